@@ -1,0 +1,178 @@
+#include "app/document.hpp"
+
+#include <QFileInfo>
+#include <QSize>
+
+#include "compute/core/memory_check.hpp"
+#include "compute/core/validation.hpp"
+#include "compute/io/scene_file.hpp"
+
+namespace warpglass {
+
+class Document::Change : public QUndoCommand {
+ public:
+  Change(Document& document, const QString& text, Scene after, int mergeId)
+      : QUndoCommand(text),
+        document_(document),
+        before_(document.draft_),
+        after_(std::move(after)),
+        mergeId_(mergeId) {}
+
+  void undo() override { document_.setDraft(before_); }
+  void redo() override { document_.setDraft(after_); }
+  int id() const override { return mergeId_; }
+
+  bool mergeWith(const QUndoCommand* next) override {
+    if (next->text() != text()) {
+      return false;
+    }
+    after_ = static_cast<const Change*>(next)->after_;
+    return true;
+  }
+
+ private:
+  Document& document_;
+  Scene before_;
+  Scene after_;
+  int mergeId_;
+};
+
+Document::Document(const Scene& scene, std::optional<Backend> backend, QObject* parent)
+    : QObject(parent), draft_(scene), lastGood_(scene), saved_(scene), backend_(backend) {
+  constexpr int undoSteps = 500;
+  history_.setUndoLimit(undoSteps);
+  adoptSource();
+}
+
+Document::~Document() = default;
+
+/// Save must never put TOML over the picture that a scene was read from.
+void Document::adoptSource() {
+  const QFileInfo file(QString::fromStdString(draft_.source));
+  path_ = file.isFile() && file.suffix().toLower() == "toml" ? file.absoluteFilePath() : QString();
+}
+
+QString Document::displayName() const {
+  if (path_.isEmpty() && !draft_.title.empty()) {
+    return QString::fromStdString(draft_.title);
+  }
+  return QFileInfo(path_.isEmpty() ? QString::fromStdString(draft_.source) : path_).fileName();
+}
+
+bool Document::isModified() const {
+  return (editedInForm_ || !path_.isEmpty()) && draft_ != saved_;
+}
+
+void Document::requireRunnable(const Scene& scene) const {
+  validate(scene);
+  require_memory(scene, backend_, Replacing::yes);
+}
+
+void Document::replace(const Scene& scene) {
+  history_.clear();
+  draft_ = lastGood_ = saved_ = scene;
+  problems_.clear();
+  editedInForm_ = false;
+  adoptSource();
+  emit changed();
+  emit accepted(true);
+  emit replaced();
+}
+
+void Document::save(const QString& path) {
+  if (!problems_.empty()) {
+    throw InputError(
+        {}, "",
+        "The scene was not saved, because it could not be opened again. Correct or undo this first: " +
+            problems_.front().text());
+  }
+  save_scene(draft_, path.toStdString());
+  path_ = QFileInfo(path).absoluteFilePath();
+  saved_ = draft_;
+  finishEdit();
+  emit changed();
+}
+
+void Document::setBackend(std::optional<Backend> backend) {
+  require_memory(lastGood_, backend, Replacing::yes);
+  backend_ = backend;
+  emit accepted(true);
+  setDraft(Scene(draft_));  // a draft that was too large may fit now
+}
+
+void Document::setDraft(const Scene& scene) {
+  draft_ = scene;
+  problems_.clear();
+  try {
+    validate(draft_);
+    if (!lastGood_.differs_only_live(draft_)) {
+      require_memory(draft_, backend_, Replacing::yes);
+    }
+  } catch (const InputError& error) {
+    problems_ = error.problems();
+  } catch (const RunError& error) {
+    problems_ = {{.cause = error.what()}};
+  }
+  for (Problem& problem : problems_) {
+    problem.place = {};  // the file's lines say nothing about an edit
+  }
+
+  const bool isNew = problems_.empty() && draft_ != lastGood_;
+  if (isNew) {
+    lastGood_ = draft_;
+  }
+  emit changed();
+  if (isNew) {
+    emit accepted(false);
+  }
+}
+
+void Document::record(const QString& text, Scene after, bool continues) {
+  if (after != draft_) {
+    history_.push(new Change(*this, text, std::move(after), continues ? editSerial_ : -1));
+  }
+}
+
+void Document::edit(const std::string& path, const Value& value, bool continues) {
+  Scene after = draft_;
+  after.edit(path, value);
+  editedInForm_ = true;
+  record(tr("change of %1").arg(path.c_str()), std::move(after), continues);
+}
+
+void Document::addItem(const std::string& section) {
+  Scene after = draft_;
+  after.append_filled(section);
+  editedInForm_ = true;
+  record(tr("adding of %1").arg(section.c_str()), std::move(after), false);
+}
+
+void Document::removeItem(const std::string& section, std::size_t index) {
+  Scene after = draft_;
+  after.remove(section, index);
+  editedInForm_ = true;
+  record(tr("removal of %1").arg(section.c_str()), std::move(after), false);
+}
+
+void Document::resizePicture(QSize size) {
+  if (const auto resize = draft_.type().resize) {
+    Scene after = draft_;
+    resize(after, size.width(), size.height());
+    record(tr("change of picture size"), std::move(after), false);
+  }
+}
+
+bool Document::navigate(const Gesture& gesture) {
+  const auto navigate = draft_.type().navigate;
+  Scene after = lastGood_;
+  if (navigate == nullptr || !navigate(after, gesture)) {
+    return false;
+  }
+  // While the draft is wrong the view stays put, since recording the move would drop the user's edit.
+  if (problems_.empty()) {
+    record(tr("change of view"), std::move(after), true);
+  }
+  return true;
+}
+
+}  // namespace warpglass

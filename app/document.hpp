@@ -1,0 +1,83 @@
+#pragma once
+
+#include <QObject>
+#include <QUndoStack>
+#include <functional>
+#include <optional>
+
+#include "compute/core/simulation.hpp"
+
+namespace warpglass {
+
+/// The scene being edited, its file and its undo history. The draft holds whatever the user entered; only
+/// a draft that is valid, and fits in memory, goes on to the simulation.
+class Document : public QObject {
+  Q_OBJECT
+
+ public:
+  /// The scene must be valid.
+  Document(const Scene& scene, std::optional<Backend> backend, QObject* parent = nullptr);
+  ~Document() override;
+
+  const Scene& draft() const { return draft_; }
+  const Scene& lastGood() const { return lastGood_; }
+  const std::vector<Problem>& problems() const { return problems_; }
+  QUndoStack& history() { return history_; }
+
+  /// Where Save writes. Empty for an example, or a scene that came from a picture.
+  const QString& path() const { return path_; }
+  QString displayName() const;
+
+  /// Whether closing would lose work. Only looking around an example does not count.
+  bool isModified() const;
+
+  /// Throws InputError, and changes nothing, if the scene is wrong or does not fit in memory.
+  void requireRunnable(const Scene& scene) const;
+
+  /// Takes a scene that `requireRunnable` has passed, and forgets the history.
+  void replace(const Scene& scene);
+
+  /// Throws InputError while the draft has problems, and RunError if the file cannot be written.
+  void save(const QString& path);
+
+  std::optional<Backend> backend() const { return backend_; }
+
+  /// Throws InputError, and changes nothing, if the scene does not fit there.
+  void setBackend(std::optional<Backend> backend);
+
+  /// Edits that `continue` become one undo step, until `finishEdit`.
+  void edit(const std::string& path, const Value& value, bool continues = false);
+  void finishEdit() { ++editSerial_; }
+  void addItem(const std::string& section);
+  void removeItem(const std::string& section, std::size_t index);
+  void resizePicture(QSize size);
+
+  /// Returns false if the simulation leaves the gesture to the viewport.
+  bool navigate(const Gesture& gesture);
+
+ signals:
+  void changed();
+  void replaced();
+
+  /// There is a new `lastGood`. `restart` is true if a running simulation must not just take it live.
+  void accepted(bool restart);
+
+ private:
+  class Change;
+
+  void record(const QString& text, Scene after, bool continues);
+  void setDraft(const Scene& scene);
+  void adoptSource();
+
+  Scene draft_;
+  Scene lastGood_;
+  Scene saved_;
+  std::vector<Problem> problems_;
+  std::optional<Backend> backend_;
+  QString path_;
+  QUndoStack history_;
+  int editSerial_ = 0;
+  bool editedInForm_ = false;
+};
+
+}  // namespace warpglass

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <QDialog>
+
+#include "app/export_jobs.hpp"
+
+class QCheckBox;
+class QComboBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QSpinBox;
+
+namespace warpglass {
+
+/// Asks where to write, and whatever else one kind of export needs.
+class ExportDialog : public QDialog {
+  Q_OBJECT
+
+ public:
+  struct Kind {
+    QString title;
+    QString note;
+    QStringList extensions;
+    bool hasSize = false;
+    bool hasFrames = false;
+    bool hasFrameRate = false;
+  };
+
+  ExportDialog(const Kind& kind, const ExportOptions& suggested, QWidget* parent);
+
+  /// The path is absolute, and ends in one of the kind's extensions.
+  ExportOptions options() const;
+
+  void accept() override;
+
+ private:
+  void addPathRow(QFormLayout* form, const QString& path);
+  void browse();
+  void followFormat();
+
+  Kind kind_;
+  QLineEdit* path_;
+  QComboBox* format_;
+  QSpinBox* width_;
+  QSpinBox* height_;
+  QSpinBox* frames_;
+  QSpinBox* frameRate_;
+  QCheckBox* annotate_;
+  QLabel* error_;
+};
+
+}  // namespace warpglass

@@ -1,0 +1,147 @@
+#include "app/export_jobs.hpp"
+
+#include <QFileInfo>
+#include <QImage>
+#include <QPainter>
+#include <list>
+
+#include "app/video_encoder.hpp"
+#include "compute/io/hdf5.hpp"
+#include "compute/io/png.hpp"
+#include "compute/io/scene_text.hpp"
+#include "widgets/annotations.hpp"
+
+namespace warpglass {
+namespace {
+
+using FrameSink = std::function<void(const Image&, const Scene&)>;
+
+QFont annotationFont(QSize size) {
+  QFont font;
+  font.setPixelSize(std::max(9, std::min(size.width(), size.height()) / 44));
+  return font;
+}
+
+/// The colour bar goes beside the picture, inside the size that was asked for, so that it hides nothing.
+Image picture(const Run& run, const ExportOptions& options) {
+  const QSize size = options.size;
+  Snapshot frame = run.snapshot(size.width(), size.height());
+  const QFont font = annotationFont(size);
+  const int barWidth = colorBarWidth(QFontMetrics(font).height());
+  if (!options.annotate || !frame.notes.color_bar || size.width() < 2 * barWidth) {
+    return std::move(frame.image);
+  }
+
+  const auto canvas = [](Image& image) {
+    return QImage(reinterpret_cast<uchar*>(image.pixels.data()), image.width, image.height,
+                  QImage::Format_RGBX8888);
+  };
+  QImage whole = canvas(frame.image);
+  if (run.scene().type().resize == nullptr) {
+    Image narrower = run.snapshot(size.width() - barWidth, size.height()).image;
+    whole.fill(Qt::black);
+    QPainter(&whole).drawImage(0, 0, canvas(narrower));
+  }
+  QPainter painter(&whole);
+  painter.setFont(font);
+  paintColorBar(painter, whole.rect(), *frame.notes.color_bar);
+  paintLabel(painter, whole.rect().adjusted(0, 0, -barWidth, 0), Qt::AlignLeft | Qt::AlignTop,
+             QString::fromStdString(frame.notes.caption));
+  painter.end();
+  return std::move(frame.image);
+}
+
+Scene resized(Scene scene, QSize size) {
+  if (const auto resize = scene.type().resize) {
+    resize(scene, size.width(), size.height());
+  }
+  scene.source.clear();  // a refusal is about the export's size, not about the scene's file
+  return scene;
+}
+
+void advanceQuietly(Run& run, std::int64_t step, const ProgressReport& report) {
+  run.advance_to(step, [&](double fraction) {
+    run.queue().take_frames();
+    report(fraction);
+  });
+}
+
+/// Uses a run of its own, so that the one on show is left as it is.
+void film(const Run& shown, const ExportOptions& options, const ProgressReport& report,
+          const FrameSink& sink) {
+  const Scene scene = resized(shown.scene(), options.size);
+  const auto animate = scene.type().animate;
+  Run run(scene, shown.queue().backend());
+  const std::int64_t steps = run.progress().total_steps;
+  const std::int64_t frames =
+      animate != nullptr ? options.frames : std::min<std::int64_t>(options.frames, steps);
+
+  for (std::int64_t frame = 0; frame < frames; ++frame) {
+    const auto share = [&](double part) {
+      return (static_cast<double>(frame) + part) / static_cast<double>(frames);
+    };
+    report(share(0));
+    if (animate != nullptr) {
+      Scene moved = scene;
+      animate(moved, frames > 1 ? static_cast<double>(frame) / static_cast<double>(frames - 1) : 1);
+      run.apply(moved);
+      advanceQuietly(run, all_steps, [&](double fraction) { report(share(fraction)); });
+    } else {
+      advanceQuietly(run, steps * (frame + 1) / frames, report);
+    }
+    sink(picture(run, options), run.scene());
+  }
+  report(1);
+}
+
+}  // namespace
+
+void exportFrame(Run& run, const ExportOptions& options, const ProgressReport& report) {
+  AtomicFile file(options.path.toStdString());
+  const Scene scene = resized(run.scene(), options.size);
+  std::optional<Run> again;
+  if (scene != run.scene()) {
+    advanceQuietly(again.emplace(scene, run.queue().backend()), all_steps, report);
+  } else if (scene.type().resize != nullptr) {
+    advanceQuietly(run, all_steps, report);
+  }
+  write_png(file, picture(again ? *again : run, options), scene_to_toml(scene));
+  report(1);
+  file.commit();
+}
+
+void exportData(Run& run, const ExportOptions& options, const ProgressReport& report) {
+  AtomicFile file(options.path.toStdString());
+  if (run.scene().type().resize != nullptr) {
+    advanceQuietly(run, 1, report);  // until then, part of the picture belongs to an earlier view
+  }
+  write_hdf5(file, run.simulation().results(), scene_to_toml(run.scene()));
+  report(1);
+  file.commit();
+}
+
+void exportSequence(Run& run, const ExportOptions& options, const ProgressReport& report) {
+  std::list<AtomicFile> files;
+  film(run, options, report, [&](const Image& image, const Scene& scene) {
+    const QString name = sequenceFileName(options.path, static_cast<int>(files.size()));
+    write_png(files.emplace_back(name.toStdString()), image, scene_to_toml(scene));
+  });
+  for (AtomicFile& file : files) {
+    file.commit();
+  }
+}
+
+void exportVideo(Run& run, const ExportOptions& options, const ProgressReport& report) {
+  AtomicFile file(options.path.toStdString());
+  VideoEncoder encoder(file, options.size, options.framesPerSecond);
+  film(run, options, report, [&](const Image& image, const Scene& /*scene*/) { encoder.add(image); });
+  encoder.finish([&] { report(1); });
+  file.commit();
+}
+
+QString sequenceFileName(const QString& path, int index) {
+  const QFileInfo file(path);
+  return file.path() + "/" + file.completeBaseName() + QString("-%1.png").arg(index + 1, 4, 10, QChar('0'));
+}
+
+}  // namespace warpglass

@@ -1,0 +1,137 @@
+#include "app/export_menu.hpp"
+
+#include <QDir>
+#include <QProgressDialog>
+#include <QSettings>
+
+#include "app/document.hpp"
+#include "app/video_encoder.hpp"
+#include "app/worker.hpp"
+#include "compute/io/csv.hpp"
+#include "widgets/result_plot.hpp"
+#include "widgets/theme.hpp"
+#include "widgets/timing_plot.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr int progressTicks = 1000;
+
+}  // namespace
+
+ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& timings, ResultPlot& results,
+                       QWidget* window)
+    : QMenu(tr("&Export"), window),
+      document_(document),
+      worker_(worker),
+      frameAction_(addExport(tr("&Frame…"), "frame",
+                             {tr("Export the frame"),
+                              tr("The picture holds its scene: opening it opens the scene."),
+                              {"png"},
+                              true},
+                             onWorker(exportFrame))) {
+  frameAction_->setShortcut(tr("Ctrl+E"));
+  frameAction_->setIcon(glyphIcon(Glyph::picture));
+  frameAction_->setIconText(tr("Export frame"));
+
+  const QString filmNote =
+      tr("A simulation in time is run again from its start. A still picture becomes a zoom or a turntable.");
+  addExport(tr("Frame &Sequence…"), "sequence", {tr("Export numbered frames"), filmNote, {"png"}, true, true},
+            onWorker(exportSequence));
+  QAction* video = addExport(
+      VideoEncoder::isInstalled() ? tr("&Video…") : tr("&Video (needs ffmpeg)"), "video",
+      {tr("Export a video"), filmNote, {"mp4", "mkv", "webm"}, true, true, true}, onWorker(exportVideo));
+  video->setEnabled(VideoEncoder::isInstalled());
+  addExport(tr("&Data…"), "data",
+            {tr("Export the data"), tr("The results so far, as HDF5, with their units."), {"h5", "hdf5"}},
+            onWorker(exportData));
+
+  addSeparator();
+  const QStringList plotFormats{"png", "pdf", "svg", "csv"};
+  const QString plotNote = tr("PNG, PDF and SVG hold the picture, on white. CSV holds its numbers.");
+  addExport(tr("&Timing Plot…"), "timings", {tr("Export the timing plot"), plotNote, plotFormats},
+            ofPlot(timings, [&timings] { return to_csv(timings.frames()); }));
+  addExport(tr("&Result Plot…"), "results", {tr("Export the result plot"), plotNote, plotFormats},
+            ofPlot(results, [&results] { return to_csv(results.data()); }));
+
+  connect(&worker, &Worker::statusChanged, this,
+          [this](const WorkerStatus& status) { frameSize_ = status.frameSize; });
+  connect(&worker, &Worker::jobProgressed, this, [this](double fraction) {
+    if (progress_ != nullptr && !progress_->wasCanceled()) {
+      progress_->setValue(qRound(progressTicks * fraction));
+    }
+  });
+  connect(&worker, &Worker::jobFinished, this, [this](bool completed, const QString& error) {
+    if (progress_ != nullptr) {
+      progress_->hide();
+      std::exchange(progress_, nullptr)->deleteLater();
+    }
+    setEnabled(true);
+    if (completed) {
+      emit exported(pendingPath_);
+    } else if (!error.isEmpty()) {
+      emit failed(error);
+    }
+  });
+}
+
+QAction* ExportMenu::addExport(const QString& text, const char* name, const ExportDialog::Kind& kind,
+                               const Export& perform) {
+  QAction* action = addAction(text, this, [this, name, kind, perform] { ask(name, kind, perform); });
+  action->setObjectName(QString("export.") + name);
+  return action;
+}
+
+void ExportMenu::ask(const QString& suffix, const ExportDialog::Kind& kind, const Export& perform) {
+  if (progress_ != nullptr) {
+    return;
+  }
+  const QDir last(QSettings().value("exportFolder", QDir::currentPath()).toString());
+  const QString source =
+      document_.path().isEmpty() ? QString::fromStdString(document_.draft().source) : document_.path();
+  const QString name = QFileInfo(source).completeBaseName() + "-" + suffix + "." + kind.extensions.front();
+
+  auto* dialog = new ExportDialog(
+      kind, {.path = (last.exists() ? last : QDir::current()).filePath(name), .size = frameSize_},
+      parentWidget());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QDialog::accepted, this, [dialog, perform] {
+    QSettings().setValue("exportFolder", QFileInfo(dialog->options().path).path());
+    perform(dialog->options());
+  });
+  dialog->open();
+}
+
+ExportMenu::Export ExportMenu::onWorker(void (*job)(Run&, const ExportOptions&, const ProgressReport&)) {
+  return [this, job](const ExportOptions& options) {
+    pendingPath_ =
+        job == exportSequence ? sequenceFileName(options.path, 0) + tr(" and the rest") : options.path;
+    setEnabled(false);
+    progress_ = new QProgressDialog(tr("Exporting…"), tr("Cancel"), 0, progressTicks, parentWidget());
+    progress_->setWindowTitle(tr("Export"));
+    progress_->setAutoReset(false);
+    progress_->setMinimumDuration(300);
+    progress_->setValue(0);
+    connect(progress_, &QProgressDialog::canceled, &worker_, &Worker::cancelJob);
+    worker_.startJob([job, options](Run& run, const ProgressReport& report) { job(run, options, report); });
+  };
+}
+
+ExportMenu::Export ExportMenu::ofPlot(PlotPanel& panel, const std::function<std::string()>& csv) {
+  return [this, &panel, csv](const ExportOptions& options) {
+    using Format = PlotPanel::Format;
+    const QString extension = QFileInfo(options.path).suffix().toLower();
+    const Format vector = extension == "pdf" ? Format::pdf : Format::svg;
+    try {
+      write_atomically(options.path.toStdString(),
+                       extension == "csv"
+                           ? csv()
+                           : panel.exported(extension == "png" ? Format::png : vector).toStdString());
+      emit exported(options.path);
+    } catch (const RunError& error) {
+      emit failed(error.what());
+    }
+  };
+}
+
+}  // namespace warpglass

@@ -1,0 +1,125 @@
+#include "app/file_menu.hpp"
+
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QSettings>
+
+#include "app/document.hpp"
+#include "compute/io/scene_file.hpp"
+#include "widgets/theme.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr int recentFilesKept = 10;
+
+QStringList recentFiles() {
+  return QSettings().value("recentFiles").toStringList();
+}
+
+}  // namespace
+
+FileMenu::FileMenu(Document& document, QWidget* window)
+    : QMenu(tr("&File"), window),
+      document_(document),
+      openAction_(addAction(glyphIcon(Glyph::open), tr("&Open…"), QKeySequence::Open, this,
+                            &FileMenu::chooseAndOpen)),
+      recentMenu_(addMenu(tr("Open &Recent"))),
+      saveAction_(
+          addAction(glyphIcon(Glyph::save), tr("&Save"), QKeySequence::Save, this, [this] { save(false); })) {
+  saveAction_->setObjectName("save");
+  recentMenu_->setObjectName("recent");
+  addAction(tr("Save &As…"), tr("Ctrl+Shift+S"), this, [this] { save(true); });
+  remember(document.path());
+}
+
+void FileMenu::remember(const QString& path) {
+  if (!path.isEmpty()) {
+    QStringList files = recentFiles();
+    files.removeAll(path);
+    files.prepend(path);
+    QSettings().setValue("recentFiles", files.mid(0, recentFilesKept));
+  }
+  listRecentFiles();
+}
+
+void FileMenu::listRecentFiles() {
+  recentMenu_->clear();
+  for (const QString& path : recentFiles()) {
+    // Queued, because opening rebuilds this menu, and with it the action that is being triggered.
+    connect(recentMenu_->addAction(QString(path).replace('&', "&&")), &QAction::triggered, this,
+            [this, path] {
+              QMetaObject::invokeMethod(this, [this, path] { open(path); }, Qt::QueuedConnection);
+            });
+  }
+  recentMenu_->setEnabled(!recentMenu_->isEmpty());
+}
+
+void FileMenu::chooseAndOpen() {
+  const QString path = QFileDialog::getOpenFileName(parentWidget(), tr("Open a scene"),
+                                                    QFileInfo(recentFiles().value(0)).path(),
+                                                    tr("Scenes and frames (*.toml *.png);;All files (*)"));
+  if (!path.isEmpty()) {
+    open(path);
+  }
+}
+
+void FileMenu::open(const QString& source) {
+  const QFileInfo file(source);
+  const auto load = [&] {
+    Scene scene = file.isAbsolute() ? load_scene(source.toStdString()) : load_example(source.toStdString());
+    document_.requireRunnable(scene);
+    return scene;
+  };
+  try {
+    // Once before the question, so that a bad file asks none, and again after it, which may save this file.
+    load();
+    if (mayDiscard()) {
+      document_.replace(load());
+      remember(file.isAbsolute() ? source : QString());
+    }
+  } catch (const std::exception& error) {
+    emit failed(error.what());
+  }
+}
+
+bool FileMenu::save(bool askWhere) {
+  emit aboutToSave();
+  QString path = document_.path();
+  if (document_.problems().empty() && (askWhere || path.isEmpty())) {
+    const QString name =
+        QFileInfo(QString::fromStdString(document_.draft().source)).completeBaseName() + ".toml";
+    QFileDialog dialog(parentWidget(), tr("Save the scene"), path.isEmpty() ? name : path,
+                       tr("Scenes (*.toml)"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix("toml");
+    if (dialog.exec() != QDialog::Accepted) {
+      return false;
+    }
+    path = dialog.selectedFiles().value(0);
+  }
+  try {
+    document_.save(path);
+  } catch (const std::exception& error) {
+    emit failed(error.what());
+    return false;
+  }
+  remember(document_.path());
+  emit saved(document_.path());
+  return true;
+}
+
+bool FileMenu::mayDiscard() {
+  emit aboutToSave();
+  if (!document_.isModified()) {
+    return true;
+  }
+  QMessageBox question(QMessageBox::Warning, tr("Unsaved changes"),
+                       tr("Save the changes to %1?").arg(document_.displayName()),
+                       QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, parentWidget());
+  question.setTextFormat(Qt::PlainText);
+  const int answer = question.exec();
+  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(false));
+}
+
+}  // namespace warpglass

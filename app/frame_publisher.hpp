@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QOpenGLContext>
+#include <QOpenGLExtraFunctions>
+#include <array>
+#include <memory>
+
+#include "compute/core/buffer.hpp"
+#include "compute/core/gl_interop.hpp"
+#include "compute/core/run.hpp"
+#include "widgets/frame_exchange.hpp"
+
+namespace warpglass {
+
+/// Gets a simulation's frames into the exchange's GL objects, from the worker thread's own context.
+/// With interop, kernels draw straight into them; otherwise a frame goes through pinned memory.
+class FramePublisher : private QOpenGLExtraFunctions {
+ public:
+  /// Throws RunError if there is no OpenGL.
+  FramePublisher(FrameExchange& exchange, QSurface& surface);
+  FramePublisher(const FramePublisher&) = delete;
+  FramePublisher& operator=(const FramePublisher&) = delete;
+  ~FramePublisher();
+
+  void allowInterop(bool allowed) { interopAllowed_ = allowed; }
+
+  /// Throws RunError if the frame is too large for the display.
+  void publish(const Run& run);
+
+  /// Call before the last published run is destroyed.
+  void forgetRun() { staging_ = {}; }
+
+  /// How the last frame reached the display, in words.
+  const QString& path() const { return path_; }
+  bool usedInterop() const { return usedInterop_; }
+
+ private:
+  void waitForViewport(SharedFrame& frame);
+  void reshape(int slot, const FrameLayout& layout);
+  void release(int slot);
+  SharedWithGl* registration(int slot);
+  void drawThroughMemory(const Run& run, SharedFrame& frame);
+
+  FrameExchange& exchange_;
+  QOpenGLContext context_;
+  std::array<std::unique_ptr<SharedWithGl>, FrameExchange::slotCount> registrations_;
+  Buffer<std::byte> staging_;
+  std::optional<std::string> whyNoInterop_;
+  bool interopAllowed_ = true;
+  bool usedInterop_ = false;
+  QString path_;
+};
+
+}  // namespace warpglass

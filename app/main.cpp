@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "app/commands.hpp"
+#include "compute/core/frame.hpp"
+#include "compute/io/scene_file.hpp"
+
+namespace warpglass {
+namespace {
+
+enum ExitStatus : std::uint8_t { done = 0, failed = 1, badInput = 2, interrupted = 130 };
+
+constexpr int mostThreads = 4096;
+
+void addSceneOptions(CLI::App& command, SceneOptions& options) {
+  command.add_option("SCENE", options.scene, "A scene's file, a frame's PNG, or the name of an example");
+  command.add_option("--set", options.overrides, "Change a parameter, as in image.width=3840")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  const auto choose = [&options](const std::string& name) {
+    options.backend =
+        name == "auto" ? std::nullopt : std::optional(name == "cuda" ? Backend::cuda : Backend::cpu);
+  };
+  command.add_option_function<std::string>("--backend", choose, "Where to compute; auto takes the faster")
+      ->transform(CLI::IsMember({"auto", "cpu", "cuda"}, CLI::ignore_case));
+  command.add_option_function<int>("--threads", limit_cpu_threads, "The most CPU threads to use")
+      ->check(CLI::Range(1, mostThreads));
+}
+
+std::string exampleList() {
+  std::string names;
+  for (const Example& example : examples()) {
+    names += " " + example.name;
+  }
+  return "Examples:" + names;
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app(
+      "Warpglass: GPU simulations that you can check and time. With no subcommand, opens the window.",
+      "warpglass");
+  app.set_version_flag("--version", "warpglass " WARPGLASS_VERSION);
+  app.footer(exampleList());
+  app.require_subcommand(0, 1);
+  WindowOptions window;
+  addSceneOptions(app, window);
+  app.add_flag("!--no-interop", window.interop, "Copy frames through main memory instead of drawing into GL");
+
+  RunOptions run;
+  CLI::App* runner =
+      app.add_subcommand("run", "Run a scene to its end, with no display, and write its results");
+  addSceneOptions(*runner, run);
+  runner->get_option("SCENE")->required();
+  runner->add_option("--out", run.folder, "The folder for the results; NAME-results if left out")
+      ->type_name("DIR");
+  runner->add_option("--frame-size", run.frameSize, "The size of frame.png, as in 1920x1080")
+      ->delimiter('x')
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, largest_picture_side));
+
+  bool json = false;
+  bool markdown = false;
+  std::string simulation;
+  CLI::App* describer = app.add_subcommand("describe", "List a simulation's parameters");
+  describer->add_option("SIMULATION", simulation, "Its name, as in a scene")->required();
+  describer->add_flag("--markdown", markdown, "Print the manual's tables")
+      ->excludes(describer->add_flag("--json", json, "Print JSON"));
+
+  CLI::App* informer =
+      app.add_subcommand("info", "Show the devices, and whether CUDA can draw into the display");
+  informer->add_flag("--json", json, "Print JSON");
+  CLI::App* prober = app.add_subcommand(probeDisplayName)->group("");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? done : badInput;
+  }
+  if (!app.get_subcommands().empty() &&
+      (!window.scene.empty() || !window.overrides.empty() || window.backend)) {
+    throw InputError({}, "", "the subcommand comes first, as in: warpglass run SCENE --backend cpu");
+  }
+
+  if (runner->parsed()) {
+    runCommand(run);
+  } else if (describer->parsed()) {
+    const auto plain = markdown ? DescriptionStyle::markdown : DescriptionStyle::text;
+    describeCommand(simulation, json ? DescriptionStyle::json : plain);
+  } else if (informer->parsed()) {
+    infoCommand(json);
+  } else if (prober->parsed()) {
+    probeDisplayCommand(argv[0]);
+  } else {
+    windowCommand(window, argv[0]);
+  }
+  return done;
+}
+
+int report(const char* message, ExitStatus status) {
+  std::fprintf(stderr, "%s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace warpglass
+
+int main(int argc, char** argv) {
+  using namespace warpglass;
+  try {
+    return dispatch(argc, argv);
+  } catch (const InputError& error) {
+    return report(error.what(), badInput);
+  } catch (const Cancelled&) {
+    return report("Interrupted.", interrupted);
+  } catch (const std::bad_alloc&) {
+    return report("The computer ran out of memory.", failed);
+  } catch (const std::exception& error) {
+    return report(error.what(), failed);
+  }
+}

@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+
+#include <QApplication>
+#include <QOffscreenSurface>
+#include <QOpenGLContext>
+#include <QOpenGLFunctions>
+
+#include "app/commands.hpp"
+#include "app/gl_setup.hpp"
+#include "app/main_window.hpp"
+#include "compute/core/gl_interop.hpp"
+#include "compute/core/memory_check.hpp"
+#include "compute/io/scene_file.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr const char* headlessHint = "`warpglass run SCENE` works without one.";
+
+/// Qt aborts when it cannot open the display. An exit with its message is kinder than a core dump.
+void exitOnFatal(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+  std::fprintf(stderr, "%s\n", qPrintable(message));
+  if (type == QtFatalMsg) {
+    std::fprintf(stderr, "The display could not be opened. %s\n", headlessHint);
+    std::_Exit(1);
+  }
+}
+
+/// Qt is given no arguments: they have all been parsed already.
+class Application {
+ public:
+  explicit Application(char* programName) : arguments_{programName, nullptr} {
+    if (!hasDisplay() && qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+      throw RunError(fmt::format("The window needs a display, and DISPLAY is not set. {}", headlessHint));
+    }
+    requestSharedGl();
+    const QtMessageHandler usual = qInstallMessageHandler(exitOnFatal);
+    application_ = std::make_unique<QApplication>(count_, arguments_.data());
+    qInstallMessageHandler(usual);
+
+    const QOpenGLContext* shared = QOpenGLContext::globalShareContext();
+    if (shared == nullptr || !shared->isValid() || shared->format().version() < qMakePair(3, 3)) {
+      throw RunError(fmt::format("The window needs a display with OpenGL 3.3. {}", headlessHint));
+    }
+    QApplication::setOrganizationName("warpglass");
+    QApplication::setApplicationName("warpglass");
+    QApplication::setApplicationDisplayName("Warpglass");
+    QApplication::setWindowIcon(QIcon(":/icons/warpglass.svg"));
+  }
+
+ private:
+  int count_ = 1;
+  std::array<char*, 2> arguments_;
+  std::unique_ptr<QApplication> application_;
+};
+
+}  // namespace
+
+void windowCommand(const WindowOptions& options, char* programName) {
+  WindowOptions chosen = options;
+  if (chosen.scene.empty()) {
+    chosen.scene = opening_example;
+  }
+  const Scene scene = chosen.load();
+  require_memory(scene, options.backend);
+  if (!options.backend && !gpu_info().usable) {
+    fmt::print(stderr, "Running on the CPU: {}.\n", gpu_info().why_not);
+  }
+
+  const Application application(programName);
+  MainWindow window(scene, options.backend, options.interop);
+  window.show();
+  QApplication::exec();
+}
+
+void probeDisplayCommand(char* programName) {
+  const Application application(programName);
+  QOffscreenSurface surface;
+  surface.create();
+  QOpenGLContext context;
+  if (!context.create() || !context.makeCurrent(&surface)) {
+    throw RunError("No OpenGL context could be made.");
+  }
+  fmt::print("{}\n{}\n", reinterpret_cast<const char*>(context.functions()->glGetString(GL_RENDERER)),
+             why_no_interop().value_or(""));
+}
+
+}  // namespace warpglass

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <QObject>
+#include <QSize>
+#include <QStringList>
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "compute/core/run.hpp"
+
+class QOffscreenSurface;
+class QThread;
+
+namespace warpglass {
+
+class FrameExchange;
+
+struct WorkerStatus {
+  int revision = 0;  ///< Of the last request that has taken effect.
+  bool running = false;
+  bool busy = true;
+  Progress progress;
+  std::optional<Backend> backend;
+  double rate = 0;
+  QString rateUnit;
+  QString displayPath;
+  bool interop = false;
+  double busBytes = 0;  ///< In the last frame shown.
+  QSize frameSize;
+  QString error;
+  QStringList warnings;
+};
+
+/// Long work on the worker's thread, such as an export. Its report throws Cancelled when the user asks.
+using Job = std::function<void(Run&, const ProgressReport&)>;
+
+/// The thread that owns the simulation. Its methods only leave requests, so they never wait, and a newer
+/// request replaces an older one that has not been taken yet.
+class Worker : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit Worker(FrameExchange& frames, QObject* parent = nullptr);
+  ~Worker() override;
+
+  /// Without `restart`, a scene that differs only in live parameters is applied to the current run.
+  void load(const Scene& scene, std::optional<Backend> backend, bool restart);
+  void setRunning(bool running);
+  void step();
+  void reset();
+  void setRepeating(bool repeating);
+  void allowInterop(bool allowed);
+  void inspect(std::optional<PicturePoint> point);
+  void choosePlot(int index);
+  void startJob(Job job);
+  void cancelJob() { cancelled_ = true; }
+
+  /// Of the last request made.
+  int revision() const { return requests_.revision; }
+
+ signals:
+  void statusChanged(const warpglass::WorkerStatus& status);
+  void runReplaced();
+  void frameShown(const warpglass::FrameTiming& timing);
+  void plotted(const QStringList& titles, int chosen, const warpglass::Plot& plot);
+  void inspected(const QString& reading);
+  void jobProgressed(double fraction);
+
+  /// `error` is empty after success or cancellation.
+  void jobFinished(bool completed, const QString& error);
+
+ private:
+  class Loop;
+
+  struct Requests {
+    int revision = 0;
+
+    // Standing wishes.
+    bool repeating = false;
+    bool interop = true;
+    int plot = 0;
+    std::optional<PicturePoint> cursor;
+    std::optional<Backend> backend;
+
+    /// What is done once.
+    struct Orders {
+      std::optional<Scene> scene;
+      std::optional<bool> running;
+      bool restart = false;
+      bool reset = false;
+      bool redraw = false;
+      int steps = 0;
+      Job job;
+    } orders;
+  };
+
+  void request(const std::function<void(Requests&)>& change);
+
+  /// Waits up to `seconds` for a request newer than `revision`.
+  std::optional<Requests> takeRequests(int revision, double seconds);
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  Requests requests_;
+  std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> quitting_ = false;
+  std::unique_ptr<QOffscreenSurface> surface_;
+  std::unique_ptr<QThread> thread_;
+};
+
+}  // namespace warpglass

@@ -1,0 +1,238 @@
+#include "app/worker_loop.hpp"
+
+#include <algorithm>
+
+namespace warpglass {
+namespace {
+
+constexpr double frameSeconds = 1.0 / 60;
+constexpr double readingSeconds = 0.05;
+constexpr double shortestPlotSeconds = 0.15;
+constexpr double idleSeconds = 3600;
+
+/// A long trace is plotted less often, so that plotting takes no more than this share of the time.
+constexpr double mostPlotShare = 0.02;
+
+}  // namespace
+
+Worker::Loop::Loop(Worker& worker, FrameExchange& frames, QSurface& surface)
+    : worker_(worker), publisher_(frames, surface) {}
+
+Worker::Loop::~Loop() {
+  publisher_.forgetRun();
+}
+
+void Worker::Loop::run() {
+  while (!worker_.quitting_) {
+    if (auto requests = worker_.takeRequests(wishes_.revision, secondsUntilDue())) {
+      if (worker_.quitting_) {
+        return;
+      }
+      obey(*std::move(requests));
+    }
+    if (secondsUntilDue() <= 0) {
+      guarded([this] { advance(); });
+    }
+    guarded([this] { present(); });
+    if (std::exchange(statusStale_, false)) {
+      sendStatus();
+    }
+  }
+}
+
+void Worker::Loop::guarded(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    status_.error = outOfMemory ? tr("The computer ran out of memory.") : QString(error.what());
+    statusStale_ = true;
+  }
+}
+
+void Worker::Loop::obey(Requests requests) {
+  const Requests::Orders orders = std::exchange(requests.orders, {});
+  plot_.stale |= requests.plot != wishes_.plot;
+  reading_.stale = true;
+  frame_.stale |= orders.redraw;
+  statusStale_ = true;
+  wishes_ = std::move(requests);
+  publisher_.allowInterop(wishes_.interop);
+
+  guarded([&] {
+    if (orders.scene) {
+      load(*orders.scene, orders.restart);
+    }
+    // Run and Step start over from the end, or from a failure.
+    const bool stuck = !run_ || !status_.error.isEmpty() || run_->progress().finished();
+    if (orders.reset || (stuck && !orders.scene && (orders.running == true || orders.steps > 0))) {
+      rewind();
+    }
+  });
+  status_.running = orders.running.value_or(status_.running);
+  if (run_ && orders.steps > 0) {
+    targetStep_ = std::max(targetStep_, run_->progress().steps) + orders.steps;
+  }
+  if (orders.job) {
+    perform(orders.job);
+  }
+}
+
+void Worker::Loop::load(const Scene& scene, bool restart) {
+  scene_ = scene;
+  if (restart || !run_ || !status_.error.isEmpty() || !run_->apply(scene)) {
+    replaceRun(scene);
+  }
+  // A still picture follows its edits even while paused; otherwise it would look broken.
+  targetStep_ = scene.type().resize != nullptr ? 1 : 0;
+  frame_.stale = plot_.stale = true;
+}
+
+void Worker::Loop::replaceRun(const Scene& scene) {
+  publisher_.forgetRun();
+  run_.reset();  // first, so that two large grids need not fit together
+  status_.error.clear();
+  emit worker_.runReplaced();
+  run_ = std::make_unique<Run>(scene, wishes_.backend);
+}
+
+void Worker::Loop::rewind() {
+  if (run_ && status_.error.isEmpty()) {
+    run_->rewind();
+    targetStep_ = run_->scene().type().resize != nullptr ? 1 : 0;
+    frame_.stale = plot_.stale = true;
+  } else if (scene_) {
+    load(Scene(*scene_), true);
+  }
+}
+
+void Worker::Loop::perform(const Job& job) {
+  Stopwatch sinceReport;
+  const auto report = [&](double fraction) {
+    if (worker_.cancelled_) {
+      throw Cancelled();
+    }
+    if (sinceReport.seconds() > readingSeconds) {
+      sinceReport.restart();
+      emit worker_.jobProgressed(fraction);
+    }
+  };
+  try {
+    if (!run_) {
+      throw RunError("There is no run to export from.");
+    }
+    job(*run_, report);
+    run_->queue().clear_timeline();
+    emit worker_.jobFinished(true, {});
+  } catch (const Cancelled&) {
+    emit worker_.jobFinished(false, {});
+  } catch (const std::exception& error) {
+    emit worker_.jobFinished(false, error.what());
+  }
+}
+
+bool Worker::Loop::hasWork() const {
+  if (!run_ || !status_.error.isEmpty()) {
+    return false;
+  }
+  const Progress progress = run_->progress();
+  return progress.finished() ? status_.running && wishes_.repeating
+                             : status_.running || progress.steps < targetStep_;
+}
+
+double Worker::Loop::secondsUntilDue() const {
+  return hasWork() ? nextStepDue_ - clock_.seconds() : idleSeconds;
+}
+
+void Worker::Loop::advance() {
+  if (run_->progress().finished()) {
+    rewind();
+  }
+  const std::int64_t before = run_->progress().steps;
+  const double pace = status_.running ? run_->simulation().pace() : 0;
+  const double start = clock_.seconds();
+  if (pace > 0) {
+    run_->advance(std::max<std::int64_t>(1, std::llround(pace * frameSeconds)));
+    // Time lost by more than a frame is not made up with a burst.
+    nextStepDue_ = std::max(nextStepDue_, start - frameSeconds) +
+                   static_cast<double>(run_->progress().steps - before) / pace;
+  } else {
+    run_->advance(status_.running ? all_steps : targetStep_ - before);
+  }
+  frame_.stale = plot_.stale = reading_.stale = true;
+}
+
+void Worker::Loop::present() {
+  if (!run_) {
+    return;
+  }
+  const bool idle = !hasWork();
+  const auto due = [&](Refresh& refresh, double interval) {
+    if (!refresh.stale || (!idle && refresh.since.seconds() < interval)) {
+      return false;
+    }
+    refresh = {};
+    return true;
+  };
+
+  // A little early, so that a run paced at the display's rate shows every step.
+  const bool frameDue = due(frame_, 0.8 * frameSeconds);
+  if ((frameDue || idle) && due(plot_, std::max(shortestPlotSeconds, plotSeconds_ / mostPlotShare))) {
+    sendPlot();
+  }
+  if (frameDue) {
+    showFrame();
+  }
+  if (due(reading_, readingSeconds)) {
+    emit worker_.inspected(
+        wishes_.cursor ? QString::fromStdString(run_->simulation().inspect(*wishes_.cursor)) : "");
+  }
+
+  // Slices between the frames shown are not plotted.
+  run_->queue().end_frame();
+  run_->queue().take_frames();
+}
+
+void Worker::Loop::showFrame() {
+  Queue& queue = run_->queue();
+  publisher_.publish(*run_);
+  queue.end_frame();
+  queue.wait();
+  const FrameTiming timing = queue.take_frames().back();
+  status_.busBytes = timing.bus_bytes;
+  statusStale_ = true;
+  emit worker_.frameShown(timing);
+}
+
+void Worker::Loop::sendPlot() {
+  const Stopwatch clock;
+  QStringList titles;
+  for (const std::string& title : run_->simulation().plot_titles()) {
+    titles.append(QString::fromStdString(title));
+  }
+  const int chosen = wishes_.plot < titles.size() ? wishes_.plot : 0;
+  emit worker_.plotted(titles, chosen, titles.isEmpty() ? Plot{} : run_->simulation().plot(chosen));
+  plotSeconds_ = clock.seconds();
+}
+
+void Worker::Loop::sendStatus() {
+  status_.revision = wishes_.revision;
+  status_.busy = hasWork();
+  status_.displayPath = publisher_.path();
+  status_.interop = publisher_.usedInterop();
+  status_.warnings.clear();
+  if (run_) {
+    const FrameLayout layout = run_->simulation().layout();
+    status_.frameSize = {layout.width, layout.height};
+    status_.progress = run_->progress();
+    status_.backend = run_->queue().backend();
+    status_.rate = run_->rate();
+    status_.rateUnit = QString::fromStdString(run_->scene().type().rate_unit);
+    for (const std::string& warning : run_->warnings()) {
+      status_.warnings.append(QString::fromStdString(warning));
+    }
+  }
+  emit worker_.statusChanged(status_);
+}
+
+}  // namespace warpglass

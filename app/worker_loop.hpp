@@ -1,0 +1,59 @@
+#pragma once
+
+#include "app/frame_publisher.hpp"
+#include "app/worker.hpp"
+
+namespace warpglass {
+
+/// The worker's thread: take requests, advance a slice, show a frame if one is due, and again.
+class Worker::Loop {
+ public:
+  Loop(Worker& worker, FrameExchange& frames, QSurface& surface);
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  ~Loop();
+
+  void run();
+
+ private:
+  /// When something that is repeated for the user's eyes was last done, and whether it is out of date.
+  struct Refresh {
+    Stopwatch since;
+    bool stale = false;
+  };
+
+  void obey(Requests requests);
+  void load(const Scene& scene, bool restart);
+  void replaceRun(const Scene& scene);
+  void rewind();
+  void perform(const Job& job);
+
+  bool hasWork() const;
+  double secondsUntilDue() const;
+  void advance();
+  void present();
+  void showFrame();
+  void sendPlot();
+  void sendStatus();
+
+  /// Runs `action`, and turns what it throws into an error that stops the run.
+  void guarded(const std::function<void()>& action);
+
+  Worker& worker_;
+  FramePublisher publisher_;
+  std::unique_ptr<Run> run_;
+  std::optional<Scene> scene_;
+  Requests wishes_;
+  WorkerStatus status_{.running = true};
+
+  std::int64_t targetStep_ = 0;  ///< Reached even while paused.
+  Stopwatch clock_;
+  double nextStepDue_ = 0;
+  Refresh frame_;
+  Refresh plot_;
+  Refresh reading_;
+  double plotSeconds_ = 0;
+  bool statusStale_ = false;
+};
+
+}  // namespace warpglass

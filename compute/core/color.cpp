@@ -1,0 +1,57 @@
+#include "compute/core/color.hpp"
+
+namespace warpglass {
+namespace {
+
+Vec3 oklab(Oklch color) {
+  const float hue = color.hue_degrees * pi_f / 180;
+  return {color.lightness, color.chroma * std::cos(hue), color.chroma * std::sin(hue)};
+}
+
+Vec3 linear_from_oklab(Vec3 lab) {
+  const Vec3 roots{dot(lab, {1, 0.39633778F, 0.21580376F}), dot(lab, {1, -0.10556135F, -0.06385417F}),
+                   dot(lab, {1, -0.08948418F, -1.29148555F})};
+  const Vec3 cones = roots * roots * roots;
+  return {dot(cones, {4.07674166F, -3.30771159F, 0.23096993F}),
+          dot(cones, {-1.26843800F, 2.60975740F, -0.34131940F}),
+          dot(cones, {-0.00419609F, -0.70341861F, 1.70761470F})};
+}
+
+}  // namespace
+
+std::vector<Rgba> gradient(const std::vector<Oklch>& stops, int size) {
+  const int spans = static_cast<int>(stops.size()) - 1;
+  std::vector<Rgba> colors(size);
+  for (int i = 0; i < size; ++i) {
+    const float position = static_cast<float>(i * spans) / static_cast<float>(size - 1);
+    const int span = lesser(static_cast<int>(position), spans - 1);
+    const Vec3 lab = mix(oklab(stops[span]), oklab(stops[span + 1]), position - static_cast<float>(span));
+    colors[i] = encode_srgb(linear_from_oklab(lab));
+  }
+  return colors;
+}
+
+const std::vector<Rgba>& sequential_color_map() {
+  static const auto colors = gradient({{0.16F, 0.04F, 285},
+                                       {0.32F, 0.14F, 300},
+                                       {0.48F, 0.17F, 345},
+                                       {0.64F, 0.18F, 30},
+                                       {0.80F, 0.15F, 70},
+                                       {0.96F, 0.10F, 105}},
+                                      color_map_size);
+  return colors;
+}
+
+const std::vector<Rgba>& diverging_color_map() {
+  static const auto colors = gradient({{0.92F, 0.06F, 205},
+                                       {0.68F, 0.13F, 240},
+                                       {0.44F, 0.13F, 262},
+                                       {0.20F, 0, 0},
+                                       {0.44F, 0.13F, 25},
+                                       {0.68F, 0.16F, 50},
+                                       {0.92F, 0.10F, 92}},
+                                      color_map_size);
+  return colors;
+}
+
+}  // namespace warpglass

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace warpglass {
+
+enum class Backend : std::uint8_t { cpu, cuda };
+
+std::string_view backend_name(Backend backend);
+
+struct CpuInfo {
+  std::string name;
+  int threads = 0;
+  std::string vectors;  ///< The instruction set chosen at run time.
+  double memory_bytes = 0;
+};
+
+struct GpuInfo {
+  bool usable = false;
+  std::string why_not;
+  std::string name;
+  int capability = 0;  ///< 90 for compute capability 9.0.
+  int multiprocessors = 0;
+  double memory_bytes = 0;
+};
+
+CpuInfo cpu_info();
+int cpu_threads();
+
+/// The first CUDA device. The first call starts the CUDA runtime.
+const GpuInfo& gpu_info();
+
+std::string device_name(Backend backend);
+
+/// Memory that can be allocated now. For the CPU this honours a container's limit and `ulimit -v`.
+double free_host_memory();
+double free_gpu_memory();
+
+/// Limits the CPU back end for the rest of the process.
+void limit_cpu_threads(int threads);
+
+}  // namespace warpglass

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace warpglass {
+
+/// Where a value came from: a file and line, "--set", or nowhere for a default or a form's edit.
+struct Place {
+  std::string source;
+  int line = 0;
+};
+
+struct Problem {
+  Place place;
+  std::string key;
+  std::string cause;
+
+  /// "file:line: key: cause", less the parts that are unknown.
+  std::string text() const;
+};
+
+/// The user can mend it by changing the input. Exit status 2.
+class InputError : public std::runtime_error {
+ public:
+  explicit InputError(std::vector<Problem> problems);
+  InputError(Place place, std::string key, std::string cause);
+
+  const std::vector<Problem>& problems() const { return problems_; }
+
+ private:
+  std::vector<Problem> problems_;
+};
+
+/// Valid input failed while it ran, or while its results were written. Exit status 1.
+class RunError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The user asked for the work to stop. Exit status 130.
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("cancelled") {}
+};
+
+}  // namespace warpglass

@@ -1,0 +1,94 @@
+#pragma once
+
+// The GPU half of launch.hpp. In a simulation's .cu file, write `WG_GPU_BODY(Body);` for each body.
+
+#include "compute/core/cuda_check.hpp"
+#include "compute/core/launch.hpp"
+
+namespace warpglass {
+
+inline constexpr int warp_lanes = 32;
+inline constexpr int body_block_threads = 128;
+
+template <class T>
+__device__ T from_lane_above(T value, int distance) {
+  return __shfl_down_sync(0xffffffffU, value, distance);
+}
+
+/// Every thread of the block must call this.
+__device__ inline void add_block_totals(Totals mine, Totals* totals) {
+  constexpr int warps = body_block_threads / warp_lanes;
+  __shared__ double sums[warps][3];
+  __shared__ float peaks[warps];
+
+  for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
+    mine.add({{from_lane_above(mine.sums[0], distance), from_lane_above(mine.sums[1], distance),
+               from_lane_above(mine.sums[2], distance)},
+              from_lane_above(mine.peak, distance)});
+  }
+  const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+  if (thread % warp_lanes == 0) {
+    for (int i = 0; i < 3; ++i) {
+      sums[thread / warp_lanes][i] = mine.sums[i];
+    }
+    peaks[thread / warp_lanes] = mine.peak;
+  }
+  __syncthreads();
+  if (thread != 0) {
+    return;
+  }
+  for (int warp = 1; warp < warps; ++warp) {
+    mine.add({{sums[warp][0], sums[warp][1], sums[warp][2]}, peaks[warp]});
+  }
+  for (int i = 0; i < 3; ++i) {
+    if (mine.sums[i] != 0) {
+      atomicAdd(&totals->sums[i], mine.sums[i]);
+    }
+  }
+  if (mine.peak > 0) {
+    // Floats that are not negative sort as their bits do.
+    atomicMax(reinterpret_cast<int*>(&totals->peak), __float_as_int(mine.peak));
+  }
+}
+
+/// A block takes more than one row of tiles when the range is taller than the grid.
+template <class Body>
+__global__ void __launch_bounds__(body_block_threads)
+    run_body(const __grid_constant__ Body body, int width, int height, Totals* totals) {
+  constexpr bool reduces = !std::is_void_v<decltype(call_at(body, 0, 0))>;
+  const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const auto rows_apart = static_cast<int>(gridDim.y * blockDim.y);
+  [[maybe_unused]] Totals mine;
+  for (auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y); x < width && y < height;
+       y += rows_apart) {
+    if constexpr (reduces) {
+      mine.add(call_at(body, x, y));
+    } else {
+      call_at(body, x, y);
+    }
+  }
+  if constexpr (reduces) {
+    add_block_totals(mine, totals);
+  }
+}
+
+template <class Body>
+void launch_on_gpu(Queue& queue, Extent extent, const Body& body, Totals* totals) {
+  // Warps of 16 by 2 keep a picture's neighbours together, and still write whole sectors.
+  constexpr int tile_width = 16;
+  // Bounds the atomic additions of a reduction, and stays under CUDA's limit on a grid's height.
+  constexpr int most_tile_rows = 512;
+
+  const int width = extent.height == 1 ? body_block_threads : tile_width;
+  const int height = body_block_threads / width;
+  const dim3 grid(divide_rounding_up(extent.width, width),
+                  lesser(divide_rounding_up(extent.height, height), most_tile_rows));
+  run_body<<<grid, dim3(width, height), 0, queue.stream()>>>(body, extent.width, extent.height, totals);
+  check_cuda(cudaGetLastError(), "launching a kernel");
+}
+
+}  // namespace warpglass
+
+#define WG_GPU_BODY(...)                                                                           \
+  template void warpglass::launch_on_gpu(warpglass::Queue&, warpglass::Extent, const __VA_ARGS__&, \
+                                         warpglass::Totals*)

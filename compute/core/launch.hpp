@@ -1,0 +1,114 @@
+#pragma once
+
+// Runs a `WG_HOST_DEVICE` function object over a range, on either back end, as one timed stage.
+// A simulation lists the objects that it launches in a .cu file: see launch.cuh.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+#include "compute/core/host_device.hpp"
+#include "compute/core/parallel.hpp"
+#include "compute/core/queue.hpp"
+
+namespace warpglass {
+
+/// A body is called as `body(x, y)`, or as `body(x)` if it takes one index.
+struct Extent {
+  int width = 0;
+  int height = 1;
+  int cpu_grain = 2048;  ///< Calls in one task: fewer for a costly body.
+
+  std::int64_t count() const { return std::int64_t{width} * height; }
+};
+
+/// What a reducing body returns for one item.
+struct Totals {
+  std::array<double, 3> sums{};
+  float peak = 0;  ///< Not negative.
+
+  WG_HOST_DEVICE void add(const Totals& other) {
+    WG_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      sums[i] += other.sums[i];
+    }
+    peak = greater(peak, other.peak);
+  }
+};
+
+template <class Body>
+WG_HOST_DEVICE auto call_at(const Body& body, int x, [[maybe_unused]] int y) {
+  if constexpr (std::is_invocable_v<Body, int>) {
+    return body(x);
+  } else {
+    return body(x, y);
+  }
+}
+
+/// `totals` is device memory for a reducing body, and null for any other.
+template <class Body>
+void launch_on_gpu(Queue& queue, Extent extent, const Body& body, Totals* totals);
+
+template <class Visit>
+void visit_range(Extent extent, std::int64_t begin, std::int64_t end, const Visit& visit) {
+  for (auto y = static_cast<int>(begin / extent.width); begin < end; ++y) {
+    const auto first = static_cast<int>(begin - std::int64_t{y} * extent.width);
+    const auto last = static_cast<int>(std::min<std::int64_t>(extent.width, first + end - begin));
+    for (int x = first; x < last; ++x) {
+      visit(x, y);
+    }
+    begin += last - first;
+  }
+}
+
+template <class Body>
+void launch(Queue& queue, const Stage& stage, Extent extent, const Body& body) {
+  if (extent.count() == 0) {
+    return;
+  }
+  const auto scope = queue.measure(stage);
+  if constexpr (built_with_cuda) {
+    if (queue.on_gpu()) {
+      launch_on_gpu(queue, extent, body, nullptr);
+      return;
+    }
+  }
+  parallel_for(extent.count(), extent.cpu_grain, [&](std::int64_t begin, std::int64_t end) {
+    visit_range(extent, begin, end, [&](int x, int y) { call_at(body, x, y); });
+  });
+}
+
+/// Adds up what the body returns. Only the totals cross the bus; the call waits for them.
+template <class Body>
+Totals reduce(Queue& queue, const Stage& stage, Extent extent, const Body& body) {
+  if (extent.count() == 0) {
+    return {};
+  }
+  if constexpr (built_with_cuda) {
+    if (queue.on_gpu()) {
+      auto* totals = static_cast<Totals*>(queue.scratch());
+      queue.zero(totals, sizeof(Totals));
+      {
+        const auto scope = queue.measure(stage);
+        launch_on_gpu(queue, extent, body, totals);
+      }
+      return *static_cast<const Totals*>(queue.read_back(totals, sizeof(Totals)));
+    }
+  }
+  const auto scope = queue.measure(stage);
+  std::vector<Totals> chunks(divide_rounding_up<std::int64_t>(extent.count(), extent.cpu_grain));
+  parallel_for(extent.count(), extent.cpu_grain, [&](std::int64_t begin, std::int64_t end) {
+    Totals sum;
+    visit_range(extent, begin, end, [&](int x, int y) { sum.add(call_at(body, x, y)); });
+    chunks[begin / extent.cpu_grain] = sum;
+  });
+  Totals totals;
+  for (const Totals& chunk : chunks) {
+    totals.add(chunk);
+  }
+  return totals;
+}
+
+}  // namespace warpglass

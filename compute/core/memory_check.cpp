@@ -1,0 +1,36 @@
+#include "compute/core/memory_check.hpp"
+
+#include <fmt/format.h>
+
+#include "compute/core/queue.hpp"
+#include "compute/core/text.hpp"
+
+namespace warpglass {
+
+void require_memory(const Footprint& footprint, const Scene& scene, Backend backend, Replacing replacing) {
+  const auto require = [&](double needed, Backend owner) {
+    const bool gpu = owner == Backend::cuda;
+    const double free = (gpu ? free_gpu_memory() : free_host_memory()) +
+                        (replacing == Replacing::yes ? Queue::bytes_held(owner) : 0);
+    if (needed <= free) {
+      return;
+    }
+    Problem problem = footprint.blame;
+    problem.cause += fmt::format(" needs {}, and this {} has {} free.", with_prefix(needed, "B"),
+                                 gpu ? "GPU" : "computer", with_prefix(free, "B"));
+    if (footprint.advice != nullptr) {
+      constexpr double headroom = 0.9;
+      problem.cause += " " + footprint.advice(scene, headroom * free / needed);
+    }
+    throw InputError({problem});
+  };
+
+  if (backend == Backend::cuda) {
+    require(footprint.working_bytes, Backend::cuda);
+    require(footprint.host_bytes, Backend::cpu);
+  } else {
+    require(footprint.working_bytes + footprint.host_bytes, Backend::cpu);
+  }
+}
+
+}  // namespace warpglass

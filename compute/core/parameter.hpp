@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace warpglass {
+
+using Numbers = std::vector<double>;
+using Value = std::variant<bool, double, std::string, Numbers>;
+
+enum class Type : std::uint8_t {
+  flag,
+  integer,
+  number,
+  decimal,  ///< A number kept as text, so that it loses no digit.
+  numbers,
+  integers,
+  color,  ///< Linear red, green and blue.
+  choice,
+  name,       ///< Unique within its list.
+  reference,  ///< The name of an item in another list, or one of `choices`.
+};
+
+struct Range {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+};
+
+enum class Slider : std::uint8_t { none, linear, logarithmic };
+
+/// A parameter applies only while its sibling `key` has one of `values`. No key means always.
+struct Condition {
+  std::string key;
+  std::vector<std::string> values;
+};
+
+/// The one declaration behind a form's field, a scene's key, `--set`, `describe` and the manual.
+struct Parameter {
+  std::string key;
+  std::string label;
+  Type type = Type::number;
+  Value initial;
+  std::string unit;
+  Range range;
+  int length = 3;  ///< Of `numbers` and `integers`; 0 for a list of any length.
+  std::vector<std::string> choices;
+  std::string refers_to;
+  Condition when;
+  Slider slider = Slider::none;
+  bool required = false;  ///< A file must give it; `initial` then serves only a form's new item.
+  bool live = false;      ///< A change reaches the running simulation, instead of replacing it.
+  std::string help;
+};
+
+/// A TOML table, or a list of them.
+struct Section {
+  std::string key;
+  std::string label;
+  int most_items = 0;  ///< 0 for a single table.
+  bool live = false;   ///< Makes each parameter live, and the adding and removing of items too.
+  std::vector<Parameter> parameters;
+
+  bool is_list() const { return most_items > 0; }
+  const Parameter* find(std::string_view parameter_key) const;
+  std::vector<std::string> keys() const;
+};
+
+inline constexpr std::size_t longest_number_list = 1000;
+inline constexpr std::size_t longest_name = 64;
+inline constexpr std::size_t longest_decimal = 100'000;
+
+std::string_view type_name(Type type);
+
+/// What a parameter takes, in words: "3 numbers from 0 to 1".
+std::string expectation(const Parameter& parameter);
+
+/// Why a value does not suit a parameter, or nothing if it does.
+std::optional<std::string> objection(const Parameter& parameter, const Value& value);
+
+/// A value as a form shows it, with every digit.
+std::string display_text(const Parameter& parameter, const Value& value);
+
+/// The reverse of `display_text`. Text that does not parse is kept as text, for `objection` to explain.
+Value value_from_text(const Parameter& parameter, std::string_view text);
+
+}  // namespace warpglass

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "compute/core/devices.hpp"
+#include "compute/core/stopwatch.hpp"
+#include "compute/core/timeline.hpp"
+
+struct CUstream_st;
+struct CUevent_st;
+
+namespace warpglass {
+
+/// One back end's memory, its work in order, and the timeline of that work. For one thread at a time.
+class Queue {
+ public:
+  /// Times a stage for as long as it lives, inside an NVTX range. Scopes do not nest.
+  class Scope {
+   public:
+    Scope(Queue& queue, const Stage& stage, bool on_device);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    Queue& queue_;
+    Stage stage_;
+    CUevent_st* start_;
+    Stopwatch clock_;
+  };
+
+  /// Throws RunError for CUDA without a usable GPU.
+  static std::unique_ptr<Queue> create(Backend backend);
+
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  virtual ~Queue() = default;
+
+  Backend backend() const { return backend_; }
+  bool on_gpu() const { return backend_ == Backend::cuda; }
+  virtual CUstream_st* stream() const { return nullptr; }
+
+  /// Zeroed memory where this queue's work runs. Prefer Buffer, which owns it.
+  void* allocate(std::size_t bytes);
+  void release(void* memory, std::size_t bytes) noexcept;
+
+  /// What all queues of a back end hold, and would give back if their simulations were replaced.
+  static double bytes_held(Backend backend);
+
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+  virtual void upload(void* to, const void* from_host, std::size_t bytes) = 0;
+  virtual void download(void* to_host, const void* from, std::size_t bytes) = 0;
+
+  /// Copies to host memory that the queue owns, pinned for a GPU. It is valid until the next call.
+  virtual const void* read_back(const void* from, std::size_t bytes) = 0;
+
+  /// A few bytes where a reduction leaves its result.
+  virtual void* scratch() { return nullptr; }
+
+  /// Returns when all work is done. Throws RunError if any of it failed.
+  virtual void wait() {}
+
+  [[nodiscard]] Scope measure(const Stage& stage) { return {*this, stage, on_gpu()}; }
+  [[nodiscard]] Scope measure_on_host(const Stage& stage) { return {*this, stage, false}; }
+
+  /// Closes the frame that the stages since the last call belong to, and returns its number.
+  std::int64_t end_frame();
+
+  /// The closed frames whose work has finished. It never waits.
+  std::vector<FrameTiming> take_frames();
+
+  /// Forgets all timings, such as those of setting up.
+  void clear_timeline();
+
+ protected:
+  explicit Queue(Backend backend) : backend_(backend) {}
+
+ private:
+  struct Measurement {
+    Stage stage;
+    double host_milliseconds;
+    CUevent_st* start;
+    CUevent_st* stop;
+  };
+
+  virtual void* allocate_zeroed(std::size_t bytes) = 0;
+  virtual void deallocate(void* memory) noexcept = 0;
+
+  virtual CUevent_st* open_range(const char* /*name*/, bool /*record_event*/) noexcept { return nullptr; }
+  virtual CUevent_st* close_range(bool /*record_event*/) noexcept { return nullptr; }
+  virtual bool has_happened(CUevent_st* /*event*/) { return true; }
+
+  /// The milliseconds between two events, which may then be used again.
+  virtual double retire(CUevent_st* /*start*/, CUevent_st* /*stop*/) { return 0; }
+
+  Backend backend_;
+  std::vector<Measurement> open_frame_;
+  std::deque<std::vector<Measurement>> closed_frames_;
+  std::int64_t frames_taken_ = 0;
+};
+
+std::unique_ptr<Queue> make_cpu_queue();
+std::unique_ptr<Queue> make_cuda_queue();
+
+}  // namespace warpglass

@@ -1,0 +1,133 @@
+#include "compute/core/run.hpp"
+
+#include <fmt/format.h>
+
+#include "compute/core/buffer.hpp"
+#include "compute/core/memory_check.hpp"
+#include "compute/core/rasterizer.hpp"
+#include "compute/core/validation.hpp"
+
+namespace warpglass {
+namespace {
+
+/// Both back ends do the same first steps, which are not timed, and the same ones after them.
+Backend faster_backend(const Scene& scene) {
+  constexpr double trial_seconds = 0.02;
+  Run cpu(scene, Backend::cpu);
+  Run gpu(scene, Backend::cuda);
+  try {
+    cpu.advance_to(1);
+    gpu.advance_to(1);
+    const double cpu_start = cpu.seconds();
+    const double gpu_start = gpu.seconds();
+    while (!cpu.progress().finished() &&
+           cpu.seconds() - cpu_start + gpu.seconds() - gpu_start < trial_seconds) {
+      cpu.advance_to(cpu.progress().steps + 1);
+      gpu.advance_to(cpu.progress().steps);
+    }
+    return cpu.seconds() - cpu_start < gpu.seconds() - gpu_start ? Backend::cpu : Backend::cuda;
+  } catch (const RunError&) {
+    return Backend::cuda;  // the real run will meet the same fault, and report it
+  }
+}
+
+Backend automatic_backend(const Scene& scene) {
+  if (!gpu_info().usable) {
+    return Backend::cpu;
+  }
+  const auto is_small = scene.type().is_small;
+  return is_small != nullptr && is_small(scene) ? faster_backend(scene) : Backend::cuda;
+}
+
+}  // namespace
+
+Run::Run(const Scene& scene, std::optional<Backend> backend)
+    : scene_(scene),
+      scene_warnings_(validate(scene)),
+      queue_(Queue::create(backend ? *backend : automatic_backend(scene))) {
+  require_memory(scene, queue_->backend());
+  simulation_ = scene.type().create(scene_, *queue_);
+  queue_->clear_timeline();
+}
+
+std::vector<std::string> Run::warnings() const {
+  std::vector<std::string> all;
+  all.reserve(scene_warnings_.size());
+  for (const Problem& warning : scene_warnings_) {
+    all.push_back(warning.text());
+  }
+  for (std::string& warning : simulation_->warnings()) {
+    all.push_back(std::move(warning));
+  }
+  return all;
+}
+
+void Run::advance(std::int64_t most_steps) {
+  if (progress().finished()) {
+    return;
+  }
+  const Stopwatch clock;
+  simulation_->advance(most_steps);
+  queue_->wait();
+  seconds_ += clock.seconds();
+}
+
+void Run::advance_to(std::int64_t step, const ProgressReport& report) {
+  while (!progress().finished() && progress().steps < step) {
+    advance(step - progress().steps);
+    queue_->end_frame();
+    if (report) {
+      report(progress().fraction());
+    }
+  }
+}
+
+void Run::rewind() {
+  simulation_->rewind();
+  seconds_ = 0;
+}
+
+bool Run::apply(const Scene& scene) {
+  if (!scene_.differs_only_live(scene)) {
+    return false;
+  }
+  scene_warnings_ = validate(scene);
+  simulation_->apply(scene);
+  scene_ = scene;
+  if (progress().work == 0) {
+    seconds_ = 0;
+  }
+  return true;
+}
+
+void Run::require_snapshot_memory(int width, int height) const {
+  const double bytes = 1.0 * sizeof(Rgba) * width * height;
+  require_memory({.working_bytes = simulation_->layout().mesh ? 0 : bytes,
+                  .host_bytes = bytes,
+                  .blame = {.cause = fmt::format("a frame of {}×{} pixels", width, height)}},
+                 scene_, queue_->backend(), Replacing::no);
+}
+
+Snapshot Run::snapshot() const {
+  const FrameLayout layout = simulation_->layout();
+  return snapshot(layout.width, layout.height);
+}
+
+Snapshot Run::snapshot(int width, int height) const {
+  const FrameLayout layout = simulation_->layout();
+  if (scene_.type().resize != nullptr && (width != layout.width || height != layout.height)) {
+    throw std::logic_error("resize the scene to draw its picture at another size");
+  }
+  require_snapshot_memory(width, height);
+
+  if (layout.mesh) {
+    const Buffer<MeshVertex> vertices(*queue_, layout.mesh->vertices);
+    FrameNotes notes = simulation_->draw({.vertices = vertices.data()});
+    return {rasterize(vertices.download(), *layout.mesh, notes.view, width, height), std::move(notes)};
+  }
+  const Buffer<Rgba> pixels(*queue_, static_cast<std::size_t>(width) * height);
+  FrameNotes notes = simulation_->draw({.picture = {width, height, pixels.data()}});
+  return {{width, height, pixels.download()}, std::move(notes)};
+}
+
+}  // namespace warpglass

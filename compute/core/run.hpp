@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+
+#include "compute/core/queue.hpp"
+#include "compute/core/simulation.hpp"
+
+namespace warpglass {
+
+/// Told the fraction done after each slice. It may throw Cancelled.
+using ProgressReport = std::function<void(double fraction)>;
+
+inline constexpr std::int64_t all_steps = std::numeric_limits<std::int64_t>::max();
+
+struct Snapshot {
+  Image image;
+  FrameNotes notes;
+};
+
+/// A scene, running on a back end.
+class Run {
+ public:
+  /// With no back end, takes the GPU if there is one, unless a trial shows the CPU to be faster.
+  /// Throws InputError, before it allocates anything, if the scene is wrong or too large.
+  explicit Run(const Scene& scene, std::optional<Backend> backend = std::nullopt);
+
+  const Scene& scene() const { return scene_; }
+  Queue& queue() const { return *queue_; }
+  Simulation& simulation() const { return *simulation_; }
+  Progress progress() const { return simulation_->progress(); }
+
+  /// The time spent stepping, without set-up, drawing or output.
+  double seconds() const { return seconds_; }
+  double rate() const { return seconds_ > 0 ? progress().work / seconds_ : 0; }
+  std::vector<std::string> warnings() const;
+
+  /// One slice.
+  void advance(std::int64_t most_steps = all_steps);
+
+  /// Slices until `step` steps are done, or the run ends. Each slice is a frame of the timeline.
+  void advance_to(std::int64_t step = all_steps, const ProgressReport& report = {});
+
+  void rewind();
+
+  /// Takes a scene that differs in live parameters only. Returns false, and does nothing, for any other.
+  bool apply(const Scene& scene);
+
+  /// The current frame in host memory. A type with `resize` draws at its layout's size only.
+  Snapshot snapshot() const;
+  Snapshot snapshot(int width, int height) const;
+  void require_snapshot_memory(int width, int height) const;
+
+ private:
+  Scene scene_;
+  std::vector<Problem> scene_warnings_;
+  std::unique_ptr<Queue> queue_;
+  std::unique_ptr<Simulation> simulation_;
+  double seconds_ = 0;
+};
+
+}  // namespace warpglass

@@ -1,0 +1,235 @@
+#include "compute/core/scene.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "compute/core/simulation.hpp"
+#include "compute/core/text.hpp"
+
+namespace warpglass {
+namespace {
+
+std::string_view take_until_dot(std::string_view& path) {
+  const std::string_view head = path.substr(0, path.find('.'));
+  path.remove_prefix(std::min(path.size(), head.size() + 1));
+  return head;
+}
+
+bool has_item_named(const Scene& scene, const Section& list, const Value& name) {
+  const auto items = scene.entries(list.key);
+  return std::any_of(items.begin(), items.end(),
+                     [&](const Entry& item) { return item.given("name") && item.value("name") == name; });
+}
+
+bool same_values(const Entry& a, const Entry& b, bool ignore_live) {
+  const auto& parameters = a.section().parameters;
+  return std::all_of(parameters.begin(), parameters.end(), [&](const Parameter& parameter) {
+    // Compared as text, so that a NaN equals itself.
+    const auto shown = [&](const Entry& entry) {
+      return display_text(parameter, entry.value(parameter.key));
+    };
+    return (ignore_live && parameter.live) || !a.applies(parameter) ||
+           a.value(parameter.key) == b.value(parameter.key) || shown(a) == shown(b);
+  });
+}
+
+}  // namespace
+
+Scene::Scene(const SimulationType& type) : type_(&type) {
+  for (const Section& section : type.sections) {
+    records_[section.key].resize(section.is_list() ? 0 : 1);
+  }
+}
+
+const Section& Scene::section(std::string_view key, const Place& asked_at) const {
+  for (const Section& section : type_->sections) {
+    if (section.key == key) {
+      return section;
+    }
+  }
+  std::vector<std::string> known{"format", "simulation", "title", "description"};
+  for (const Section& section : type_->sections) {
+    if (section.find(key) != nullptr) {
+      throw InputError(asked_at, std::string(key),
+                       fmt::format("unknown key here. It belongs in {}.", section.key));
+    }
+    known.push_back(section.key);
+  }
+  throw InputError(asked_at, std::string(key), "unknown key. " + suggestion(key, known));
+}
+
+std::size_t Scene::count(std::string_view section_key) const {
+  return records_.at(section(section_key).key).size();
+}
+
+Entry Scene::entry(std::string_view section_key, std::size_t index) const {
+  return {*this, section(section_key), index};
+}
+
+std::vector<Entry> Scene::entries(std::string_view section_key) const {
+  const Section& list = section(section_key);
+  std::vector<Entry> all;
+  for (std::size_t i = 0, size = count(section_key); i < size; ++i) {
+    all.emplace_back(*this, list, i);
+  }
+  return all;
+}
+
+std::pair<Entry, std::string> Scene::locate(std::string_view path, const Place& asked_at) const {
+  std::string_view rest = path;
+  const Section& found = section(take_until_dot(rest), asked_at);
+
+  std::size_t index = 0;
+  if (found.is_list()) {
+    const std::string_view digits = take_until_dot(rest);
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), index);
+    if (error != std::errc{} || end != digits.end() || index >= count(found.key)) {
+      throw InputError(asked_at, std::string(path),
+                       fmt::format("no such item. The scene has {} of [[{}]], numbered from 0, as in {}.0.{}",
+                                   count(found.key), found.key, found.key, found.parameters.front().key));
+    }
+  }
+  if (found.find(rest) == nullptr) {
+    throw InputError(asked_at, std::string(path), "unknown key. " + suggestion(rest, found.keys()));
+  }
+  return {Entry(*this, found, index), std::string(rest)};
+}
+
+const Value& Scene::get(std::string_view path) const {
+  const auto [entry, key] = locate(path);
+  return entry.value(key);
+}
+
+Record& Scene::record(const Entry& entry) {
+  return records_.at(entry.section().key).at(entry.index());
+}
+
+void Scene::set(std::string_view path, Value value, const Place& place) {
+  const auto [entry, key] = locate(path, place);
+  const Parameter& parameter = entry.parameter(key);
+  if (const auto* text = std::get_if<std::string>(&value);
+      text != nullptr && parameter.type == Type::choice) {
+    if (std::count(parameter.choices.begin(), parameter.choices.end(), lower_case(*text)) > 0) {
+      value = lower_case(*text);
+    }
+  }
+  record(entry).values[key] = std::move(value);
+  record(entry).places[key] = place;
+}
+
+void Scene::edit(std::string_view path, Value value, const Place& place) {
+  const auto [entry, key] = locate(path, place);
+  const Section& section = entry.section();
+  const Value before = entry.value(key);
+  if (entry.parameter(key).type == Type::name && !has_item_named(*this, section, value)) {
+    const auto items = entries(section.key);
+    const auto bears_old_name = [&](const Entry& item) { return item.value("name") == before; };
+    if (std::count_if(items.begin(), items.end(), bears_old_name) == 1) {
+      rename_references(section, before, value);
+    }
+  }
+
+  std::vector<const Parameter*> applied;
+  for (const Parameter& sibling : section.parameters) {
+    if (sibling.when.key == key && entry.applies(sibling)) {
+      applied.push_back(&sibling);
+    }
+  }
+  set(path, std::move(value), place);
+  for (const Parameter* sibling : applied) {
+    if (!entry.applies(*sibling)) {
+      record(entry).values.erase(sibling->key);
+    }
+  }
+  if (!applied.empty()) {
+    fill_required(entry);
+  }
+}
+
+void Scene::rename_references(const Section& list, const Value& from, const Value& to) {
+  for (const Section& section : type_->sections) {
+    for (const Parameter& parameter : section.parameters) {
+      if (parameter.refers_to != list.key) {
+        continue;
+      }
+      for (const Entry& entry : entries(section.key)) {
+        if (entry.value(parameter.key) == from) {
+          record(entry).values[parameter.key] = to;
+        }
+      }
+    }
+  }
+}
+
+void Scene::fill_required(const Entry& entry) {
+  for (const Parameter& parameter : entry.section().parameters) {
+    if (!parameter.required || !entry.applies(parameter) || entry.given(parameter.key)) {
+      continue;
+    }
+    Value value = parameter.initial;
+    if (parameter.type == Type::name) {
+      for (int suffix = 2; has_item_named(*this, entry.section(), value); ++suffix) {
+        value = fmt::format("{}{}", std::get<std::string>(parameter.initial), suffix);
+      }
+    } else if (parameter.type == Type::reference && count(parameter.refers_to) > 0) {
+      value = this->entry(parameter.refers_to).value("name");
+    }
+    record(entry).values[parameter.key] = std::move(value);
+  }
+}
+
+std::string Scene::append(std::string_view section_key, const Place& place) {
+  const Section& list = section(section_key, place);
+  auto& items = records_.at(list.key);
+  if (std::ssize(items) >= list.most_items) {
+    throw InputError(place, list.key, fmt::format("a scene may have at most {} of these", list.most_items));
+  }
+  items.push_back({.place = place});
+  return entry(section_key, items.size() - 1).path();
+}
+
+std::string Scene::append_filled(std::string_view section_key) {
+  std::string path = append(section_key);
+  fill_required(entry(section_key, count(section_key) - 1));
+  return path;
+}
+
+void Scene::remove(std::string_view section_key, std::size_t index) {
+  const Entry item = entry(section_key, index);
+  auto& items = records_.at(item.section().key);
+  items.erase(items.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
+void Scene::mark_table(std::string_view section_key, const Place& place) {
+  record(entry(section_key)).place = place;
+}
+
+bool Scene::matches(const Scene& other, bool ignore_live) const {
+  if (type_ != other.type_) {
+    return false;
+  }
+  for (const Section& section : type_->sections) {
+    if (ignore_live && section.live) {
+      continue;
+    }
+    const auto mine = entries(section.key);
+    const auto theirs = other.entries(section.key);
+    const auto same = [&](const Entry& a, const Entry& b) { return same_values(a, b, ignore_live); };
+    if (!std::equal(mine.begin(), mine.end(), theirs.begin(), theirs.end(), same)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Scene::operator==(const Scene& other) const {
+  return title == other.title && description == other.description && matches(other, false);
+}
+
+bool Scene::differs_only_live(const Scene& other) const {
+  return matches(other, true);
+}
+
+}  // namespace warpglass

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compute/core/errors.hpp"
+#include "compute/core/parameter.hpp"
+#include "compute/core/vec.hpp"
+
+namespace warpglass {
+
+struct SimulationType;
+class Scene;
+
+/// The values given for one table. The rest take their defaults.
+struct Record {
+  std::map<std::string, Value, std::less<>> values;
+  std::map<std::string, Place, std::less<>> places;
+  Place place;
+};
+
+/// Reads one table of a scene. The typed readers expect a scene that `validate` has passed.
+class Entry {
+ public:
+  Entry(const Scene& scene, const Section& section, std::size_t index);
+
+  const Section& section() const { return *section_; }
+  const Record& record() const { return *record_; }
+  std::size_t index() const { return index_; }
+
+  /// The dotted path of one of its keys, such as "object.0.radius".
+  std::string path(std::string_view key = {}) const;
+
+  bool applies(const Parameter& parameter) const;
+  bool given(std::string_view key) const { return record_->values.contains(key); }
+
+  /// Of the declarations that share a key, the one that applies now, or else the first.
+  const Parameter& parameter(std::string_view key) const;
+  const Value& value(std::string_view key) const;
+
+  bool flag(std::string_view key) const { return std::get<bool>(value(key)); }
+  double number(std::string_view key) const { return std::get<double>(value(key)); }
+  float real(std::string_view key) const { return static_cast<float>(number(key)); }
+  int integer(std::string_view key) const { return static_cast<int>(number(key)); }
+  const std::string& text(std::string_view key) const { return std::get<std::string>(value(key)); }
+  const Numbers& numbers(std::string_view key) const { return std::get<Numbers>(value(key)); }
+  Vec3d vector(std::string_view key) const;
+
+  /// A vector scaled to unit length. Fails if it is zero.
+  Vec3d direction(std::string_view key) const;
+
+  /// The enumerators must be in the order of the declared choices.
+  template <class Enum>
+  Enum choice(std::string_view key) const {
+    return static_cast<Enum>(choice_index(key));
+  }
+
+  /// The item that a reference names, or nothing for one of its built-in choices.
+  std::optional<Entry> referent(std::string_view key) const;
+
+  Problem problem(std::string_view key, std::string cause) const;
+  [[noreturn]] void fail(std::string_view key, std::string cause) const;
+
+ private:
+  int choice_index(std::string_view key) const;
+
+  const Scene* scene_;
+  const Section* section_;
+  const Record* record_;
+  std::size_t index_;
+};
+
+/// A simulation's parameter values. They may be wrong until `validate` says otherwise.
+class Scene {
+ public:
+  explicit Scene(const SimulationType& type);
+
+  std::string source;  ///< The file or example that messages name.
+  std::string title;
+  std::string description;
+
+  const SimulationType& type() const { return *type_; }
+
+  /// Throws InputError, with a suggestion, if the simulation has no such section.
+  const Section& section(std::string_view key, const Place& asked_at = {}) const;
+
+  std::size_t count(std::string_view section_key) const;
+  Entry entry(std::string_view section_key, std::size_t index = 0) const;
+  std::vector<Entry> entries(std::string_view section_key) const;
+
+  /// The entry and key behind a dotted path. Throws InputError if there is none.
+  std::pair<Entry, std::string> locate(std::string_view path, const Place& asked_at = {}) const;
+  const Value& get(std::string_view path) const;
+
+  /// Stores a value as it is given, but for the letter case of a choice.
+  void set(std::string_view path, Value value, const Place& place = {});
+
+  /// Sets a value as a person means it: keys that no longer apply are dropped, keys that now apply get
+  /// their initial values, and references follow a renamed item.
+  void edit(std::string_view path, Value value, const Place& place = {});
+
+  /// Appends an item with no values to a list, and returns its path.
+  std::string append(std::string_view section_key, const Place& place = {});
+
+  /// Appends an item that is ready to run: it has a fresh name, and every required value.
+  std::string append_filled(std::string_view section_key);
+  void remove(std::string_view section_key, std::size_t index);
+  void mark_table(std::string_view section_key, const Place& place);
+
+  /// Whether the two scenes mean the same, defaults included.
+  bool operator==(const Scene& other) const;
+
+  /// Whether a running simulation of this scene can take `other` without being replaced.
+  bool differs_only_live(const Scene& other) const;
+
+ private:
+  friend class Entry;
+
+  Record& record(const Entry& entry);
+  void fill_required(const Entry& entry);
+  void rename_references(const Section& list, const Value& from, const Value& to);
+  bool matches(const Scene& other, bool ignore_live) const;
+
+  const SimulationType* type_;
+  std::map<std::string, std::vector<Record>, std::less<>> records_;
+};
+
+}  // namespace warpglass

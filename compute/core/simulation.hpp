@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compute/core/devices.hpp"
+#include "compute/core/frame.hpp"
+#include "compute/core/results.hpp"
+#include "compute/core/scene.hpp"
+
+namespace warpglass {
+
+class Queue;
+
+struct Progress {
+  std::int64_t steps = 0;  ///< Finished ones: time steps, samples of every pixel, or whole pictures.
+  std::int64_t total_steps = 1;
+  double part_of_step = 0;
+  double work = 0;  ///< Since the run began or was rewound, in the unit of the simulation's rate.
+
+  bool finished() const { return steps >= total_steps; }
+  double fraction() const {
+    return (static_cast<double>(steps) + part_of_step) / static_cast<double>(total_steps);
+  }
+};
+
+/// A running simulation on one back end.
+class Simulation {
+ public:
+  virtual ~Simulation() = default;
+
+  /// Does one slice of work, some tens of milliseconds at most, and finishes no more than `most_steps`.
+  /// Throws RunError if the run diverges.
+  virtual void advance(std::int64_t most_steps) = 0;
+  virtual Progress progress() const = 0;
+  virtual void rewind() = 0;
+
+  /// Takes a valid scene that differs from the current one in live parameters only.
+  virtual void apply(const Scene& scene) = 0;
+
+  /// The most steps a second that the window should show, or 0 for full speed.
+  virtual double pace() const { return 0; }
+
+  virtual FrameLayout layout() const = 0;
+
+  /// A picture's target has the layout's size or, if the type has no `resize`, any size.
+  virtual FrameNotes draw(const FrameTarget& target) = 0;
+
+  /// The value at a point of the frame, in words, or nothing if there is none.
+  virtual std::string inspect(PicturePoint point) = 0;
+
+  virtual std::vector<std::string> plot_titles() const = 0;
+
+  /// Reduced on the device: a plot moves a few kilobytes at most.
+  virtual Plot plot(std::size_t index) = 0;
+
+  virtual Results results() = 0;
+
+  /// What has happened so far that casts doubt on the results.
+  virtual std::vector<std::string> warnings() const { return {}; }
+};
+
+/// A movement of the mouse or the keys in the viewport.
+struct Gesture {
+  enum class Kind : std::uint8_t { drag, secondary_drag, zoom, scroll };
+
+  Kind kind = Kind::drag;
+  PicturePoint at;
+  PicturePoint moved;
+  double amount = 0;  ///< A zoom's magnification, or a scroll's notches.
+};
+
+/// The memory that a scene needs, and the parameter to blame if that is too much.
+struct Footprint {
+  double working_bytes = 0;  ///< On the back end.
+  double host_bytes = 0;     ///< In main memory besides, for setting up and writing results.
+  Problem blame;             ///< Its cause names what needs the memory, such as "a grid of 9×9×9 cells".
+
+  /// A sentence on what would fit, given the share of this footprint that does. Optional.
+  std::string (*advice)(const Scene&, double share) = nullptr;
+};
+
+/// Everything that the rest of the program knows about a kind of simulation. The scenes that these
+/// functions get are valid, except that `check` decides so.
+struct SimulationType {
+  std::string name;
+  std::string label;
+  std::string rate_unit;
+  std::vector<Section> sections;
+
+  /// Throws InputError if values conflict. Returns warnings.
+  std::vector<Problem> (*check)(const Scene&) = nullptr;
+  Footprint (*footprint)(const Scene&) = nullptr;
+  std::unique_ptr<Simulation> (*create)(const Scene&, Queue&) = nullptr;
+
+  /// Turns a gesture into edits. Returns false to leave it to the viewport, which moves the picture.
+  bool (*navigate)(Scene&, const Gesture&) = nullptr;
+
+  /// For a picture whose pixels are the result: sets their number. Optional.
+  void (*resize)(Scene&, int width, int height) = nullptr;
+
+  /// For a still picture: the scene at `phase`, from 0 to 1, of a film about it. Optional.
+  void (*animate)(Scene&, double phase) = nullptr;
+
+  /// Whether the scene is so small that the CPU might win, so that `auto` should time both. Optional.
+  bool (*is_small)(const Scene&) = nullptr;
+};
+
+template <class Concrete>
+std::unique_ptr<Simulation> create_simulation(const Scene& scene, Queue& queue) {
+  return std::make_unique<Concrete>(scene, queue);
+}
+
+/// In the order that the gallery shows them. Defined in compute/registry.cpp.
+const std::vector<const SimulationType*>& simulation_types();
+
+/// Throws InputError, with a suggestion, for an unknown name.
+const SimulationType& simulation_type(std::string_view name, const Place& asked_at = {});
+
+}  // namespace warpglass

@@ -1,0 +1,131 @@
+#include "compute/core/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+namespace warpglass {
+namespace {
+
+constexpr std::size_t longest_quotation = 60;
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+std::size_t skip(std::string_view& text, std::string_view letters, std::size_t most) {
+  const std::size_t count = std::min({text.find_first_not_of(letters), text.size(), most});
+  text.remove_prefix(count);
+  return count;
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') {
+      letter = static_cast<char>(letter - 'A' + 'a');
+    }
+  }
+  return lower;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  skip(text, blanks, text.size());
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) {
+    text.remove_prefix(1);
+  }
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+bool is_decimal(std::string_view text) {
+  constexpr std::string_view digits = "0123456789";
+  constexpr std::size_t longest_exponent = 8;
+  skip(text, "+-", 1);
+  std::size_t count = skip(text, digits, text.size());
+  skip(text, ".", 1);
+  count += skip(text, digits, text.size());
+  if (skip(text, "eE", 1) == 1) {
+    skip(text, "+-", 1);
+    if (skip(text, digits, longest_exponent) == 0) {
+      return false;
+    }
+  }
+  return count > 0 && text.empty();
+}
+
+std::string exact_text(double number) {
+  std::array<char, 32> letters{};
+  const bool plain = number == 0 || (std::abs(number) >= 1e-4 && std::abs(number) < 1e6);
+  const auto style = plain ? std::chars_format::fixed : std::chars_format::scientific;
+  std::string text(letters.data(), std::to_chars(letters.begin(), letters.end(), number, style).ptr);
+
+  // People write 1e9 and 1e-5, not 1e+09 and 1e-05.
+  if (const std::size_t e = text.find('e'); e != std::string::npos) {
+    text = fmt::format("{}e{}", text.substr(0, e), std::stoi(text.substr(e + 1)));
+  }
+  return text;
+}
+
+std::string with_prefix(double number, std::string_view unit) {
+  constexpr std::array prefixes{"p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"};
+  constexpr int unity = 4;
+  if (number == 0 || !std::isfinite(number)) {
+    return fmt::format("{} {}", number, unit);
+  }
+  // The factor keeps 999.7 from being rounded to "1e+03".
+  const int power = static_cast<int>(std::floor(std::log10(std::abs(number) * 1.0005) / 3));
+  if (power < -unity || power + unity >= std::ssize(prefixes)) {
+    return fmt::format("{:.3g} {}", number, unit);
+  }
+  return fmt::format("{:.3g} {}{}", number / std::pow(1000.0, power), prefixes[power + unity], unit);
+}
+
+std::string in_quotes(std::string_view text) {
+  std::size_t size = std::min(text.size(), longest_quotation);
+  while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) {
+    --size;  // never cut inside a UTF-8 letter
+  }
+  std::string shown(text.substr(0, size));
+  std::replace_if(shown.begin(), shown.end(), [](unsigned char letter) { return letter < ' '; }, '?');
+  return fmt::format("\"{}{}\"", shown, size < text.size() ? "…" : "");
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
+  if (known.empty()) {
+    return "There are none.";
+  }
+  const std::string wanted = lower_case(word.substr(0, longest_quotation));
+  const auto distance = [&](const std::string& other) { return edit_distance(wanted, lower_case(other)); };
+  const auto nearest = std::min_element(
+      known.begin(), known.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
+  if (distance(*nearest) <= std::max(wanted.size(), nearest->size()) / 2) {
+    return fmt::format("Did you mean {}?", in_quotes(*nearest));
+  }
+  return fmt::format("Choose from: {}.", fmt::join(known, ", "));
+}
+
+}  // namespace warpglass

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpglass {
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+/// The whole text as a number, whatever the locale.
+std::optional<double> parse_number(std::string_view text);
+
+/// Whether the text is a decimal number, of any length and exponent.
+bool is_decimal(std::string_view text);
+
+/// The shortest text that reads back as the same double.
+std::string exact_text(double number);
+
+/// Three digits and an SI prefix, such as "79.1 GB".
+std::string with_prefix(double number, std::string_view unit);
+
+/// The user's text in quotes, cut short and without control characters, for a message.
+std::string in_quotes(std::string_view text);
+
+/// A sentence that offers the nearest known word or, if none is near, all of them.
+std::string suggestion(std::string_view word, const std::vector<std::string>& known);
+
+}  // namespace warpglass

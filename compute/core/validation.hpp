@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "compute/core/scene.hpp"
+
+namespace warpglass {
+
+/// Checks each value against its declaration, then the scene as a whole. Returns warnings.
+/// Throws InputError with every wrong value, or with the first conflict between values.
+std::vector<Problem> validate(const Scene& scene);
+
+}  // namespace warpglass

@@ -1,0 +1,30 @@
+// Takes the place of the CUDA sources in a build without nvcc.
+
+#include "compute/core/errors.hpp"
+#include "compute/core/gl_interop.hpp"
+#include "compute/core/queue.hpp"
+
+namespace warpglass {
+
+const GpuInfo& gpu_info() {
+  static const GpuInfo info{.why_not = "this build has no CUDA"};
+  return info;
+}
+
+double free_gpu_memory() {
+  return 0;
+}
+
+std::unique_ptr<Queue> make_cuda_queue() {
+  throw RunError(gpu_info().why_not);
+}
+
+std::optional<std::string> why_no_interop() {
+  return gpu_info().why_not;
+}
+
+std::unique_ptr<SharedWithGl> share_with_gl(unsigned /*name*/, GlObject /*kind*/) {
+  throw RunError(gpu_info().why_not);
+}
+
+}  // namespace warpglass

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "compute/core/results.hpp"
+#include "compute/io/atomic_file.hpp"
+
+namespace warpglass {
+
+/// Each dataset has a `units` attribute, and the root has the scene's text in `scene`.
+void write_hdf5(const AtomicFile& file, const Results& results, const std::string& scene_text);
+
+}  // namespace warpglass

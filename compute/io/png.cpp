@@ -1,0 +1,106 @@
+#include "compute/io/png.hpp"
+
+#include <png.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <span>
+
+#include "compute/core/errors.hpp"
+#include "compute/io/scene_text.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr std::string_view scene_keyword = "Warpglass scene";
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+// libpng reports errors by longjmp, so the functions that call setjmp own nothing.
+[[noreturn]] void jump_on_error(png_structp png, png_const_charp /*message*/) {
+  png_longjmp(png, 1);
+}
+
+void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
+
+bool encode(png_structp png, png_infop info, std::FILE* file, const Image& image, const png_text& text) {
+  if (setjmp(png_jmpbuf(png)) != 0) {
+    return false;
+  }
+  png_init_io(png, file);
+  png_set_IHDR(png, info, image.width, image.height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+  png_set_text(png, info, &text, 1);
+
+  // Several times faster than the defaults, for a slightly larger file.
+  png_set_compression_level(png, 3);
+  png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+
+  png_write_info(png, info);
+  png_set_filler(png, 0, PNG_FILLER_AFTER);
+  for (std::size_t row = 0; row < static_cast<std::size_t>(image.height); ++row) {
+    png_write_row(png, reinterpret_cast<png_const_bytep>(&image.pixels[row * image.width]));
+  }
+  png_write_end(png, nullptr);
+  return true;
+}
+
+bool decode_header(png_structp png, png_infop info, std::FILE* file) {
+  if (setjmp(png_jmpbuf(png)) != 0) {
+    return false;
+  }
+  png_init_io(png, file);
+  png_set_chunk_malloc_max(png, largest_scene_bytes);
+  png_read_info(png, info);
+  return true;
+}
+
+}  // namespace
+
+void write_png(const AtomicFile& file, const Image& image, const std::string& scene_text) {
+  std::string keyword(scene_keyword);
+  std::string body = scene_text;
+  const png_text text{.compression = PNG_ITXT_COMPRESSION_NONE, .key = keyword.data(), .text = body.data()};
+
+  errno = 0;
+  File stream(std::fopen(file.temporary().c_str(), "wbe"), std::fclose);
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, jump_on_error, ignore_warning);
+  png_infop info = png_create_info_struct(png);
+  const bool encoded = stream && info != nullptr && encode(png, info, stream.get(), image, text);
+  png_destroy_write_struct(&png, &info);
+  if (!encoded || std::fclose(stream.release()) != 0) {
+    file.fail_with_errno();
+  }
+}
+
+bool has_png_signature(std::string_view bytes) {
+  return bytes.starts_with("\x89PNG");
+}
+
+std::string read_png_scene(const std::filesystem::path& path) {
+  const File stream(std::fopen(path.c_str(), "rbe"), std::fclose);
+  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, jump_on_error, ignore_warning);
+  png_infop info = png_create_info_struct(png);
+  const bool decoded = stream && info != nullptr && decode_header(png, info, stream.get());
+
+  std::string scene;
+  png_textp chunks = nullptr;
+  const int count = decoded ? png_get_text(png, info, &chunks, nullptr) : 0;
+  for (const png_text& chunk : std::span(chunks, count)) {
+    if (chunk.key == scene_keyword) {
+      scene = chunk.text;
+    }
+  }
+  png_destroy_read_struct(&png, &info, nullptr);
+
+  if (scene.empty()) {
+    throw InputError({path.string()}, "",
+                     decoded ? "this picture holds no scene; only frames that Warpglass wrote do"
+                             : "this PNG file is damaged");
+  }
+  return scene;
+}
+
+}  // namespace warpglass

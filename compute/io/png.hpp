@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "compute/core/frame.hpp"
+#include "compute/io/atomic_file.hpp"
+
+namespace warpglass {
+
+/// Writes 8-bit sRGB, with a scene's text in an iTXt chunk.
+void write_png(const AtomicFile& file, const Image& image, const std::string& scene_text);
+
+bool has_png_signature(std::string_view bytes);
+
+/// The scene that `write_png` embedded. Throws InputError if there is none.
+std::string read_png_scene(const std::filesystem::path& path);
+
+}  // namespace warpglass

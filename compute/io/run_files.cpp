@@ -1,0 +1,67 @@
+#include "compute/io/run_files.hpp"
+
+#include <list>
+#include <nlohmann/json.hpp>
+
+#include "compute/io/csv.hpp"
+#include "compute/io/hdf5.hpp"
+#include "compute/io/png.hpp"
+#include "compute/io/scene_text.hpp"
+
+namespace warpglass {
+namespace {
+
+std::string summary_json(const Run& run, const FrameNotes& notes, const std::vector<FrameTiming>& timings) {
+  using Json = nlohmann::ordered_json;
+  Json stages = Json::array();
+  for (const StageSummary& stage : summarize(timings)) {
+    stages.push_back({{"name", stage.total.name},
+                      {"frames", stage.frames},
+                      {"total_ms", stage.total.milliseconds},
+                      {"median_ms", stage.median_milliseconds},
+                      {"p99_ms", stage.p99_milliseconds},
+                      {"bytes", stage.total.bytes},
+                      {"flops", stage.total.flops}});
+  }
+  Json frame{{"caption", notes.caption}};
+  if (const auto& bar = notes.color_bar) {
+    frame["color_bar"] = {{"label", bar->label}, {"low", bar->low}, {"high", bar->high}};
+  }
+  const Json summary{{"simulation", run.scene().type().name},
+                     {"backend", backend_name(run.queue().backend())},
+                     {"device", device_name(run.queue().backend())},
+                     {"threads", cpu_threads()},
+                     {"steps", run.progress().steps},
+                     {"seconds", run.seconds()},
+                     {"rate", run.rate()},
+                     {"rate_unit", run.scene().type().rate_unit},
+                     {"warnings", run.warnings()},
+                     {"stages", stages},
+                     {"frame", frame}};
+  // A warning may name a file whose name is not UTF-8.
+  return summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+void write_run_files(const std::filesystem::path& folder, const Run& run, const Snapshot& frame,
+                     const std::vector<FrameTiming>& timings) {
+  prepare_folder(folder);
+  const std::string scene_text = scene_to_toml(run.scene());
+  const Results results = run.simulation().results();
+
+  std::list<AtomicFile> files;
+  files.emplace_back(folder / "scene.toml").write(scene_text);
+  write_png(files.emplace_back(folder / "frame.png"), frame.image, scene_text);
+  write_hdf5(files.emplace_back(folder / "data.h5"), results, scene_text);
+  for (const Table& table : results.tables) {
+    files.emplace_back(folder / (table.name + ".csv")).write(to_csv(table));
+  }
+  files.emplace_back(folder / "timings.csv").write(to_csv(timings));
+  files.emplace_back(folder / "summary.json").write(summary_json(run, frame.notes, timings));
+  for (AtomicFile& file : files) {
+    file.commit();
+  }
+}
+
+}  // namespace warpglass

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "compute/core/scene.hpp"
+
+namespace warpglass {
+
+struct Example {
+  std::string name;
+  std::string text;
+};
+
+/// What the window opens with.
+inline constexpr const char* opening_example = "mandelbrot";
+
+/// The built-in scenes, from resources/examples.
+const std::vector<Example>& examples();
+
+/// Throws InputError for an unknown name.
+Scene load_example(const std::string& name);
+
+/// Reads a TOML file or a frame's PNG or, if there is no such file, the built-in example of that name.
+/// Throws InputError. The values are left for `validate`.
+Scene load_scene(const std::string& file_or_example);
+
+void save_scene(const Scene& scene, const std::filesystem::path& path);
+
+}  // namespace warpglass

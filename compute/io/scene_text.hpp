@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compute/core/scene.hpp"
+
+namespace warpglass {
+
+inline constexpr int scene_format = 1;
+inline constexpr std::size_t largest_scene_bytes = 16'000'000;
+
+/// Throws InputError for bad TOML or an unknown key. The values are left for `validate`.
+Scene parse_scene(std::string_view text, const std::string& source);
+
+/// Applies "KEY=VALUE", where VALUE is TOML or a bare string. An index one past a list's end adds an item.
+void apply_override(Scene& scene, std::string_view assignment);
+
+/// The scene as TOML, with its defaults filled in and every digit kept.
+std::string scene_to_toml(const Scene& scene);
+
+/// One value as TOML.
+std::string toml_text(const Parameter& parameter, const Value& value);
+
+}  // namespace warpglass

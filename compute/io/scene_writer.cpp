@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include "compute/core/simulation.hpp"
+#include "compute/io/scene_text.hpp"
+
+namespace warpglass {
+namespace {
+
+std::string basic_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') {
+      quoted += {'\\', letter};
+    } else if (static_cast<unsigned char>(letter) < ' ' || letter == '\x7f') {
+      quoted += fmt::format("\\u{:04x}", static_cast<int>(letter));
+    } else {
+      quoted += letter;
+    }
+  }
+  return quoted + '"';
+}
+
+/// TOML tells 1 from 1.0, and so do the scripts that read these files.
+std::string number_text(const Parameter& parameter, double number) {
+  const std::string text = display_text(parameter, number);
+  const bool whole = parameter.type == Type::integer || parameter.type == Type::integers;
+  return whole || text.find_first_of(".en") != std::string::npos ? text : text + ".0";
+}
+
+}  // namespace
+
+std::string toml_text(const Parameter& parameter, const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    return basic_string(*text);
+  }
+  if (const auto* number = std::get_if<double>(&value)) {
+    return number_text(parameter, *number);
+  }
+  if (const auto* numbers = std::get_if<Numbers>(&value)) {
+    std::string list;
+    for (const double number : *numbers) {
+      list += (list.empty() ? "" : ", ") + number_text(parameter, number);
+    }
+    return "[" + list + "]";
+  }
+  return display_text(parameter, value);
+}
+
+std::string scene_to_toml(const Scene& scene) {
+  std::string text =
+      fmt::format("format = {}\nsimulation = {}\n", scene_format, basic_string(scene.type().name));
+  if (!scene.title.empty()) {
+    text += "title = " + basic_string(scene.title) + "\n";
+  }
+  if (!scene.description.empty()) {
+    text += "description = " + basic_string(scene.description) + "\n";
+  }
+  for (const Section& section : scene.type().sections) {
+    for (const Entry& entry : scene.entries(section.key)) {
+      text += section.is_list() ? "\n[[" + section.key + "]]\n" : "\n[" + section.key + "]\n";
+      for (const Parameter& parameter : section.parameters) {
+        if (entry.applies(parameter)) {
+          text += parameter.key + " = " + toml_text(parameter, entry.value(parameter.key)) + "\n";
+        }
+      }
+    }
+  }
+  return text;
+}
+
+}  // namespace warpglass

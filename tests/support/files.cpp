@@ -1,0 +1,79 @@
+#include "tests/support/files.hpp"
+
+#include <hdf5.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+namespace warpglass::test {
+
+ScratchFolder::ScratchFolder() {
+  std::string name = (std::filesystem::temp_directory_path() / "warpglass test é XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) {
+    throw std::runtime_error("no scratch folder");
+  }
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string ScratchFolder::write(const std::string& name, const std::string& bytes) const {
+  std::ofstream(path_ / name, std::ios::binary) << bytes;
+  return *this / name;
+}
+
+std::vector<std::string> ScratchFolder::names(const std::string& subfolder) const {
+  std::vector<std::string> all;
+  for (const auto& entry : std::filesystem::directory_iterator(path_ / subfolder)) {
+    all.push_back(entry.path().filename().string());
+  }
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+std::string read_file(const std::string& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
+std::vector<std::string> read_lines(const std::string& path) {
+  std::ifstream file(path);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(file, line);) {
+    lines.push_back(line);
+  }
+  return lines;
+}
+
+StoredDataset read_dataset(const std::string& file, const std::string& path) {
+  const hid_t opened = H5Fopen(file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const hid_t dataset = H5Dopen2(opened, path.c_str(), H5P_DEFAULT);
+  if (dataset < 0) {
+    throw std::runtime_error(file + " has no " + path);
+  }
+  const hid_t space = H5Dget_space(dataset);
+  std::vector<hsize_t> sides(H5Sget_simple_extent_ndims(space));
+  H5Sget_simple_extent_dims(space, sides.data(), nullptr);
+  StoredDataset stored{{sides.begin(), sides.end()},
+                       std::vector<double>(H5Sget_simple_extent_npoints(space))};
+  H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, stored.values.data());
+
+  const hid_t attribute = H5Aopen(dataset, "units", H5P_DEFAULT);
+  const hid_t type = H5Aget_type(attribute);
+  char* units = nullptr;
+  H5Aread(attribute, type, static_cast<void*>(&units));
+  stored.units = units != nullptr ? units : "";
+  H5free_memory(units);
+  for (const hid_t id : {type, attribute, space, dataset, opened}) {
+    H5Idec_ref(id);
+  }
+  return stored;
+}
+
+}  // namespace warpglass::test

@@ -1,0 +1,121 @@
+#include <QDockWidget>
+#include <QLabel>
+#include <QTest>
+
+#include "tests/window/user.hpp"
+#include "widgets/timing_plot.hpp"
+
+namespace warpglass::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+/// A small scene of each simulation.
+std::vector<Scene> quickScenes() {
+  return {example("mandelbrot", {"image.width=640", "image.height=400"})};
+}
+
+/// The frame as `warpglass run` would write it, in the shape that the viewport shows.
+QImage expectedPicture(User& user, Backend backend) {
+  warpglass::Run run(user.draft(), backend);
+  run.advance_to();
+  const QSize size = user.viewport().pictureArea().size().toSize();
+  const bool isMesh = run.simulation().layout().mesh != nullptr;
+  return toQImage((isMesh ? run.snapshot(size.width(), size.height()) : run.snapshot()).image);
+}
+
+BACKEND_SUITE(Display);
+
+TEST_P(Display, ShowsEachSimulationAsRunDrawsIt) {
+  User user(quickScenes().front(), GetParam());
+  for (const Scene& scene : quickScenes()) {
+    user.window().document().replace(scene);
+    user.waitUntilIdle();
+    const QImage shown = user.shownPicture();
+    EXPECT_LT(pictureDifference(shown, expectedPicture(user, GetParam())), 1.5) << scene.source;
+    EXPECT_GT(pictureDifference(shown, shown.mirrored(true, true)), 3) << scene.source << " is blank";
+    EXPECT_EQ(user.status().backend, GetParam());
+    EXPECT_THAT(user.find<QLabel>("rate").text().toStdString(), HasSubstr(scene.type().rate_unit));
+    EXPECT_FALSE(user.find<TimingPlot>().frames().empty());
+  }
+}
+
+TEST_P(Display, ShowsAPictureOfItsOwnSizePixelForPixel) {
+  User user(example("julia", {"image.width=64", "image.height=64"}), GetParam());
+  user.trigger("matchSize");
+  user.waitUntilIdle();
+  EXPECT_EQ(user.status().frameSize, user.viewport().grabFramebuffer().size());
+  EXPECT_TRUE(user.shownPicture() == expectedPicture(user, GetParam()));
+}
+
+TEST_P(Display, SurvivesResizingFloatingAndANewContext) {
+  for (const Scene& scene : quickScenes()) {
+    User user(scene, GetParam());
+    user.waitUntilIdle();
+    user.window().resize(1100, 700);
+    user.find<QDockWidget>("parametersDock").setFloating(true);
+    user.find<QDockWidget>("timingsDock").setFloating(true);
+    QTest::qWait(100);
+    QImage shown = user.shownPicture();
+    EXPECT_LT(pictureDifference(shown, expectedPicture(user, GetParam())), 1.5) << scene.source;
+
+    QWidget other;
+    other.resize(500, 400);
+    QWidget* home = user.viewport().parentWidget();
+    user.viewport().setParent(&other);
+    user.viewport().setGeometry(other.rect());
+    other.show();
+    user.trigger("reset");
+    user.waitUntilIdle();
+    shown = user.shownPicture();
+    EXPECT_LT(pictureDifference(shown, expectedPicture(user, GetParam())), 1.5) << scene.source;
+    user.viewport().setParent(home);
+  }
+}
+
+double mostBusBytes(User& user) {
+  user.find<TimingPlot>().clear();
+  user.trigger("reset");
+  user.waitUntilIdle();
+  double most = 0;
+  for (const FrameTiming& frame : user.find<TimingPlot>().frames()) {
+    most = std::max(most, frame.bus_bytes);
+  }
+  return most;
+}
+
+TEST(Interop, MovesUnder64KilobytesAFrameAndShowsWhatTheFallbackShows) {
+  SKIP_WITHOUT_GPU();
+  for (const Scene& scene : quickScenes()) {
+    User user(scene, Backend::cuda);
+    user.waitUntilIdle();
+    if (!user.status().interop) {
+      GTEST_SKIP() << user.status().displayPath.toStdString();
+    }
+    EXPECT_LT(mostBusBytes(user), 64e3) << scene.source;
+    const QImage direct = user.shownPicture();
+    user.screenshot("interop-" + QString::fromStdString(scene.type().name));
+
+    user.trigger("interop");
+    EXPECT_GT(mostBusBytes(user), 64e3) << scene.source;
+    EXPECT_FALSE(user.status().interop);
+    EXPECT_THAT(user.find<QLabel>("displayPath").text().toStdString(), HasSubstr("Pinned copy"));
+    EXPECT_TRUE(user.shownPicture() == direct) << scene.source;
+  }
+}
+
+TEST(Interop, SwitchesBetweenGpuAndCpu) {
+  SKIP_WITHOUT_GPU();
+  User user(quickScenes().front(), Backend::cuda);
+  user.waitUntilIdle();
+  const QImage onGpu = user.shownPicture();
+  for (const Backend backend : {Backend::cpu, Backend::cuda}) {
+    user.press(Qt::Key_G, Qt::ControlModifier);
+    user.waitUntilIdle();
+    EXPECT_EQ(user.status().backend, backend);
+    EXPECT_LT(pictureDifference(user.shownPicture(), onGpu), 0.5);
+  }
+}
+
+}  // namespace
+}  // namespace warpglass::test

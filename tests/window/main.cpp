@@ -1,0 +1,21 @@
+#include <gtest/gtest.h>
+
+#include <QApplication>
+#include <QSettings>
+
+#include "app/gl_setup.hpp"
+#include "tests/support/files.hpp"
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  if (GTEST_FLAG_GET(list_tests)) {
+    return RUN_ALL_TESTS();  // which needs no display
+  }
+  const warpglass::test::ScratchFolder settings;
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path().c_str());
+  warpglass::requestSharedGl();
+  const QApplication application(argc, argv);
+  QApplication::setOrganizationName("warpglass");
+  QApplication::setQuitOnLastWindowClosed(false);
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <QEvent>
+#include <QImage>
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "app/main_window.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/scenes.hpp"
+#include "widgets/viewport.hpp"
+
+namespace warpglass::test {
+
+/// Runs the event loop until `condition` holds. Throws after a minute.
+void waitUntil(const std::function<bool()>& condition);
+
+/// The mean difference of two pictures' channels, from 0 to 255, after scaling both to one small size.
+double pictureDifference(const QImage& a, const QImage& b);
+
+QImage toQImage(const Image& image);
+
+/// Works the real window with the mouse and the keys, at 1366×768.
+class User {
+ public:
+  enum class Settings : bool { fresh, kept };
+
+  explicit User(const Scene& scene, std::optional<Backend> backend = Backend::cpu,
+                Settings settings = Settings::fresh);
+
+  MainWindow& window() { return *window_; }
+  const Scene& draft() { return window_->document().draft(); }
+  const WorkerStatus& status() const { return status_; }
+  const ScratchFolder& folder() const { return folder_; }
+  int framesShown() const { return framesShown_; }
+
+  template <class T>
+  T& find(const QString& name = {}) {
+    T* found = window_->findChild<T*>(name);
+    if (found == nullptr) {
+      throw std::runtime_error("nothing in the window is named " + name.toStdString());
+    }
+    return *found;
+  }
+
+  Viewport& viewport() { return *viewport_; }
+
+  void waitUntilObeyed();
+  void waitUntilIdle();
+
+  void pick(const QString& example);
+  void type(const std::string& path, const QString& text);
+  void choose(const std::string& path, const QString& choice);
+  void click(const QString& button);
+  void trigger(const QString& action);
+  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::NoModifier);
+  void drop(const std::string& file);
+
+  void hover(QPointF at);
+  void drag(QPointF from, QPointF to);
+  void turnWheel(QPointF at, int notches, Qt::KeyboardModifiers modifiers = Qt::NoModifier);
+
+  /// Fills in an export's dialog, whose number fields go by their object names, and returns the path.
+  std::string beginExport(const QString& kind, const std::string& name,
+                          const std::map<QString, int>& numbers = {});
+  void waitForExport();
+  std::string exportTo(const QString& kind, const std::string& name,
+                       const std::map<QString, int>& numbers = {});
+
+  QString errorAt(const std::string& path);
+  QString textAt(const std::string& path);
+
+  /// A banner's message while it is on show.
+  QString banner(const QString& name);
+
+  /// The part of the viewport that the frame covers.
+  QImage shownPicture();
+
+  /// Saves the window in the folder that WARPGLASS_SCREENSHOTS names, if it is set.
+  void screenshot(const QString& name);
+
+ private:
+  void sendMouse(QEvent::Type kind, QPointF at, Qt::MouseButton button, Qt::MouseButtons held);
+
+  ScratchFolder folder_;
+  WorkerStatus status_;
+  int framesShown_ = 0;
+  std::unique_ptr<MainWindow> window_;
+  Viewport* viewport_;
+};
+
+}  // namespace warpglass::test

@@ -1,0 +1,84 @@
+#include "widgets/parameter_form.hpp"
+
+#include <QVBoxLayout>
+
+#include "compute/core/simulation.hpp"
+#include "widgets/field_editor.hpp"
+#include "widgets/section_form.hpp"
+
+namespace warpglass {
+
+ParameterForm::ParameterForm(QWidget* parent) : QScrollArea(parent) {
+  setWidgetResizable(true);
+  setFrameShape(QFrame::NoFrame);
+}
+
+void ParameterForm::rebuild(const SimulationType& type) {
+  int labelWidth = 0;
+  for (const Section& section : type.sections) {
+    for (const Parameter& parameter : section.parameters) {
+      labelWidth =
+          std::max(labelWidth, fontMetrics().horizontalAdvance(QString::fromStdString(parameter.label)) + 2);
+    }
+  }
+
+  // An old field that loses the focus must not edit the new scene.
+  for (SectionForm* old : sections_) {
+    old->disconnect(this);
+  }
+  sections_.clear();
+
+  auto* page = new QWidget;
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(10, 4, 10, 8);
+  column->setSpacing(4);
+  for (const Section& section : type.sections) {
+    auto* form = new SectionForm(section, labelWidth);
+    connect(form, &SectionForm::edited, this, &ParameterForm::edited);
+    connect(form, &SectionForm::editFinished, this, &ParameterForm::editFinished);
+    connect(form, &SectionForm::addRequested, this, [this, &section] { emit addRequested(section.key); });
+    connect(form, &SectionForm::removeRequested, this,
+            [this, &section](std::size_t index) { emit removeRequested(section.key, index); });
+    column->addWidget(form);
+    sections_.push_back(form);
+  }
+  column->addStretch();
+  setWidget(page);
+}
+
+void ParameterForm::display(const Scene& scene, const std::vector<Problem>& problems) {
+  if (!scene_ || &scene_->type() != &scene.type()) {
+    rebuild(scene.type());
+  }
+  scene_ = scene;
+  for (SectionForm* section : sections_) {
+    section->display(*scene_, problems);
+  }
+
+  const std::string firstProblem = problems.empty() ? "" : problems.front().key;
+  if (std::exchange(revealedProblem_, firstProblem) != firstProblem) {
+    reveal(firstProblem);
+  }
+}
+
+FieldEditor* ParameterForm::reveal(const std::string& path) {
+  for (SectionForm* section : sections_) {
+    if (FieldEditor* editor = section->reveal(path)) {
+      ensureWidgetVisible(editor);
+      return editor;
+    }
+  }
+  return nullptr;
+}
+
+void ParameterForm::commit() {
+  for (FieldEditor* editor : findChildren<FieldEditor*>()) {
+    editor->commit();
+  }
+}
+
+QSize ParameterForm::sizeHint() const {
+  return {fontMetrics().horizontalAdvance('0') * 44, 400};
+}
+
+}  // namespace warpglass

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QScrollArea>
+#include <optional>
+#include <vector>
+
+#include "compute/core/scene.hpp"
+
+namespace warpglass {
+
+class FieldEditor;
+class SectionForm;
+
+/// The form for any scene, generated from its simulation's declarations.
+class ParameterForm : public QScrollArea {
+  Q_OBJECT
+
+ public:
+  explicit ParameterForm(QWidget* parent = nullptr);
+
+  /// Each problem is shown under the field that it names.
+  void display(const Scene& scene, const std::vector<Problem>& problems);
+
+  /// Brings the field with a dotted path into view, and returns it.
+  FieldEditor* reveal(const std::string& path);
+
+  /// Applies text that was typed but not yet entered.
+  void commit();
+
+  QSize sizeHint() const override;
+
+ signals:
+  void edited(const std::string& path, const warpglass::Value& value, bool continues);
+  void editFinished();
+  void addRequested(const std::string& section);
+  void removeRequested(const std::string& section, std::size_t index);
+
+ private:
+  void rebuild(const SimulationType& type);
+
+  std::optional<Scene> scene_;
+  std::vector<SectionForm*> sections_;
+  std::string revealedProblem_;
+};
+
+}  // namespace warpglass

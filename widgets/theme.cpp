@@ -1,0 +1,148 @@
+#include "widgets/theme.hpp"
+
+#include <QApplication>
+#include <QIconEngine>
+#include <QPainter>
+#include <QSvgRenderer>
+#include <array>
+
+namespace warpglass {
+namespace {
+
+struct Colors {
+  const char* window;
+  const char* base;
+  const char* button;
+  const char* border;
+  const char* text;
+  const char* muted;
+  const char* accent;
+  const char* error;
+  const char* errorFill;
+  const char* warningFill;
+};
+
+Colors colorsOf(Theme theme) {
+  if (theme == Theme::dark) {
+    return {"#20242c", "#171a20", "#2c313b", "#3a404c", "#e2e6ee",
+            "#98a1b2", "#3b7ddd", "#ff8f87", "#4d2427", "#473a1a"};
+  }
+  return {"#f2f3f6", "#ffffff", "#fafbfc", "#c9ced8", "#1b1f27",
+          "#5d6675", "#2468cf", "#b8231a", "#fde3e1", "#fcf0cd"};
+}
+
+constexpr auto styleSheet = R"(
+  QToolBar { border: none; border-bottom: 1px solid @border; padding: 3px; spacing: 2px; background: @window; }
+  QMainWindow::separator { background: @border; width: 1px; height: 1px; }
+  QDockWidget::title { background: @button; padding: 4px 8px; }
+  QStatusBar { border-top: 1px solid @border; }
+  QStatusBar::item { border: none; }
+  QLineEdit { border: 1px solid @border; border-radius: 3px; padding: 2px 3px; background: @base; }
+  QLineEdit:focus { border-color: @accent; }
+  QLineEdit[invalid="true"] { border-color: @error; }
+  QLabel[role="muted"] { color: @muted; }
+  QLabel[role="error"] { color: @error; }
+  QToolButton[role="heading"] { border: none; border-bottom: 1px solid @border; font-weight: bold; padding: 4px 0; }
+  QToolButton[role="heading"]:focus { border-bottom-color: @accent; }
+  QFrame[role="error-banner"] { background: @bad; }
+  QFrame[role="warning-banner"] { background: @doubtful; }
+  QToolTip { color: @text; background: @button; border: 1px solid @border; padding: 4px; }
+)";
+
+/// SVG paths on a grid of 24, in the order of Glyph.
+constexpr std::array glyphPaths{
+    "M3 19V5h6l2 3h8v3M3 19l3-8h16l-3 8z",
+    "M4 4h13l3 3v13H4zM8 4v5h7V4M8 20v-7h8v7",
+    "M9 5 4 10l5 5M4 10h11a4.5 4.5 0 0 1 0 9h-3",
+    "M15 5l5 5-5 5M20 10H9a4.5 4.5 0 0 0 0 9h3",
+    "M7 4.5 19 12 7 19.5z",
+    "M7 5h3v14H7zM14 5h3v14h-3z",
+    "M6 5.5 15 12l-9 6.5zM19 5v14",
+    "M18 5.5 9 12l9 6.5zM5 5v14",
+    "M4 12V7h15M16 4l3 3-3 3M20 12v5H5M8 14l-3 3 3 3",
+    "M3 5h18v14H3zM3 17l6-6 5 5 3-3 4 4M16 9h.1",
+    "M12 5v14M5 12h14",
+    "M5 12h14",
+    "M6 6l12 12M18 6 6 18",
+};
+
+class GlyphEngine final : public QIconEngine {
+ public:
+  explicit GlyphEngine(Glyph glyph) : glyph_(glyph) {}
+
+  QIconEngine* clone() const override { return new GlyphEngine(glyph_); }
+
+  void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State /*state*/) override {
+    const auto group = mode == QIcon::Disabled ? QPalette::Disabled : QPalette::Active;
+    const QString svg =
+        QString(R"(<svg viewBox="0 0 24 24"><path d="%1" fill="none" stroke="%2" stroke-width="1.8"
+                                   stroke-linecap="round" stroke-linejoin="round"/></svg>)")
+            .arg(glyphPaths.at(static_cast<std::size_t>(glyph_)),
+                 QApplication::palette().color(group, QPalette::Text).name());
+    QSvgRenderer(svg.toUtf8()).render(painter, rect);
+  }
+
+  QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {
+    QPixmap pixmap(size);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    paint(&painter, pixmap.rect(), mode, state);
+    return pixmap;
+  }
+
+ private:
+  Glyph glyph_;
+};
+
+}  // namespace
+
+QPalette themePalette(Theme theme) {
+  const Colors colors = colorsOf(theme);
+  QPalette palette(QColor(colors.button), QColor(colors.window));
+  palette.setColor(QPalette::Base, colors.base);
+  palette.setColor(QPalette::AlternateBase, colors.window);
+  palette.setColor(QPalette::Mid, colors.border);
+  palette.setColor(QPalette::Highlight, colors.accent);
+  palette.setColor(QPalette::HighlightedText, Qt::white);
+  palette.setColor(QPalette::PlaceholderText, colors.muted);
+  palette.setColor(QPalette::Link, colors.accent);
+  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
+    palette.setColor(role, colors.text);
+    palette.setColor(QPalette::Disabled, role, theme == Theme::dark ? "#646c7b" : "#a0a7b3");
+  }
+  return palette;
+}
+
+void applyTheme(Theme theme) {
+  const Colors colors = colorsOf(theme);
+  QString sheet = styleSheet;
+  for (const auto& [name, color] : {std::pair{"@window", colors.window},
+                                    {"@base", colors.base},
+                                    {"@button", colors.button},
+                                    {"@border", colors.border},
+                                    {"@text", colors.text},
+                                    {"@muted", colors.muted},
+                                    {"@accent", colors.accent},
+                                    {"@error", colors.error},
+                                    {"@bad", colors.errorFill},
+                                    {"@doubtful", colors.warningFill}}) {
+    sheet.replace(name, color);
+  }
+  // A style sheet pins the palette that widgets had when it was set, so it goes last.
+  qApp->setStyleSheet({});
+  QApplication::setStyle("Fusion");
+  QApplication::setPalette(themePalette(theme));
+  qApp->setStyleSheet(sheet);
+}
+
+QColor seriesColor(std::size_t index) {
+  constexpr std::array colors{"#3d8fe0", "#e69f00", "#12a884", "#cc79a7", "#d55e00",
+                              "#6cc4ee", "#8d7ae0", "#b5b537", "#8a93a3"};
+  return colors.at(index % colors.size());
+}
+
+QIcon glyphIcon(Glyph glyph) {
+  return QIcon(new GlyphEngine(glyph));
+}
+
+}  // namespace warpglass

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <QOpenGLWidget>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "compute/core/simulation.hpp"
+
+namespace warpglass {
+
+class FrameExchange;
+
+/// Shows the latest frame, and turns the mouse and the arrow keys into gestures.
+class Viewport : public QOpenGLWidget {
+  Q_OBJECT
+
+ public:
+  /// `navigate` returns false to let the viewport pan and zoom the picture itself.
+  Viewport(FrameExchange& frames, std::function<bool(const Gesture&)> navigate, QWidget* parent = nullptr);
+  ~Viewport() override;
+
+  /// The value under the cursor.
+  void setReading(const QString& text);
+  QString reading() const { return reading_; }
+
+  /// Undoes the viewport's own pan and zoom.
+  void resetView();
+
+  /// Where the picture is, in the widget's coordinates. A mesh fills the widget.
+  QRectF pictureArea() const;
+  PicturePoint picturePoint(QPointF position) const;
+
+  QSize sizeInDevicePixels() const;
+  QSize minimumSizeHint() const override { return {320, 200}; }
+
+ signals:
+  void hovered(std::optional<warpglass::PicturePoint> point);
+  void gestureFinished();
+
+ protected:
+  void initializeGL() override;
+  void paintGL() override;
+  void resizeGL(int width, int height) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+
+ private:
+  class Overlay;
+  struct Painters;
+
+  QRect roomForPicture() const;
+  void drag(Gesture::Kind kind, QPointF from, QPointF to);
+  void perform(const Gesture& gesture);
+  void releasePainters();
+
+  FrameExchange& frames_;
+  std::function<bool(const Gesture&)> navigate_;
+  std::unique_ptr<Painters> painters_;
+  Overlay* overlay_;
+
+  FrameLayout layout_;
+  FrameNotes notes_;
+  QString reading_;
+  QPointF lastMouse_;
+  PicturePoint viewCenter_;
+  double viewZoom_ = 1;
+};
+
+}  // namespace warpglass
