@@ -1,11 +1,15 @@
 #include "compute/core/text.hpp"
+#include "compute/fdtd/fdtd.hpp"
 #include "compute/fractal/fractal.hpp"
+#include "compute/raytracer/raytracer.hpp"
 
 namespace warpglass {
 
 const std::vector<const SimulationType*>& simulation_types() {
   static const std::vector<const SimulationType*> types{
       &fractal::type(),
+      &fdtd::type(),
+      &raytracer::type(),
   };
   return types;
 }

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+
+#include "compute/core/vec.hpp"
+
+namespace warpglass::fdtd {
+
+inline constexpr double light_speed = 299'792'458;
+inline constexpr double vacuum_impedance = 376.730313668;
+inline constexpr double vacuum_permittivity = 1 / (vacuum_impedance * light_speed);
+
+/// Cells that a GPU thread updates together. Rows are padded to a multiple of it.
+inline constexpr int cells_per_thread = 4;
+
+/// The Yee lattice. Node (i, j, k) owns the three E edges that leave it and the three H faces that they
+/// bound.
+///
+/// Every axis wraps around, so the updates have no boundary cases. A metal wall is one plane of
+/// conducting edges at node 0, which closes both ends of its axis; absorbing layers end in the same wall.
+struct Grid {
+  Vec3i cells;   ///< With the absorbing layers.
+  Vec3i layers;  ///< At each end.
+  Vector3<bool> periodic;
+  int pitch = 0;  ///< The padded length of a row along z.
+  double cell = 0;
+  double time_step = 0;
+
+  WG_HOST_DEVICE std::size_t index(Vec3i node) const {
+    return (static_cast<std::size_t>(node.x) * cells.y + node.y) * pitch + node.z;
+  }
+
+  /// `direction` is 1 or -1.
+  WG_HOST_DEVICE Vec3i neighbor(Vec3i node, int axis, int direction) const {
+    const int moved = node[axis] + direction;
+    node[axis] = moved < 0 ? cells[axis] - 1 : (moved == cells[axis] ? 0 : moved);
+    return node;
+  }
+
+  WG_HOST_DEVICE Vec3i interior() const { return cells - 2 * layers; }
+  std::size_t stored() const { return static_cast<std::size_t>(cells.x) * cells.y * pitch; }
+  double count() const { return 1.0 * cells.x * cells.y * cells.z; }
+
+  /// From metres about the grid's centre to cells from node 0, and back.
+  Vec3d to_cells(Vec3d position) const { return position / cell + 0.5 * cells.as<double>(); }
+  Vec3d to_metres(Vec3d place) const { return cell * (place - 0.5 * cells.as<double>()); }
+};
+
+/// Components 0 to 2 are E, and 3 to 5 are H.
+inline constexpr int field_components = 6;
+
+/// Where a component sits, in cells from its node.
+WG_HOST_DEVICE inline Vec3 stagger(int component) {
+  const Vec3 along = 0.5F * unit_vector<float>(component % 3);
+  return component < 3 ? along : Vec3{0.5F, 0.5F, 0.5F} - along;
+}
+
+/// Calls `visit(node, weight)` for the samples of a component around a place, with trilinear weights.
+template <class Visit>
+WG_HOST_DEVICE void for_each_corner(const Grid& grid, int component, Vec3 place, const Visit& visit) {
+  const Vec3 shifted = place - stagger(component);
+  Vec3i low;
+  Vec3i high;
+  Vec3 share;
+  WG_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    const int count = grid.cells[axis];
+    const int below = static_cast<int>(std::floor(shifted[axis]));
+    share[axis] = shifted[axis] - static_cast<float>(below);
+
+    // Half a cell from a wall, the mirror image of a sample is the sample itself.
+    const bool mirrored = !grid.periodic[axis] && stagger(component)[axis] > 0;
+    low[axis] = mirrored ? clamped(below, 0, count - 1) : (below + count) % count;
+    high[axis] = mirrored ? clamped(below + 1, 0, count - 1) : (below + 1 + count) % count;
+  }
+  for (int corner = 0; corner < 8; ++corner) {
+    const bool x = (corner & 1) != 0;
+    const bool y = (corner & 2) != 0;
+    const bool z = (corner & 4) != 0;
+    const float weight =
+        (x ? share.x : 1 - share.x) * (y ? share.y : 1 - share.y) * (z ? share.z : 1 - share.z);
+    if (weight > 0) {
+      visit(Vec3i{x ? high.x : low.x, y ? high.y : low.y, z ? high.z : low.z}, weight);
+    }
+  }
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,79 @@
+#include "compute/fdtd/line_monitor.hpp"
+
+#include "compute/core/text.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+constexpr int most_plotted_points = 500;
+constexpr int most_plotted_frequencies = 8;
+
+std::vector<Vec3> places_along(const Monitor& line, const Grid& grid) {
+  std::vector<Vec3> places(line.points);
+  for (int i = 0; i < line.points; ++i) {
+    places[i] = grid.to_cells(line.point(i)).as<float>();
+  }
+  return places;
+}
+
+}  // namespace
+
+LineMonitor::LineMonitor(const Model& model, const Monitor& monitor, Queue& queue)
+    : monitor_(monitor),
+      queue_(queue),
+      phasors_(model, queue, places_along(monitor, model.grid), monitor.frequencies, Phasors::Of::total_e),
+      plotted_(queue, std::size_t{most_plotted_points} * most_plotted_frequencies) {}
+
+Plot LineMonitor::plot(std::size_t /*index*/) {
+  const auto all_frequencies = static_cast<int>(monitor_.frequencies.size());
+  const int point_stride = divide_rounding_up(monitor_.points, most_plotted_points);
+  const int frequency_stride = divide_rounding_up(all_frequencies, most_plotted_frequencies);
+  const int points = divide_rounding_up(monitor_.points, point_stride);
+  const int frequencies = divide_rounding_up(all_frequencies, frequency_stride);
+  launch(queue_, {.name = "plot"}, {points, frequencies},
+         PhasorMagnitudes{phasors_.sums(), monitor_.points, point_stride, frequency_stride, points,
+                          plotted_.data()});
+
+  Plot plot{.x_label = "Distance along the line (mm)", .y_label = "|E| (V/m)"};
+  for (int i = 0; i < points; ++i) {
+    plot.x.push_back(1e3 * length(monitor_.point(i * point_stride) - monitor_.from));
+  }
+  for (std::size_t i = 0; i < static_cast<std::size_t>(frequencies); ++i) {
+    const std::size_t frequency = i * frequency_stride;
+    Series& series = plot.series.emplace_back(with_prefix(monitor_.frequencies[frequency], "Hz"),
+                                              plotted_.download(i * points, points));
+    for (double& value : series.values) {
+      value *= std::abs(phasors_.scale(frequency));
+    }
+  }
+  return plot;
+}
+
+void LineMonitor::add_results(Results& results) {
+  Table table{monitor_.name,
+              {{"frequency_hz", "Hz"}, {"x_m", "m"}, {"y_m", "m"}, {"z_m", "m"}, {"e_abs", "V/m"}}};
+  std::vector<double> real;
+  std::vector<double> imaginary;
+  for (std::size_t frequency = 0; frequency < monitor_.frequencies.size(); ++frequency) {
+    const auto e = phasors_.at(frequency);
+    for (int point = 0; point < monitor_.points; ++point) {
+      double squared = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::complex<double> phasor = e[3 * point + axis];
+        squared += std::norm(phasor);
+        real.push_back(phasor.real());
+        imaginary.push_back(phasor.imag());
+        table.columns[1 + axis].values.push_back(monitor_.point(point)[axis]);
+      }
+      table.columns.front().values.push_back(monitor_.frequencies[frequency]);
+      table.columns.back().values.push_back(std::sqrt(squared));
+    }
+  }
+  const std::vector<std::size_t> shape{monitor_.frequencies.size(), static_cast<std::size_t>(monitor_.points),
+                                       3};
+  results.datasets.push_back({"/" + monitor_.name + "/e_real", "V/m", shape, std::move(real)});
+  results.datasets.push_back({"/" + monitor_.name + "/e_imag", "V/m", shape, std::move(imaginary)});
+  results.tables.push_back(std::move(table));
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,246 @@
+#pragma once
+
+#include <array>
+
+#include "compute/raytracer/scattering.hpp"
+
+namespace warpglass::raytracer {
+
+enum class Integrator : std::uint8_t { path, whitted, normals };
+
+struct PointLight {
+  Vec3 position;
+  Vec3 intensity;
+
+  bool operator==(const PointLight&) const = default;
+};
+
+/// `zenith` straight up, `horizon` at and below the level.
+struct Environment {
+  Vec3 zenith;
+  Vec3 horizon;
+
+  WG_HOST_DEVICE Vec3 radiance(Vec3 direction) const {
+    return mix(horizon, zenith, std::sqrt(greater(direction.y, 0.0F)));
+  }
+};
+
+struct World {
+  Geometry geometry;
+  const Material* materials = nullptr;
+  const PointLight* lights = nullptr;
+  int light_count = 0;
+  Environment environment;
+  int max_bounces = 0;
+  float ambient = 0;
+};
+
+/// Where a ray met a shape. Surfaces are two-sided.
+struct Surface {
+  Vec3 place;
+  Vec3 normal;  ///< Facing the viewer.
+  Vec3 to_viewer;
+  Vec3 color;
+  const Material& material;
+  int shape;
+  bool from_outside;
+
+  WG_HOST_DEVICE Ray leaving(Vec3 direction) const { return {place, direction, shape}; }
+  WG_HOST_DEVICE float index_ratio() const { return from_outside ? 1 / material.ior : material.ior; }
+
+  /// Radiance is concentrated as it enters the denser side. Glass is tinted on the way in.
+  WG_HOST_DEVICE Vec3 transmittance() const {
+    return square(index_ratio()) * (from_outside ? color : Vec3{1, 1, 1});
+  }
+};
+
+/// Follows rays through a world, and counts them.
+class Tracer {
+ public:
+  WG_HOST_DEVICE explicit Tracer(const World& world) : world_(world) {}
+
+  WG_HOST_DEVICE int rays() const { return rays_; }
+
+  WG_HOST_DEVICE Vec3 normals(const Ray& ray) {
+    const Hit hit = cast(ray);
+    if (hit.shape == no_shape) {
+      return world_.environment.radiance(ray.direction);
+    }
+    return 0.5F * (world_.geometry.shapes[hit.shape].normal(ray.at(hit.distance)) + Vec3{1, 1, 1});
+  }
+
+  /// Direct light with shadows, mirrors, and both branches at glass.
+  WG_HOST_DEVICE Vec3 whitted(const Ray& primary) {
+    Branches waiting;
+    Branch branch{primary, {1, 1, 1}, 0};
+    Vec3 sum;
+    do {
+      while (extend(branch, waiting, sum)) {
+      }
+    } while (waiting.pop(branch));
+    return sum;
+  }
+
+  /// An unbiased path. Point lights are sampled at each vertex; everything else that glows is found by
+  /// chance.
+  WG_HOST_DEVICE Vec3 path(Ray ray, Random& random) {
+    // Russian roulette starts only here, where the noise that it adds is too faint to see.
+    constexpr float faint = 0.02F;
+    Vec3 sum;
+    Vec3 weight{1, 1, 1};
+    for (int bounces = 0;; ++bounces) {
+      const Hit hit = cast(ray);
+      if (hit.shape == no_shape) {
+        return sum + weight * world_.environment.radiance(ray.direction);
+      }
+      const Surface surface = surface_at(ray, hit);
+      sum += weight * surface.material.emission;
+      if (bounces == world_.max_bounces) {
+        return sum;
+      }
+      sum += weight * direct_light(surface);
+      ray = scatter(surface, weight, random);
+
+      if (const float survival = largest(weight) / faint; survival < 1) {
+        if (random.next() >= survival) {
+          return sum;
+        }
+        weight = weight / survival;
+      }
+    }
+  }
+
+ private:
+  struct Branch {
+    Ray ray;
+    Vec3 weight;
+    int bounces;
+  };
+
+  /// The fainter branch at each glass surface waits here. It has at most half of the light, so few can pile
+  /// up.
+  class Branches {
+   public:
+    WG_HOST_DEVICE Branches() {}  // NOLINT(modernize-use-equals-default): leaves the slots unwritten
+
+    WG_HOST_DEVICE void push(const Branch& branch) {
+      if (size_ < capacity) {
+        slots_[size_++].branch = branch;
+      }
+    }
+
+    WG_HOST_DEVICE bool pop(Branch& branch) {
+      if (size_ == 0) {
+        return false;
+      }
+      branch = slots_[--size_].branch;
+      return true;
+    }
+
+   private:
+    static constexpr int capacity = 12;
+
+    union Slot {
+      WG_HOST_DEVICE Slot() {}
+      Branch branch;
+    };
+
+    Slot slots_[capacity];  // NOLINT(modernize-avoid-c-arrays): std::array's constructor is not device code
+    int size_ = 0;
+  };
+
+  WG_HOST_DEVICE Hit cast(const Ray& ray) {
+    ++rays_;
+    return world_.geometry.nearest(ray);
+  }
+
+  WG_HOST_DEVICE Surface surface_at(const Ray& ray, Hit hit) const {
+    const Shape shape = world_.geometry.shapes[hit.shape];
+    const Vec3 outward = shape.normal(ray.at(hit.distance));
+    const Vec3 place = ray.at(hit.distance) - shape.signed_distance(ray.at(hit.distance)) * outward;
+    const bool from_outside = dot(outward, ray.direction) < 0;
+    const Material& material = world_.materials[shape.material];
+    return {place,          from_outside ? outward : -outward,
+            -ray.direction, color_at(material, shape, place),
+            material,       hit.shape,
+            from_outside};
+  }
+
+  WG_HOST_DEVICE Vec3 direct_light(const Surface& surface) {
+    Vec3 sum;
+    if (surface.material.kind != Material::Kind::diffuse && !surface.material.is_rough_metal()) {
+      return sum;
+    }
+    for (int i = 0; i < world_.light_count; ++i) {
+      const Vec3 offset = world_.lights[i].position - surface.place;
+      const float distance = length(offset);
+      const Vec3 to_light = offset / distance;
+      const float share = reflected_share(surface.material, surface.normal, surface.to_viewer, to_light);
+      if (share > 0 && cast(surface.leaving(to_light)).distance >= distance) {
+        sum += (share / square(distance)) * world_.lights[i].intensity;
+      }
+    }
+    return surface.color * sum;
+  }
+
+  WG_HOST_DEVICE static Ray scatter(const Surface& surface, Vec3& weight, Random& random) {
+    const Material& material = surface.material;
+    Bounce bounce{reflect(surface.to_viewer, surface.normal)};
+    if (material.kind == Material::Kind::glass) {
+      const Refraction refraction = refract(surface.to_viewer, surface.normal, surface.index_ratio());
+      if (random.next() < refraction.reflectance) {
+        return surface.leaving(bounce.direction);
+      }
+      weight = weight * surface.transmittance();
+      return surface.leaving(refraction.direction);
+    }
+    if (material.kind == Material::Kind::diffuse) {
+      bounce = sample_diffuse(surface.normal, random);
+    } else if (material.is_rough_metal()) {
+      bounce = sample_rough_metal(material.alpha, surface.normal, surface.to_viewer, random);
+    }
+    weight = bounce.weight * (weight * surface.color);
+    return surface.leaving(bounce.direction);
+  }
+
+  /// Takes a Whitted branch to its next surface. Returns whether it goes on from there.
+  WG_HOST_DEVICE bool extend(Branch& branch, Branches& waiting, Vec3& sum) {
+    constexpr float invisible = 2e-4F;
+    const Hit hit = cast(branch.ray);
+    if (hit.shape == no_shape) {
+      sum += branch.weight * world_.environment.radiance(branch.ray.direction);
+      return false;
+    }
+    const Surface surface = surface_at(branch.ray, hit);
+    sum += branch.weight * (surface.material.emission + direct_light(surface));
+    if (surface.material.kind == Material::Kind::diffuse) {
+      sum += world_.ambient * (branch.weight * surface.color * world_.environment.radiance(surface.normal));
+      return false;
+    }
+    if (branch.bounces++ == world_.max_bounces) {
+      return false;
+    }
+
+    branch.ray = surface.leaving(reflect(surface.to_viewer, surface.normal));
+    if (surface.material.kind == Material::Kind::metal) {
+      branch.weight = branch.weight * surface.color;
+    } else {
+      const Refraction refraction = refract(surface.to_viewer, surface.normal, surface.index_ratio());
+      const Branch through{surface.leaving(refraction.direction),
+                           (1 - refraction.reflectance) * (branch.weight * surface.transmittance()),
+                           branch.bounces};
+      branch.weight = refraction.reflectance * branch.weight;
+      const Branch fainter = refraction.reflectance < 0.5F ? branch : through;
+      branch = refraction.reflectance < 0.5F ? through : branch;
+      if (largest(fainter.weight) > invisible) {
+        waiting.push(fainter);
+      }
+    }
+    return largest(branch.weight) > invisible;
+  }
+
+  const World& world_;
+  int rays_ = 0;
+};
+
+}  // namespace warpglass::raytracer

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compute/core/simulation.hpp"
+
+namespace warpglass::raytracer {
+
+const SimulationType& type();
+
+}  // namespace warpglass::raytracer

@@ -1,0 +1,125 @@
+#pragma once
+
+// In these functions `normal` faces the viewer, and `to_viewer` and `to_light` point away from the surface.
+
+#include "compute/raytracer/random.hpp"
+#include "compute/raytracer/shapes.hpp"
+
+namespace warpglass::raytracer {
+
+struct Material {
+  enum class Kind : std::uint8_t { diffuse, metal, glass };
+
+  Kind kind = Kind::diffuse;
+  Vec3 color{0.8F, 0.8F, 0.8F};
+  Vec3 emission;
+  float alpha = 0;  ///< GGX's width, the square of the roughness.
+  float ior = 1;
+  float checker_size = 0;
+  Vec3 checker_color;
+
+  /// Below this GGX is too narrow for floats, and the metal is a mirror.
+  WG_HOST_DEVICE bool is_rough_metal() const { return kind == Kind::metal && alpha > 1e-3F; }
+
+  bool operator==(const Material&) const = default;
+};
+
+/// Squares on a plane, and cubes cut by a sphere.
+WG_HOST_DEVICE inline Vec3 color_at(const Material& material, const Shape& shape, Vec3 place) {
+  if (material.checker_size == 0) {
+    return material.color;
+  }
+  Vec3 cell = (place - shape.point) / material.checker_size;
+  if (!shape.is_sphere()) {
+    const Tangents across(shape.plane_normal);
+    cell = {dot(cell, across.first), dot(cell, across.second), 0};
+  }
+  const float half_sum = 0.5F * (std::floor(cell.x) + std::floor(cell.y) + std::floor(cell.z));
+  return half_sum == std::floor(half_sum) ? material.color : material.checker_color;
+}
+
+WG_HOST_DEVICE inline Vec3 reflect(Vec3 to_viewer, Vec3 normal) {
+  return normalized(2 * dot(to_viewer, normal) * normal - to_viewer);
+}
+
+struct Refraction {
+  float reflectance;
+  Vec3 direction;
+};
+
+/// Snell's law, and Fresnel's for unpolarized light. `ratio` is the viewer's index over the other side's.
+WG_HOST_DEVICE inline Refraction refract(Vec3 to_viewer, Vec3 normal, float ratio) {
+  const float cosine = dot(to_viewer, normal);
+  const float squared = 1 - square(ratio) * (1 - square(cosine));
+  if (squared <= 0) {
+    return {1, {}};
+  }
+  const float beyond = std::sqrt(squared);
+  const float perpendicular = (ratio * cosine - beyond) / (ratio * cosine + beyond);
+  const float parallel = (cosine - ratio * beyond) / (cosine + ratio * beyond);
+  return {0.5F * (square(perpendicular) + square(parallel)),
+          normalized((ratio * cosine - beyond) * normal - ratio * to_viewer)};
+}
+
+/// Smith's share of GGX facets that are seen from a direction.
+WG_HOST_DEVICE inline float unmasked(float cosine, float alpha) {
+  return 2 * cosine / (cosine + std::sqrt(square(alpha) + (1 - square(alpha)) * square(cosine)));
+}
+
+/// The BRDF times the cosine at the light, for a white surface that is not a mirror or glass.
+WG_HOST_DEVICE inline float reflected_share(const Material& material, Vec3 normal, Vec3 to_viewer,
+                                            Vec3 to_light) {
+  const float light_cosine = dot(normal, to_light);
+  const float view_cosine = dot(normal, to_viewer);
+  if (light_cosine <= 0 || view_cosine <= 0) {
+    return 0;
+  }
+  if (material.kind == Material::Kind::diffuse) {
+    return light_cosine / pi_f;
+  }
+  const Vec3 halfway = normalized(to_viewer + to_light);
+  const Vec3 tilt = cross(normal, halfway);
+  const float facets = square(material.alpha) /
+                       (pi_f * square(dot(tilt, tilt) + square(material.alpha * dot(normal, halfway))));
+  return facets * unmasked(light_cosine, material.alpha) * unmasked(view_cosine, material.alpha) /
+         (4 * view_cosine);
+}
+
+struct Bounce {
+  Vec3 direction;
+  float weight = 1;  ///< Besides the colour.
+};
+
+WG_HOST_DEVICE inline Vec3 on_circle(float radius, float turn, float height) {
+#ifdef __CUDA_ARCH__
+  return {radius * __cosf(2 * pi_f * turn), radius * __sinf(2 * pi_f * turn), height};
+#else
+  return {radius * std::cos(2 * pi_f * turn), radius * std::sin(2 * pi_f * turn), height};
+#endif
+}
+
+WG_HOST_DEVICE inline Vec3 to_world(Vec3 local, const Tangents<float>& across, Vec3 normal) {
+  return normalized(local.x * across.first + local.y * across.second + local.z * normal);
+}
+
+/// In proportion to the cosine (Malley).
+WG_HOST_DEVICE inline Bounce sample_diffuse(Vec3 normal, Random& random) {
+  const float area = random.next();
+  return {to_world(on_circle(std::sqrt(area), random.next(), std::sqrt(1 - area)), Tangents(normal), normal)};
+}
+
+/// In proportion to the visible GGX facets, by the spherical caps of Dupuy and Benyoub (2023).
+WG_HOST_DEVICE inline Bounce sample_rough_metal(float alpha, Vec3 normal, Vec3 to_viewer, Random& random) {
+  const Tangents across(normal);
+  const Vec3 stretch{alpha, alpha, 1};
+  const Vec3 view = normalized(
+      stretch * Vec3{dot(to_viewer, across.first), dot(to_viewer, across.second), dot(to_viewer, normal)});
+  const float height = 1 - random.next() * (1 + view.z);
+  const Vec3 facet =
+      stretch * (view + on_circle(std::sqrt(greater(1 - square(height), 0.0F)), random.next(), height));
+  const Vec3 direction = reflect(to_viewer, to_world(facet, across, normal));
+  const float cosine = dot(direction, normal);
+  return {direction, cosine > 0 ? unmasked(cosine, alpha) : 0};
+}
+
+}  // namespace warpglass::raytracer

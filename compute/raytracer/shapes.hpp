@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "compute/core/vec.hpp"
+
+namespace warpglass::raytracer {
+
+inline constexpr float no_hit = std::numeric_limits<float>::infinity();
+inline constexpr int no_shape = -1;
+
+struct Ray {
+  Vec3 origin;
+  Vec3 direction;  ///< Of unit length.
+
+  /// The shape that the ray starts on. Knowing it rules out self-hits exactly, with no offset to tune.
+  int from = no_shape;
+
+  WG_HOST_DEVICE Vec3 at(float distance) const { return origin + distance * direction; }
+};
+
+/// A sphere, or a plane if the radius is 0.
+struct alignas(16) Shape {
+  Vec3 point;
+  float radius = 0;
+  Vec3 plane_normal;
+  int material = 0;
+
+  WG_HOST_DEVICE bool is_sphere() const { return radius > 0; }
+
+  WG_HOST_DEVICE float signed_distance(Vec3 place) const {
+    return is_sphere() ? length(place - point) - radius : dot(place - point, plane_normal);
+  }
+
+  /// The gradient of the distance.
+  WG_HOST_DEVICE Vec3 normal(Vec3 place) const {
+    return is_sphere() ? normalized(place - point) : plane_normal;
+  }
+
+  bool operator==(const Shape&) const = default;
+};
+
+/// The distance to the first hit. For a sphere, this is the form of Haines and others (2019), which keeps
+/// its precision when the sphere is small and far.
+WG_HOST_DEVICE inline float intersect(const Shape& shape, const Ray& ray, bool starts_on_it) {
+  const Vec3 offset = shape.point - ray.origin;
+  if (!shape.is_sphere()) {
+    const float distance = dot(offset, shape.plane_normal) / dot(ray.direction, shape.plane_normal);
+    return distance > 0 && !starts_on_it ? distance : no_hit;
+  }
+  const float middle = dot(offset, ray.direction);
+  if (starts_on_it) {
+    return middle > 0 ? 2 * middle : no_hit;
+  }
+  const Vec3 miss = offset - middle * ray.direction;
+  const float squared = square(shape.radius) - dot(miss, miss);
+  if (squared < 0) {
+    return no_hit;
+  }
+  const float half_chord = std::sqrt(squared);
+  const float distance = middle > half_chord ? middle - half_chord : middle + half_chord;
+  return distance > 0 ? distance : no_hit;
+}
+
+/// The same from the distance field alone. A convex shape lies wholly behind the tangent plane at its nearest
+/// point, so a step may go all the way to that plane. That converges in a few steps even at a silhouette,
+/// where plain sphere tracing takes hundreds. A ray inside a sphere is marched back from beyond it.
+WG_HOST_DEVICE inline float march(const Shape& shape, const Ray& ray, bool starts_on_it, int steps) {
+  const bool inside =
+      starts_on_it ? dot(shape.normal(ray.origin), ray.direction) < 0 : shape.signed_distance(ray.origin) < 0;
+  if (starts_on_it && !(inside && shape.is_sphere())) {
+    return no_hit;
+  }
+  const float side = inside && !shape.is_sphere() ? -1.0F : 1.0F;
+  const float way = inside && shape.is_sphere() ? -1.0F : 1.0F;
+
+  // Relative to the shape, so that rounding does not grow with the distance from the world's origin.
+  const Shape centered{{}, shape.radius, shape.plane_normal};
+  const Ray local{ray.origin - shape.point, ray.direction};
+  const float extent = length(local.origin);
+
+  float travelled = way < 0 ? 2.5F * shape.radius : 0;
+  for (int step = 0; step < steps; ++step) {
+    const Vec3 place = local.at(travelled);
+    const float distance = side * centered.signed_distance(place);
+    const float approach = -way * side * dot(centered.normal(place), ray.direction);
+    if (step > 0 && distance <= 2 * std::numeric_limits<float>::epsilon() * (extent + travelled)) {
+      return travelled > 0 ? travelled : no_hit;
+    }
+    if (approach <= 0) {
+      return no_hit;
+    }
+    travelled += way * distance / approach;
+  }
+  return no_hit;
+}
+
+struct Hit {
+  float distance = no_hit;
+  int shape = no_shape;
+};
+
+struct Geometry {
+  const Shape* shapes = nullptr;
+  int count = 0;
+  int march_steps = 0;  ///< 0 for exact intersections.
+
+  WG_HOST_DEVICE Hit nearest(const Ray& ray) const {
+    Hit hit;
+    for (int i = 0; i < count; ++i) {
+      const Shape shape = shapes[i];
+      const float distance = march_steps > 0 ? march(shape, ray, i == ray.from, march_steps)
+                                             : intersect(shape, ray, i == ray.from);
+      if (distance < hit.distance) {
+        hit = {distance, i};
+      }
+    }
+    return hit;
+  }
+};
+
+}  // namespace warpglass::raytracer
