@@ -1,3 +1,4 @@
+#include "compute/cloth/cloth.hpp"
 #include "compute/core/text.hpp"
 #include "compute/fdtd/fdtd.hpp"
 #include "compute/fractal/fractal.hpp"
@@ -9,6 +10,7 @@ const std::vector<const SimulationType*>& simulation_types() {
   static const std::vector<const SimulationType*> types{
       &fractal::type(),
       &fdtd::type(),
+      &cloth::type(),
       &raytracer::type(),
   };
   return types;

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "compute/core/results.hpp"
+
+namespace warpglass::cloth {
+
+/// What is known after each step, for the plots and for /history in data.h5.
+class History {
+ public:
+  struct Moment {
+    double time;
+    double kinetic;
+    double gravitational;
+    double elastic;
+    double top_speed;
+    double iterations;
+  };
+
+  /// A long run keeps every so-many-th step, so that its history stays small.
+  explicit History(std::int64_t steps);
+
+  void record(std::int64_t step, const Moment& moment);
+  void clear() { moments_.clear(); }
+
+  static std::vector<std::string> plot_titles() { return {"Energy", "Top speed", "Solver iterations"}; }
+  Plot plot(std::size_t index) const;
+  void add_results(Results& results) const;
+
+ private:
+  std::vector<double> column(double Moment::* field) const;
+
+  std::int64_t steps_;
+  std::int64_t interval_;
+  std::vector<Moment> moments_;
+};
+
+}  // namespace warpglass::cloth

@@ -1,0 +1,82 @@
+#include "compute/cloth/stepper.hpp"
+
+namespace warpglass::cloth {
+
+Stepper::Stepper(const Model& model, const Mesh& mesh, Queue& queue)
+    : queue_(queue),
+      start_(mesh.positions),
+      vertices_(queue, mesh.vertices),
+      triangles_(queue, mesh.triangles),
+      colliders_(queue, model.colliders),
+      positions_(queue, start_.size()),
+      velocities_(queue, start_.size()),
+      half_edges_(queue, 3 * triangles_.size()),
+      row_words_(queue, Row::words * start_.size()),
+      values_(queue, start_.size()),
+      shared_(queue, start_.size()),
+      iterates_(queue, start_.size()),
+      partial_sums_(queue, LinearSystem::most_partial_sums),
+      counts_(queue, 1) {
+  for (std::size_t i = 0; i < start_.size(); ++i) {
+    if (!mesh.vertices[i].pinned) {
+      start_[i] = outside_colliders(start_[i], mesh.vertices[i], model.colliders.data(), colliders_.count());
+    }
+  }
+  rewind();
+}
+
+void Stepper::rewind() {
+  positions_.upload(start_);
+  velocities_.zero();
+  counts_.zero();
+}
+
+void Stepper::advance(const Model& model) {
+  const int count = vertices_.count();
+  const Surroundings surroundings{model.forces, colliders_.data(), colliders_.count(),
+                                  static_cast<float>(model.step / model.substeps)};
+  const LinearSystem system{.vertices = count,
+                            .words = row_words_.data(),
+                            .row_stride = queue_.on_gpu() ? std::size_t{1} : Row::words,
+                            .word_stride = queue_.on_gpu() ? vertices_.size() : 1,
+                            .values = values_.data(),
+                            .shared = shared_.data(),
+                            .iterates = iterates_.data(),
+                            .partial_sums = partial_sums_.data(),
+                            .counts = counts_.data(),
+                            .tolerance = model.tolerance,
+                            .most_iterations = model.most_iterations};
+
+  const double motion = 1.0 * count * (sizeof(Vec3d) + sizeof(Vec3));
+  const double half_edges = 1.0 * half_edges_.count() * sizeof(HalfEdge);
+  launch(queue_,
+         {.name = "elements", .bytes = motion + half_edges + 1.0 * triangle_count() * sizeof(RestTriangle)},
+         {triangle_count(), 1, 1024}, EvaluateTriangles{state(), surroundings.time_step, half_edges_.data()});
+  launch(queue_,
+         {.name = "assemble",
+          .bytes = motion + half_edges + 1.0 * count * (sizeof(RestVertex) + sizeof(float) * Row::words)},
+         {count, 1, 512}, AssembleRows{state(), surroundings, half_edges_.data(), system});
+  solve(system);
+  launch(queue_, {.name = "move", .bytes = 2 * motion}, {count},
+         MoveVertices{state(), surroundings, values_.data()});
+}
+
+void Stepper::solve(const LinearSystem& system) {
+  const auto scope = queue_.measure(
+      {.name = "solve", .bytes = 1.0 * sizeof(float) * static_cast<double>(row_words_.size())});
+  if constexpr (built_with_cuda) {
+    if (queue_.on_gpu()) {
+      solve_on_gpu(queue_, system);
+      return;
+    }
+  }
+  solve_on_cpu(system);
+}
+
+SolverCounts Stepper::take_counts() {
+  const SolverCounts counts = counts_.at(0);
+  counts_.zero();
+  return counts;
+}
+
+}  // namespace warpglass::cloth

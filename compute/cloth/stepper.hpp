@@ -1,0 +1,48 @@
+#pragma once
+
+#include "compute/cloth/kernels.hpp"
+#include "compute/cloth/model.hpp"
+#include "compute/core/buffer.hpp"
+
+namespace warpglass::cloth {
+
+/// The cloth's state and its implicit step, all on the back end.
+class Stepper {
+ public:
+  Stepper(const Model& model, const Mesh& mesh, Queue& queue);
+
+  /// Back to rest, but outside the colliders.
+  void rewind();
+
+  /// One substep. Nothing crosses the bus, and nothing waits.
+  void advance(const Model& model);
+
+  /// What the solver has done since the last call.
+  SolverCounts take_counts();
+
+  State state() const { return {vertices_.data(), triangles_.data(), positions_.data(), velocities_.data()}; }
+  const Buffer<Vec3d>& positions() const { return positions_; }
+  const Buffer<Vec3>& velocities() const { return velocities_; }
+  int triangle_count() const { return triangles_.count(); }
+
+ private:
+  void solve(const LinearSystem& system);
+
+  Queue& queue_;
+  std::vector<Vec3d> start_;
+  Buffer<RestVertex> vertices_;
+  Buffer<RestTriangle> triangles_;
+  Buffer<Collider> colliders_;
+  Buffer<Vec3d> positions_;
+  Buffer<Vec3> velocities_;
+
+  Buffer<HalfEdge> half_edges_;
+  Buffer<float> row_words_;
+  Buffer<Vec3> values_;
+  Buffer<PaddedVec3> shared_;
+  Buffer<Iterate> iterates_;
+  Buffer<DotProducts> partial_sums_;
+  Buffer<SolverCounts> counts_;
+};
+
+}  // namespace warpglass::cloth
