@@ -31,4 +31,6 @@ target_link_libraries(warpglass_compute
           tomlplusplus::tomlplusplus)
 if(WARPGLASS_HAS_CUDA)
   target_link_libraries(warpglass_compute PUBLIC CUDA::cudart_static)
+  # Rays are mostly divisions and square roots, and two units in the last place do not show.
+  set_source_files_properties(raytracer/kernels.cu PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
 endif()

@@ -125,7 +125,8 @@ struct AssembleRows {
       };
       const Separation now = separation(state.positions[i]);
       const Separation ahead = separation(state.positions[i] + (h * velocity).as<double>());
-      if (ahead.gap < skin) {
+      // A touching vertex keeps its spring for this step even as it leaves, or a resting one would bounce.
+      if (lesser(now.gap, ahead.gap) < skin) {
         const Resistance spring =
             contact_spring(static_cast<float>(skin - ahead.gap), ahead.normal.as<float>(), stiffness, h);
         sum = {sum.force + spring.force, sum.slope + spring.slope};

@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(body_block_threads)
     }
   }
   if constexpr (reduces) {
-    add_block_totals(mine, totals);
+    add_block_totals(mine, totals + (blockIdx.y * gridDim.x + blockIdx.x) % copies_of_totals);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -37,6 +38,18 @@ struct Totals {
     peak = greater(peak, other.peak);
   }
 };
+
+/// Blocks add into different copies of the totals, because atomics on one address wait for each other.
+inline constexpr int copies_of_totals = 64;
+static_assert(copies_of_totals * sizeof(Totals) <= Queue::scratch_bytes);
+
+inline Totals total_of(std::span<const Totals> parts) {
+  Totals sum;
+  for (const Totals& part : parts) {
+    sum.add(part);
+  }
+  return sum;
+}
 
 template <class Body>
 WG_HOST_DEVICE auto call_at(const Body& body, int x, [[maybe_unused]] int y) {
@@ -89,12 +102,13 @@ Totals reduce(Queue& queue, const Stage& stage, Extent extent, const Body& body)
   if constexpr (built_with_cuda) {
     if (queue.on_gpu()) {
       auto* totals = static_cast<Totals*>(queue.scratch());
-      queue.zero(totals, sizeof(Totals));
+      constexpr std::size_t bytes = copies_of_totals * sizeof(Totals);
+      queue.zero(totals, bytes);
       {
         const auto scope = queue.measure(stage);
         launch_on_gpu(queue, extent, body, totals);
       }
-      return *static_cast<const Totals*>(queue.read_back(totals, sizeof(Totals)));
+      return total_of({static_cast<const Totals*>(queue.read_back(totals, bytes)), copies_of_totals});
     }
   }
   const auto scope = queue.measure(stage);
@@ -104,11 +118,7 @@ Totals reduce(Queue& queue, const Stage& stage, Extent extent, const Body& body)
     visit_range(extent, begin, end, [&](int x, int y) { sum.add(call_at(body, x, y)); });
     chunks[begin / extent.cpu_grain] = sum;
   });
-  Totals totals;
-  for (const Totals& chunk : chunks) {
-    totals.add(chunk);
-  }
-  return totals;
+  return total_of(chunks);
 }
 
 }  // namespace warpglass

@@ -57,7 +57,8 @@ class Queue {
   /// Copies to host memory that the queue owns, pinned for a GPU. It is valid until the next call.
   virtual const void* read_back(const void* from, std::size_t bytes) = 0;
 
-  /// A few bytes where a reduction leaves its result.
+  /// Where a GPU's reduction leaves its result.
+  static constexpr std::size_t scratch_bytes = 2048;
   virtual void* scratch() { return nullptr; }
 
   /// Returns when all work is done. Throws RunError if any of it failed.

@@ -50,8 +50,6 @@ class CudaQueue final : public Queue {
   }
 
  private:
-  static constexpr std::size_t scratch_bytes = 256;
-
   void reserve_pinned(std::size_t bytes) {
     if (bytes > pinned_bytes_) {
       void* memory = nullptr;

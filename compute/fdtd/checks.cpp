@@ -47,7 +47,7 @@ class Checker {
           fmt::format("rounded to whole cells: {:.6g} × {:.6g} × {:.6g} m", rounded.x, rounded.y, rounded.z));
     }
     if (model_.courant_factor > 1) {
-      warn(scene_.entry("time"), "courant", "this is past the limit of stability");
+      warn(scene_.entry("time"), "courant", "this is past the limit of stability in vacuum");
     }
     if (model_.sources.empty()) {
       warnings_.push_back({{scene_.source}, "source", "there is none, so the fields will stay zero"});

@@ -71,21 +71,23 @@ Section grid_section() {
 }
 
 Section time_section() {
-  return {.key = "time",
-          .label = "Time",
-          .parameters = {
-              {.key = "duration",
-               .label = "Duration",
-               .initial = 1e-8,
-               .unit = "s",
-               .range = {1e-21, 1e3},
-               .help = "The simulated time."},
-              {.key = "courant",
-               .label = "Courant factor",
-               .initial = 0.99,
-               .range = {0.01, 2},
-               .help = "The time step, as a share of the limit of stability. Above 1 the run diverges."},
-          }};
+  return {
+      .key = "time",
+      .label = "Time",
+      .parameters = {
+          {.key = "duration",
+           .label = "Duration",
+           .initial = 1e-8,
+           .unit = "s",
+           .range = {1e-21, 1e3},
+           .help = "The simulated time."},
+          {.key = "courant",
+           .label = "Courant factor",
+           .initial = 0.99,
+           .range = {0.01, 2},
+           .help =
+               "The time step, as a share of the limit of stability in vacuum. Above 1 a run can diverge."},
+      }};
 }
 
 Section material_section() {

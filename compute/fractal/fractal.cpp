@@ -138,10 +138,7 @@ class Fractal final : public Simulation {
            TallyCounts{counts_.data(), plane().width, plane().height, device_edges.data(), tallies.count(),
                        tallies.data()});
 
-    Plot plot{.x_label = "Iterations",
-              .y_label = "Pixels that reach them (%)",
-              .log_x = true,
-              .series = {{"pixels"}}};
+    Plot plot{.x_label = "Iterations", .y_label = "Not escaped (%)", .log_x = true, .series = {{"pixels"}}};
     plot.x.assign(edges.begin(), edges.end());
     int left = square(histogram_side);
     for (const int tally : tallies.download()) {
