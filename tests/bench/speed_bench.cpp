@@ -1,0 +1,207 @@
+// Measures the figures in docs/benchmarks.md:  speed_bench [cpu] [gpu] [display]
+
+#include <fmt/format.h>
+
+#include <QGuiApplication>
+#include <QOffscreenSurface>
+#include <set>
+
+#include "app/frame_publisher.hpp"
+#include "app/gl_setup.hpp"
+#include "tests/support/scenes.hpp"
+
+namespace warpglass::test {
+namespace {
+
+constexpr auto whole_set =
+    "view = {center_re = '-0.5', radius = '1.5'}\nimage = {width = 3840, height = 2160}";
+
+constexpr auto tissue_ball = R"(
+grid.cell = 0.002
+material = [{name = "brain", permittivity = 45.8, conductivity = 0.77}]
+object = [{center = [0, 0, 0], radius = 0.1, material = "brain"}]
+)";
+
+constexpr auto drape = R"(
+material = [{name = "cotton"}]
+body = [{origin = [-0.5, 0.65, -0.5], material = "cotton"}]
+pin = [{min = [-0.501, 0.6, -0.501], max = [-0.499, 0.7, -0.499]}]
+collider = [{center = [0, 0.3, 0], radius = 0.25, friction = 0.4}, {shape = "plane", friction = 0.6}]
+)";
+
+constexpr auto spheres = R"(
+image = {width = 800, height = 600}
+camera = {position = [0, 2, 8], look_at = [0, 0.8, 0]}
+render = {integrator = "whitted", max_bounces = 5}
+environment.radiance = [0.35, 0.45, 0.6]
+light = [{position = [5, 8, 6], intensity = [300, 290, 270]}]
+material = [{name = "steel", kind = "metal"}, {name = "glass", kind = "glass"}]
+object = [{shape = "plane"}, {center = [-2.2, 1, 0]}, {center = [0, 1, -1], material = "steel"},
+          {center = [1.9, 0.7, 1], radius = 0.7, material = "glass"}]
+)";
+
+/// The first run warms up, and is left out.
+double median_of(int runs, const std::function<double()>& measure) {
+  measure();
+  std::vector<double> samples(runs);
+  std::generate(samples.begin(), samples.end(), measure);
+  return percentile(samples, 0.5);
+}
+
+/// By the wall clock, as summary.json gives them.
+double stepping_seconds(Run& run, int runs) {
+  return median_of(runs, [&] {
+    run.rewind();
+    run.advance_to(all_steps, [&](double /*fraction*/) { run.queue().take_frames(); });
+    return run.seconds();
+  });
+}
+
+void time_fractal(Backend backend, int runs) {
+  for (const char* precision : {"float", "double"}) {
+    for (const bool shortcuts : {true, false}) {
+      Run run(scene_of("fractal", whole_set,
+                       {fmt::format("formula.precision={}", precision),
+                        fmt::format("formula.shortcuts={}", shortcuts)}),
+              backend);
+      fmt::print("Mandelbrot 4K, {}, shortcuts {}: {:.4g} ms\n", precision, shortcuts,
+                 1e3 * stepping_seconds(run, runs));
+    }
+  }
+}
+
+/// The textbook loop over the same pixels.
+template <class T>
+double scalar_mandelbrot_seconds() {
+  constexpr int width = 3840;
+  constexpr int height = 2160;
+  std::vector<int> counts(std::size_t{width} * height);
+  const Stopwatch clock;
+  for (int row = 0; row < height; ++row) {
+    for (int column = 0; column < width; ++column) {
+      const auto re = static_cast<T>(-0.5 + 1.5 * (2 * column + 1 - width) / height);
+      const auto im = static_cast<T>(1.5 * (height - 1 - 2 * row) / height);
+      int n = 0;
+      for (T x = 0, y = 0; n < 1000 && x * x + y * y <= 4; ++n) {
+        y = 2 * std::exchange(x, x * x - y * y + re) * y + im;
+      }
+      counts[row * width + column] = n;
+    }
+  }
+  const double seconds = clock.seconds();
+  return counts[height / 2 * width + width / 2] == 1000 ? seconds : 0;  // keeps the loop from being dropped
+}
+
+void time_field(const char* name, Backend backend, const Overrides& changes) {
+  Run run(scene_of("fdtd", tissue_ball, changes), backend);
+  const double seconds = stepping_seconds(run, 3);
+  fmt::print("FDTD {}, {} steps: {:.4g} G cell-steps/s\n", name, run.progress().steps,
+             1e-9 * run.progress().work / seconds);
+}
+
+void time_cpu() {
+  fmt::print("{}, {} threads, {}\n", cpu_info().name, cpu_threads(), cpu_info().vectors);
+  time_field("200³, dipole", Backend::cpu,
+             {"grid.size=[0.36, 0.36, 0.36]", "time.duration=1.14e-9",
+              "source.0={position = [0.14, 0, 0], polarization = [0, 0, 1], band = [0.5e9, 1.5e9]}"});
+
+  const int threads = cpu_threads();
+  limit_cpu_threads(1);
+  fmt::print("On one thread. Scalar loop: float {:.4g} ms, double {:.4g} ms\n",
+             1e3 * median_of(3, scalar_mandelbrot_seconds<float>),
+             1e3 * median_of(3, scalar_mandelbrot_seconds<double>));
+  time_fractal(Backend::cpu, 3);
+  limit_cpu_threads(threads);
+}
+
+void time_spheres() {
+  Run run(scene_of("raytracer", spheres), Backend::cuda);
+  const Buffer<Rgba> pixels(run.queue(), std::size_t{800} * 600);
+  const double milliseconds = median_of(101, [&] {
+    run.rewind();
+    run.advance();
+    run.simulation().draw({.picture = {800, 600, pixels.data()}});
+    run.queue().end_frame();
+    run.queue().wait();
+    return run.queue().take_frames().back().milliseconds();
+  });
+  fmt::print("Spheres 800×600, all stages on the GPU: {:.3g} ms\n", milliseconds);
+}
+
+void time_gpu() {
+  fmt::print("{}\n", gpu_info().name);
+  time_fractal(Backend::cuda, 101);
+  time_spheres();
+
+  // The pulse is inside the grid from the first step to the last.
+  const Overrides large{"grid.size=[0.984, 0.984, 0.984]", "object.0.radius=0.4", "time.duration=4e-9"};
+  for (const auto& [name, geometry] :
+       {std::pair{"512³, plane wave along z", "direction = [0, 0, 1], polarization = [1, 0, 0]"},
+        {"512³, oblique plane wave", "direction = [1, 2, 2], polarization = [2, -2, 1]"}}) {
+    Overrides changes = large;
+    changes.push_back(fmt::format("source.0={{kind = 'plane_wave', {}, band = [0.5e9, 1.5e9]}}", geometry));
+    time_field(name, Backend::cuda, changes);
+  }
+
+  Run fine(scene_of("cloth", drape, {"body.0.vertices=[256, 256]"}), Backend::cuda);
+  fmt::print("Drape 256×256, 3 s simulated: {:.3g} s\n", stepping_seconds(fine, 3));
+  for (const std::optional<Backend> backend :
+       {std::optional(Backend::cpu), std::optional(Backend::cuda), std::optional<Backend>()}) {
+    Run coarse(scene_of("cloth", drape, {"body.0.vertices=[21, 21]"}), backend);
+    fmt::print("Drape 21×21, {}{}: {:.3g} s\n", backend ? "" : "auto takes ",
+               backend_name(coarse.queue().backend()), stepping_seconds(coarse, 3));
+  }
+}
+
+/// From a finished step to a frame that the viewport can show.
+void time_display() {
+  QOffscreenSurface surface;
+  surface.create();
+  FrameExchange frames;
+  FramePublisher publisher(frames, surface);
+  for (const Scene& scene :
+       {example("mandelbrot"), example("tissue"), scene_of("cloth", drape, {"body.0.vertices=[256, 256]"}),
+        scene_of("raytracer", spheres)}) {
+    Run run(scene);
+    run.advance_to(1);
+    for (const bool interop : {true, false}) {
+      publisher.allowInterop(interop);
+      double bytes = 0;
+      const double seconds = median_of(201, [&] {
+        const Stopwatch clock;
+        publisher.publish(run);
+        run.queue().end_frame();
+        bytes = run.queue().take_frames().back().bus_bytes;
+        return clock.seconds();
+      });
+      fmt::print("{}, {}: {:.3g} ms, {} bytes\n", scene.type().label, publisher.path().toStdString(),
+                 1e3 * seconds, bytes);
+    }
+    publisher.forgetRun();
+  }
+}
+
+}  // namespace
+}  // namespace warpglass::test
+
+int main(int argc, char** argv) try {
+  const std::set<std::string> parts(argv + 1, argv + argc);
+  if (parts.empty()) {
+    std::puts("usage: speed_bench [cpu] [gpu] [display]");
+  }
+  if (parts.contains("cpu")) {
+    warpglass::test::time_cpu();
+  }
+  if (parts.contains("gpu")) {
+    warpglass::test::time_gpu();
+  }
+  if (parts.contains("display")) {
+    warpglass::requestSharedGl();
+    const QGuiApplication application(argc, argv);
+    warpglass::test::time_display();
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

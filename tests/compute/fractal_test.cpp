@@ -1,0 +1,156 @@
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "tests/support/scenes.hpp"
+
+namespace warpglass::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+struct View {
+  long double re;
+  long double im;
+  long double radius;
+  int width;
+  int height;
+  int limit;
+  bool julia = false;
+  long double escape = 2;
+
+  static constexpr long double c_re = -0.75L;
+  static constexpr long double c_im = 0.125L;
+
+  Scene scene(const Overrides& overrides = {}) const {
+    return scene_of(
+        "fractal",
+        fmt::format(
+            "view = {{center_re = '{:.21g}', center_im = '{:.21g}', radius = '{:.21g}'}}\n"
+            "image = {{width = {}, height = {}}}\n[formula]\nmax_iterations = {}\nescape_radius = {}\n{}",
+            re, im, radius, width, height, limit, escape,
+            julia ? fmt::format("kind = 'julia'\njulia_re = {}\njulia_im = {}", c_re, c_im) : ""),
+        overrides);
+  }
+
+  /// The definition, in extended precision.
+  int count(long double column, long double row) const {
+    const long double point_re = re + (2 * column + 1 - width) * radius / height;
+    const long double point_im = im - (2 * row + 1 - height) * radius / height;
+    long double x = julia ? point_re : 0;
+    long double y = julia ? point_im : 0;
+    int n = 0;
+    for (; n < limit && x * x + y * y <= escape * escape; ++n) {
+      const long double next_x = x * x - y * y + (julia ? c_re : point_re);
+      y = 2 * x * y + (julia ? c_im : point_im);
+      x = next_x;
+    }
+    return n;
+  }
+
+  /// Over the pixels whose count survives a move of a thousandth of a pixel.
+  double agreement(const std::vector<double>& counts) const {
+    int stable = 0;
+    int equal = 0;
+    for (int row = 0; row < height; ++row) {
+      for (int column = 0; column < width; ++column) {
+        const int expected = count(column, row);
+        if (expected == count(column + 1e-3L, row) && expected == count(column, row + 1e-3L)) {
+          ++stable;
+          equal += counts.at(row * width + column) == expected ? 1 : 0;
+        }
+      }
+    }
+    return 1.0 * equal / stable;
+  }
+};
+
+const View whole_set{-0.5L, 0, 1.5L, 256, 256, 1000};
+const View spiral{-0.775683768009L, 0.136467368295L, 1e-9L, 67, 45, 3001};
+const View julia_set{0.1L, 0.2L, 1.1L, 131, 77, 503, true, 100};
+
+BACKEND_SUITE(Fractal);
+
+TEST_P(Fractal, CountsAgreeWithDirectIteration) {
+  const View last_of_float{-0.7435L, 0.1314L, 0.0075L, 61, 60, 1000};
+  const View few_iterations{0, 0, 3, 9, 7, 3};
+  for (const View& view : {whole_set, spiral, julia_set, last_of_float, few_iterations}) {
+    EXPECT_GE(view.agreement(finish(view.scene(), GetParam()).dataset("/iterations")), 0.995) << view.radius;
+  }
+}
+
+TEST_P(Fractal, ShortcutsChangeNoCount) {
+  for (const View& view : {whole_set, julia_set}) {
+    for (const char* precision : {"formula.precision=float", "formula.precision=double"}) {
+      EXPECT_EQ(
+          finish(view.scene({precision}), GetParam()).dataset("/iterations"),
+          finish(view.scene({precision, "formula.shortcuts=false"}), GetParam()).dataset("/iterations"));
+    }
+  }
+}
+
+TEST_P(Fractal, SmoothColouringHasNoBands) {
+  const auto largest_step = [&](const char* smooth) {
+    warpglass::Run run(
+        View{0.9L, 0, 0.00025L, 2000, 1, 100}.scene({smooth, "color.palette=silver", "color.density=3"}),
+        GetParam());
+    run.advance_to();
+    const std::vector<Rgba> row = run.snapshot().image.pixels;
+    int step = 0;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      step = std::max(step, std::abs(row[i].g - row[i - 1].g));
+    }
+    return step;
+  };
+  EXPECT_LE(largest_step("color.smooth=true"), 2);
+  EXPECT_GE(largest_step("color.smooth=false"), 20);
+}
+
+TEST_P(Fractal, RecolouringDoesNotIterateAgainButMovingDoes) {
+  warpglass::Run run(whole_set.scene(), GetParam());
+  run.advance_to();
+  const Image before = run.snapshot().image;
+  ASSERT_TRUE(run.apply(whole_set.scene({"color.palette=ember"})));
+  EXPECT_TRUE(run.progress().finished());
+  EXPECT_NE(run.snapshot().image.pixels, before.pixels);
+  ASSERT_TRUE(run.apply(whole_set.scene({"view.radius=1"})));
+  EXPECT_FALSE(run.progress().finished());
+  EXPECT_FALSE(run.apply(whole_set.scene({"image.width=10"})));
+}
+
+TEST(FractalOnGpu, MatchesTheCpu) {
+  SKIP_WITHOUT_GPU();
+  for (const View& view : {whole_set, spiral, julia_set}) {
+    const Scene scene = view.scene({"formula.precision=double"});
+    const auto cpu = finish(scene, Backend::cpu).dataset("/iterations");
+    const auto gpu = finish(scene, Backend::cuda).dataset("/iterations");
+    const int equal =
+        std::inner_product(cpu.begin(), cpu.end(), gpu.begin(), 0, std::plus(), std::equal_to());
+    EXPECT_GE(equal, 0.999 * view.width * view.height) << view.radius;
+  }
+}
+
+TEST(FractalView, ZoomingKeepsThePointUnderTheCursor) {
+  Scene scene = whole_set.scene();
+  for (int i = 0; i < 100; ++i) {
+    scene.type().navigate(scene, {.kind = Gesture::Kind::zoom, .at = {0.5, -0.25}, .amount = 1.25});
+  }
+  const auto value = [&](const char* key) { return std::stold(scene.entry("view").text(key)); };
+  EXPECT_NEAR(value("radius") * std::pow(1.25, 100), 1.5, 0.01);
+  // The first steps round the centre to a thousandth of a pixel of their own, much larger, views.
+  EXPECT_NEAR(value("center_re") + 0.5L * value("radius"), 0.25, 3e-5);
+  EXPECT_NEAR(value("center_im") - 0.25L * value("radius"), -0.375, 3e-5);
+}
+
+TEST(FractalView, PastTheReachOfDoublesIsRefusedAndNeverZoomedTo) {
+  EXPECT_THAT(refusal("fractal", "[view]\nradius = '1e-1000'"),
+              HasSubstr("test.toml:4: view.radius: expected"));
+  EXPECT_THAT(refusal("fractal", "[view]\nradius = -1"), HasSubstr("test.toml:4: view.radius: expected"));
+  Scene scene = whole_set.scene();
+  scene.type().navigate(scene, {.kind = Gesture::Kind::zoom, .amount = 1e30});
+  EXPECT_THAT(finish(scene, Backend::cpu).warnings,
+              ::testing::ElementsAre(HasSubstr("near the limit of doubles")));
+}
+
+}  // namespace
+}  // namespace warpglass::test
