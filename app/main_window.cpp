@@ -262,6 +262,17 @@ void MainWindow::showError(const QString& message) {
   inputBanner_->show();  // even if the same one was dismissed
 }
 
+bool MainWindow::event(QEvent* event) {
+  // Space runs and pauses, unless the focus is on a control that Space works.
+  if (event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->key() == Qt::Key_Space) {
+    const QWidget* focus = focusWidget();
+    event->setAccepted(focus != nullptr &&
+                       (focus->inherits("QAbstractButton") || focus->inherits("QComboBox")));
+    return true;
+  }
+  return QMainWindow::event(event);
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
   event->setAccepted(fileMenu_->mayDiscard());
   QSettings settings;

@@ -30,6 +30,7 @@ class MainWindow : public QMainWindow {
   Worker& worker() { return *worker_; }
 
  protected:
+  bool event(QEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;

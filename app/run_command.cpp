@@ -70,6 +70,16 @@ std::vector<FrameTiming> runToEnd(Run& run) {
   return timings;
 }
 
+/// The results include a scene.toml, which must not take the place of one that a person wrote.
+void protectSource(const std::filesystem::path& source, const std::filesystem::path& folder) {
+  std::error_code error;
+  if (std::filesystem::equivalent(source, folder / "scene.toml", error) &&
+      !std::filesystem::exists(folder / "summary.json", error)) {
+    throw InputError({source.string()}, "--out",
+                     "the results would replace this file; choose another folder");
+  }
+}
+
 void printWarnings(const Run& run, std::size_t first) {
   const std::vector<std::string> warnings = run.warnings();
   for (std::size_t i = first; i < warnings.size(); ++i) {
@@ -109,6 +119,7 @@ void runCommand(const RunOptions& options) {
   const std::filesystem::path folder = options.folder.empty()
                                            ? std::filesystem::path(options.scene).stem().string() + "-results"
                                            : options.folder;
+  protectSource(options.scene, folder);
   prepare_folder(folder);
   if (!options.backend && !gpu_info().usable) {
     fmt::print(stderr, "Running on the CPU: {}.\n", gpu_info().why_not);

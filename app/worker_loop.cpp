@@ -74,7 +74,11 @@ void Worker::Loop::obey(Requests requests) {
     targetStep_ = std::max(targetStep_, run_->progress().steps) + orders.steps;
   }
   if (orders.job) {
+    const double before = run_ ? run_->progress().work : 0;
     perform(orders.job);
+    if (run_ && run_->progress().work != before) {
+      frame_.stale = plot_.stale = true;  // the export finished the picture
+    }
   }
 }
 

@@ -59,14 +59,7 @@ int Entry::choice_index(std::string_view key) const {
 }
 
 std::optional<Entry> Entry::referent(std::string_view key) const {
-  const Value& name = value(key);
-  const Section& list = scene_->section(parameter(key).refers_to);
-  for (std::size_t i = 0, count = scene_->count(list.key); i < count; ++i) {
-    if (const Entry item(*scene_, list, i); item.value("name") == name) {
-      return item;
-    }
-  }
-  return std::nullopt;
+  return scene_->item_named(scene_->section(parameter(key).refers_to), value(key));
 }
 
 Problem Entry::problem(std::string_view key, std::string cause) const {

@@ -6,13 +6,9 @@ namespace warpglass {
 namespace {
 
 std::string one_line_each(const std::vector<Problem>& problems) {
-  constexpr std::size_t most_shown = 20;
   std::string lines;
-  for (std::size_t i = 0; i < problems.size() && i < most_shown; ++i) {
-    lines += (i == 0 ? "" : "\n") + problems[i].text();
-  }
-  if (problems.size() > most_shown) {
-    lines += "\nand " + std::to_string(problems.size() - most_shown) + " more";
+  for (const Problem& problem : problems) {
+    lines += (lines.empty() ? "" : "\n") + problem.text();
   }
   return lines;
 }

@@ -17,12 +17,6 @@ std::string_view take_until_dot(std::string_view& path) {
   return head;
 }
 
-bool has_item_named(const Scene& scene, const Section& list, const Value& name) {
-  const auto items = scene.entries(list.key);
-  return std::any_of(items.begin(), items.end(),
-                     [&](const Entry& item) { return item.given("name") && item.value("name") == name; });
-}
-
 bool same_values(const Entry& a, const Entry& b, bool ignore_live) {
   const auto& parameters = a.section().parameters;
   return std::all_of(parameters.begin(), parameters.end(), [&](const Parameter& parameter) {
@@ -102,8 +96,29 @@ const Value& Scene::get(std::string_view path) const {
   return entry.value(key);
 }
 
+std::optional<Entry> Scene::item_named(const Section& list, const Value& name) const {
+  const auto [slot, is_new] = items_by_name_.try_emplace(list.key);
+  auto& indices = slot->second;
+  if (is_new) {
+    for (const Entry& item : entries(list.key)) {
+      if (const auto* text = std::get_if<std::string>(&item.value("name"));
+          text != nullptr && item.given("name")) {
+        indices.try_emplace(*text, item.index());
+      }
+    }
+  }
+  const auto* text = std::get_if<std::string>(&name);
+  const auto found = text != nullptr ? indices.find(*text) : indices.end();
+  return found == indices.end() ? std::nullopt : std::optional(Entry(*this, list, found->second));
+}
+
+std::vector<Record>& Scene::records_to_change(const Section& section) {
+  items_by_name_.erase(section.key);
+  return records_.at(section.key);
+}
+
 Record& Scene::record(const Entry& entry) {
-  return records_.at(entry.section().key).at(entry.index());
+  return records_to_change(entry.section()).at(entry.index());
 }
 
 void Scene::set(std::string_view path, Value value, const Place& place) {
@@ -123,7 +138,7 @@ void Scene::edit(std::string_view path, Value value, const Place& place) {
   const auto [entry, key] = locate(path, place);
   const Section& section = entry.section();
   const Value before = entry.value(key);
-  if (entry.parameter(key).type == Type::name && !has_item_named(*this, section, value)) {
+  if (entry.parameter(key).type == Type::name && !item_named(section, value)) {
     const auto items = entries(section.key);
     const auto bears_old_name = [&](const Entry& item) { return item.value("name") == before; };
     if (std::count_if(items.begin(), items.end(), bears_old_name) == 1) {
@@ -170,7 +185,7 @@ void Scene::fill_required(const Entry& entry) {
     }
     Value value = parameter.initial;
     if (parameter.type == Type::name) {
-      for (int suffix = 2; has_item_named(*this, entry.section(), value); ++suffix) {
+      for (int suffix = 2; item_named(entry.section(), value); ++suffix) {
         value = fmt::format("{}{}", std::get<std::string>(parameter.initial), suffix);
       }
     } else if (parameter.type == Type::reference && count(parameter.refers_to) > 0) {
@@ -182,7 +197,7 @@ void Scene::fill_required(const Entry& entry) {
 
 std::string Scene::append(std::string_view section_key, const Place& place) {
   const Section& list = section(section_key, place);
-  auto& items = records_.at(list.key);
+  auto& items = records_to_change(list);
   if (std::ssize(items) >= list.most_items) {
     throw InputError(place, list.key, fmt::format("a scene may have at most {} of these", list.most_items));
   }
@@ -198,7 +213,7 @@ std::string Scene::append_filled(std::string_view section_key) {
 
 void Scene::remove(std::string_view section_key, std::size_t index) {
   const Entry item = entry(section_key, index);
-  auto& items = records_.at(item.section().key);
+  auto& items = records_to_change(item.section());
   items.erase(items.begin() + static_cast<std::ptrdiff_t>(index));
 }
 

@@ -119,6 +119,10 @@ class Scene {
  private:
   friend class Entry;
 
+  std::optional<Entry> item_named(const Section& list, const Value& name) const;
+
+  /// Every change goes through here.
+  std::vector<Record>& records_to_change(const Section& section);
   Record& record(const Entry& entry);
   void fill_required(const Entry& entry);
   void rename_references(const Section& list, const Value& from, const Value& to);
@@ -126,6 +130,9 @@ class Scene {
 
   const SimulationType* type_;
   std::map<std::string, std::vector<Record>, std::less<>> records_;
+
+  /// For each list, where its names are. Filled on demand, so one scene serves one thread at a time.
+  mutable std::map<std::string, std::map<std::string, std::size_t>> items_by_name_;
 };
 
 }  // namespace warpglass

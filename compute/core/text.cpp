@@ -125,7 +125,10 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
   if (distance(*nearest) <= std::max(wanted.size(), nearest->size()) / 2) {
     return fmt::format("Did you mean {}?", in_quotes(*nearest));
   }
-  return fmt::format("Choose from: {}.", fmt::join(known, ", "));
+  constexpr std::ptrdiff_t most_listed = 20;
+  const auto end = known.begin() + std::min(std::ssize(known), most_listed);
+  return fmt::format("Choose from: {}{}", fmt::join(known.begin(), end, ", "),
+                     end == known.end() ? "." : ", …");
 }
 
 }  // namespace warpglass

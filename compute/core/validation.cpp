@@ -11,6 +11,8 @@
 namespace warpglass {
 namespace {
 
+constexpr std::size_t most_errors = 20;
+
 std::optional<std::string> dangling(const Scene& scene, const Entry& entry, const Parameter& reference) {
   const std::string& name = entry.text(reference.key);
   std::vector<std::string> known = reference.choices;
@@ -58,6 +60,9 @@ std::vector<Problem> validate(const Scene& scene) {
         const Parameter& parameter = entry.parameter(key);
         if (auto cause = fault(scene, entry, parameter, names)) {
           errors.push_back(entry.problem(key, *std::move(cause)));
+          if (errors.size() == most_errors) {
+            throw InputError(std::move(errors));
+          }
         } else if (entry.given(key) && !entry.applies(parameter)) {
           warnings.push_back(
               entry.problem(key, fmt::format("ignored: it applies only when {} is {}", parameter.when.key,

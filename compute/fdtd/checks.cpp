@@ -81,7 +81,7 @@ class Checker {
     }
     const double cells = light_speed / (source.highest_frequency * std::sqrt(permittivity) * grid_.cell);
     if (cells < fewest_cells) {
-      warn(entry, "band",
+      warn(entry, source.pulse.steady ? "frequency" : "band",
            fmt::format("the shortest wavelength spans only {:.2g} cells; use {} or more", cells,
                        fewest_cells));
     }
@@ -152,6 +152,10 @@ class Checker {
       require_inside(entry, "to");
     } else if (const auto cause = why_no_cross_section(model_)) {
       entry.fail("kind", *cause);
+    }
+    if (std::isinf(model_.quiet_time())) {
+      entry.fail("kind",
+                 "results at chosen frequencies come from a pulse, and a source's waveform is steady");
     }
     if (!model_.sources.empty()) {
       check_frequencies(entry, monitor);

@@ -58,15 +58,15 @@ WG_HOST_DEVICE inline Vec3 stagger(int component) {
 /// Calls `visit(node, weight)` for the samples of a component around a place, with trilinear weights.
 template <class Visit>
 WG_HOST_DEVICE void for_each_corner(const Grid& grid, int component, Vec3 place, const Visit& visit) {
-  const Vec3 shifted = place - stagger(component);
   Vec3i low;
   Vec3i high;
   Vec3 share;
   WG_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const int count = grid.cells[axis];
-    const int below = static_cast<int>(std::floor(shifted[axis]));
-    share[axis] = shifted[axis] - static_cast<float>(below);
+    const float shifted = clamped(place[axis], 0.0F, static_cast<float>(count)) - stagger(component)[axis];
+    const int below = static_cast<int>(std::floor(shifted));
+    share[axis] = shifted - static_cast<float>(below);
 
     // Half a cell from a wall, the mirror image of a sample is the sample itself.
     const bool mirrored = !grid.periodic[axis] && stagger(component)[axis] > 0;

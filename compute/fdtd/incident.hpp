@@ -25,7 +25,7 @@ struct WaveValues {
   float next;
 };
 
-/// A plane wave at one time step, read from a table of its waveform that begins and ends with zeros.
+/// A plane wave at one time step, read from a table of its waveform that begins with zeros.
 struct PlaneWave {
   Vec3 electric;  ///< Polarization times amplitude.
   Vec3 magnetic;

@@ -63,8 +63,9 @@ Object read_object(const Entry& entry, const Grid& grid) {
 }
 
 Source read_source(const Entry& entry) {
-  const Numbers& band = entry.numbers("band");
-  if (!(band[1] - band[0] > 1e-6 * band[1]) || band[1] < 1e-3) {
+  const bool steady = entry.text("waveform") == "steady";
+  const Numbers band = steady ? Numbers(2, entry.number("frequency")) : entry.numbers("band");
+  if (!steady && (band[1] - band[0] <= 1e-6 * band[1] || band[1] < 1e-3)) {
     entry.fail("band", "expected a low frequency and then a higher one");
   }
   Source source{.kind = entry.choice<Source::Kind>("kind"),
@@ -73,7 +74,7 @@ Source read_source(const Entry& entry) {
                 .amplitude = entry.number("amplitude"),
                 .lowest_frequency = band[0],
                 .highest_frequency = band[1],
-                .pulse = Pulse::covering(band[0], band[1])};
+                .pulse = steady ? Pulse::steady_at(band[0]) : Pulse::covering(band[0], band[1])};
 
   if (source.kind == Source::Kind::plane_wave) {
     // Directions typed to three digits are perpendicular only to within this.
@@ -124,7 +125,7 @@ double Model::lead_time(const Source& source) const {
 double Model::quiet_time() const {
   double time = 0;
   for (const Source& source : sources) {
-    time = std::max(time, source.pulse.middle + source.pulse.half_length() + lead_time(source));
+    time = std::max(time, source.pulse.end() + lead_time(source));
   }
   return time;
 }

@@ -124,6 +124,10 @@ Plot Probes::spectrum(std::size_t probe) const {
     low = std::min(low, source.lowest_frequency);
     high = std::max(high, source.highest_frequency);
   }
+  if (low == high) {  // a steady wave
+    low *= 0.5;
+    high *= 1.5;
+  }
   std::vector<double> frequencies;
   for (int i = 0; i < points; ++i) {
     frequencies.push_back(std::lerp(low, high, i / (points - 1.0)));

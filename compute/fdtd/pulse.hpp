@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <limits>
 
 #include "compute/core/vec.hpp"
 
@@ -14,7 +15,8 @@ struct Pulse {
   double center_frequency = 0;
   double width = 0;  ///< The Gaussian's standard deviation, in seconds.
   double scale = 1;
-  double middle = 0;  ///< The time at which it passes the origin.
+  double middle = 0;    ///< The time at which it passes the origin.
+  bool steady = false;  ///< Stays at its peak after its middle, and so has no spectrum.
 
   /// A pulse whose spectrum is about 10 dB down at both ends of the band.
   static Pulse covering(double low, double high) {
@@ -29,10 +31,19 @@ struct Pulse {
     return pulse;
   }
 
+  /// A sine that is switched on over a few periods.
+  static Pulse steady_at(double frequency) {
+    return {.center_frequency = frequency, .width = 1 / frequency, .steady = true};
+  }
+
   WG_HOST_DEVICE double half_length() const { return widths_to_end * width; }
+  double end() const { return steady ? std::numeric_limits<double>::infinity() : middle + half_length(); }
 
   WG_HOST_DEVICE double at(double time) const {
     const double since = time - middle;
+    if (steady && since >= 0) {
+      return std::sin(2 * pi * center_frequency * since);
+    }
     if (std::abs(since) >= half_length()) {
       return 0;
     }

@@ -9,9 +9,8 @@ namespace {
 /// The table starts two steps before the pulse does, and ends with the pulse or soon after the run.
 double table_steps(const Model& model, const Source& source) {
   constexpr double margin = 4;
-  return std::min(std::ceil(2 * source.pulse.half_length() / model.grid.time_step),
-                  static_cast<double>(model.steps)) +
-         margin;
+  const double length = source.pulse.end() - source.pulse.middle + source.pulse.half_length();
+  return std::min(std::ceil(length / model.grid.time_step), static_cast<double>(model.steps)) + margin;
 }
 
 /// Spread over the neighbouring edges as a probe would read them, which keeps the pair reciprocal.
@@ -75,7 +74,7 @@ void Sources::add_wave(const Model& model, const Source& source) {
   const Vec3d electric = source.amplitude * source.polarization;
   Wave wave{.table = Buffer<WaveSample>(queue_, table),
             .first_time = start - model.lead_time(source),
-            .last_time = pulse.middle + pulse.half_length() + model.lead_time(source)};
+            .last_time = pulse.end() + model.lead_time(source)};
   wave.at_step_zero = {
       .electric = electric.as<float>(),
       .magnetic = (std::sqrt(model.background.permittivity) * cross(source.direction, electric)).as<float>(),

@@ -183,6 +183,10 @@ std::vector<Problem> check(const Scene& scene) {
     }
   }
 
+  const std::string& radius = view.text("radius");
+  if (radius.starts_with('-') || radius.find_first_of("123456789") >= radius.find_first_of("eE")) {
+    view.fail("radius", "expected a number above 0");
+  }
   const Plane plane = read_settings(scene).plane;
   if (nearest_double(view.text("radius")) < smallest_radius(plane)) {
     view.fail("radius",

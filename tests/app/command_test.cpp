@@ -136,6 +136,13 @@ TEST_F(Command, BadInputIsStatusTwoAndWritesNothing) {
   EXPECT_THAT(folder.names(), ElementsAre("bad.toml"));
 }
 
+TEST_F(Command, ResultsNeverReplaceTheUsersOwnScene) {
+  const std::string text = "format = 1  # mine\nsimulation = 'fractal'\n";
+  folder.write("scene.toml", text);
+  EXPECT_EQ(run("run scene.toml --out ."), 2);
+  EXPECT_EQ(read_file(folder / "scene.toml"), text);
+}
+
 TEST_F(Command, WithoutAGpuAutoSaysWhyAndCudaIsAnError) {
   extra_environment.insert("CUDA_VISIBLE_DEVICES", "-1");
   EXPECT_EQ(run("run julia --frame-size 8x8 --backend cuda"), 2);

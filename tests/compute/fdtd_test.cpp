@@ -168,6 +168,21 @@ monitor = [{name = "p", position = [0.001, 0.0013, 0.002]}])"),
   EXPECT_LT(relative_rms(outcome.column("p", "hy"), e), 0.003);
 }
 
+TEST_P(Fdtd, SteadyWaveInsideAWeakBallHasRayleighsField) {
+  // A ball far smaller than the wavelength holds 3 / (ε + 2) of the field outside.
+  const Outcome outcome = finish(scene_of("fdtd", R"(
+grid = {size = [0.03, 0.03, 0.03], cell = 0.001}
+time.duration = 8e-9
+material = [{name = "a", permittivity = 1.3}]
+object = [{center = [0, 0, 0], radius = 0.008, material = "a"}]
+source = [{kind = "plane_wave", waveform = "steady", frequency = 1e9, amplitude = 2}]
+monitor = [{name = "p", position = [0, 0, 0]}])"),
+                                 GetParam());
+  const std::vector<double> e = outcome.column("p", "ex");
+  const auto last_period = static_cast<std::ptrdiff_t>(e.size() / 8);
+  EXPECT_NEAR(*std::max_element(e.end() - last_period, e.end()) / (2 * 3 / 3.3), 1, 0.01);
+}
+
 TEST_P(Fdtd, AbsorbingWallsReflectUnderMinusSixtyDecibels) {
   constexpr auto pulse = R"(
 grid.cell = 0.001

@@ -13,7 +13,8 @@ using ::testing::HasSubstr;
 /// A small scene of each simulation.
 std::vector<Scene> quickScenes() {
   return {example("seahorse", {"image.width=640", "image.height=400"}),
-          example("tissue", {"grid.cell=0.005", "time.duration=2.6e-9", "view.steps_per_second=0"}),
+          example("tissue",
+                  {"grid.cell=0.005", "time.duration=2.6e-9", "view.range=1", "view.steps_per_second=0"}),
           example("dust-sheet", {"body.0.vertices=[41, 33]", "time.duration=0.5", "view.real_time=false"}),
           example("chessboard", {"image.width=480", "image.height=300", "render.samples=4"})};
 }

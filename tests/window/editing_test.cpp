@@ -68,6 +68,7 @@ TEST(Editing, BadValuesStayInTheFormWhileTheLastGoodSceneRuns) {
   User user(smallField());
   user.waitUntilIdle();
   const QImage good = user.shownPicture();
+  const int framesBefore = user.framesShown();
   user.type("time.duration", "soon");
   user.type("source.0.amplitude", "nan");
   user.waitUntilIdle();
@@ -82,7 +83,8 @@ TEST(Editing, BadValuesStayInTheFormWhileTheLastGoodSceneRuns) {
   user.type("source.0.amplitude", "1");
   user.waitUntilIdle();
   EXPECT_THAT(user.errorAt("grid.cell").toStdString(), HasSubstr("TB"));
-  EXPECT_TRUE(user.shownPicture() == good);
+  EXPECT_EQ(user.framesShown(), framesBefore);
+  EXPECT_LT(pictureDifference(user.shownPicture(), good), 1.5);  // the banner has made it smaller
 
   user.type("grid.cell", "4e-3");
   user.waitUntilIdle();
@@ -127,6 +129,13 @@ TEST(Editing, ASliderDragIsOneUndoStepAndDoesNotRestartTheRun) {
   EXPECT_EQ(user.textAt("view.position"), "0.25");
   EXPECT_EQ(user.window().document().history().count(), 1);
   EXPECT_EQ(user.status().progress.steps, 1);
+}
+
+TEST(Editing, SpaceWorksAFocusedCheckBox) {
+  User user(smallFractal());
+  user.find<ParameterForm>().reveal("color.smooth")->setFocus();
+  user.press(Qt::Key_Space);
+  EXPECT_EQ(user.draft().get("color.smooth"), Value(false));
 }
 
 TEST(Transport, PausesStepsResetsAndRepeats) {
@@ -264,7 +273,9 @@ TEST(Looks, EveryExampleHasAThumbnailAndFitsASmallScreenUnclipped) {
     const int frames = user.framesShown();
     user.pick(each.name.c_str());
     waitUntil([&] { return user.framesShown() > frames; });
-    QTest::qWait(30);
+    user.press(Qt::Key_F6);
+    user.waitUntilIdle();
+    QTest::qWait(30);  // for the layouts
     EXPECT_EQ(user.draft().source, each.name);
     EXPECT_EQ(user.window().size(), QSize(1366, 768));
     EXPECT_FALSE(user.find<ParameterForm>().horizontalScrollBar()->isVisible());

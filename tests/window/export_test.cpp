@@ -21,7 +21,8 @@ using ::testing::IsEmpty;
 using ::testing::StartsWith;
 
 Scene coarseField() {
-  return example("tissue", {"grid.cell=0.01", "time.duration=3e-9", "view.steps_per_second=0"});
+  return example("tissue",
+                 {"grid.cell=0.01", "time.duration=3e-9", "view.range=1", "view.steps_per_second=0"});
 }
 
 QImage imageAt(const std::string& path) {
@@ -128,8 +129,9 @@ TEST(FilmExport, AVideoDecodesToItsFrames) {
             0);
   EXPECT_THAT(user.folder().names(),
               ElementsAre("-zoom: $(x).mp4", "1.png", "2.png", "3.png", "4.png", "5.png"));
-  EXPECT_LT(pictureDifference(imageAt(user.folder() / "5.png"), user.shownPicture()), 12);
-  EXPECT_GT(pictureDifference(imageAt(user.folder() / "1.png"), user.shownPicture()), 30);
+  const QImage last = imageAt(user.exportTo("frame", "last.png", {{"width", 161}, {"height", 99}}));
+  EXPECT_LT(pictureDifference(imageAt(user.folder() / "5.png").copy(last.rect()), last), 6);
+  EXPECT_GT(pictureDifference(imageAt(user.folder() / "1.png"), last), 30);
 }
 
 TEST(FilmExport, CancellingLeavesNoFileAndTheRunAsItWas) {

@@ -185,7 +185,7 @@ QImage User::shownPicture() {
   const QImage whole = viewport_->grabFramebuffer();
   const QRectF area = viewport_->pictureArea();
   const qreal scale = viewport_->devicePixelRatioF();
-  QImage picture = whole.copy(QRectF(scale * area.topLeft(), scale * area.size()).toRect());
+  QImage picture = whole.copy(QRect((scale * area.topLeft()).toPoint(), (scale * area.size()).toSize()));
   picture.setDevicePixelRatio(1);
   return picture.convertToFormat(QImage::Format_RGB32);
 }
