@@ -38,7 +38,7 @@ void VideoEncoder::fail() {
 
 void VideoEncoder::add(const Image& image) {
   ffmpeg_.write(reinterpret_cast<const char*>(image.pixels.data()),
-                static_cast<qint64>(sizeof(Rgba) * image.pixels.size()));
+                qint64{sizeof(Rgba)} * std::ssize(image.pixels));
   while (ffmpeg_.bytesToWrite() > 0) {
     if (!ffmpeg_.waitForBytesWritten(-1)) {
       fail();

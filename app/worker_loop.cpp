@@ -10,7 +10,8 @@ constexpr double readingSeconds = 0.05;
 constexpr double shortestPlotSeconds = 0.15;
 constexpr double idleSeconds = 3600;
 
-/// A long trace is plotted less often, so that plotting takes no more than this share of the time.
+/// Costly frames and plots come less often, so that they take no more than these shares of the time.
+constexpr double mostFrameShare = 0.3;
 constexpr double mostPlotShare = 0.02;
 
 }  // namespace
@@ -96,6 +97,7 @@ void Worker::Loop::replaceRun(const Scene& scene) {
   publisher_.forgetRun();
   run_.reset();  // first, so that two large grids need not fit together
   status_.error.clear();
+  drawSeconds_ = plotSeconds_ = 0;
   emit worker_.runReplaced();
   run_ = std::make_unique<Run>(scene, wishes_.backend);
 }
@@ -180,7 +182,7 @@ void Worker::Loop::present() {
   };
 
   // A little early, so that a run paced at the display's rate shows every step.
-  const bool frameDue = due(frame_, 0.8 * frameSeconds);
+  const bool frameDue = due(frame_, std::max(0.8 * frameSeconds, drawSeconds_ / mostFrameShare));
   if ((frameDue || idle) && due(plot_, std::max(shortestPlotSeconds, plotSeconds_ / mostPlotShare))) {
     sendPlot();
   }
@@ -199,7 +201,9 @@ void Worker::Loop::present() {
 
 void Worker::Loop::showFrame() {
   Queue& queue = run_->queue();
+  const Stopwatch clock;
   publisher_.publish(*run_);
+  drawSeconds_ = clock.seconds();
   queue.end_frame();
   queue.wait();
   const FrameTiming timing = queue.take_frames().back();

@@ -52,6 +52,7 @@ class Worker::Loop {
   Refresh frame_;
   Refresh plot_;
   Refresh reading_;
+  double drawSeconds_ = 0;
   double plotSeconds_ = 0;
   bool statusStale_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include <QImage>
 #include <QPainter>
+#include <algorithm>
 
 namespace warpglass {
 namespace {
@@ -12,7 +13,7 @@ constexpr QColor ink(228, 232, 240);
 }  // namespace
 
 int colorBarWidth(int lineHeight) {
-  return 7 * lineHeight;
+  return 13 * lineHeight / 2;
 }
 
 void paintColorBar(QPainter& painter, const QRect& area, const ColorBar& bar) {
@@ -28,17 +29,22 @@ void paintColorBar(QPainter& painter, const QRect& area, const ColorBar& bar) {
                       static_cast<int>(bar.colors.size()), QImage::Format_RGBA8888);
   painter.drawImage(strip, colors.mirrored());
 
+  // A shared power of ten keeps the ticks short enough for the bar's width.
+  const double size = std::max(std::abs(bar.low), std::abs(bar.high));
+  const int power =
+      size > 0 && (size < 0.5 || size >= 999) ? static_cast<int>(std::floor(std::log10(size))) : 0;
+  const QString label = QString::fromStdString(bar.label) + (power != 0 ? QString(" × 1e%1").arg(power) : "");
+
   painter.setPen(ink);
   for (int i = 0; i <= intervals; ++i) {
     const int y = strip.bottom() - (strip.height() - 1) * i / intervals;
-    const double value = std::lerp(bar.low, bar.high, 1.0 * i / intervals);
+    const double value = std::lerp(bar.low, bar.high, 1.0 * i / intervals) / std::pow(10.0, power);
     painter.drawLine(strip.right() + 1, y, strip.right() + line / 4, y);
     painter.drawText(QPoint(strip.right() + line / 2, y + line / 4), QString::number(value, 'g', 3));
   }
   painter.translate(strip.left() - line, strip.center().y());
   painter.rotate(-90);
-  painter.drawText(QRect(-area.height() / 2, -line / 2, area.height(), line), Qt::AlignCenter,
-                   QString::fromStdString(bar.label));
+  painter.drawText(QRect(-area.height() / 2, -line / 2, area.height(), line), Qt::AlignCenter, label);
   painter.restore();
 }
 
@@ -54,8 +60,8 @@ void paintLabel(QPainter& painter, const QRect& area, Qt::Alignment corner, cons
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(Qt::NoPen);
   painter.setBrush(plate);
-  painter.drawRoundedRect(painter.boundingRect(room, flags, text).adjusted(-gap, -gap / 2, gap, gap / 2), gap,
-                          gap);
+  painter.drawRoundedRect(
+      painter.fontMetrics().boundingRect(room, flags, text).adjusted(-gap, -gap / 2, gap, gap / 2), gap, gap);
   painter.setPen(ink);
   painter.drawText(room, flags, text);
   painter.restore();

@@ -1,5 +1,6 @@
 #include "widgets/parameter_form.hpp"
 
+#include <QTimer>
 #include <QVBoxLayout>
 
 #include "compute/core/simulation.hpp"
@@ -64,7 +65,9 @@ void ParameterForm::display(const Scene& scene, const std::vector<Problem>& prob
 FieldEditor* ParameterForm::reveal(const std::string& path) {
   for (SectionForm* section : sections_) {
     if (FieldEditor* editor = section->reveal(path)) {
-      ensureWidgetVisible(editor);
+      // Once the layout has made room for an error under the field.
+      QTimer::singleShot(0, editor,
+                         [this, editor] { ensureWidgetVisible(editor, 0, 3 * fontMetrics().height()); });
       return editor;
     }
   }

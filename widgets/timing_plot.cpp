@@ -44,6 +44,7 @@ void TimingPlot::append(FrameTiming frame) {
 void TimingPlot::clear() {
   frames_.clear();
   stagesSeen_.clear();
+  plot().legend->setMinimumSize(0, 0);
   redrawSoon();
 }
 
@@ -97,6 +98,9 @@ void TimingPlot::populate(const QPalette& colors) {
     }
     below = bars;
   }
+  // The legend only grows, so that the bars do not shake as its figures change.
+  plot().legend->setMinimumSize(
+      std::max(plot().legend->minimumSize().width(), plot().legend->minimumOuterSizeHint().width()), 0);
 }
 
 }  // namespace warpglass

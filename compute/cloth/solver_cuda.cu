@@ -77,9 +77,8 @@ __global__ void __launch_bounds__(most_threads, 1) solve(const __grid_constant__
   const auto thread = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
 
   // Each warp's rows are kept together, so that a word's place is a constant offset.
-  const Row own_row{
-      resident_rows + threadIdx.x / warp_lanes * warp_lanes * Row::words + threadIdx.x % warp_lanes,
-      warp_lanes};
+  const unsigned first_word = threadIdx.x / warp_lanes * warp_lanes * Row::words + threadIdx.x % warp_lanes;
+  const Row own_row{resident_rows + first_word, warp_lanes};
   Iterate own;
   if (resident && thread < system.vertices) {
     for (int word = 0; word < Row::words; ++word) {

@@ -18,7 +18,8 @@ class SliceSizer {
     if (seconds > longest_seconds) {
       const double share = 0.5 * longest_seconds / seconds;
       size_ = std::max<std::int64_t>(1, static_cast<std::int64_t>(share * static_cast<double>(units)));
-    } else if (seconds < shortest_seconds && units >= size_) {
+    } else if (seconds < shortest_seconds &&
+               2 * units > size_) {  // whole rows rarely make up the size exactly
       size_ = std::min(2 * size_, most_);
     }
   }

@@ -10,6 +10,13 @@
 #include "compute/core/queue.hpp"
 #include "compute/fdtd/solver.hpp"
 
+// Lets the compiler vectorize the next loop without proving that its arrays are apart.
+#ifdef __clang__
+#define WG_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define WG_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/fdtd/solver_cpu.cpp"
 #include <hwy/foreach_target.h>
@@ -114,7 +121,7 @@ class RowUpdate {
 
   static HWY_INLINE void subtract(float* HWY_RESTRICT result, Derivative plus, Derivative minus, int first,
                                   int end) {
-#pragma GCC ivdep
+    WG_INDEPENDENT_ITERATIONS
     for (int z = first; z < end; ++z) {
       result[z] = plus[z] - minus[z];
     }
@@ -132,7 +139,7 @@ class RowUpdate {
     float* const gains = curl(last_axis(axis));
     float* const loses = curl(next_axis(axis));
     const int length = length_;
-#pragma GCC ivdep
+    WG_INDEPENDENT_ITERATIONS
     for (int z = 0; z < length; ++z) {
       gains[z] += convolve(first[z], derivatives[0][z], decay, weight);
       loses[z] -= convolve(second[z], derivatives[1][z], decay, weight);
@@ -148,7 +155,7 @@ class RowUpdate {
     float* const second = first + layers.volume();
     float* const gains = curl(1);
     float* const loses = curl(0);
-#pragma GCC ivdep
+    WG_INDEPENDENT_ITERATIONS
     for (int z = start; z < end; ++z) {
       gains[z] += convolve(first[z - start], derivatives[0][z], layers.decay[z], layers.weight[z]);
       loses[z] -= convolve(second[z - start], derivatives[1][z], layers.decay[z], layers.weight[z]);
@@ -161,7 +168,7 @@ class RowUpdate {
     for (int axis = 0; axis < 3; ++axis) {
       float* const h = fields_.component(3 + axis) + fields_.grid.index(row_);
       const float* const curl_e = curl(axis);
-#pragma GCC ivdep
+      WG_INDEPENDENT_ITERATIONS
       for (int z = 0; z < length; ++z) {
         h[z] = advance_h(h[z], curl_e[z], courant);
       }
@@ -178,7 +185,7 @@ class RowUpdate {
         const EdgeUpdate update = fields_.updates[3 * materials[start] + axis];
         float* const e = fields_.component(axis) + row;
         const float* const curl_h = curl(axis);
-#pragma GCC ivdep
+        WG_INDEPENDENT_ITERATIONS
         for (int z = start; z < end; ++z) {
           e[z] = advance_e(e[z], curl_h[z], update);
         }

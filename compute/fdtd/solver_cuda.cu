@@ -83,6 +83,14 @@ __device__ void absorb(const Layers& layers, Vec3i node, Quad (&derivatives)[2])
   quad_at(second) = memory[1];
 }
 
+__device__ float advance_edge(const Fields& fields, float e, float curl, int material, int axis, Vec3i node) {
+  const Quad loaded = load_constant(&fields.updates[3 * material + axis].keep);
+  const EdgeUpdate edge{loaded[0], loaded[1], loaded[2], loaded[3]};
+  const float advanced = advance_e(e, curl, edge);
+  return fields.incident.count > 0 && edge.scatters() ? advanced + fields.incident.drive(axis, node, edge)
+                                                      : advanced;
+}
+
 template <bool electric>
 __global__ void __launch_bounds__(block_threads) update(const __grid_constant__ Solver solver) {
   const Fields& fields = solver.fields;
@@ -136,12 +144,8 @@ __global__ void __launch_bounds__(block_threads) update(const __grid_constant__ 
       const float curl = derivatives[next_axis(axis)][0][lane] - derivatives[last_axis(axis)][1][lane];
       float& value = updated[axis][lane];
       if constexpr (electric) {
-        const Quad loaded = load_constant(&fields.updates[3 * materials.lanes[lane] + axis].keep);
-        const EdgeUpdate edge{loaded[0], loaded[1], loaded[2], loaded[3]};
-        value = advance_e(value, curl, edge);
-        if (fields.incident.count > 0 && edge.scatters()) {
-          value += fields.incident.drive(axis, {node.x, node.y, node.z + lane}, edge);
-        }
+        value =
+            advance_edge(fields, value, curl, materials.lanes[lane], axis, {node.x, node.y, node.z + lane});
       } else {
         value = advance_h(value, curl, fields.courant);
       }

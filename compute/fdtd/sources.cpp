@@ -39,7 +39,7 @@ Sources::Sources(const Model& model, Queue& queue)
       add_wave(model, source);
     }
   }
-  std::stable_sort(currents.begin(), currents.end(), [](const EdgeCurrent& a, const EdgeCurrent& b) {
+  std::sort(currents.begin(), currents.end(), [](const EdgeCurrent& a, const EdgeCurrent& b) {
     return std::tie(a.cell, a.axis) < std::tie(b.cell, b.axis);
   });
   currents_ = Buffer<EdgeCurrent>(queue, currents);

@@ -91,44 +91,58 @@ WG_HOST_DEVICE float smoothing_offset(Complex<T> z, Complex<T> c) {
 #endif
 }
 
-/// The first n at which |z| passes the radius, or `limit`.
-///
-/// An orbit that has escaped never returns, so whole blocks run without a test, and only the block that
-/// escapes is run again step by step. An orbit that meets an earlier value exactly is a cycle (Brent).
+/// An orbit after `n` iterations.
 template <class T>
-WG_HOST_DEVICE Escape escape_time(Complex<T> z, Complex<T> c, int limit, T radius_squared, bool find_cycles) {
-  constexpr int first_steps = 6;  // most of a wide view is gone by then
-  constexpr int block = 16;
-
+struct Orbit {
+  Complex<T> z;
+  Complex<T> c;
+  T radius_squared;
   int n = 0;
-  for (; n < lesser(first_steps, limit) && norm(z) <= radius_squared; ++n) {
-    z = iterate(z, c);
-  }
-  if (norm(z) <= radius_squared) {
-    Complex<T> remembered = z;
-    for (int blocks = 1; n <= limit - block; ++blocks) {
-      Complex<T> ahead = z;
-      WG_UNROLL
-      for (int i = 0; i < block; ++i) {
-        ahead = iterate(ahead, c);
-      }
-      if (!(norm(ahead) <= radius_squared)) {  // an overflow gives NaN
-        break;
-      }
-      z = ahead;
-      n += block;
-      if (find_cycles) {
-        if (z.re == remembered.re && z.im == remembered.im) {
-          return {limit, 0};
-        }
-        remembered = (blocks & (blocks - 1)) == 0 ? z : remembered;
-      }
-    }
-    for (; n < limit && norm(z) <= radius_squared; ++n) {
+
+  WG_HOST_DEVICE bool is_inside() const { return norm(z) <= radius_squared; }  // an overflow's NaN is not
+
+  WG_HOST_DEVICE void step_until(int limit) {
+    for (; n < limit && is_inside(); ++n) {
       z = iterate(z, c);
     }
   }
-  return {n, n < limit ? smoothing_offset(z, c) : 0};
+
+  /// An orbit that has escaped never returns, so whole blocks run without a test. This stops before the block
+  /// that escapes. An orbit that meets an earlier value exactly is a cycle (Brent), and goes straight to the
+  /// limit.
+  WG_HOST_DEVICE void leap_until(int limit, bool find_cycles) {
+    constexpr int block = 16;
+    Complex<T> remembered = z;
+    for (int blocks = 1; n <= limit - block; ++blocks) {
+      Orbit ahead = *this;
+      WG_UNROLL
+      for (int i = 0; i < block; ++i) {
+        ahead.z = iterate(ahead.z, c);
+      }
+      if (!ahead.is_inside()) {
+        return;
+      }
+      z = ahead.z;
+      n += block;
+      if (find_cycles) {
+        n = z.re == remembered.re && z.im == remembered.im ? limit : n;
+        remembered = (blocks & (blocks - 1)) == 0 ? z : remembered;
+      }
+    }
+  }
+};
+
+/// The first n at which |z| passes the radius, or `limit`.
+template <class T>
+WG_HOST_DEVICE Escape escape_time(Complex<T> z, Complex<T> c, int limit, T radius_squared, bool find_cycles) {
+  constexpr int first_steps = 6;  // most of a wide view is gone by then
+  Orbit<T> orbit{z, c, radius_squared};
+  orbit.step_until(lesser(first_steps, limit));
+  if (orbit.is_inside()) {
+    orbit.leap_until(limit, find_cycles);
+    orbit.step_until(limit);
+  }
+  return {orbit.n, orbit.n < limit ? smoothing_offset(orbit.z, c) : 0};
 }
 
 void iterate_on_cpu(const Plane& plane, Region region, Counts counts);

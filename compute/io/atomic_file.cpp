@@ -40,7 +40,7 @@ AtomicFile::~AtomicFile() {
 void AtomicFile::write(std::string_view bytes) const {
   errno = 0;
   std::ofstream file(temporary_, std::ios::binary);
-  file.write(bytes.data(), std::ssize(bytes));
+  file << bytes;
   file.close();
   if (!file) {
     fail_with_errno();

@@ -74,6 +74,14 @@ TEST(SliceSizer, SettlesOnSlicesOfTensOfMilliseconds) {
   }
 }
 
+TEST(SliceSizer, GrowsThoughSlicesAreRoundedDownToWholeRows) {
+  SliceSizer sizer(1500, 1'000'000);
+  for (int i = 0; i < 20; ++i) {
+    sizer.record(sizer.size() / 1001 * 1001, 1e-6);
+  }
+  EXPECT_EQ(sizer.size(), 1'000'000);
+}
+
 TEST(Timeline, SummarizesEachStageOverItsOwnFrames) {
   std::vector<FrameTiming> frames(101);
   for (int i = 0; i <= 100; ++i) {

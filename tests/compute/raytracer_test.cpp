@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "compute/raytracer/scattering.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -98,17 +100,20 @@ object = [{material = "ball"}, {shape = "plane", point = [0, 0, -5], normal = [0
 }
 
 TEST_P(RayTracer, WhiteObjectsVanishInAFurnaceAtAnyScale) {
+  constexpr auto furnace = R"(
+image = {width = 16, height = 16}
+environment.radiance = [1, 1, 1]
+render = {samples = 16, max_bounces = 1000}
+material = [{name = "white", color = [1, 1, 1]}]
+object = [{material = "white"}])";
   for (const char* kind : {"diffuse", "metal", "glass"}) {
-    for (const std::string scale : {"e-3", "e0", "e5"}) {
-      const Outcome outcome =
-          finish(scene_of("raytracer",
-                          "image = {width = 16, height = 16}\nenvironment.radiance = [1, 1, 1]\n"
-                          "render = {samples = 16, max_bounces = 1000}",
-                          {"camera.position=[0, 1" + scale + ", 3" + scale + "]",
-                           std::string("material.0={name = 'a', color = [1, 1, 1], kind = '") + kind + "'}",
-                           "object.0={material = 'a', radius = 1" + scale + "}"}),
-                 GetParam());
-      EXPECT_THAT(outcome.dataset("/radiance"), Each(DoubleNear(1, 1e-4))) << kind << " at 1" << scale;
+    for (const double scale : {1e-3, 1.0, 1e5}) {
+      const Overrides changes{fmt::format("material.0={{kind = '{}'}}", kind),
+                              fmt::format("object.0.radius={}", scale),
+                              fmt::format("camera.position=[0, {}, {}]", scale, 3 * scale)};
+      EXPECT_THAT(finish(scene_of("raytracer", furnace, changes), GetParam()).dataset("/radiance"),
+                  Each(DoubleNear(1, 1e-4)))
+          << kind << " at " << scale;
     }
   }
 }

@@ -14,7 +14,7 @@
 
 /// Declares a suite whose TEST_Ps run once on each back end.
 #define BACKEND_SUITE(Suite)                                                          \
-  using Suite = ::warpglass::test::OnEachBackend;                                     \
+  struct Suite : ::warpglass::test::OnEachBackend {};                                 \
   INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(Backend::cpu, Backend::cuda), \
                            ::warpglass::test::backend_label)
 
