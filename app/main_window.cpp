@@ -241,7 +241,11 @@ void MainWindow::connectWorker() {
 void MainWindow::restoreLayout() {
   const QSettings settings;
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {
-    resize(QSize(1600, 960).boundedTo(screen()->availableSize()));
+    // On a small screen only the window manager knows how much room its title bar leaves.
+    constexpr QSize preferred(1600, 960);
+    const QSize room = 0.94 * screen()->availableSize();
+    resize(preferred.boundedTo(room));
+    setWindowState(size() == preferred ? Qt::WindowNoState : Qt::WindowMaximized);
   }
   defaultLayout_ = saveState();
   restoreState(settings.value("layout").toByteArray());

@@ -2,7 +2,7 @@
 
 // One step of implicit Euler, linearized about where the vertices would coast to:
 //   (M + h D + h² K) Δv = h f(x + h v, v),   then v ← v + Δv and x ← x + h v.
-// Positions are doubles, so that a strain keeps its precision far from the origin; the rest is float.
+// Positions are doubles, so that a strain keeps its precision far from the origin; nearly all else is float.
 
 #include "compute/cloth/forces.hpp"
 #include "compute/cloth/mesh.hpp"
@@ -23,8 +23,12 @@ struct State {
   Vec3* velocities = nullptr;
 
   /// From one vertex to another, after they coast for `time`.
+  WG_HOST_DEVICE Vec3d exact_edge(int from, int to, float time) const {
+    return positions[to] - positions[from] + (time * (velocities[to] - velocities[from])).as<double>();
+  }
+
   WG_HOST_DEVICE Vec3 edge(int from, int to, float time) const {
-    return (positions[to] - positions[from]).as<float>() + time * (velocities[to] - velocities[from]);
+    return exact_edge(from, to, time).as<float>();
   }
 
   WG_HOST_DEVICE Membrane membrane(int triangle, float time) const {
@@ -78,11 +82,12 @@ struct AssembleRows {
     const Matrix3 own =
         scaled_identity(vertex.mass * (1 + h * surroundings.forces.damping)) + h * contact.slope;
     Matrix3 diagonal = own;
+    Vec3d bending_force;  // on a fine, stiff mesh its terms are a million times the vertex's weight
 
     for (int slot = 0; slot < all_neighbors; ++slot) {
       const float bending = vertex.bending[slot];
       row.set_neighbor(slot, vertex.neighbors[slot]);
-      force -= bending * state.edge(i, vertex.neighbors[slot], h);
+      bending_force -= bending * state.exact_edge(i, vertex.neighbors[slot], h);
       Matrix3 block = scaled_identity(bending);
       if (slot < near_neighbors) {
         if (vertex.outgoing[slot] != no_half_edge) {
@@ -106,7 +111,7 @@ struct AssembleRows {
     row.set_matrix(Row::preconditioner_at, vertex.pinned ? Matrix3{}
                                                          : inverse(0.5F * (diagonal + transposed(diagonal)) +
                                                                    scaled_identity(shift)));
-    system.values[i] = h * force;
+    system.values[i] = h * (force + bending_force.as<float>());
   }
 
   /// Friction takes its normal force from the start of the step, where the last solve left the spring.

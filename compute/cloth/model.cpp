@@ -43,7 +43,7 @@ Collider read_collider(const Entry& entry) {
 /// linearization and its contacts better. A substep lets a stretching wave cross about 30 elements.
 int automatic_substeps(const Model& model) {
   constexpr double elements_crossed = 30;
-  constexpr double shortest = 1.0 / 1000;
+  constexpr double shortest = 1.0 / 500;
   constexpr double longest = 1.0 / 240;
   double substep = longest;
   for (const Sheet& sheet : model.sheets) {

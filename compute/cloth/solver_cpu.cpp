@@ -46,9 +46,11 @@ HWY_EXPORT(multiply_rows);
 HWY_EXPORT(descend_rows);
 
 void solve_on_cpu(const LinearSystem& system) {
-  constexpr int fewest_rows_in_task = 512;
-  const int grain =
-      std::max(fewest_rows_in_task, divide_rounding_up(system.vertices, LinearSystem::most_partial_sums));
+  // A power of two of equal tasks divides evenly among threads, without depending on their number.
+  constexpr unsigned fewest_rows_in_task = 300;
+  const unsigned tasks = std::bit_floor(
+      std::clamp(system.vertices / fewest_rows_in_task, 1U, unsigned{LinearSystem::most_partial_sums}));
+  const int grain = divide_rounding_up(system.vertices, static_cast<int>(tasks));
   for (int i = 0; i < system.vertices; ++i) {
     system.iterates[i].start(system.row(i), system.values[i]);
     system.shared[i] = {system.iterates[i].preconditioned};

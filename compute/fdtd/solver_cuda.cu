@@ -54,6 +54,14 @@ __device__ Quad shifted_along_z(const Quad& here, const float* row, int z, int l
   }
 }
 
+template <bool electric>
+__device__ Quad derivative(const Grid& grid, const float* array, const Quad& here, Vec3i node, int axis) {
+  const Quad neighbor =
+      axis == 2 ? shifted_along_z<electric>(here, array + grid.index(node) - node.z, node.z, grid.cells.z)
+                : load_constant(array + grid.index(grid.neighbor(node, axis, electric ? -1 : 1)));
+  return difference<electric>(here, neighbor);
+}
+
 template <int axis>
 __device__ void absorb(const Layers& layers, Vec3i node, Quad (&derivatives)[2]) {
   if (!layers.hold(node[axis])) {
@@ -125,11 +133,8 @@ __global__ void __launch_bounds__(block_threads) update(const __grid_constant__ 
 #pragma unroll
     for (int which = 0; which < 2; ++which) {
       const int component = which == 0 ? next_axis(axis) : last_axis(axis);
-      const float* array = fields.component(source + component);
-      const Quad neighbor =
-          axis == 2 ? shifted_along_z<electric>(own[component], array + here - node.z, node.z, grid.cells.z)
-                    : load_constant(array + grid.index(grid.neighbor(node, axis, electric ? -1 : 1)));
-      derivatives[axis][which] = difference<electric>(own[component], neighbor);
+      derivatives[axis][which] =
+          derivative<electric>(grid, fields.component(source + component), own[component], node, axis);
     }
   }
   const auto& layers = electric ? solver.layers_of_e : solver.layers_of_h;
