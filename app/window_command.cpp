@@ -63,7 +63,8 @@ void windowCommand(const WindowOptions& options, char* programName) {
   }
   const Scene scene = chosen.load();
   require_memory(scene, options.backend);
-  if (!options.backend && !gpu_info().usable) {
+  // Starting CUDA sets an environment variable, which is safe only before Qt starts its threads.
+  if (!gpu_info().usable && !options.backend) {
     fmt::print(stderr, "Running on the CPU: {}.\n", gpu_info().why_not);
   }
 

@@ -145,7 +145,13 @@ std::vector<Problem> check(const Scene& scene) {
     }
   }
   for (const Entry& entry : scene.entries("collider")) {
-    if (any_sheet([&](const Sheet& sheet) { return starts_inside(sheet, model.colliders[entry.index()]); })) {
+    const Collider& collider = model.colliders[entry.index()];
+    if (any_sheet(
+            [&](const Sheet& sheet) { return collider.radius > 0 && sheet.diagonal() > collider.radius; })) {
+      warnings.push_back(entry.problem(
+          "radius", "the mesh's triangles are larger than this, so the cloth will hover above it"));
+    }
+    if (any_sheet([&](const Sheet& sheet) { return starts_inside(sheet, collider); })) {
       warnings.push_back(entry.problem(
           "shape", "the cloth starts inside this collider, so its free vertices are moved out first"));
     }

@@ -31,6 +31,8 @@ struct Sheet {
   Vec3d far_corner() const { return position(columns - 1, rows - 1); }
   double spacing() const { return lesser(width / (columns - 1), depth / (rows - 1)); }
 
+  double diagonal() const { return length(position(1, 1) - origin); }
+
   /// The vertex nearest to a place.
   Vec3d nearest(Vec3d place) const;
 };

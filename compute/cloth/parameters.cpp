@@ -3,19 +3,7 @@
 namespace warpglass::cloth {
 namespace {
 
-constexpr Range any_place{-1e6, 1e6};
 constexpr Range any_length{1e-6, 1e6};
-
-Parameter place(const char* key, const char* label, Numbers initial, const char* help, Condition when = {}) {
-  return {.key = key,
-          .label = label,
-          .type = Type::numbers,
-          .initial = std::move(initial),
-          .unit = "m",
-          .range = any_place,
-          .when = std::move(when),
-          .help = help};
-}
 
 Section time_section() {
   return {.key = "time",
@@ -118,7 +106,7 @@ Section body_section() {
                .initial = "sheet",
                .choices = {"sheet"},
                .help = "A level rectangle, from origin to origin + [size[0], 0, size[1]]."},
-              place("origin", "Origin", {-0.5, 1, -0.5}, "The corner with the lowest x and z."),
+              point_parameter("origin", "Origin", {-0.5, 1, -0.5}, "The corner with the lowest x and z."),
               {.key = "size",
                .label = "Size",
                .type = Type::numbers,
@@ -149,9 +137,10 @@ Section pin_section() {
           .label = "Pins",
           .most_items = 1000,
           .parameters = {
-              place("min", "Low corner", {-0.01, -10, -0.01},
-                    "Each vertex whose rest position is in the box is held there."),
-              place("max", "High corner", {0.01, 10, 0.01}, "The box's corner with the highest coordinates."),
+              point_parameter("min", "Low corner", {-0.01, -10, -0.01},
+                              "Each vertex whose rest position is in the box is held there."),
+              point_parameter("max", "High corner", {0.01, 10, 0.01},
+                              "The box's corner with the highest coordinates."),
           }};
 }
 
@@ -168,7 +157,7 @@ Section collider_section() {
                .initial = "sphere",
                .choices = {"sphere", "plane"},
                .help = "A solid ball, or everything behind a plane."},
-              place("center", "Centre", {0, 0.2, 0}, "The sphere's centre.", sphere),
+              point_parameter("center", "Centre", {0, 0.2, 0}, "The sphere's centre.", sphere),
               {.key = "radius",
                .label = "Radius",
                .initial = 0.2,
@@ -176,12 +165,12 @@ Section collider_section() {
                .range = any_length,
                .when = sphere,
                .help = "The sphere's radius."},
-              place("point", "Point", {0, 0, 0}, "Any point of the plane.", plane),
+              point_parameter("point", "Point", {0, 0, 0}, "Any point of the plane.", plane),
               {.key = "normal",
                .label = "Normal",
                .type = Type::numbers,
                .initial = Numbers{0, 1, 0},
-               .range = any_place,
+               .range = any_coordinate,
                .when = plane,
                .help = "Points to the side where the cloth may be."},
               {.key = "friction",
@@ -244,8 +233,8 @@ Section view_section() {
                .range = zoom_range,
                .slider = Slider::logarithmic,
                .help = "At 1 the whole scene fits."},
-              place("shift", "Shift", {0, 0, 0},
-                    "Moves the point that the camera looks at from the scene's middle."),
+              point_parameter("shift", "Shift", {0, 0, 0},
+                              "Moves the point that the camera looks at from the scene's middle."),
               {.key = "real_time",
                .label = "Real time",
                .type = Type::flag,

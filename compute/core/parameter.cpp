@@ -106,6 +106,18 @@ std::vector<std::string> Section::keys() const {
   return all;
 }
 
+Parameter point_parameter(const char* key, const char* label, Numbers initial, const char* help,
+                          Condition when) {
+  return {.key = key,
+          .label = label,
+          .type = Type::numbers,
+          .initial = std::move(initial),
+          .unit = "m",
+          .range = any_coordinate,
+          .when = std::move(when),
+          .help = help};
+}
+
 std::string_view type_name(Type type) {
   constexpr std::array names{"flag",     "integer", "number", "decimal", "numbers",
                              "integers", "color",   "choice", "name",    "reference"};

@@ -70,6 +70,12 @@ struct Section {
   std::vector<std::string> keys() const;
 };
 
+inline constexpr Range any_coordinate{-1e9, 1e9};
+
+/// Declares a point in space.
+Parameter point_parameter(const char* key, const char* label, Numbers initial, const char* help,
+                          Condition when = {});
+
 inline constexpr std::size_t longest_number_list = 1000;
 inline constexpr std::size_t longest_name = 64;
 inline constexpr std::size_t longest_decimal = 100'000;

@@ -9,15 +9,16 @@ namespace warpglass {
 /// The size holds still inside a band of durations, so that the timing plot does too.
 class SliceSizer {
  public:
-  SliceSizer(std::int64_t first, std::int64_t most)
-      : size_(std::clamp<std::int64_t>(first, 1, most)), most_(most) {}
+  /// `least` is what fills the device: a smaller slice would take just as long.
+  SliceSizer(std::int64_t first, std::int64_t most, std::int64_t least = 1)
+      : size_(std::clamp(first, least, most)), most_(most), least_(least) {}
 
   std::int64_t size() const { return size_; }
 
   void record(std::int64_t units, double seconds) {
     if (seconds > longest_seconds) {
       const double share = 0.5 * longest_seconds / seconds;
-      size_ = std::max<std::int64_t>(1, static_cast<std::int64_t>(share * static_cast<double>(units)));
+      size_ = std::max(least_, static_cast<std::int64_t>(share * static_cast<double>(units)));
     } else if (seconds < shortest_seconds &&
                2 * units > size_) {  // whole rows rarely make up the size exactly
       size_ = std::min(2 * size_, most_);
@@ -30,6 +31,7 @@ class SliceSizer {
 
   std::int64_t size_;
   std::int64_t most_;
+  std::int64_t least_;
 };
 
 }  // namespace warpglass

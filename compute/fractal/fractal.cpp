@@ -22,7 +22,7 @@ SliceSizer sizer_for(const Plane& plane, const Queue& queue) {
   const std::int64_t pixels_to_fill_a_unit = queue.on_gpu() ? 512 : 64;
   const std::int64_t pixels =
       units * std::max(iterations_per_unit / plane.max_iterations, pixels_to_fill_a_unit);
-  return {pixels, pixels};
+  return {pixels, pixels, units * pixels_to_fill_a_unit};
 }
 
 /// Bins that widen in proportion to the count. The last holds the points that never escape.

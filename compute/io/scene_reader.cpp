@@ -169,7 +169,7 @@ void check_format(const toml::table& document, const Reader& reader, const std::
         reader.place(*format), "format",
         version > scene_format
             ? fmt::format("this scene needs a newer Warpglass; this one reads format {}", scene_format)
-            : fmt::format("expected {}", scene_format));
+            : fmt::format("expected the number {}, without quotes", scene_format));
   }
 }
 

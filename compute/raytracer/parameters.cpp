@@ -5,19 +5,7 @@
 namespace warpglass::raytracer {
 namespace {
 
-constexpr Range any_place{-1e9, 1e9};
 constexpr Range any_light{0, 1e12};
-
-Parameter place(const char* key, const char* label, Numbers initial, const char* help, Condition when = {}) {
-  return {.key = key,
-          .label = label,
-          .type = Type::numbers,
-          .initial = std::move(initial),
-          .unit = "m",
-          .range = any_place,
-          .when = std::move(when),
-          .help = help};
-}
 
 Parameter reflectance(const char* kind, double initial, const char* help) {
   return {.key = "color",
@@ -34,14 +22,14 @@ Section camera_section() {
           .label = "Camera",
           .live = true,
           .parameters = {
-              place("position", "Position", {0, 1, 5}, "Where the pinhole is."),
-              place("look_at", "Look at", {0, 0, 0},
-                    "The point at the middle of the picture, which dragging orbits."),
+              point_parameter("position", "Position", {0, 1, 5}, "Where the pinhole is."),
+              point_parameter("look_at", "Look at", {0, 0, 0},
+                              "The point at the middle of the picture, which dragging orbits."),
               {.key = "up",
                .label = "Up",
                .type = Type::numbers,
                .initial = Numbers{0, 1, 0},
-               .range = any_place,
+               .range = any_coordinate,
                .help = "The picture's right is (look_at − position) × up."},
               {.key = "fov_degrees",
                .label = "Field of view",
@@ -151,7 +139,7 @@ Section light_section() {
                .initial = "point",
                .choices = {"point"},
                .help = "For a light with an area, give a material an emission."},
-              place("position", "Position", {3, 5, 4}, "Where the light is."),
+              point_parameter("position", "Position", {3, 5, 4}, "Where the light is."),
               {.key = "intensity",
                .label = "Intensity",
                .type = Type::numbers,
@@ -234,7 +222,7 @@ Section object_section() {
                .initial = "sphere",
                .choices = {"sphere", "plane"},
                .help = "A plane has no edges."},
-              place("center", "Centre", {0, 0, 0}, "The sphere's centre.", sphere),
+              point_parameter("center", "Centre", {0, 0, 0}, "The sphere's centre.", sphere),
               {.key = "radius",
                .label = "Radius",
                .initial = 1.0,
@@ -242,12 +230,12 @@ Section object_section() {
                .range = {1e-9, 1e9},
                .when = sphere,
                .help = "The sphere's radius."},
-              place("point", "Point", {0, 0, 0}, "Any point of the plane.", plane),
+              point_parameter("point", "Point", {0, 0, 0}, "Any point of the plane.", plane),
               {.key = "normal",
                .label = "Normal",
                .type = Type::numbers,
                .initial = Numbers{0, 1, 0},
-               .range = any_place,
+               .range = any_coordinate,
                .when = plane,
                .help = "Points to the plane's outside."},
               {.key = "material",

@@ -20,7 +20,8 @@ SliceSizer sizer_for(const Settings& settings, const Queue& queue) {
   const std::int64_t rays = settings.integrator == Integrator::normals
                                 ? 1
                                 : (1 + settings.world.max_bounces) * (1 + std::ssize(settings.lights));
-  return {tests / (rays * (4 + std::ssize(settings.shapes))), std::int64_t{1} << 32};
+  const std::int64_t least = queue.on_gpu() ? std::int64_t{512} * gpu_info().multiprocessors : cpu_threads();
+  return {tests / (rays * (4 + std::ssize(settings.shapes))), std::int64_t{1} << 32, least};
 }
 
 /// Orbiting a large scene must not send it across the bus at each frame.
@@ -172,7 +173,8 @@ class RayTracer final : public Simulation {
   template <Integrator integrator>
   Totals trace_with(Region region) {
     const double bytes = (samples_ > 0 ? 2.0 : 1.0) * sizeof(Pixel) * static_cast<double>(region.pixels());
-    return reduce(queue_, {.name = "trace", .bytes = bytes}, {region.width, region.height, 256},
+    const auto grain = static_cast<int>(std::clamp<std::int64_t>(region.pixels() / 256, 1, 256));
+    return reduce(queue_, {.name = "trace", .bytes = bytes}, {region.width, region.height, grain},
                   TraceSamples<integrator>{settings_.world, film(), region, samples_,
                                            samples_ + pass_samples_, settings_.samples > 1, settings_.seed});
   }

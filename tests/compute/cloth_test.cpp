@@ -174,6 +174,8 @@ TEST(ClothScenes, ThatAreWrongOrDoubtfulSaySo) {
               HasSubstr("body.0.vertices: expected 2 whole numbers from 2"));
   EXPECT_THAT(refusal("cloth", drape, {"collider.1.normal=[0, 0, 0]"}),
               HasSubstr("collider.1.normal: a direction cannot be zero"));
+  EXPECT_THAT(warpglass::Run(scene_of("cloth", drape, {"body.0.vertices=[3, 3]"}), Backend::cpu).warnings(),
+              Contains(HasSubstr("hover")));
   const warpglass::Run run(scene_of("cloth", drape, {"pin.0.max=[-0.5005, 0.7, 0]", "collider.0.radius=0.4"}),
                            Backend::cpu);
   EXPECT_THAT(run.warnings(),

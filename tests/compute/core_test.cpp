@@ -82,6 +82,12 @@ TEST(SliceSizer, GrowsThoughSlicesAreRoundedDownToWholeRows) {
   EXPECT_EQ(sizer.size(), 1'000'000);
 }
 
+TEST(SliceSizer, NeverStarvesTheDeviceWhenEvenOneUnitIsSlow) {
+  SliceSizer sizer(1, 1'000'000, 5000);
+  sizer.record(sizer.size(), 10);
+  EXPECT_EQ(sizer.size(), 5000);
+}
+
 TEST(Timeline, SummarizesEachStageOverItsOwnFrames) {
   std::vector<FrameTiming> frames(101);
   for (int i = 0; i <= 100; ++i) {

@@ -4,6 +4,7 @@
 #include <QSettings>
 
 #include "app/gl_setup.hpp"
+#include "compute/core/devices.hpp"
 #include "tests/support/files.hpp"
 
 int main(int argc, char** argv) {
@@ -13,6 +14,7 @@ int main(int argc, char** argv) {
   }
   const warpglass::test::ScratchFolder settings;
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path().c_str());
+  warpglass::gpu_info();  // before Qt starts its threads, as in the program
   warpglass::requestSharedGl();
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("warpglass");
