@@ -24,12 +24,12 @@ add_dependencies(command_test warpglass)
 add_executable(speed_bench bench/speed_bench.cpp)
 target_link_libraries(speed_bench PRIVATE test_support warpglass_app)
 
-gtest_discover_tests(compute_test DISCOVERY_MODE PRE_TEST)
-gtest_discover_tests(command_test DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+gtest_discover_tests(compute_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+gtest_discover_tests(command_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 # Each window test gets a virtual display of its own, so that it never disturbs the user's.
 set(display ${CMAKE_CURRENT_SOURCE_DIR}/window/with-display)
 set_target_properties(window_test PROPERTIES CROSSCOMPILING_EMULATOR ${display})
-gtest_discover_tests(window_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(window_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 add_test(NAME HiDpi.DisplayAndNavigation COMMAND ${display} $<TARGET_FILE:window_test> --gtest_filter=*Display*/cpu:Navigation*)
 set_tests_properties(HiDpi.DisplayAndNavigation PROPERTIES ENVIRONMENT QT_SCALE_FACTOR=1.5)

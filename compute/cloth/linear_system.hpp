@@ -18,6 +18,8 @@ namespace warpglass::cloth {
 inline constexpr int near_neighbors = 6;
 inline constexpr int all_neighbors = 18;
 
+inline constexpr int rows_together_on_gpu = 32;
+
 /// A vertex's row of the matrix, as 32-bit words `stride` apart. Elastic blocks sum to zero along a row, so
 /// they multiply differences from the vertex's own value; rounding then cannot put a force on a rigid
 /// translation.
@@ -31,6 +33,11 @@ struct Row {
 
   float* first;
   std::size_t stride;
+
+  /// Rows are interleaved word by word in groups of `together`: 1 on the CPU, and a warp's worth on the GPU.
+  WG_HOST_DEVICE static Row in(float* storage, std::size_t index, std::size_t together) {
+    return {storage + index / together * together * words + index % together, together};
+  }
 
   WG_HOST_DEVICE float& word(int at) const { return first[at * stride]; }
   WG_HOST_DEVICE int neighbor(int slot) const { return std::bit_cast<int>(word(neighbors_at + slot)); }
@@ -73,7 +80,7 @@ struct DotProducts {
 };
 
 /// One vertex's part of the iteration.
-struct Iterate {
+struct alignas(16) Iterate {
   Vec3 solution;
   Vec3 residual;
   Vec3 preconditioned;
@@ -112,9 +119,7 @@ struct Iterate {
 struct LinearSystem {
   int vertices = 0;
   float* words = nullptr;
-  std::size_t row_stride =
-      0;  ///< The CPU keeps a row's words together, and the GPU keeps a word's rows together.
-  std::size_t word_stride = 0;
+  int rows_together = 1;
   Vec3* values = nullptr;  ///< The right side, and then the solution.
   PaddedVec3* shared = nullptr;
   Iterate* iterates = nullptr;
@@ -125,7 +130,7 @@ struct LinearSystem {
 
   static constexpr int most_partial_sums = 1024;
 
-  WG_HOST_DEVICE Row row(int vertex) const { return {words + vertex * row_stride, word_stride}; }
+  WG_HOST_DEVICE Row row(int vertex) const { return Row::in(words, vertex, rows_together); }
 };
 
 /// The scalars of the iteration.

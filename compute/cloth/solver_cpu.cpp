@@ -16,7 +16,7 @@ namespace warpglass::cloth::HWY_NAMESPACE {
 namespace {
 
 HWY_INLINE Row row_of(const LinearSystem& system, std::int64_t vertex) {
-  return {system.words + vertex * Row::words, 1};
+  return Row::in(system.words, vertex, 1);
 }
 
 HWY_FLATTEN DotProducts multiply_rows(const LinearSystem& system, std::int64_t begin, std::int64_t end) {

@@ -76,13 +76,13 @@ __global__ void __launch_bounds__(most_threads, 1) solve(const __grid_constant__
   extern __shared__ float resident_rows[];
   const auto thread = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
 
-  // Each warp's rows are kept together, so that a word's place is a constant offset.
-  const unsigned first_word = threadIdx.x / warp_lanes * warp_lanes * Row::words + threadIdx.x % warp_lanes;
-  const Row own_row{resident_rows + first_word, warp_lanes};
+  // With a constant group size, a word's place is a constant offset.
+  const auto stored_row = [&](int i) { return Row::in(system.words, i, rows_together_on_gpu); };
+  const Row own_row = Row::in(resident_rows, threadIdx.x, rows_together_on_gpu);
   Iterate own;
   if (resident && thread < system.vertices) {
     for (int word = 0; word < Row::words; ++word) {
-      own_row.word(word) = system.row(thread).word(word);
+      own_row.word(word) = stored_row(thread).word(word);
     }
   }
   const auto for_my_vertices = [&](const auto& visit) {
@@ -92,7 +92,10 @@ __global__ void __launch_bounds__(most_threads, 1) solve(const __grid_constant__
       }
     } else {
       for (int i = thread; i < system.vertices; i += static_cast<int>(gridDim.x * blockDim.x)) {
-        visit(i, system.row(i), system.iterates[i]);
+        // Through registers, or each store would hold up the loads that it might alias.
+        own = system.iterates[i];
+        visit(i, stored_row(i), own);
+        system.iterates[i] = own;
       }
     }
   };

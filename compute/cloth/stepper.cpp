@@ -11,7 +11,7 @@ Stepper::Stepper(const Model& model, const Mesh& mesh, Queue& queue)
       positions_(queue, start_.size()),
       velocities_(queue, start_.size()),
       half_edges_(queue, 3 * triangles_.size()),
-      row_words_(queue, Row::words * start_.size()),
+      row_words_(queue, Row::words * (start_.size() + rows_together_on_gpu)),
       values_(queue, start_.size()),
       shared_(queue, start_.size()),
       iterates_(queue, start_.size()),
@@ -37,8 +37,7 @@ void Stepper::advance(const Model& model) {
                                   static_cast<float>(model.step / model.substeps)};
   const LinearSystem system{.vertices = count,
                             .words = row_words_.data(),
-                            .row_stride = queue_.on_gpu() ? std::size_t{1} : Row::words,
-                            .word_stride = queue_.on_gpu() ? vertices_.size() : 1,
+                            .rows_together = queue_.on_gpu() ? rows_together_on_gpu : 1,
                             .values = values_.data(),
                             .shared = shared_.data(),
                             .iterates = iterates_.data(),

@@ -45,6 +45,7 @@ class RayTracer final : public Simulation {
         pixels_(queue, sweep_.pixels()),
         one_depth_(queue, 1) {
     upload_world({});
+    warm_up();
   }
 
   void advance(std::int64_t most_steps) override {
@@ -168,6 +169,14 @@ class RayTracer final : public Simulation {
     world.materials = materials_.data();
     world.lights = lights_.data();
     world.light_count = lights_.count();
+  }
+
+  /// A kernel's first launch costs as much as a whole small frame, and is part of setting up.
+  void warm_up() {
+    trace({0, 0, 1, 1});
+    const Buffer<Rgba> pixel(queue_, 1);
+    launch(queue_, {.name = "develop"}, {1}, DevelopFilm{film(), 1, true, {1, 1, pixel.data()}});
+    queue_.wait();
   }
 
   template <Integrator integrator>
