@@ -56,6 +56,8 @@ void PicturePainter::paint(const SharedFrame& frame, const QRectF& area, QSize v
   program_.setUniformValue("top_left", QPointF(area.left(), viewport.height() - area.top()));
   program_.setUniformValue("size", area.size());
   program_.setUniformValue("taps", std::clamp(static_cast<int>(std::ceil(texelsPerPixel)), 2, 6));
+  // At a fractional scale factor, Qt's own viewport can be a pixel short of its framebuffer.
+  glViewport(0, 0, viewport.width(), viewport.height());
   glActiveTexture(GL_TEXTURE0);
   glBindTexture(GL_TEXTURE_2D, frame.texture);
   glDrawArrays(GL_TRIANGLES, 0, 3);

@@ -88,12 +88,7 @@ void Viewport::paintGL() {
     auto& mesh = painters_->mesh;
     (mesh ? *mesh : mesh.emplace()).paint(*frame, sizeInDevicePixels(), defaultFramebufferObject());
   } else {
-    // On whole device pixels, so that a picture of the viewport's size is shown pixel for pixel.
-    const QRectF area = pictureArea();
-    const qreal scale = devicePixelRatioF();
-    const QRectF pixels((scale * area.topLeft()).toPoint(),
-                        (scale * area.size()).toSize().expandedTo({1, 1}));
-    painters_->picture.paint(*frame, pixels, sizeInDevicePixels());
+    painters_->picture.paint(*frame, picturePixels(), sizeInDevicePixels());
   }
 
   gl.glDeleteSync(frame->lastRead);
@@ -122,16 +117,22 @@ QRect Viewport::roomForPicture() const {
   return rect().adjusted(0, 0, notes_.color_bar ? -colorBarWidth(fontMetrics().height()) : 0, 0);
 }
 
-QRectF Viewport::pictureArea() const {
-  const QRectF room = roomForPicture();
+/// Whole device pixels, so that a picture of the viewport's size is shown pixel for pixel at any scale
+/// factor.
+QRect Viewport::picturePixels() const {
+  const QSize room = roomForPicture().size() * devicePixelRatioF();
   if (layout_.mesh || layout_.width == 0) {
-    return room;
+    return {{}, room};
   }
-  const QSizeF size =
-      viewZoom_ * QSizeF(layout_.width, layout_.height).scaled(room.size(), Qt::KeepAspectRatio);
-  QRectF area({}, size);
-  area.moveCenter(room.center() + 0.5 * size.height() * QPointF(-viewCenter_.x, viewCenter_.y));
-  return area;
+  const QSizeF size = viewZoom_ * QSizeF(layout_.width, layout_.height).scaled(room, Qt::KeepAspectRatio);
+  const QPointF corner = 0.5 * QPointF(room.width() - size.width() - size.height() * viewCenter_.x,
+                                       room.height() - size.height() + size.height() * viewCenter_.y);
+  return {corner.toPoint(), size.toSize().expandedTo({1, 1})};
+}
+
+QRectF Viewport::pictureArea() const {
+  const QRectF pixels = picturePixels();
+  return {pixels.topLeft() / devicePixelRatioF(), pixels.size() / devicePixelRatioF()};
 }
 
 PicturePoint Viewport::picturePoint(QPointF position) const {

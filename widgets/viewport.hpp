@@ -54,6 +54,7 @@ class Viewport : public QOpenGLWidget {
   struct Painters;
 
   QRect roomForPicture() const;
+  QRect picturePixels() const;
   void drag(Gesture::Kind kind, QPointF from, QPointF to);
   void perform(const Gesture& gesture);
   void releasePainters();
