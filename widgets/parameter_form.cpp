@@ -43,7 +43,7 @@ void ParameterForm::rebuild(const SimulationType& type) {
     column->addWidget(form);
     sections_.push_back(form);
   }
-  column->addStretch();
+  column->addStretch(1);
   setWidget(page);
 }
 

@@ -95,9 +95,9 @@ class Fractal final : public Simulation {
     }
     const int count = counts_.at(static_cast<std::size_t>(pixel.row) * plane().width + pixel.column);
     const int places = std::max(1, static_cast<int>(std::ceil(-std::log10(plane().spacing))));
-    return fmt::format("{:.{}f} {:+.{}f}i: {} {} iterations", plane().re_of(pixel.column), places,
+    return fmt::format("{:.{}f} {:+.{}f}i: {} at iteration {}", plane().re_of(pixel.column), places,
                        plane().im_of(pixel.row), places,
-                       count < plane().max_iterations ? "escapes at" : "bounded after", count);
+                       count < plane().max_iterations ? "escapes" : "still bounded", count);
   }
 
   std::vector<std::string> plot_titles() const override { return {"Escape times", "Middle row"}; }
