@@ -3,14 +3,6 @@
 #include <fmt/format.h>
 
 namespace warpglass {
-namespace {
-
-std::size_t frameBytes(const FrameLayout& layout) {
-  return layout.mesh ? sizeof(MeshVertex) * layout.mesh->vertices
-                     : sizeof(Rgba) * layout.width * layout.height;
-}
-
-}  // namespace
 
 FramePublisher::FramePublisher(FrameExchange& exchange, QSurface& surface) : exchange_(exchange) {
   context_.setShareContext(QOpenGLContext::globalShareContext());
@@ -62,7 +54,7 @@ void FramePublisher::reshape(int slot, const FrameLayout& layout) {
       glBindBuffer(GL_ARRAY_BUFFER, 0);
     };
     const auto& triangles = layout.mesh->triangles;
-    create(frame.vertexBuffer, frameBytes(layout), nullptr, GL_DYNAMIC_DRAW);
+    create(frame.vertexBuffer, layout.bytes(), nullptr, GL_DYNAMIC_DRAW);
     create(frame.indexBuffer, sizeof(std::uint32_t) * triangles.size(), triangles.data(), GL_STATIC_DRAW);
   } else {
     glGenTextures(1, &frame.texture);
@@ -98,14 +90,12 @@ SharedWithGl* FramePublisher::registration(int slot) {
 
 void FramePublisher::drawThroughMemory(const Run& run, SharedFrame& frame) {
   const FrameLayout& layout = frame.layout;
-  const std::size_t bytes = frameBytes(layout);
+  const std::size_t bytes = layout.bytes();
   Queue& queue = run.queue();
   if (staging_.size() != bytes) {
     staging_ = Buffer<std::byte>(queue, bytes);
   }
-  frame.notes = run.simulation().draw(
-      {.picture = {layout.width, layout.height, reinterpret_cast<Rgba*>(staging_.data())},
-       .vertices = reinterpret_cast<MeshVertex*>(staging_.data())});
+  frame.notes = run.simulation().draw(layout.target_in(staging_.data()));
   const void* data = queue.read_back(staging_.data(), bytes);
 
   const auto scope = queue.measure_on_host(

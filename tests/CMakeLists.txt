@@ -5,7 +5,7 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-add_library(test_support STATIC support/files.cpp support/scenes.cpp)
+add_library(test_support OBJECT support/files.cpp support/scenes.cpp)
 target_link_libraries(test_support PUBLIC warpglass::compute GTest::gmock PRIVATE HDF5::HDF5)
 warpglass_optimize_lightly(test_support)
 

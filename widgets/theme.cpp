@@ -6,6 +6,8 @@
 #include <QSvgRenderer>
 #include <array>
 
+#include "compute/core/color.hpp"
+
 namespace warpglass {
 namespace {
 
@@ -136,9 +138,7 @@ void applyTheme(Theme theme) {
 }
 
 QColor seriesColor(std::size_t index) {
-  constexpr std::array colors{"#3d8fe0", "#e69f00", "#12a884", "#cc79a7", "#d55e00",
-                              "#6cc4ee", "#8d7ae0", "#b5b537", "#8a93a3"};
-  return colors.at(index % colors.size());
+  return series_color(index);
 }
 
 QIcon glyphIcon(Glyph glyph) {

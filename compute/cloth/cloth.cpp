@@ -33,6 +33,7 @@ class Cloth final : public Simulation {
       stepper_.advance(model_);
     }
     substeps_ += count;
+    tally_solves();
     if (substeps_ == model_.substeps) {
       substeps_ = 0;
       ++steps_;
@@ -52,6 +53,7 @@ class Cloth final : public Simulation {
     history_.clear();
     steps_ = unconverged_ = 0;
     substeps_ = 0;
+    solves_ = {};
     observe();
   }
 
@@ -64,12 +66,12 @@ class Cloth final : public Simulation {
   FrameLayout layout() const override { return {1280, 720, topology_}; }
 
   FrameNotes draw(const FrameTarget& target) override {
-    launch(queue_, {.name = "draw", .bytes = 1.0 * sizeof(MeshVertex) * topology_->vertices},
-           {topology_->vertices},
+    launch(queue_, per_vertex("draw", sizeof(MeshVertex) + sizeof(Vec3d), 150), {topology_->vertices},
            WriteVertices{stepper_.state(), vertex_count(), colors_.data(), scenery_.data(), target.vertices});
     if (bounds_.follow_cloth) {
-      const auto sums =
-          reduce(queue_, {.name = "draw"}, {vertex_count()}, SumPositions{stepper_.positions().data()}).sums;
+      const auto sums = reduce(queue_, per_vertex("draw", sizeof(Vec3d), 3), {vertex_count()},
+                               SumPositions{stepper_.positions().data()})
+                            .sums;
       bounds_.center = Vec3d{sums[0], sums[1], sums[2]} / vertex_count();
     }
     return {.caption = fmt::format("t = {:.3f} s, {} vertices", time(), vertex_count()), .view = view()};
@@ -79,7 +81,10 @@ class Cloth final : public Simulation {
     const Camera camera = view().camera;
     PickTriangle pick{stepper_.state(), camera.position.as<double>(),
                       camera.direction(static_cast<float>(point.x), static_cast<float>(point.y)), 0};
-    const auto search = [&] { return reduce(queue_, {.name = "pick"}, {stepper_.triangle_count()}, pick); };
+    const auto search = [&] {
+      return reduce(queue_, per_vertex("pick", sizeof(Vec3d) + 2 * sizeof(RestTriangle), 120),
+                    {stepper_.triangle_count()}, pick);
+    };
     pick.wanted = search().peak;
     const Totals found = pick.wanted > 0 ? search() : Totals{};
     if (found.sums[0] == 0) {
@@ -145,13 +150,24 @@ class Cloth final : public Simulation {
   }
   MeshView view() const { return mesh_view(scene_.entry("view"), bounds_); }
 
+  Stage per_vertex(const char* name, double bytes, double flops) const {
+    return {name, bytes * vertex_count(), flops * vertex_count()};
+  }
+
+  void tally_solves() {
+    const SolverCounts more = stepper_.take_counts();
+    solves_ = {solves_.iterations + more.iterations, solves_.unconverged + more.unconverged,
+               solves_.overflowed + more.overflowed};
+  }
+
   void observe() {
     // Nothing that this model describes moves so fast; only a solve that has blown up does.
     constexpr float absurd_speed = 1e7F;
-    const Totals totals = reduce(queue_, {.name = "energy"}, {vertex_count(), 1, 1024},
-                                 VertexEnergy{stepper_.state(), model_.forces.gravity});
+    const Totals totals =
+        reduce(queue_, per_vertex("energy", sizeof(RestVertex) + sizeof(Vec3d) + sizeof(Vec3), 450),
+               {vertex_count(), 1, 1024}, VertexEnergy{stepper_.state(), model_.forces.gravity});
     const auto [kinetic, gravitational, elastic] = totals.sums;
-    const SolverCounts counts = stepper_.take_counts();
+    const SolverCounts counts = std::exchange(solves_, {});
     if (counts.overflowed > 0 || !std::isfinite(kinetic + gravitational + elastic) ||
         totals.peak > absurd_speed) {
       throw RunError(fmt::format(
@@ -176,6 +192,7 @@ class Cloth final : public Simulation {
   std::int64_t steps_ = 0;
   int substeps_ = 0;
   std::int64_t unconverged_ = 0;
+  SolverCounts solves_;  ///< In this step so far.
 };
 
 /// Below a few thousand vertices, the GPU mostly waits on its launches and barriers.

@@ -42,6 +42,7 @@ struct Surroundings {
   const Collider* colliders = nullptr;
   int collider_count = 0;
   float time_step = 0;
+  const Vec3* given_forces = nullptr;  ///< One a vertex, in place of gravity and drag. Optional.
 };
 
 struct EvaluateTriangles {
@@ -78,7 +79,10 @@ struct AssembleRows {
     const float h = surroundings.time_step;
     const Row row = system.row(i);
     const Resistance contact = contact_at(i);
-    Vec3 force = external_force(vertex.mass, state.velocities[i], surroundings.forces) + contact.force;
+    Vec3 force =
+        contact.force + (surroundings.given_forces != nullptr
+                             ? surroundings.given_forces[i]
+                             : external_force(vertex.mass, state.velocities[i], surroundings.forces));
     const Matrix3 own =
         scaled_identity(vertex.mass * (1 + h * surroundings.forces.damping)) + h * contact.slope;
     Matrix3 diagonal = own;

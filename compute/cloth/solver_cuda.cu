@@ -157,10 +157,15 @@ void solve_on_gpu(Queue& queue, const LinearSystem& system) {
 
   LinearSystem argument = system;
   void* arguments[] = {&argument};
-  check_cuda(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(resident ? solve<true> : solve<false>),
-                                         blocks, threads, arguments,
-                                         resident ? sizeof(float) * Row::words * threads : 0, queue.stream()),
+  const auto* kernel = reinterpret_cast<const void*>(resident ? solve<true> : solve<false>);
+  const int shared_bytes = resident ? static_cast<int>(sizeof(float)) * Row::words * threads : 0;
+  check_cuda(cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments, shared_bytes, queue.stream()),
              "launching the cloth solver");
+  queue.note_launch({.block_threads = threads,
+                     .blocks = 1.0 * blocks,
+                     .busy_threads = 1.0 * lesser(system.vertices, blocks * threads),
+                     .shared_bytes = shared_bytes},
+                    kernel);
 }
 
 }  // namespace warpglass::cloth

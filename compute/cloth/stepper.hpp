@@ -14,11 +14,14 @@ class Stepper {
   /// Back to rest, but outside the colliders.
   void rewind();
 
-  /// One substep. Nothing crosses the bus, and nothing waits.
-  void advance(const Model& model);
+  /// One substep. Nothing crosses the bus, and nothing waits. `given_forces` replace the external ones.
+  void advance(const Model& model, const Vec3* given_forces = nullptr);
 
-  /// What the solver has done since the last call.
+  /// What the solver has done since the last call. It tells the timeline too.
   SolverCounts take_counts();
+
+  /// What those solves moved and computed, beyond loading their rows.
+  Stage work_of(const SolverCounts& counts) const;
 
   State state() const { return {vertices_.data(), triangles_.data(), positions_.data(), velocities_.data()}; }
   const Buffer<Vec3d>& positions() const { return positions_; }

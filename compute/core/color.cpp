@@ -1,5 +1,7 @@
 #include "compute/core/color.hpp"
 
+#include <array>
+
 namespace warpglass {
 namespace {
 
@@ -29,6 +31,12 @@ std::vector<Rgba> gradient(const std::vector<Oklch>& stops, int size) {
     colors[i] = encode_srgb(linear_from_oklab(lab));
   }
   return colors;
+}
+
+const char* series_color(std::size_t index) {
+  constexpr std::array colors{"#3d8fe0", "#e69f00", "#12a884", "#cc79a7", "#d55e00",
+                              "#6cc4ee", "#8d7ae0", "#b5b537", "#8a93a3"};
+  return colors.at(index % colors.size());
 }
 
 const std::vector<Rgba>& sequential_color_map() {

@@ -67,6 +67,9 @@ struct Oklch {
 /// `size` colours through evenly spaced stops, blended in Oklab so that equal steps look equal.
 std::vector<Rgba> gradient(const std::vector<Oklch>& stops, int size);
 
+/// As "#rrggbb". Distinct on dark and on light, and to readers with a colour-vision deficiency.
+const char* series_color(std::size_t index);
+
 inline constexpr int color_map_size = 511;  ///< Odd, so that a diverging map has a middle.
 
 /// For magnitudes: the lightness rises evenly from violet to yellow.

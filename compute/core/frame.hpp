@@ -42,17 +42,25 @@ struct MeshTopology {
   std::vector<std::uint32_t> triangles;  ///< Three vertices each.
 };
 
+/// Memory on the simulation's back end.
+struct FrameTarget {
+  PictureTarget picture;
+  MeshVertex* vertices = nullptr;
+};
+
 /// What a simulation draws: a picture of this size or, if there is a topology, a mesh.
 struct FrameLayout {
   int width = 0;
   int height = 0;
   std::shared_ptr<const MeshTopology> mesh;
-};
 
-/// Memory on the simulation's back end.
-struct FrameTarget {
-  PictureTarget picture;
-  MeshVertex* vertices = nullptr;
+  std::size_t bytes() const {
+    return mesh ? sizeof(MeshVertex) * mesh->vertices : sizeof(Rgba) * width * height;
+  }
+
+  FrameTarget target_in(void* memory) const {
+    return {{width, height, static_cast<Rgba*>(memory)}, static_cast<MeshVertex*>(memory)};
+  }
 };
 
 struct ColorBar {

@@ -10,6 +10,23 @@ namespace warpglass {
 inline constexpr int warp_lanes = 32;
 inline constexpr int body_block_threads = 128;
 
+/// Launches inside the queue's open stage, and tells the timeline. `busy_threads` of them have work.
+template <class... Parameters, class... Arguments>
+void launch_kernel(Queue& queue, void (*kernel)(Parameters...), dim3 grid, dim3 block, double busy_threads,
+                   const Arguments&... arguments) {
+  kernel<<<grid, block, 0, queue.stream()>>>(arguments...);
+  check_cuda(cudaGetLastError(), "launching a kernel");
+  queue.note_launch({.block_threads = static_cast<int>(block.x * block.y * block.z),
+                     .blocks = 1.0 * grid.x * grid.y * grid.z,
+                     .busy_threads = busy_threads},
+                    reinterpret_cast<const void*>(kernel));
+}
+
+/// The blocks that cover a picture.
+inline dim3 grid_over(int width, int height, dim3 block) {
+  return {divide_rounding_up<unsigned>(width, block.x), divide_rounding_up<unsigned>(height, block.y)};
+}
+
 template <class T>
 __device__ T from_lane_above(T value, int distance) {
   return __shfl_down_sync(0xffffffffU, value, distance);
@@ -17,9 +34,8 @@ __device__ T from_lane_above(T value, int distance) {
 
 /// Every thread of the block must call this.
 __device__ inline void add_block_totals(Totals mine, Totals* totals) {
-  constexpr int warps = body_block_threads / warp_lanes;
-  __shared__ double sums[warps][3];
-  __shared__ float peaks[warps];
+  __shared__ double sums[most_block_threads / warp_lanes][3];
+  __shared__ float peaks[most_block_threads / warp_lanes];
 
   for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
     mine.add({{from_lane_above(mine.sums[0], distance), from_lane_above(mine.sums[1], distance),
@@ -37,7 +53,7 @@ __device__ inline void add_block_totals(Totals mine, Totals* totals) {
   if (thread != 0) {
     return;
   }
-  for (int warp = 1; warp < warps; ++warp) {
+  for (unsigned warp = 1; warp < blockDim.x * blockDim.y / warp_lanes; ++warp) {
     mine.add({{sums[warp][0], sums[warp][1], sums[warp][2]}, peaks[warp]});
   }
   for (int i = 0; i < 3; ++i) {
@@ -53,7 +69,7 @@ __device__ inline void add_block_totals(Totals mine, Totals* totals) {
 
 /// A block takes more than one row of tiles when the range is taller than the grid.
 template <class Body>
-__global__ void __launch_bounds__(body_block_threads)
+__global__ void __launch_bounds__(most_block_threads)
     run_body(const __grid_constant__ Body body, int width, int height, Totals* totals) {
   constexpr bool reduces = !std::is_void_v<decltype(call_at(body, 0, 0))>;
   const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -77,14 +93,21 @@ void launch_on_gpu(Queue& queue, Extent extent, const Body& body, Totals* totals
   // Warps of 16 by 2 keep a picture's neighbours together, and still write whole sectors.
   constexpr int tile_width = 16;
   // Bounds the atomic additions of a reduction, and stays under CUDA's limit on a grid's height.
-  constexpr int most_tile_rows = 512;
+  constexpr int most_rows = 4096;
 
-  const int width = extent.height == 1 ? body_block_threads : tile_width;
-  const int height = body_block_threads / width;
-  const dim3 grid(divide_rounding_up(extent.width, width),
-                  lesser(divide_rounding_up(extent.height, height), most_tile_rows));
-  run_body<<<grid, dim3(width, height), 0, queue.stream()>>>(body, extent.width, extent.height, totals);
-  check_cuda(cudaGetLastError(), "launching a kernel");
+  constexpr bool is_line = std::is_invocable_v<Body, int>;
+  LaunchShape shape{LaunchShape::Family::line, body_block_threads};
+  if (is_line) {
+    shape = queue.choose_shape(kernel_name<Body>(), shape);
+  } else if (extent.height > 1) {
+    shape = queue.choose_shape(kernel_name<Body>(),
+                               {LaunchShape::Family::tile, tile_width, body_block_threads / tile_width});
+  }
+  const dim3 block(shape.x, shape.y);
+  dim3 grid = grid_over(extent.width, extent.height, block);
+  grid.y = lesser<unsigned>(grid.y, most_rows / block.y);
+  launch_kernel(queue, run_body<Body>, grid, block, 1.0 * extent.width * lesser(extent.height, most_rows),
+                body, extent.width, extent.height, totals);
 }
 
 }  // namespace warpglass

@@ -76,6 +76,12 @@ void visit_range(Extent extent, std::int64_t begin, std::int64_t end, const Visi
   }
 }
 
+/// The items in one CPU task: `usual`, unless the kernel has been tuned. A small job is not cut much finer.
+inline std::int64_t task_size(Queue& queue, const char* kernel, std::int64_t items, std::int64_t usual) {
+  const int tasks = queue.choose_shape(kernel, {}).x;
+  return tasks == 0 ? usual : std::max(divide_rounding_up<std::int64_t>(items, tasks), 1 + usual / 8);
+}
+
 template <class Body>
 void launch(Queue& queue, const Stage& stage, Extent extent, const Body& body) {
   if (extent.count() == 0) {
@@ -88,7 +94,8 @@ void launch(Queue& queue, const Stage& stage, Extent extent, const Body& body) {
       return;
     }
   }
-  parallel_for(extent.count(), extent.cpu_grain, [&](std::int64_t begin, std::int64_t end) {
+  const std::int64_t grain = task_size(queue, kernel_name<Body>(), extent.count(), extent.cpu_grain);
+  parallel_for(extent.count(), grain, [&](std::int64_t begin, std::int64_t end) {
     visit_range(extent, begin, end, [&](int x, int y) { call_at(body, x, y); });
   });
 }
@@ -112,11 +119,12 @@ Totals reduce(Queue& queue, const Stage& stage, Extent extent, const Body& body)
     }
   }
   const auto scope = queue.measure(stage);
-  std::vector<Totals> chunks(divide_rounding_up<std::int64_t>(extent.count(), extent.cpu_grain));
-  parallel_for(extent.count(), extent.cpu_grain, [&](std::int64_t begin, std::int64_t end) {
+  const std::int64_t grain = task_size(queue, kernel_name<Body>(), extent.count(), extent.cpu_grain);
+  std::vector<Totals> chunks(divide_rounding_up(extent.count(), grain));
+  parallel_for(extent.count(), grain, [&](std::int64_t begin, std::int64_t end) {
     Totals sum;
     visit_range(extent, begin, end, [&](int x, int y) { sum.add(call_at(body, x, y)); });
-    chunks[begin / extent.cpu_grain] = sum;
+    chunks[begin / grain] = sum;
   });
   return total_of(chunks);
 }

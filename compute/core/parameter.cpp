@@ -40,8 +40,8 @@ bool suits(const Parameter& parameter, const Numbers& numbers) {
          std::all_of(numbers.begin(), numbers.end(), [&](double number) { return suits(parameter, number); });
 }
 
-bool is_name(const std::string& text) {
-  return !trimmed(text).empty() && text.size() <= longest_name &&
+bool is_line(const std::string& text, std::size_t longest) {
+  return text.size() <= longest &&
          std::none_of(text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; });
 }
 
@@ -62,7 +62,9 @@ bool suits(const Parameter& parameter, const Value& value) {
     case Type::choice:
       return text != nullptr && std::count(parameter.choices.begin(), parameter.choices.end(), *text) > 0;
     case Type::name:
-      return text != nullptr && is_name(*text);
+      return text != nullptr && !trimmed(*text).empty() && is_line(*text, longest_name);
+    case Type::text:
+      return text != nullptr && is_line(*text, longest_text);
     case Type::reference:
       return text != nullptr;
   }
@@ -119,8 +121,8 @@ Parameter point_parameter(const char* key, const char* label, Numbers initial, c
 }
 
 std::string_view type_name(Type type) {
-  constexpr std::array names{"flag",     "integer", "number", "decimal", "numbers",
-                             "integers", "color",   "choice", "name",    "reference"};
+  constexpr std::array names{"flag",  "integer", "number", "decimal",   "numbers", "integers",
+                             "color", "choice",  "name",   "reference", "text"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -144,6 +146,8 @@ std::string expectation(const Parameter& parameter) {
       return fmt::format("one of {}", fmt::join(parameter.choices, ", "));
     case Type::name:
       return fmt::format("a name of 1 to {} bytes", longest_name);
+    case Type::text:
+      return "a line of text";
     case Type::reference:
       return fmt::format("the name of a {}{}{}", parameter.refers_to,
                          parameter.choices.empty() ? "" : ", or ", fmt::join(parameter.choices, ", or "));

@@ -24,6 +24,7 @@ enum class Type : std::uint8_t {
   choice,
   name,       ///< Unique within its list.
   reference,  ///< The name of an item in another list, or one of `choices`.
+  text,       ///< Any one line, even an empty one.
 };
 
 struct Range {
@@ -78,6 +79,7 @@ Parameter point_parameter(const char* key, const char* label, Numbers initial, c
 
 inline constexpr std::size_t longest_number_list = 1000;
 inline constexpr std::size_t longest_name = 64;
+inline constexpr std::size_t longest_text = 4096;
 inline constexpr std::size_t longest_decimal = 100'000;
 
 std::string_view type_name(Type type);

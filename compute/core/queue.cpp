@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <utility>
 
 #include "compute/core/errors.hpp"
 
@@ -17,11 +18,72 @@ std::atomic<std::size_t>& held(Backend backend) {
 }  // namespace
 
 Queue::Scope::Scope(Queue& queue, const Stage& stage, bool on_device)
-    : queue_(queue), stage_(stage), start_(queue.open_range(stage.name, on_device)) {}
+    : queue_(queue), stage_(stage), start_(queue.open_stage(stage, on_device)), began_(queue.now()) {}
 
 Queue::Scope::~Scope() {
-  const double milliseconds = 1e3 * clock_.seconds();
-  queue_.open_frame_.push_back({stage_, milliseconds, start_, queue_.close_range(start_ != nullptr)});
+  const double milliseconds = reported_.value_or(queue_.now() - began_);
+  CUevent_st* stop = queue_.close_range(start_ != nullptr);
+  if (queue_.timing_ != Timing::off) {
+    queue_.open_frame_.push_back({stage_, queue_.open_launch_, began_, milliseconds,
+                                  stop == nullptr && !reported_, queue_.timing_ == Timing::exact, start_,
+                                  stop});
+  }
+}
+
+CUevent_st* Queue::open_stage(const Stage& stage, bool on_device) {
+  open_launch_ = {};
+  if (on_device && timing_ == Timing::exact) {
+    hold_back();
+  }
+  return open_range(stage.name, on_device && timing_ != Timing::off);
+}
+
+void Queue::copy(const char* name, void* to, const void* from, std::size_t bytes) {
+  const Scope scope = measure({name, 2.0 * static_cast<double>(bytes)});
+  download(to, from, bytes);
+}
+
+void Queue::note_launch(const KernelFacts& facts, const void* function) {
+  open_launch_.facts = facts;
+  open_launch_.function = function;
+}
+
+LaunchShape Queue::choose_shape(const char* kernel, LaunchShape usual) {
+  open_launch_.kernel = kernel;
+  return shapes_.choose(kernel, usual);
+}
+
+void Queue::add_work(const Stage& work) {
+  const auto last = std::find_if(open_frame_.rbegin(), open_frame_.rend(), [&](const Measurement& each) {
+    return std::string_view(each.stage.name) == work.name;
+  });
+  if (last != open_frame_.rend()) {
+    last->stage.bytes += work.bytes;
+    last->stage.flops += work.flops;
+  }
+}
+
+void Queue::off_the_record(const std::function<void()>& work) {
+  if (timing_ == Timing::off) {
+    return;
+  }
+  const Stopwatch clock;
+  const Timing usual = std::exchange(timing_, Timing::off);
+  try {
+    work();
+  } catch (...) {
+    timing_ = usual;
+    throw;
+  }
+  timing_ = usual;
+  seconds_off_the_record_ += clock.seconds();
+}
+
+void Queue::set_timing(Timing timing) {
+  if (timing == Timing::exact && !timer_cost_) {
+    timer_cost_ = measure_timer_cost();
+  }
+  timing_ = timing;
 }
 
 std::unique_ptr<Queue> Queue::create(Backend backend) {
@@ -52,24 +114,49 @@ double Queue::bytes_held(Backend backend) {
 }
 
 std::int64_t Queue::end_frame() {
-  closed_frames_.push_back(std::move(open_frame_));
+  closed_frames_.push_back({std::move(open_frame_), now()});
   open_frame_.clear();
   return frames_taken_ + std::ssize(closed_frames_) - 1;
+}
+
+FrameTiming Queue::read_frame(const ClosedFrame& closed) {
+  FrameTiming frame{.frame = frames_taken_++};
+  const Measurement* first_on_device = nullptr;
+  for (const Measurement& each : closed.measurements) {
+    const Stage& stage = each.stage;
+    StageTiming timing{stage.name,         each.milliseconds, stage.bytes,  stage.flops,      1,
+                       stage.double_share, stage.crosses_bus, each.on_host, each.launch.facts};
+    double start = each.began;
+    if (each.stop != nullptr) {
+      // The device's clock is tied to the host's at the frame's first event.
+      first_on_device = first_on_device != nullptr ? first_on_device : &each;
+      start = keeps_spans_ ? first_on_device->began + between(first_on_device->start, each.start) : 0;
+      timing.milliseconds = retire(each.start, each.stop);
+      timing.milliseconds -= each.exact ? std::min(*timer_cost_, 0.9 * timing.milliseconds) : 0;
+    }
+    if (each.launch.function != nullptr) {
+      complete(timing.kernel, each.launch.function);
+    }
+    if (keeps_spans_) {
+      frame.spans.push_back({stage.name, each.launch.kernel, start, timing.milliseconds, each.on_host});
+    }
+    frame.add(timing);
+  }
+  frame.wall_milliseconds =
+      closed.measurements.empty() ? 0 : closed.ended - closed.measurements.front().began;
+  return frame;
 }
 
 std::vector<FrameTiming> Queue::take_frames() {
   std::vector<FrameTiming> frames;
   while (!closed_frames_.empty()) {
-    const auto& measurements = closed_frames_.front();
+    const auto& measurements = closed_frames_.front().measurements;
     const auto last_on_device = std::find_if(measurements.rbegin(), measurements.rend(),
                                              [](const Measurement& each) { return each.stop != nullptr; });
     if (last_on_device != measurements.rend() && !has_happened(last_on_device->stop)) {
       break;
     }
-    FrameTiming& frame = frames.emplace_back(FrameTiming{.frame = frames_taken_++});
-    for (const Measurement& each : measurements) {
-      frame.add(each.stage, each.stop != nullptr ? retire(each.start, each.stop) : each.host_milliseconds);
-    }
+    frames.push_back(read_frame(closed_frames_.front()));
     closed_frames_.pop_front();
   }
   return frames;

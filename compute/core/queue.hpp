@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "compute/core/devices.hpp"
+#include "compute/core/launch_shapes.hpp"
 #include "compute/core/stopwatch.hpp"
 #include "compute/core/timeline.hpp"
 
@@ -25,11 +28,21 @@ class Queue {
     Scope& operator=(const Scope&) = delete;
     ~Scope();
 
+    /// For work on a device with a timer of its own, such as OpenGL's.
+    void report(double milliseconds) { reported_ = milliseconds; }
+
    private:
     Queue& queue_;
     Stage stage_;
     CUevent_st* start_;
-    Stopwatch clock_;
+    double began_;
+    std::optional<double> reported_;
+  };
+
+  enum class Timing : std::uint8_t {
+    off,
+    ordinary,  ///< Costs little, but a GPU that waits for a launch charges the wait to its stage.
+    exact,     ///< Holds the GPU back until each launch has arrived, so a frame takes longer than its stages.
   };
 
   /// Throws RunError for CUDA without a usable GPU.
@@ -54,6 +67,9 @@ class Queue {
   virtual void upload(void* to, const void* from_host, std::size_t bytes) = 0;
   virtual void download(void* to_host, const void* from, std::size_t bytes) = 0;
 
+  /// Either way between the host and the back end, as a stage of this name. It waits for the copy.
+  virtual void copy(const char* name, void* to, const void* from, std::size_t bytes);
+
   /// Copies to host memory that the queue owns, pinned for a GPU. It is valid until the next call.
   virtual const void* read_back(const void* from, std::size_t bytes) = 0;
 
@@ -66,6 +82,23 @@ class Queue {
 
   [[nodiscard]] Scope measure(const Stage& stage) { return {*this, stage, on_gpu()}; }
   [[nodiscard]] Scope measure_on_host(const Stage& stage) { return {*this, stage, false}; }
+
+  /// Says what the open stage launches. With its CUDA function, the rest of the facts are looked up.
+  void note_launch(const KernelFacts& facts, const void* function = nullptr);
+
+  /// Adds work that was counted afterwards to the open frame's last stage of that name.
+  void add_work(const Stage& work);
+
+  /// The shape for the kernel that the open stage launches. Its name must outlive the queue.
+  LaunchShape choose_shape(const char* kernel, LaunchShape usual);
+  LaunchShapes& shapes() { return shapes_; }
+
+  /// Runs the instruments' own work, and leaves it out of the timeline. With timing off, it is not run at
+  /// all.
+  void off_the_record(const std::function<void()>& work);
+
+  void set_timing(Timing timing);
+  void keep_spans(bool keep) { keeps_spans_ = keep; }
 
   /// Closes the frame that the stages since the last call belong to, and returns its number.
   std::int64_t end_frame();
@@ -80,12 +113,31 @@ class Queue {
   explicit Queue(Backend backend) : backend_(backend) {}
 
  private:
+  struct Launch {
+    KernelFacts facts;
+    const void* function = nullptr;
+    const char* kernel = "";
+  };
+
   struct Measurement {
     Stage stage;
-    double host_milliseconds;
+    Launch launch;
+    double began;
+    double milliseconds;  ///< Unless there are events.
+    bool on_host;
+    bool exact;
     CUevent_st* start;
     CUevent_st* stop;
   };
+
+  struct ClosedFrame {
+    std::vector<Measurement> measurements;
+    double ended;
+  };
+
+  double now() const { return 1e3 * (clock_.seconds() - seconds_off_the_record_); }
+  CUevent_st* open_stage(const Stage& stage, bool on_device);
+  FrameTiming read_frame(const ClosedFrame& closed);
 
   virtual void* allocate_zeroed(std::size_t bytes) = 0;
   virtual void deallocate(void* memory) noexcept = 0;
@@ -96,10 +148,25 @@ class Queue {
 
   /// The milliseconds between two events, which may then be used again.
   virtual double retire(CUevent_st* /*start*/, CUevent_st* /*stop*/) { return 0; }
+  virtual double between(CUevent_st* /*start*/, CUevent_st* /*stop*/) { return 0; }
+  virtual void complete(KernelFacts& /*facts*/, const void* /*function*/) {}
+
+  /// Keeps the device busy while the host sends it a stage.
+  virtual void hold_back() noexcept {}
+
+  /// The milliseconds that a pair of events adds to the kernel between them.
+  virtual double measure_timer_cost() { return 0; }
 
   Backend backend_;
   std::vector<Measurement> open_frame_;
-  std::deque<std::vector<Measurement>> closed_frames_;
+  std::deque<ClosedFrame> closed_frames_;
+  Launch open_launch_;
+  LaunchShapes shapes_;
+  Stopwatch clock_;
+  double seconds_off_the_record_ = 0;
+  Timing timing_ = Timing::ordinary;
+  std::optional<double> timer_cost_;
+  bool keeps_spans_ = false;
   std::int64_t frames_taken_ = 0;
 };
 

@@ -1,14 +1,19 @@
 #include <nvtx3/nvToolsExt.h>
 
+#include <map>
+#include <tuple>
+
 #include "compute/core/cuda_check.hpp"
+#include "compute/core/owner.hpp"
 #include "compute/core/queue.hpp"
+#include "compute/core/stream_delay.hpp"
 #include "compute/core/text.hpp"
 
 namespace warpglass {
 namespace {
 
-template <class Handle, auto Destroy>
-using Owner = std::unique_ptr<Handle, std::integral_constant<decltype(Destroy), Destroy>>;
+/// About 50 µs: long enough for the host to send an event, a kernel and another event.
+constexpr int cycles_held_back = 100'000;
 
 Stage transfer(const char* name, std::size_t bytes) {
   return {.name = name, .bytes = static_cast<double>(bytes), .crosses_bus = true};
@@ -38,14 +43,19 @@ class CudaQueue final : public Queue {
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream()), "copying to the GPU");
   }
 
-  void download(void* to, const void* from, std::size_t bytes) override {
-    copy_to_host(transfer("transfer", bytes), to, from, bytes);
+  void download(void* to, const void* from, std::size_t bytes) override { copy("transfer", to, from, bytes); }
+
+  void copy(const char* name, void* to, const void* from, std::size_t bytes) override {
+    {
+      const Scope scope = measure(transfer(name, bytes));
+      check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying across the bus");
+    }
+    wait();
   }
 
   const void* read_back(const void* from, std::size_t bytes) override {
     reserve_pinned(bytes);
-    copy_to_host(transfer(bytes > scratch_bytes ? "read back" : "transfer", bytes), pinned_.get(), from,
-                 bytes);
+    copy(bytes > scratch_bytes ? "read back" : "transfer", pinned_.get(), from, bytes);
     return pinned_.get();
   }
 
@@ -57,14 +67,6 @@ class CudaQueue final : public Queue {
       pinned_.reset(memory);
       pinned_bytes_ = bytes;
     }
-  }
-
-  void copy_to_host(const Stage& stage, void* to, const void* from, std::size_t bytes) {
-    {
-      const Scope scope = measure(stage);
-      check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream()), "copying from the GPU");
-    }
-    wait();
   }
 
   void* allocate_zeroed(std::size_t bytes) override {
@@ -106,11 +108,52 @@ class CudaQueue final : public Queue {
 
   bool has_happened(CUevent_st* event) override { return cudaEventQuery(event) != cudaErrorNotReady; }
 
-  double retire(CUevent_st* start, CUevent_st* stop) override {
+  double between(CUevent_st* start, CUevent_st* stop) override {
     float milliseconds = 0;
     check_cuda(cudaEventElapsedTime(&milliseconds, start, stop), "reading a timer");
-    idle_events_.insert(idle_events_.end(), {start, stop});
     return milliseconds;
+  }
+
+  double retire(CUevent_st* start, CUevent_st* stop) override {
+    idle_events_.insert(idle_events_.end(), {start, stop});
+    return between(start, stop);
+  }
+
+  void hold_back() noexcept override { delay_stream(stream(), cycles_held_back); }
+
+  /// What one empty kernel takes between events, beyond what each further one adds.
+  double measure_timer_cost() override {
+    const auto time_empty_kernels = [&](int count) {
+      std::vector<double> samples(15);
+      for (double& sample : samples) {
+        delay_stream(stream(), 2 * cycles_held_back);
+        cudaEvent_t start = record();
+        for (int i = 0; i < count; ++i) {
+          delay_stream(stream(), 0);
+        }
+        cudaEvent_t stop = record();
+        wait();
+        sample = retire(start, stop);
+      }
+      return percentile(samples, 0.5);
+    };
+    const double one = time_empty_kernels(1);
+    return std::max(0.0, one - (time_empty_kernels(9) - one) / 8);
+  }
+
+  void complete(KernelFacts& facts, const void* function) override {
+    const auto [entry, is_new] = compiled_.try_emplace({function, facts.block_threads, facts.shared_bytes});
+    auto& [attributes, resident_blocks] = entry->second;
+    if (is_new) {
+      check_cuda(cudaFuncGetAttributes(&attributes, function), "asking about a kernel");
+      check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident_blocks, function,
+                                                               facts.block_threads, facts.shared_bytes),
+                 "asking about occupancy");
+    }
+    facts.registers = attributes.numRegs;
+    facts.local_bytes = static_cast<int>(attributes.localSizeBytes);
+    facts.shared_bytes += static_cast<int>(attributes.sharedSizeBytes);
+    facts.resident_blocks = resident_blocks;
   }
 
   Owner<CUstream_st, cudaStreamDestroy> stream_;
@@ -119,6 +162,9 @@ class CudaQueue final : public Queue {
   std::size_t pinned_bytes_ = 0;
   std::vector<Owner<CUevent_st, cudaEventDestroy>> events_;
   std::vector<cudaEvent_t> idle_events_;
+
+  /// By function, threads and dynamic shared memory: its attributes and its resident blocks.
+  std::map<std::tuple<const void*, int, int>, std::pair<cudaFuncAttributes, int>> compiled_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "compute/core/memory_check.hpp"
 #include "compute/core/rasterizer.hpp"
 #include "compute/core/validation.hpp"
+#include "compute/io/device_cache.hpp"
 
 namespace warpglass {
 namespace {
@@ -46,6 +47,7 @@ Run::Run(const Scene& scene, std::optional<Backend> backend)
       scene_warnings_(validate(scene)),
       queue_(Queue::create(backend ? *backend : automatic_backend(scene))) {
   require_memory(scene, queue_->backend());
+  queue_->shapes().prefer(recall_shapes(queue_->backend()));
   simulation_ = scene.type().create(scene_, *queue_);
   queue_->clear_timeline();
 }
@@ -70,6 +72,7 @@ void Run::advance(std::int64_t most_steps) {
   simulation_->advance(most_steps);
   queue_->wait();
   seconds_ += clock.seconds();
+  queue_->off_the_record([this] { simulation_->count_work(); });
 }
 
 void Run::advance_to(std::int64_t step, const ProgressReport& report) {

@@ -34,6 +34,11 @@ class Simulation {
   /// Does one slice of work, some tens of milliseconds at most, and finishes no more than `most_steps`.
   /// Throws RunError if the run diverges.
   virtual void advance(std::int64_t most_steps) = 0;
+
+  /// Tells the timeline what the last slice did, where that takes work of its own, which is then not
+  /// stepping.
+  virtual void count_work() {}
+
   virtual Progress progress() const = 0;
   virtual void rewind() = 0;
 

@@ -104,6 +104,35 @@ std::string with_prefix(double number, std::string_view unit) {
   return fmt::format("{:.3g} {}{}", number / std::pow(1000.0, power), prefixes[power + unity], unit);
 }
 
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
+  }
+  return lines;
+}
+
+std::string markup_text(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    if (letter == '<' || letter == '>' || letter == '&' || letter == '"' || letter == '\'') {
+      safe += fmt::format("&#{};", static_cast<int>(letter));
+    } else {
+      safe += static_cast<unsigned char>(letter) < ' ' && letter != '\n' ? ' ' : letter;  // XML forbids these
+    }
+  }
+  return safe;
+}
+
+std::string percent_text(double share) {
+  return fmt::format("{:.{}f}%", 100 * share, share < 0.0095 ? 1 : 0);
+}
+
+std::string factor_text(double factor) {
+  return fmt::format("{:.{}f}", factor, factor < 1.995 ? 2 : (factor < 9.95 ? 1 : 0));
+}
+
 std::string in_quotes(std::string_view text) {
   std::size_t size = std::min(text.size(), longest_quotation);
   while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) {

@@ -10,6 +10,12 @@ namespace warpglass {
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 
+/// Without their line ends.
+std::vector<std::string_view> lines_of(std::string_view text);
+
+/// Text that stays text inside HTML or SVG, and inside their quoted attributes.
+std::string markup_text(std::string_view text);
+
 /// The whole text as a number, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 
@@ -21,6 +27,12 @@ std::string exact_text(double number);
 
 /// Three digits and an SI prefix, such as "79.1 GB".
 std::string with_prefix(double number, std::string_view unit);
+
+/// A share of 1 as "71%", or as "0.3%" if it is small.
+std::string percent_text(double share);
+
+/// A factor with the digits that matter: "1.05", "3.4" or "250".
+std::string factor_text(double factor);
 
 /// The user's text in quotes, cut short and without control characters, for a message.
 std::string in_quotes(std::string_view text);

@@ -4,20 +4,31 @@
 #include <cmath>
 
 namespace warpglass {
-namespace {
 
-void accumulate(StageTiming& total, double milliseconds, double bytes, double flops) {
-  total.milliseconds += milliseconds;
-  total.bytes += bytes;
-  total.flops += flops;
+void StageTiming::add(const StageTiming& more) {
+  const double all_flops = flops + more.flops;
+  double_share = all_flops > 0 ? (double_share * flops + more.double_share * more.flops) / all_flops
+                               : std::max(double_share, more.double_share);
+  on_host = more.on_host && (on_host || launches == 0);
+  crosses_bus |= more.crosses_bus;
+  milliseconds += more.milliseconds;
+  bytes += more.bytes;
+  flops = all_flops;
+  launches += more.launches;
+  if (more.kernel.blocks * more.kernel.block_threads >= kernel.blocks * kernel.block_threads) {
+    kernel = more.kernel;
+  }
 }
 
-}  // namespace
-
 void FrameTiming::add(const Stage& stage, double milliseconds) {
+  add(StageTiming{stage.name, milliseconds, stage.bytes, stage.flops, 1, stage.double_share,
+                  stage.crosses_bus});
+}
+
+void FrameTiming::add(const StageTiming& stage) {
   const StageTiming* known = find(stage.name);
-  StageTiming& total = known != nullptr ? stages[known - stages.data()] : stages.emplace_back(stage.name);
-  accumulate(total, milliseconds, stage.bytes, stage.flops);
+  (known != nullptr ? stages[known - stages.data()] : stages.emplace_back(stage.name)).add(stage);
+
   bus_bytes += stage.crosses_bus ? stage.bytes : 0;
 }
 
@@ -56,7 +67,7 @@ std::vector<StageSummary> summarize(const std::vector<FrameTiming>& frames) {
         summaries.push_back({.total = {.name = stage.name}});
         samples.emplace_back();
       }
-      accumulate(summaries[index].total, stage.milliseconds, stage.bytes, stage.flops);
+      summaries[index].total.add(stage);
       samples[index].push_back(stage.milliseconds);
     }
   }
@@ -66,6 +77,21 @@ std::vector<StageSummary> summarize(const std::vector<FrameTiming>& frames) {
     summaries[i].p99_milliseconds = percentile(samples[i], 0.99);
   }
   return summaries;
+}
+
+FrameTiming mean_frame(const std::vector<FrameTiming>& frames) {
+  const auto count = static_cast<double>(frames.size());
+  FrameTiming mean;
+  for (const FrameTiming& frame : frames) {
+    mean.wall_milliseconds += frame.wall_milliseconds / count;
+    for (StageTiming stage : frame.stages) {
+      for (double* amount : {&stage.milliseconds, &stage.bytes, &stage.flops, &stage.launches}) {
+        *amount /= count;
+      }
+      mean.add(stage);
+    }
+  }
+  return mean;
 }
 
 }  // namespace warpglass

@@ -27,9 +27,15 @@ void Energy::record(const Fields& fields, std::int64_t steps) {
   }
   const Grid& grid = model_.grid;
   const Vec3i inside = grid.interior();
-  const Totals totals =
-      reduce(queue_, {.name = "energy", .bytes = bytes_per_cell * inside.x * inside.y * inside.z},
-             {inside.z, inside.x * inside.y, 16384}, CellEnergy{fields});
+  constexpr double flops_in_double = 15;
+  constexpr double flops = flops_of_h + flops_in_double;
+  const double cells = 1.0 * inside.x * inside.y * inside.z;
+  const Totals totals = reduce(queue_,
+                               {.name = "energy",
+                                .bytes = bytes_per_cell * cells,
+                                .flops = flops * cells,
+                                .double_share = flops_in_double / flops},
+                               {inside.z, inside.x * inside.y, 16384}, CellEnergy{fields});
   const double unit = 0.5 * vacuum_permittivity * std::pow(grid.cell, 3);
   times_.push_back(static_cast<double>(steps) * grid.time_step);
   joules_.push_back(unit * (totals.sums[0] + totals.sums[1]));

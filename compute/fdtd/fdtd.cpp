@@ -137,18 +137,8 @@ class Fdtd final : public Simulation {
  private:
   double time() const { return static_cast<double>(steps_) * model_.grid.time_step; }
 
-  void update_fields() {
-    if constexpr (built_with_cuda) {
-      if (queue_.on_gpu()) {
-        step_on_gpu(queue_, solver_);
-        return;
-      }
-    }
-    step_on_cpu(queue_, solver_);
-  }
-
   void step() {
-    update_fields();
+    step_fields(queue_, solver_);
     sources_.inject(solver_.fields, steps_);
     solver_.fields.incident = sources_.incident_at(++steps_);
     for (Recorder* recorder : recorders_) {

@@ -13,10 +13,7 @@ FieldStorage::FieldStorage(const Model& model, Queue& queue) {
   fields.courant = static_cast<float>(light_speed * grid.time_step / grid.cell);
   add_materials(model, queue);
 
-  // Components that lie a power of two apart would fight over the same cache sets.
-  constexpr std::size_t page = 1024;
-  constexpr std::size_t skew = 160;
-  fields.component_stride = divide_rounding_up(grid.stored(), page) * page + skew;
+  fields.component_stride = component_stride(grid);
   fields.values = state_.emplace_back(queue, field_components * fields.component_stride).data();
 
   for (int axis = 0; axis < 3; ++axis) {

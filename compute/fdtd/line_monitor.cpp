@@ -30,7 +30,9 @@ Plot LineMonitor::plot(std::size_t /*index*/) {
   const int frequency_stride = divide_rounding_up(all_frequencies, most_plotted_frequencies);
   const int points = divide_rounding_up(monitor_.points, point_stride);
   const int frequencies = divide_rounding_up(all_frequencies, frequency_stride);
-  launch(queue_, {.name = "plot"}, {points, frequencies},
+  const double phasors = 3.0 * points * frequencies;
+  launch(queue_, {.name = "plot", .bytes = sizeof(Phasor) * phasors, .flops = 4 * phasors, .double_share = 1},
+         {points, frequencies},
          PhasorMagnitudes{phasors_.sums(), monitor_.points, point_stride, frequency_stride, points,
                           plotted_.data()});
 

@@ -19,10 +19,18 @@ void Phasors::record(const Fields& fields, std::int64_t steps) {
     return;
   }
   const double time_step = model_.grid.time_step;
-  launch(queue_, {.name = "monitors"}, {turns_.count()},
+  constexpr double flops_per_turn = 40;  // a sine and a cosine
+  launch(queue_,
+         {.name = "monitors",
+          .bytes = 1.0 * sizeof(Phasor) * turns_.count(),
+          .flops = flops_per_turn * turns_.count(),
+          .double_share = 1},
+         {turns_.count()},
          TurnPhasors{device_frequencies_.data(), static_cast<double>(steps) * time_step,
                      steps_between_samples_ * time_step, turns_.data()});
-  launch(queue_, {.name = "monitors", .bytes = 2.0 * sizeof(Phasor) * static_cast<double>(sums_.size())},
+  const auto sums = static_cast<double>(sums_.size());
+  launch(queue_,
+         {.name = "monitors", .bytes = 2 * sizeof(Phasor) * sums, .flops = 4 * sums, .double_share = 1},
          {places_.count() * components_, 1, 512},
          AccumulatePhasors{fields, places_.data(), places_.count(), components_, components_ == 3,
                            turns_.data(), turns_.count(), sums_.data()});

@@ -58,7 +58,7 @@ Probes::Probes(const Model& model, Queue& queue)
 }
 
 void Probes::record(const Fields& fields, std::int64_t /*steps*/) {
-  launch(queue_, {.name = "monitors"}, {static_cast<int>(row_length())},
+  launch(queue_, sampling("monitors", static_cast<double>(row_length())), {static_cast<int>(row_length())},
          SampleProbes{fields, places_.data(), pending_.data() + pending_rows_++ * row_length()});
 }
 

@@ -72,7 +72,7 @@ FrameLayout Slice::layout() const {
 float Slice::sample(const Fields& fields) {
   const SampleSlice body{fields,       view_.quantity, view_.total, view_.normal, static_cast<float>(depth()),
                          cells_.data()};
-  return reduce(queue_, {.name = "draw"}, {columns(), rows(), 1024}, body).peak;
+  return reduce(queue_, sampling("draw", 1.0 * columns() * rows()), {columns(), rows(), 1024}, body).peak;
 }
 
 /// The automatic scale rises at once and sinks over a few periods, so that it does not flicker.
@@ -100,7 +100,9 @@ FrameNotes Slice::draw(const Fields& fields, double time, const PictureTarget& t
     bar.high = std::ceil(20 * std::log10(top));
     bar.low = bar.high - decibels_shown;
   }
-  launch(queue_, {.name = "draw", .bytes = 1.0 * sizeof(Rgba) * target.width * target.height},
+  constexpr double flops_per_pixel = 25;
+  const double pixels = 1.0 * target.width * target.height;
+  launch(queue_, {"draw", sizeof(Rgba) * pixels, flops_per_pixel * pixels},
          {target.width, target.height, 16384},
          ColorSlice{cells_.data(), columns(), rows(), view_.decibels, static_cast<float>(bar.low),
                     static_cast<float>(bar.high), (is_signed ? diverging_ : sequential_).data(), target});

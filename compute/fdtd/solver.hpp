@@ -1,13 +1,17 @@
 #pragma once
 
+#include "compute/core/queue.hpp"
 #include "compute/fdtd/cpml.hpp"
 #include "compute/fdtd/incident.hpp"
 
-namespace warpglass {
-class Queue;
-}
-
 namespace warpglass::fdtd {
+
+/// Components that lay a power of two apart would fight over the same cache sets.
+inline std::size_t component_stride(const Grid& grid) {
+  constexpr std::size_t page = 1024;
+  constexpr std::size_t skew = 160;
+  return divide_rounding_up(grid.stored(), page) * page + skew;
+}
 
 /// The fields at step n: E at n dt, and H half a step earlier. The arrays are on the back end.
 struct Fields {
@@ -56,6 +60,16 @@ struct Solver {
 void step_on_cpu(Queue& queue, const Solver& solver);
 void step_on_gpu(Queue& queue, const Solver& solver);
 
+inline void step_fields(Queue& queue, const Solver& solver) {
+  if constexpr (built_with_cuda) {
+    if (queue.on_gpu()) {
+      step_on_gpu(queue, solver);
+      return;
+    }
+  }
+  step_on_cpu(queue, solver);
+}
+
 /// The bytes that one field's update reads and writes in the layers' memory.
 inline double layer_traffic(const std::array<Layers, 3>& layers) {
   return 4.0 * sizeof(float) *
@@ -64,5 +78,11 @@ inline double layer_traffic(const std::array<Layers, 3>& layers) {
 
 inline constexpr double flops_of_h = 15;
 inline constexpr double flops_of_e = 18;
+
+/// A stage that interpolates so many values of the field, each from eight nodes.
+inline Stage sampling(const char* name, double values) {
+  constexpr double flops_per_value = 8 * 4;
+  return {name, 2 * sizeof(float) * values, flops_per_value * values};
+}
 
 }  // namespace warpglass::fdtd

@@ -242,12 +242,14 @@ HWY_EXPORT(finish_plane);
 void step_on_cpu(Queue& queue, const Solver& solver) {
   constexpr double fewest_cells_in_slab = 8000;
   const Grid& grid = solver.fields.grid;
-  const int slabs = static_cast<int>(clamped(grid.count() / fewest_cells_in_slab, 1.0, 1.0 * cpu_threads()));
-  const int planes = divide_rounding_up(grid.cells.x, slabs);
-
   const auto scope =
       queue.measure({"update H and E", 50 * grid.count() + 2 * layer_traffic(solver.layers_of_h),
                      (flops_of_h + flops_of_e) * grid.count()});
+  const int tuned = queue.choose_shape("fdtd::update", {}).x;
+  const double most_slabs = tuned > 0 ? tuned : cpu_threads();
+  const int slabs = static_cast<int>(clamped(grid.count() / fewest_cells_in_slab, 1.0, most_slabs));
+  const int planes = divide_rounding_up(grid.cells.x, slabs);
+
   parallel_for(grid.cells.x, planes, [&](std::int64_t first, std::int64_t end) {
     HWY_DYNAMIC_DISPATCH(sweep_slab)(solver, static_cast<int>(first), static_cast<int>(end));
   });

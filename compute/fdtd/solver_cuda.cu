@@ -8,7 +8,7 @@
 namespace warpglass::fdtd {
 namespace {
 
-constexpr int block_threads = 128;
+constexpr LaunchShape usual_shape{LaunchShape::Family::line, 128};
 
 struct alignas(16) Quad {
   float lanes[cells_per_thread];
@@ -100,11 +100,11 @@ __device__ float advance_edge(const Fields& fields, float e, float curl, int mat
 }
 
 template <bool electric>
-__global__ void __launch_bounds__(block_threads) update(const __grid_constant__ Solver solver) {
+__global__ void __launch_bounds__(most_block_threads) update(const __grid_constant__ Solver solver) {
   const Fields& fields = solver.fields;
   const Grid& grid = fields.grid;
   const unsigned threads_in_row = grid.pitch / cells_per_thread;
-  const unsigned thread = blockIdx.x * block_threads + threadIdx.x;
+  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   const Vec3i node{static_cast<int>(blockIdx.y), static_cast<int>(thread / threads_in_row),
                    static_cast<int>(thread % threads_in_row) * cells_per_thread};
   if (node.y >= grid.cells.y) {
@@ -162,11 +162,11 @@ __global__ void __launch_bounds__(block_threads) update(const __grid_constant__ 
 template <bool electric>
 void launch_update(Queue& queue, const Stage& stage, const Solver& solver) {
   const Grid& grid = solver.fields.grid;
-  const dim3 blocks(divide_rounding_up(grid.cells.y * (grid.pitch / cells_per_thread), block_threads),
-                    grid.cells.x);
+  const int threads_in_plane = grid.cells.y * (grid.pitch / cells_per_thread);
   const auto scope = queue.measure(stage);
-  update<electric><<<blocks, block_threads, 0, queue.stream()>>>(solver);
-  check_cuda(cudaGetLastError(), "launching a field update");
+  const dim3 block(queue.choose_shape(electric ? "fdtd::update_e" : "fdtd::update_h", usual_shape).x);
+  launch_kernel(queue, update<electric>, grid_over(threads_in_plane, grid.cells.x, block), block,
+                1.0 * threads_in_plane * grid.cells.x, solver);
 }
 
 }  // namespace

@@ -101,8 +101,13 @@ Incident Sources::incident_at(std::int64_t step) const {
 void Sources::inject(const Fields& fields, std::int64_t step) {
   const double time = (static_cast<double>(step) + 0.5) * time_step_;
   if (time < quiet_time_) {
-    launch(queue_, {.name = "sources"}, {currents_.count()},
-           InjectCurrents{fields, currents_.data(), currents_.count(), time});
+    constexpr double flops_per_pulse = 50;  // a sine and an exponential
+    launch(queue_,
+           {.name = "sources",
+            .bytes = 1.0 * sizeof(EdgeCurrent) * currents_.count(),
+            .flops = flops_per_pulse * currents_.count(),
+            .double_share = 1},
+           {currents_.count()}, InjectCurrents{fields, currents_.data(), currents_.count(), time});
   }
 }
 

@@ -44,6 +44,7 @@ struct Plane {
 };
 
 /// Row-major results. `count + offset` is the continuous escape time, where count < max_iterations.
+/// Elsewhere `offset` is the iterations that were run before the point was known to stay.
 struct Counts {
   std::int32_t* count;
   float* offset;
@@ -52,6 +53,8 @@ struct Counts {
 /// The continuous count follows an escaped orbit until |z|² passes this, for at most so many more steps.
 inline constexpr float smooth_bailout = 1e4F;
 inline constexpr int most_smoothing_steps = 8;
+
+inline constexpr double flops_per_iteration = 7;
 
 /// Four instructions.
 template <class T>
@@ -98,6 +101,7 @@ struct Orbit {
   Complex<T> c;
   T radius_squared;
   int n = 0;
+  int skipped = 0;
 
   WG_HOST_DEVICE bool is_inside() const { return norm(z) <= radius_squared; }  // an overflow's NaN is not
 
@@ -125,7 +129,11 @@ struct Orbit {
       z = ahead.z;
       n += block;
       if (find_cycles) {
-        n = z.re == remembered.re && z.im == remembered.im ? limit : n;
+        if (z.re == remembered.re && z.im == remembered.im) {
+          skipped = limit - n;
+          n = limit;
+          return;
+        }
         remembered = (blocks & (blocks - 1)) == 0 ? z : remembered;
       }
     }
@@ -142,9 +150,11 @@ WG_HOST_DEVICE Escape escape_time(Complex<T> z, Complex<T> c, int limit, T radiu
     orbit.leap_until(limit, find_cycles);
     orbit.step_until(limit);
   }
-  return {orbit.n, orbit.n < limit ? smoothing_offset(orbit.z, c) : 0};
+  return {orbit.n,
+          orbit.n < limit ? smoothing_offset(orbit.z, c) : static_cast<float>(limit - orbit.skipped)};
 }
 
-void iterate_on_cpu(const Plane& plane, Region region, Counts counts);
+/// In about so many tasks or, for 0, in one for each short span of a row.
+void iterate_on_cpu(const Plane& plane, Region region, Counts counts, int tasks = 0);
 
 }  // namespace warpglass::fractal

@@ -13,8 +13,6 @@
 namespace warpglass::fractal {
 namespace {
 
-constexpr double bytes_per_pixel = sizeof(std::int32_t) + sizeof(float);
-
 /// No slice holds more pixels than could all reach the iteration limit in about a tenth of a second.
 SliceSizer sizer_for(const Plane& plane, const Queue& queue) {
   const std::int64_t units = queue.on_gpu() ? gpu_info().multiprocessors : cpu_threads();
@@ -48,10 +46,15 @@ class Fractal final : public Simulation {
 
   void advance(std::int64_t /*most_steps*/) override {
     const Stopwatch clock;
-    const Region region = sweep_.take(sizer_.size());
-    iterate(region);
+    slice_ = sweep_.take(sizer_.size());
+    iterate_region(queue_, plane(), slice_, counts());
     queue_.wait();
-    sizer_.record(region.pixels(), clock.seconds());
+    sizer_.record(slice_.pixels(), clock.seconds());
+  }
+
+  void count_work() override {
+    queue_.add_work({.name = "iterate",
+                     .flops = flops_per_iteration * count_iterations(queue_, plane(), slice_, counts())});
   }
 
   Progress progress() const override {
@@ -79,9 +82,10 @@ class Fractal final : public Simulation {
   FrameLayout layout() const override { return {plane().width, plane().height}; }
 
   FrameNotes draw(const FrameTarget& target) override {
+    constexpr double flops_per_pixel = 8;
+    const auto pixels = static_cast<double>(sweep_.pixels());
     launch(
-        queue_,
-        {.name = "colour", .bytes = (bytes_per_pixel + sizeof(Rgba)) * static_cast<double>(sweep_.pixels())},
+        queue_, {"colour", (bytes_per_pixel + sizeof(Rgba)) * pixels, flops_per_pixel * pixels},
         {plane().width, plane().height, 16384},
         ColorPixels{counts(), plane().max_iterations, settings_.coloring, palette_.data(), target.picture});
     return {.caption = fmt::format("radius {:.3g}, {}", 0.5 * plane().spacing * plane().height,
@@ -117,24 +121,13 @@ class Fractal final : public Simulation {
   const Plane& plane() const { return settings_.plane; }
   Counts counts() const { return {counts_.data(), offsets_.data()}; }
 
-  void iterate(Region region) {
-    const auto scope =
-        queue_.measure({.name = "iterate", .bytes = bytes_per_pixel * static_cast<double>(region.pixels())});
-    if constexpr (built_with_cuda) {
-      if (queue_.on_gpu()) {
-        iterate_on_gpu(queue_, plane(), region, counts());
-        return;
-      }
-    }
-    iterate_on_cpu(plane(), region, counts());
-  }
-
   /// Where this curve flattens, a higher iteration limit would no longer change the picture.
   Plot survival_plot() {
     const std::vector<int> edges = histogram_edges(plane().max_iterations);
     const Buffer<int> device_edges(queue_, edges);
     const Buffer<int> tallies(queue_, edges.size());
-    launch(queue_, {.name = "plot"}, {histogram_side, histogram_side},
+    launch(queue_, {"plot", 1.0 * sizeof(std::int32_t) * square(histogram_side)},
+           {histogram_side, histogram_side},
            TallyCounts{counts_.data(), plane().width, plane().height, device_edges.data(), tallies.count(),
                        tallies.data()});
 
@@ -169,6 +162,7 @@ class Fractal final : public Simulation {
   Settings settings_;
   PixelSweep sweep_;
   SliceSizer sizer_;
+  Region slice_;
   Buffer<std::int32_t> counts_;
   Buffer<float> offsets_;
   Buffer<Rgba> palette_;

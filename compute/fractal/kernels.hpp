@@ -1,16 +1,41 @@
 #pragma once
 
 #include "compute/core/frame.hpp"
+#include "compute/core/launch.hpp"
 #include "compute/fractal/escape.hpp"
-
-namespace warpglass {
-class Queue;
-}
 
 namespace warpglass::fractal {
 
 void iterate_on_gpu(Queue& queue, const Plane& plane, Region region, Counts counts);
 
+/// The name under which the iteration is tuned.
+inline const char* iteration_kernel(const Plane& plane) {
+  return plane.needs_double ? "fractal::iterate<double>" : "fractal::iterate<float>";
+}
+
+/// The iterations that were run at a lattice of a region's pixels.
+struct SumIterations {
+  Counts counts;
+  int row_length;
+  int max_iterations;
+  Region region;
+  Extent lattice;
+
+  WG_HOST_DEVICE Totals operator()(int x, int y) const {
+    const auto column = region.left + (2 * std::int64_t{x} + 1) * region.width / (2L * lattice.width);
+    const auto row = region.top + (2 * std::int64_t{y} + 1) * region.height / (2L * lattice.height);
+    const std::int32_t count = counts.count[row * row_length + column];
+    return {{count < max_iterations ? static_cast<double>(count) : counts.offset[row * row_length + column]}};
+  }
+};
+
+/// The stage "iterate", on either back end. Its flops are left for `count_iterations`.
+void iterate_region(Queue& queue, const Plane& plane, Region region, Counts counts);
+
+/// Estimates the iterations that were run for a region, from up to 128×128 of its pixels.
+double count_iterations(Queue& queue, const Plane& plane, Region region, Counts counts);
+
+inline constexpr double bytes_per_pixel = sizeof(std::int32_t) + sizeof(float);
 inline constexpr int palette_size = 1024;
 
 struct Coloring {

@@ -64,8 +64,9 @@ struct Orbits {
     count = hn::IfThenElse(hn::RebindMask(Whole{}, lanes), hn::Set(Whole{}, value), count);
   }
 
-  HWY_INLINE void settle_as_interior(Mask lanes, int limit) {
-    count_where(lanes, limit);
+  /// The count goes past the limit by one more than the iterations that were run, `n`.
+  HWY_INLINE void settle_as_interior(Mask lanes, int limit, int n) {
+    count_where(lanes, limit + 1 + n);
     running = hn::AndNot(lanes, running);
   }
 
@@ -82,7 +83,7 @@ struct Orbits {
       const Vector shifted = x - all(0.25);
       const Vector q = norm(shifted, c_im);
       const Mask cardioid = all(4) * q * (q + shifted) < c_im * c_im;
-      settle_as_interior(hn::Or(cardioid, norm(x + all(1), c_im) < all(0.0625)), plane.max_iterations);
+      settle_as_interior(hn::Or(cardioid, norm(x + all(1), c_im) < all(0.0625)), plane.max_iterations, 0);
     }
   }
 
@@ -93,7 +94,7 @@ struct Orbits {
     count_where(running, n);
     if (plane.shortcuts) {
       settle_as_interior(hn::And(running, hn::And(x == remembered_re, y == remembered_im)),
-                         plane.max_iterations);
+                         plane.max_iterations, n);
       if ((n & (n - 1)) == 0) {
         remembered_re = x;
         remembered_im = y;
@@ -172,9 +173,13 @@ void iterate_span(const Plane& plane, int row, int first, int end, Counts counts
       hn::StoreU(batches[v].count, typename Batch::Whole{}, &totals[v * lanes]);
     }
     const std::size_t pixel = static_cast<std::size_t>(row) * plane.width + column;
+    const int limit = plane.max_iterations;
     for (int i = 0; i < lesser(together, end - column); ++i) {
-      counts.count[pixel + i] = static_cast<std::int32_t>(totals[i]);
-      counts.offset[pixel + i] = static_cast<float>(reals[i]);
+      const auto total = static_cast<std::int32_t>(totals[i]);
+      const auto iterations_run = static_cast<float>(total > limit ? total - limit - 1 : total);
+      const auto smoothing = static_cast<float>(reals[i]);
+      counts.count[pixel + i] = lesser(total, limit);
+      counts.offset[pixel + i] = total < limit ? smoothing : iterations_run;
     }
   }
 }
@@ -192,15 +197,19 @@ namespace warpglass::fractal {
 
 HWY_EXPORT(iterate_row_span);
 
-void iterate_on_cpu(const Plane& plane, Region region, Counts counts) {
+void iterate_on_cpu(const Plane& plane, Region region, Counts counts, int tasks) {
   // Short spans where there are few rows, so that every thread has work.
   const int span = region.height >= 64 ? 1024 : 64;
   const int spans = divide_rounding_up(region.width, span);
-  parallel_for(std::int64_t{spans} * region.height, 1, [&](std::int64_t task, std::int64_t /*end*/) {
-    const int first = region.left + span * static_cast<int>(task % spans);
-    const int row = region.top + static_cast<int>(task / spans);
-    HWY_DYNAMIC_DISPATCH(iterate_row_span)(plane, row, first,
-                                           lesser(first + span, region.left + region.width), counts);
+  const std::int64_t pieces = std::int64_t{spans} * region.height;
+  const std::int64_t grain = tasks == 0 ? 1 : divide_rounding_up<std::int64_t>(pieces, tasks);
+  parallel_for(pieces, grain, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t piece = begin; piece < end; ++piece) {
+      const int first = region.left + span * static_cast<int>(piece % spans);
+      const int row = region.top + static_cast<int>(piece / spans);
+      HWY_DYNAMIC_DISPATCH(iterate_row_span)(plane, row, first,
+                                             lesser(first + span, region.left + region.width), counts);
+    }
   });
 }
 

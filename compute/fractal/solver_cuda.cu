@@ -7,8 +7,7 @@
 namespace warpglass::fractal {
 namespace {
 
-constexpr int tile_width = 8;
-constexpr int tile_height = 16;
+constexpr LaunchShape usual_shape{LaunchShape::Family::tile, 8, 16};
 
 /// The plane in the kernel's own precision, so that the float kernel does no double arithmetic, which
 /// consumer GPUs run at 1/64 of the rate. `residue` is what rounding took from the centre.
@@ -23,11 +22,11 @@ struct Lattice {
 };
 
 template <class T, Formula formula>
-__global__ void __launch_bounds__(tile_width* tile_height)
+__global__ void __launch_bounds__(most_block_threads)
     iterate_pixels(Lattice<T> lattice, Region region, int row_length, int limit, bool shortcuts,
                    Counts counts) {
-  const auto x = static_cast<int>(blockIdx.x * tile_width + threadIdx.x);
-  const auto y = static_cast<int>(blockIdx.y * tile_height + threadIdx.y);
+  const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
   if (x >= region.width || y >= region.height) {
     return;
   }
@@ -60,13 +59,19 @@ void launch_in(Queue& queue, const Plane& plane, Region region, Counts counts) {
                            narrow(plane.julia_c.re, plane.julia_c.im),
                            static_cast<T>(square(plane.escape_radius))};
 
-  const dim3 grid(divide_rounding_up(region.width, tile_width),
-                  divide_rounding_up(region.height, tile_height));
+  const LaunchShape shape = queue.choose_shape(iteration_kernel(plane), usual_shape);
+  const dim3 block(shape.x, shape.y);
   const auto kernel = plane.formula == Formula::julia ? iterate_pixels<T, Formula::julia>
                                                       : iterate_pixels<T, Formula::mandelbrot>;
-  kernel<<<grid, dim3(tile_width, tile_height), 0, queue.stream()>>>(
-      lattice, region, plane.width, plane.max_iterations, plane.shortcuts, counts);
-  check_cuda(cudaGetLastError(), "launching the fractal kernel");
+
+  // A tuned tile may be one row high, and CUDA limits a grid's height.
+  const int most_rows = 65535 * shape.y;
+  for (int done = 0; done < region.height; done += most_rows) {
+    const Region part{region.left, region.top + done, region.width, lesser(most_rows, region.height - done)};
+    launch_kernel(queue, kernel, grid_over(part.width, part.height, block), block,
+                  static_cast<double>(part.pixels()), lattice, part, plane.width, plane.max_iterations,
+                  plane.shortcuts, counts);
+  }
 }
 
 }  // namespace
@@ -79,3 +84,4 @@ void iterate_on_gpu(Queue& queue, const Plane& plane, Region region, Counts coun
 
 WG_GPU_BODY(warpglass::fractal::ColorPixels);
 WG_GPU_BODY(warpglass::fractal::TallyCounts);
+WG_GPU_BODY(warpglass::fractal::SumIterations);

@@ -75,6 +75,20 @@ void write_png(const AtomicFile& file, const Image& image, const std::string& sc
   }
 }
 
+std::string png_bytes(const Image& image) {
+  png_image header{.version = PNG_IMAGE_VERSION,
+                   .width = static_cast<png_uint_32>(image.width),
+                   .height = static_cast<png_uint_32>(image.height),
+                   .format = PNG_FORMAT_RGBA};
+  std::string bytes(PNG_IMAGE_PNG_SIZE_MAX(header), '\0');
+  png_alloc_size_t size = bytes.size();
+  if (png_image_write_to_memory(&header, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0) {
+    throw RunError(std::string("a picture could not be encoded: ") + header.message);
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
 bool has_png_signature(std::string_view bytes) {
   return bytes.starts_with("\x89PNG");
 }

@@ -11,6 +11,9 @@ namespace warpglass {
 /// Writes 8-bit sRGB, with a scene's text in an iTXt chunk.
 void write_png(const AtomicFile& file, const Image& image, const std::string& scene_text);
 
+/// A PNG file's bytes, with no scene.
+std::string png_bytes(const Image& image);
+
 bool has_png_signature(std::string_view bytes);
 
 /// The scene that `write_png` embedded. Throws InputError if there is none.

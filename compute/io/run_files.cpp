@@ -23,6 +23,10 @@ std::string summary_json(const Run& run, const FrameNotes& notes, const std::vec
                       {"bytes", stage.total.bytes},
                       {"flops", stage.total.flops}});
   }
+  Json shapes = Json::object();
+  for (const auto& [kernel, use] : run.queue().shapes().uses()) {
+    shapes[kernel] = {{"shape", use.taken.text()}, {"tuned", use.taken != use.usual}};
+  }
   Json frame{{"caption", notes.caption}};
   if (const auto& bar = notes.color_bar) {
     frame["color_bar"] = {{"label", bar->label}, {"low", bar->low}, {"high", bar->high}};
@@ -37,6 +41,7 @@ std::string summary_json(const Run& run, const FrameNotes& notes, const std::vec
                      {"rate_unit", run.scene().type().rate_unit},
                      {"warnings", run.warnings()},
                      {"stages", stages},
+                     {"launch_shapes", shapes},
                      {"frame", frame}};
   // A warning may name a file whose name is not UTF-8.
   return summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

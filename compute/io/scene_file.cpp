@@ -1,59 +1,14 @@
 #include "compute/io/scene_file.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <fstream>
 
 #include "compute/core/text.hpp"
 #include "compute/io/atomic_file.hpp"
 #include "compute/io/png.hpp"
 #include "compute/io/scene_text.hpp"
+#include "compute/io/text_file.hpp"
 
 namespace warpglass {
-namespace {
-
-/// Stops soon after the limit, and at once for a PNG, whose pixels are not needed.
-std::string read_bounded(const std::string& path) {
-  errno = 0;
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes;
-  std::array<char, 65536> block{};
-  while (file && bytes.size() <= largest_scene_bytes && !has_png_signature(bytes)) {
-    file.read(block.data(), block.size());
-    bytes.append(block.data(), file.gcount());
-  }
-  if (!file.is_open() || file.bad()) {
-    throw InputError({path}, "", "could not be read: " + std::generic_category().message(errno));
-  }
-  if (bytes.size() > largest_scene_bytes) {
-    throw InputError({path}, "", "a scene may have at most " + with_prefix(largest_scene_bytes, "B"));
-  }
-  return bytes;
-}
-
-/// Windows editors save "Unicode" as UTF-16 with a byte order mark.
-std::string utf8_from_utf16(std::string bytes, const std::string& path) {
-  std::string text(2 * bytes.size(), '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
-  }
-  if (unread != 0) {
-    throw InputError({path}, "", "this UTF-16 text could not be decoded; save it as UTF-8");
-  }
-  text.resize(text.size() - room);
-  return text;
-}
-
-}  // namespace
 
 const std::vector<Example>& examples() {
   static const std::vector<Example> all{
@@ -86,13 +41,8 @@ Scene load_scene(const std::string& file_or_example) {
     return load_example(path);
   }
 
-  std::string text = read_bounded(path);
-  if (has_png_signature(text)) {
-    text = read_png_scene(path);
-  } else if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    text = utf8_from_utf16(std::move(text), path);
-  }
-  return parse_scene(text, path);
+  const std::string text = read_text_file(path, "a scene", largest_scene_bytes);
+  return parse_scene(has_png_signature(text) ? read_png_scene(path) : text, path);
 }
 
 void save_scene(const Scene& scene, const std::filesystem::path& path) {

@@ -157,20 +157,32 @@ toml::table parse_toml(std::string_view text, const std::string& source) {
   }
 }
 
-void check_format(const toml::table& document, const Reader& reader, const std::string& source) {
+void check_format(const toml::table& document, const Reader& reader, const std::string& source,
+                  const char* noun) {
   const toml::node* format = document.get("format");
   if (format == nullptr) {
     throw InputError({source, 1}, "format",
-                     fmt::format("missing; a scene starts with format = {}", scene_format));
+                     fmt::format("missing; a {} starts with format = {}", noun, scene_format));
   }
   const double version = as_number(*format).value_or(0);
   if (version != scene_format) {
     throw InputError(
         reader.place(*format), "format",
         version > scene_format
-            ? fmt::format("this scene needs a newer Warpglass; this one reads format {}", scene_format)
+            ? fmt::format("this {} needs a newer Warpglass; this one reads format {}", noun, scene_format)
             : fmt::format("expected the number {}, without quotes", scene_format));
   }
+}
+
+Scene read_tables(const toml::table& document, const Reader& reader, const SimulationType& type) {
+  Scene scene(type);
+  scene.source = reader.place(document).source;
+  for (const auto& [key, node] : document) {
+    if (key != "format" && key != "simulation") {
+      reader.read_top_level(scene, std::string(key.str()), node);
+    }
+  }
+  return scene;
 }
 
 /// Adds an item if `path` leads into the one just past its list's end. Returns whether it names a whole item.
@@ -190,7 +202,7 @@ bool prepare_item(Scene& scene, const std::string& path, const Place& place) {
 Scene parse_scene(std::string_view text, const std::string& source) {
   const toml::table document = parse_toml(text, source);
   const Reader reader(text, source, false);
-  check_format(document, reader, source);
+  check_format(document, reader, source, "scene");
 
   const toml::node* simulation = document.get("simulation");
   if (simulation == nullptr || !simulation->is_string()) {
@@ -198,15 +210,15 @@ Scene parse_scene(std::string_view text, const std::string& source) {
                      fmt::format("expected a simulation's name, as in simulation = \"{}\"",
                                  simulation_types().front()->name));
   }
-  Scene scene(simulation_type(simulation->as_string()->get(), reader.place(*simulation)));
-  scene.source = source;
+  return read_tables(document, reader,
+                     simulation_type(simulation->as_string()->get(), reader.place(*simulation)));
+}
 
-  for (const auto& [key, node] : document) {
-    if (key != "format" && key != "simulation") {
-      reader.read_top_level(scene, std::string(key.str()), node);
-    }
-  }
-  return scene;
+Scene parse_tables(std::string_view text, const std::string& source, const SimulationType& type) {
+  const toml::table document = parse_toml(text, source);
+  const Reader reader(text, source, false);
+  check_format(document, reader, source, type.name.c_str());
+  return read_tables(document, reader, type);
 }
 
 void apply_override(Scene& scene, std::string_view assignment) {

@@ -13,6 +13,9 @@ inline constexpr std::size_t largest_scene_bytes = 16'000'000;
 /// Throws InputError for bad TOML or an unknown key. The values are left for `validate`.
 Scene parse_scene(std::string_view text, const std::string& source);
 
+/// The same for a file whose kind is known, and which therefore names no simulation.
+Scene parse_tables(std::string_view text, const std::string& source, const SimulationType& type);
+
 /// Applies "KEY=VALUE", where VALUE is TOML or a bare string. An index one past a list's end adds an item.
 void apply_override(Scene& scene, std::string_view assignment);
 

@@ -58,6 +58,7 @@ class RayTracer final : public Simulation {
     const Region region = sweep_.take(std::max<std::int64_t>(1, sizer_.size() / pass_samples_));
     const Totals totals = trace(region);
     rays_ += totals.sums[0];
+    queue_.add_work({.name = "trace", .flops = totals.sums[0] * settings_.world.geometry.flops_per_ray()});
     pass_.add(totals);
     if (sweep_.remaining() == 0) {
       end_pass();
@@ -97,9 +98,9 @@ class RayTracer final : public Simulation {
   FrameLayout layout() const override { return {settings_.width, settings_.height}; }
 
   FrameNotes draw(const FrameTarget& target) override {
-    launch(queue_,
-           {.name = "develop",
-            .bytes = 1.0 * (sizeof(Pixel) + sizeof(Rgba)) * static_cast<double>(pixels_.size())},
+    constexpr double flops_per_pixel = 3 * 7;
+    const auto pixels = static_cast<double>(pixels_.size());
+    launch(queue_, {"develop", (sizeof(Pixel) + sizeof(Rgba)) * pixels, flops_per_pixel * pixels},
            {settings_.width, settings_.height, 8192},
            DevelopFilm{film(), settings_.gain, settings_.integrator != Integrator::normals, target.picture});
     return {.caption = fmt::format("{}, {} of {} samples", scene_.entry("render").text("integrator"),
@@ -216,8 +217,9 @@ class RayTracer final : public Simulation {
   }
 
   std::vector<float> depths(Region region, const Buffer<float>& into) {
-    launch(queue_, {.name = "depth"}, {region.width, region.height},
-           TraceDepth{settings_.world.geometry, film(), region, into.data()});
+    const auto rays = static_cast<double>(region.pixels());
+    launch(queue_, {"depth", sizeof(float) * rays, rays * settings_.world.geometry.flops_per_ray()},
+           {region.width, region.height}, TraceDepth{settings_.world.geometry, film(), region, into.data()});
     return into.download();
   }
 

@@ -106,6 +106,9 @@ struct Geometry {
   int count = 0;
   int march_steps = 0;  ///< 0 for exact intersections.
 
+  /// The least: a miss of each shape, and the making of the ray.
+  double flops_per_ray() const { return 25 + (march_steps > 0 ? 45.0 : 21.0) * count; }
+
   WG_HOST_DEVICE Hit nearest(const Ray& ray) const {
     Hit hit;
     for (int i = 0; i < count; ++i) {

@@ -9,6 +9,18 @@
 
 namespace warpglass::test {
 
+namespace {
+
+/// No test, and no program that one starts, touches what the user has tuned, measured or copied.
+[[maybe_unused]] const bool home_is_private = [] {
+  static const ScratchFolder home;
+  return setenv("XDG_CACHE_HOME", (home / "cache").c_str(), 1) +
+             setenv("XDG_DATA_HOME", (home / "data").c_str(), 1) ==
+         0;
+}();
+
+}  // namespace
+
 ScratchFolder::ScratchFolder() {
   std::string name = (std::filesystem::temp_directory_path() / "warpglass test é XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) {

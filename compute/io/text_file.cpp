@@ -1,0 +1,66 @@
+#include "compute/io/text_file.hpp"
+
+#include <iconv.h>
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+
+#include "compute/core/errors.hpp"
+#include "compute/core/text.hpp"
+#include "compute/io/png.hpp"
+
+namespace warpglass {
+namespace {
+
+/// Stops soon after the limit, and at once for a PNG, whose pixels are not needed.
+std::string read_bounded(const std::string& path, const char* what, std::size_t most_bytes) {
+  errno = 0;
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  std::array<char, 65536> block{};
+  while (file && bytes.size() <= most_bytes && !has_png_signature(bytes)) {
+    file.read(block.data(), block.size());
+    bytes.append(block.data(), file.gcount());
+  }
+  if (!file.is_open() || file.bad()) {
+    throw InputError({path}, "", "could not be read: " + std::generic_category().message(errno));
+  }
+  if (bytes.size() > most_bytes) {
+    throw InputError({path}, "",
+                     what + (" may have at most " + with_prefix(static_cast<double>(most_bytes), "B")));
+  }
+  return bytes;
+}
+
+/// Windows editors save "Unicode" as UTF-16 with a byte order mark.
+std::string utf8_from_utf16(std::string bytes, const std::string& path) {
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+  }
+  if (unread != 0) {
+    throw InputError({path}, "", "this UTF-16 text could not be decoded; save it as UTF-8");
+  }
+  text.resize(text.size() - room);
+  return text;
+}
+
+}  // namespace
+
+std::string read_text_file(const std::string& path, const char* what, std::size_t most_bytes) {
+  constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+  std::string text = read_bounded(path, what, most_bytes);
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    return utf8_from_utf16(std::move(text), path);
+  }
+  return text.starts_with(utf8_mark) ? text.substr(utf8_mark.size()) : text;
+}
+
+}  // namespace warpglass
