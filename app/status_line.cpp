@@ -9,7 +9,7 @@
 namespace warpglass {
 namespace {
 
-constexpr int progressTicks = 200;
+constexpr int barTicks = 200;
 
 QString stateOf(const WorkerStatus& status) {
   if (!status.error.isEmpty()) {
@@ -30,7 +30,7 @@ StatusLine::StatusLine(QWidget* parent)
       rate_(plainLabel()),
       device_(plainLabel()),
       path_(plainLabel()) {
-  progress_->setRange(0, progressTicks);
+  progress_->setRange(0, barTicks);
   progress_->setTextVisible(false);
   progress_->setFixedSize(90, 8);
   rate_->setObjectName("rate");
@@ -51,7 +51,7 @@ void StatusLine::display(const WorkerStatus& status) {
   const Progress& progress = status.progress;
   const QString steps =
       progress.total_steps > 1 ? tr(", step %1 of %2").arg(progress.steps).arg(progress.total_steps) : "";
-  progress_->setValue(qRound(progressTicks * progress.fraction()));
+  progress_->setValue(qRound(barTicks * progress.fraction()));
   state_->setText(stateOf(status) + steps);
   if (!status.backend) {
     return;
