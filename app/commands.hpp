@@ -28,12 +28,31 @@ struct WindowOptions : SceneOptions {
   bool interop = true;
 };
 
+/// `scene` is unused. The overrides apply to each kernel's file and scene among the cases.
+struct BenchCommandOptions : SceneOptions {
+  std::vector<std::string> cases;
+  bool json = false;
+  bool cold = false;
+  bool quick = false;
+  bool forWindow = false;  ///< JSON with every detail, and progress as lines on stderr.
+  std::string baseline;
+  std::string htmlFile;
+  std::string traceFile;
+  std::optional<std::size_t> firstLaunch;  ///< Makes this the process that runs a user's kernel.
+};
+
+struct TuneOptions : SceneOptions {
+  bool forget = false;
+};
+
 enum class DescriptionStyle : std::uint8_t { text, json, markdown };
 
 // Each throws InputError, RunError or Cancelled.
 void runCommand(const RunOptions& options);
 void describeCommand(const std::string& simulation, DescriptionStyle style);
-void infoCommand(bool json);
+void infoCommand(bool json, bool measureAgain = false);
+void benchCommand(const BenchCommandOptions& options);
+void tuneCommand(const TuneOptions& options);
 void windowCommand(const WindowOptions& options, char* programName);
 
 /// Prints the GL renderer, then why interop is off or an empty line. Qt aborts where a display is broken,

@@ -5,6 +5,7 @@
 #include "app/commands.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/io/scene_text.hpp"
+#include "compute/lab/user/kernel_parameters.hpp"
 
 namespace warpglass {
 namespace {
@@ -13,6 +14,11 @@ using Json = nlohmann::ordered_json;
 
 std::string heading(const Section& section) {
   return section.is_list() ? "[[" + section.key + "]]" : "[" + section.key + "]";
+}
+
+/// What tells a file of this type from any other.
+std::string identifyingLine(const SimulationType& type) {
+  return type.create != nullptr ? "simulation = \"" + type.name + "\"" : heading(type.sections.front());
 }
 
 std::string defaultText(const Parameter& parameter) {
@@ -71,7 +77,7 @@ void printJson(const SimulationType& type) {
 }
 
 void printText(const SimulationType& type) {
-  fmt::print("simulation = \"{}\"\n", type.name);
+  fmt::print("{}\n", identifyingLine(type));
   for (const Section& section : type.sections) {
     fmt::print("\n{}\n", heading(section));
     for (const Parameter& parameter : section.parameters) {
@@ -83,7 +89,7 @@ void printText(const SimulationType& type) {
 }
 
 void printMarkdown(const SimulationType& type) {
-  fmt::print("## {}: `simulation = \"{}\"`\n", type.label, type.name);
+  fmt::print("## {}: `{}`\n", type.label, identifyingLine(type));
   for (const Section& section : type.sections) {
     fmt::print("\n### `{}`{}\n\n| Key | Takes | Unit | Default | Meaning |\n|---|---|---|---|---|\n",
                heading(section), section.is_list() ? fmt::format(", up to {}", section.most_items) : "");
@@ -97,7 +103,8 @@ void printMarkdown(const SimulationType& type) {
 }  // namespace
 
 void describeCommand(const std::string& simulation, DescriptionStyle style) {
-  const SimulationType& type = simulation_type(simulation);
+  const SimulationType& type =
+      simulation == lab::kernel_file_type().name ? lab::kernel_file_type() : simulation_type(simulation);
   if (style == DescriptionStyle::json) {
     printJson(type);
   } else if (style == DescriptionStyle::markdown) {

@@ -8,6 +8,7 @@
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QSettings>
 #include <QSpinBox>
 
 #include "widgets/plain_text.hpp"
@@ -72,6 +73,20 @@ ExportDialog::ExportDialog(const Kind& kind, const ExportOptions& suggested, QWi
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   form->addRow(buttons);
   path_->selectAll();
+}
+
+void ExportDialog::ask(const Kind& kind, ExportOptions suggested, QWidget* parent,
+                       const std::function<void(const ExportOptions&)>& perform) {
+  const QDir last(QSettings().value("exportFolder", QDir::currentPath()).toString());
+  suggested.path =
+      (last.exists() ? last : QDir::current()).filePath(suggested.path + "." + kind.extensions.front());
+  auto* dialog = new ExportDialog(kind, suggested, parent);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QDialog::accepted, parent, [dialog, perform] {
+    QSettings().setValue("exportFolder", QFileInfo(dialog->options().path).path());
+    perform(dialog->options());
+  });
+  dialog->open();
 }
 
 void ExportDialog::addPathRow(QFormLayout* form, const QString& path) {

@@ -29,6 +29,11 @@ class ExportDialog : public QDialog {
 
   ExportDialog(const Kind& kind, const ExportOptions& suggested, QWidget* parent);
 
+  /// Opens one in the folder of the last export, and calls `perform` if the user accepts.
+  /// The suggested path is a name without folder or extension.
+  static void ask(const Kind& kind, ExportOptions suggested, QWidget* parent,
+                  const std::function<void(const ExportOptions&)>& perform);
+
   /// The path is absolute, and ends in one of the kind's extensions.
   ExportOptions options() const;
 

@@ -1,14 +1,15 @@
 #include "app/export_menu.hpp"
 
-#include <QDir>
+#include <QFileInfo>
 #include <QProgressDialog>
-#include <QSettings>
 
 #include "app/document.hpp"
 #include "app/video_encoder.hpp"
 #include "app/worker.hpp"
 #include "compute/io/csv.hpp"
+#include "compute/lab/report/trace.hpp"
 #include "widgets/result_plot.hpp"
+#include "widgets/roofline_plot.hpp"
 #include "widgets/theme.hpp"
 #include "widgets/timing_plot.hpp"
 
@@ -16,6 +17,12 @@ namespace warpglass {
 namespace {
 
 constexpr int progressTicks = 1000;
+
+ExportDialog::Kind plotKind(const QString& title) {
+  return {title,
+          ExportMenu::tr("PNG, PDF and SVG hold the picture, on white. CSV holds its numbers."),
+          {"png", "pdf", "svg", "csv"}};
+}
 
 }  // namespace
 
@@ -47,12 +54,16 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
             onWorker(exportData));
 
   addSeparator();
-  const QStringList plotFormats{"png", "pdf", "svg", "csv"};
-  const QString plotNote = tr("PNG, PDF and SVG hold the picture, on white. CSV holds its numbers.");
-  addExport(tr("&Timing Plot…"), "timings", {tr("Export the timing plot"), plotNote, plotFormats},
+
+  addExport(tr("&Timing Plot…"), "timings", plotKind(tr("Export the timing plot")),
             ofPlot(timings, [&timings] { return to_csv(timings.frames()); }));
-  addExport(tr("&Result Plot…"), "results", {tr("Export the result plot"), plotNote, plotFormats},
+  addExport(tr("&Result Plot…"), "results", plotKind(tr("Export the result plot")),
             ofPlot(results, [&results] { return to_csv(results.data()); }));
+  addExport(tr("Tr&ace…"), "trace",
+            {tr("Export a trace"), tr("The timing plot's frames, as a Chrome trace for Perfetto."), {"json"}},
+            [this, &timings](const ExportOptions& options) {
+              write(options.path, lab::chrome_trace(document_.draft().type().name, timings.frames()));
+            });
 
   connect(&worker, &Worker::statusChanged, this,
           [this](const WorkerStatus& status) { frameSize_ = status.frameSize; });
@@ -86,20 +97,10 @@ void ExportMenu::ask(const QString& suffix, const ExportDialog::Kind& kind, cons
   if (progress_ != nullptr) {
     return;
   }
-  const QDir last(QSettings().value("exportFolder", QDir::currentPath()).toString());
   const QString source =
       document_.path().isEmpty() ? QString::fromStdString(document_.draft().source) : document_.path();
-  const QString name = QFileInfo(source).completeBaseName() + "-" + suffix + "." + kind.extensions.front();
-
-  auto* dialog = new ExportDialog(
-      kind, {.path = (last.exists() ? last : QDir::current()).filePath(name), .size = frameSize_},
-      parentWidget());
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QDialog::accepted, this, [dialog, perform] {
-    QSettings().setValue("exportFolder", QFileInfo(dialog->options().path).path());
-    perform(dialog->options());
-  });
-  dialog->open();
+  ExportDialog::ask(kind, {.path = QFileInfo(source).completeBaseName() + "-" + suffix, .size = frameSize_},
+                    parentWidget(), perform);
 }
 
 ExportMenu::Export ExportMenu::onWorker(void (*job)(Run&, const ExportOptions&, const ProgressReport&)) {
@@ -122,16 +123,28 @@ ExportMenu::Export ExportMenu::ofPlot(PlotPanel& panel, const std::function<std:
     using Format = PlotPanel::Format;
     const QString extension = QFileInfo(options.path).suffix().toLower();
     const Format vector = extension == "pdf" ? Format::pdf : Format::svg;
-    try {
-      write_atomically(options.path.toStdString(),
-                       extension == "csv"
-                           ? csv()
-                           : panel.exported(extension == "png" ? Format::png : vector).toStdString());
-      emit exported(options.path);
-    } catch (const RunError& error) {
-      emit failed(error.what());
-    }
+    write(options.path, extension == "csv"
+                            ? csv()
+                            : panel.exported(extension == "png" ? Format::png : vector).toStdString());
   };
+}
+
+void ExportMenu::addRoofline(RooflinePlot& roofline) {
+  addExport(tr("R&oofline…"), "roofline", plotKind(tr("Export the roofline")),
+            ofPlot(roofline, [&roofline] { return roofline.toCsv(); }));
+
+  // It is kept up to date only while it is on show.
+  connect(actions().back(), &QAction::triggered, roofline.parentWidget(), &QWidget::show);
+  connect(actions().back(), &QAction::triggered, roofline.parentWidget(), &QWidget::raise);
+}
+
+void ExportMenu::write(const QString& path, const std::string& bytes) {
+  try {
+    write_atomically(path.toStdString(), bytes);
+    emit exported(path);
+  } catch (const RunError& error) {
+    emit failed(error.what());
+  }
 }
 
 }  // namespace warpglass

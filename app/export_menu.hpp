@@ -11,6 +11,7 @@ namespace warpglass {
 class Document;
 class PlotPanel;
 class ResultPlot;
+class RooflinePlot;
 class TimingPlot;
 class Worker;
 
@@ -24,6 +25,9 @@ class ExportMenu : public QMenu {
 
   QAction* frameAction() const { return frameAction_; }
 
+  /// It must be in its dock already.
+  void addRoofline(RooflinePlot& roofline);
+
  signals:
   void exported(const QString& path);
   void failed(const QString& message);
@@ -36,6 +40,8 @@ class ExportMenu : public QMenu {
   void ask(const QString& suffix, const ExportDialog::Kind& kind, const Export& perform);
   Export onWorker(void (*job)(Run&, const ExportOptions&, const ProgressReport&));
   Export ofPlot(PlotPanel& panel, const std::function<std::string()>& csv);
+
+  void write(const QString& path, const std::string& bytes);
 
   const Document& document_;
   Worker& worker_;

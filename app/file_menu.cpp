@@ -1,11 +1,12 @@
 #include "app/file_menu.hpp"
 
 #include <QFileDialog>
-#include <QMessageBox>
 #include <QSettings>
 
+#include "app/ask_to_save.hpp"
 #include "app/document.hpp"
 #include "compute/io/scene_file.hpp"
+#include "compute/lab/user/kernel_file.hpp"
 #include "widgets/theme.hpp"
 
 namespace warpglass {
@@ -29,8 +30,13 @@ FileMenu::FileMenu(Document& document, QWidget* window)
           addAction(glyphIcon(Glyph::save), tr("&Save"), QKeySequence::Save, this, [this] { save(false); })) {
   saveAction_->setObjectName("save");
   recentMenu_->setObjectName("recent");
-  addAction(tr("Save &As…"), tr("Ctrl+Shift+S"), this, [this] { save(true); });
+  saveAsAction_ = addAction(tr("Save &As…"), tr("Ctrl+Shift+S"), this, [this] { save(true); });
   remember(document.path());
+}
+
+void FileMenu::allowSaving(bool allowed) {
+  saveAction_->setEnabled(allowed);
+  saveAsAction_->setEnabled(allowed);
 }
 
 void FileMenu::remember(const QString& path) {
@@ -56,9 +62,9 @@ void FileMenu::listRecentFiles() {
 }
 
 void FileMenu::chooseAndOpen() {
-  const QString path = QFileDialog::getOpenFileName(parentWidget(), tr("Open a scene"),
-                                                    QFileInfo(recentFiles().value(0)).path(),
-                                                    tr("Scenes and frames (*.toml *.png);;All files (*)"));
+  const QString path = QFileDialog::getOpenFileName(
+      parentWidget(), tr("Open a scene or a kernel's file"), QFileInfo(recentFiles().value(0)).path(),
+      tr("Scenes, kernels and frames (*.toml *.png);;All files (*)"));
   if (!path.isEmpty()) {
     open(path);
   }
@@ -66,6 +72,11 @@ void FileMenu::chooseAndOpen() {
 
 void FileMenu::open(const QString& source) {
   const QFileInfo file(source);
+  if (file.isAbsolute() && lab::is_kernel_file(source.toStdString())) {
+    remember(source);
+    emit kernelChosen(source);
+    return;
+  }
   const auto load = [&] {
     Scene scene = file.isAbsolute() ? load_scene(source.toStdString()) : load_example(source.toStdString());
     document_.requireRunnable(scene);
@@ -114,11 +125,7 @@ bool FileMenu::mayDiscard() {
   if (!document_.isModified()) {
     return true;
   }
-  QMessageBox question(QMessageBox::Warning, tr("Unsaved changes"),
-                       tr("Save the changes to %1?").arg(document_.displayName()),
-                       QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, parentWidget());
-  question.setTextFormat(Qt::PlainText);
-  const int answer = question.exec();
+  const int answer = askToSave(document_.displayName(), parentWidget());
   return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save(false));
 }
 

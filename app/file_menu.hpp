@@ -19,6 +19,8 @@ class FileMenu : public QMenu {
   /// A file or an example's name. A bad one is reported, and leaves the document as it is.
   void open(const QString& source);
 
+  void allowSaving(bool allowed);
+
   /// Offers to save unsaved work. Returns false if the user would rather keep it open.
   bool mayDiscard();
 
@@ -26,6 +28,7 @@ class FileMenu : public QMenu {
   /// The form should apply what is being typed.
   void aboutToSave();
   void failed(const QString& message);
+  void kernelChosen(const QString& path);
   void saved(const QString& path);
 
  private:
@@ -38,6 +41,7 @@ class FileMenu : public QMenu {
   QAction* openAction_;
   QMenu* recentMenu_;
   QAction* saveAction_;
+  QAction* saveAsAction_;
 };
 
 }  // namespace warpglass

@@ -1,13 +1,17 @@
 #include <fmt/format.h>
 
 #include <QProcess>
-#include <filesystem>
+
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
 #include "app/gl_setup.hpp"
+#include "app/own_program.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/core/text.hpp"
+#include "compute/lab/measure_limits.hpp"
+#include "compute/lab/report/json.hpp"
+#include "compute/lab/report/text.hpp"
 
 namespace warpglass {
 namespace {
@@ -23,8 +27,7 @@ Display probeDisplay() {
   }
   constexpr int patienceMilliseconds = 20'000;
   QProcess probe;
-  probe.start(QString::fromStdString(std::filesystem::read_symlink("/proc/self/exe").string()),
-              {probeDisplayName});
+  startOwnProgram(probe, {probeDisplayName});
   if (!probe.waitForFinished(patienceMilliseconds) || probe.exitStatus() != QProcess::NormalExit ||
       probe.exitCode() != 0) {
     return {.whyNoInterop = "the display could not be opened with OpenGL 3.3"};
@@ -35,7 +38,8 @@ Display probeDisplay() {
   return display;
 }
 
-void printJson(const CpuInfo& cpu, const GpuInfo& gpu, const Display& display) {
+void printInfoAsJson(const CpuInfo& cpu, const GpuInfo& gpu, const Display& display,
+                     const std::vector<Limits>& limits) {
   using Json = nlohmann::ordered_json;
   const auto textOrNull = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json simulations = Json::array();
@@ -57,6 +61,7 @@ void printJson(const CpuInfo& cpu, const GpuInfo& gpu, const Display& display) {
                     {"vectors", cpu.vectors},
                     {"memory_bytes", static_cast<std::int64_t>(cpu.memory_bytes)}}},
                   {"cuda", cuda},
+                  {"limits", Json::parse(lab::limits_to_json(limits))},
                   {"interop",
                    {{"available", display.whyNoInterop.empty()},
                     {"reason", textOrNull(display.whyNoInterop)},
@@ -64,7 +69,8 @@ void printJson(const CpuInfo& cpu, const GpuInfo& gpu, const Display& display) {
   fmt::print("{}\n", info.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
-void printText(const CpuInfo& cpu, const GpuInfo& gpu, const Display& display) {
+void printInfoAsText(const CpuInfo& cpu, const GpuInfo& gpu, const Display& display,
+                     const std::vector<Limits>& limits) {
   fmt::print("Warpglass {}\n", WARPGLASS_VERSION);
   fmt::print("CPU:      {}, {} threads, {}, {}\n", cpu.name, cpu.threads, cpu.vectors,
              with_prefix(cpu.memory_bytes, "B"));
@@ -76,12 +82,20 @@ void printText(const CpuInfo& cpu, const GpuInfo& gpu, const Display& display) {
   }
   fmt::print("OpenGL:   {}\n", display.renderer.empty() ? "none" : display.renderer);
   fmt::print("Interop:  {}\n", display.whyNoInterop.empty() ? "on" : "off; " + display.whyNoInterop);
+  for (const Limits& each : limits) {
+    fmt::print("\nMeasured limits of {}", lab::limits_text(each));
+  }
 }
 
 }  // namespace
 
-void infoCommand(bool json) {
-  (json ? printJson : printText)(cpu_info(), gpu_info(), probeDisplay());
+void infoCommand(bool json, bool measureAgain) {
+  const auto limitsOf = measureAgain ? lab::measure_limits : lab::device_limits;
+  std::vector<Limits> limits{limitsOf(Backend::cpu)};
+  if (gpu_info().usable) {
+    limits.push_back(limitsOf(Backend::cuda));
+  }
+  (json ? printInfoAsJson : printInfoAsText)(cpu_info(), gpu_info(), probeDisplay(), limits);
 }
 
 }  // namespace warpglass

@@ -5,6 +5,8 @@
 #include "app/commands.hpp"
 #include "compute/core/frame.hpp"
 #include "compute/io/scene_file.hpp"
+#include "compute/lab/cases.hpp"
+#include "compute/lab/user/kernel_file.hpp"
 
 namespace warpglass {
 namespace {
@@ -13,8 +15,12 @@ enum ExitStatus : std::uint8_t { done = 0, failed = 1, badInput = 2, interrupted
 
 constexpr int mostThreads = 4096;
 
-void addSceneOptions(CLI::App& command, SceneOptions& options) {
-  command.add_option("SCENE", options.scene, "A scene's file, a frame's PNG, or the name of an example");
+void addThreadsOption(CLI::App& command) {
+  command.add_option_function<int>("--threads", limit_cpu_threads, "The most CPU threads to use")
+      ->check(CLI::Range(1, mostThreads));
+}
+
+void addSettings(CLI::App& command, SceneOptions& options) {
   command.add_option("--set", options.overrides, "Change a parameter, as in image.width=3840")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
@@ -24,8 +30,33 @@ void addSceneOptions(CLI::App& command, SceneOptions& options) {
   };
   command.add_option_function<std::string>("--backend", choose, "Where to compute; auto takes the faster")
       ->transform(CLI::IsMember({"auto", "cpu", "cuda"}, CLI::ignore_case));
-  command.add_option_function<int>("--threads", limit_cpu_threads, "The most CPU threads to use")
-      ->check(CLI::Range(1, mostThreads));
+  addThreadsOption(command);
+}
+
+void addSceneOptions(CLI::App& command, SceneOptions& options) {
+  command.add_option("SCENE", options.scene, "A scene's file, a frame's PNG, or the name of an example");
+  addSettings(command, options);
+}
+
+CLI::App* addBench(CLI::App& app, BenchCommandOptions& options) {
+  CLI::App* bench = app.add_subcommand(
+      "bench", "Measure the lab's cases, your own kernel or a scene, and say what holds each back");
+  bench->add_option("CASE", options.cases,
+                    "A case, a kernel's file or example, or a scene; all five cases if left out");
+  bench->add_flag("--json", options.json, "Print JSON");
+  bench->add_option("--compare", options.baseline, "Show each time against an earlier --json")
+      ->type_name("OLD.json");
+  bench->add_option("--html", options.htmlFile, "Write a report that needs no other file")->type_name("FILE");
+  bench->add_option("--trace", options.traceFile, "Write a Chrome trace, for Perfetto")->type_name("FILE");
+  bench->add_flag("--cold", options.cold, "Empty the cache before each sample");
+  bench->add_flag("--quick", options.quick, "Only check the results: small cases, and three samples");
+  bench->add_flag("--for-window", options.forWindow)->group("");
+  bench->add_option("--first-launch", options.firstLaunch)->group("");
+  addSettings(*bench, options);
+
+  bench->footer(fmt::format("Cases: {}\nKernel examples: {}", fmt::join(lab::case_names(), " "),
+                            fmt::join(lab::kernel_examples(), " ")));
+  return bench;
 }
 
 std::string exampleList() {
@@ -64,13 +95,29 @@ int dispatch(int argc, char** argv) {
   bool markdown = false;
   std::string simulation;
   CLI::App* describer = app.add_subcommand("describe", "List a simulation's parameters");
-  describer->add_option("SIMULATION", simulation, "Its name, as in a scene")->required();
+  describer->add_option("SIMULATION", simulation, "Its name, as in a scene; or kernel, for a kernel's file")
+      ->required();
   describer->add_flag("--markdown", markdown, "Print the manual's tables")
       ->excludes(describer->add_flag("--json", json, "Print JSON"));
 
-  CLI::App* informer =
-      app.add_subcommand("info", "Show the devices, and whether CUDA can draw into the display");
+  CLI::App* informer = app.add_subcommand(
+      "info", "Show the devices, their limits, and whether CUDA can draw into the display");
   informer->add_flag("--json", json, "Print JSON");
+  bool measureAgain = false;
+  informer->add_flag("--measure", measureAgain,
+                     "Measure the limits again, instead of taking them from the cache");
+  addThreadsOption(*informer);
+
+  BenchCommandOptions bench;
+  CLI::App* bencher = addBench(app, bench);
+
+  TuneOptions tune;
+  CLI::App* tuner =
+      app.add_subcommand("tune", "Search the launch shapes of a scene's kernels, and remember the best");
+  addSceneOptions(*tuner, tune);
+  tuner->get_option("SCENE")->excludes(
+      tuner->add_flag("--forget", tune.forget, "Go back to the usual shapes on this device"));
+
   CLI::App* prober = app.add_subcommand(probeDisplayName)->group("");
 
   try {
@@ -89,7 +136,11 @@ int dispatch(int argc, char** argv) {
     const auto plain = markdown ? DescriptionStyle::markdown : DescriptionStyle::text;
     describeCommand(simulation, json ? DescriptionStyle::json : plain);
   } else if (informer->parsed()) {
-    infoCommand(json);
+    infoCommand(json, measureAgain);
+  } else if (bencher->parsed()) {
+    benchCommand(bench);
+  } else if (tuner->parsed()) {
+    tuneCommand(tune);
   } else if (prober->parsed()) {
     probeDisplayCommand(argv[0]);
   } else {

@@ -12,6 +12,8 @@
 
 #include "app/export_menu.hpp"
 #include "app/file_menu.hpp"
+#include "app/lab_switch.hpp"
+#include "app/live_analysis.hpp"
 #include "app/run_menu.hpp"
 #include "app/status_line.hpp"
 #include "compute/io/scene_file.hpp"
@@ -19,6 +21,7 @@
 #include "widgets/gallery.hpp"
 #include "widgets/parameter_form.hpp"
 #include "widgets/result_plot.hpp"
+#include "widgets/roofline_plot.hpp"
 #include "widgets/theme.hpp"
 #include "widgets/timing_plot.hpp"
 #include "widgets/viewport.hpp"
@@ -47,6 +50,7 @@ MainWindow::MainWindow(const Scene& scene, std::optional<Backend> backend, bool 
       form_(new ParameterForm),
       timingPlot_(new TimingPlot),
       resultPlot_(new ResultPlot),
+      analysis_(new LiveAnalysis(*worker_, *timingPlot_, this)),
       inputBanner_(new Banner(Banner::Severity::error)),
       runBanner_(new Banner(Banner::Severity::error)),
       warningBanner_(new Banner(Banner::Severity::warning)),
@@ -86,7 +90,8 @@ void MainWindow::createCenter() {
   column->addWidget(runBanner_);
   column->addWidget(viewport_, 1);
   column->addWidget(warningBanner_);
-  setCentralWidget(center);
+  lab_ = new LabSwitch(*this, center, *worker_, *fileMenu_);
+  setCentralWidget(lab_);
 }
 
 void MainWindow::createDocks() {
@@ -102,6 +107,17 @@ void MainWindow::createDocks() {
   dock("parametersDock", tr("Parameters"), form_, Qt::RightDockWidgetArea);
   dock("timingsDock", tr("Timings"), timingPlot_, Qt::BottomDockWidgetArea);
   dock("resultsDock", tr("Results"), resultPlot_, Qt::BottomDockWidgetArea);
+  dock("rooflineDock", tr("Roofline"), &analysis_->plot(), Qt::BottomDockWidgetArea);
+  dock("findingsDock", tr("Findings"), &analysis_->findingsPanel(), Qt::BottomDockWidgetArea);
+  tuckAnalysisAway();
+}
+
+void MainWindow::tuckAnalysisAway() {
+  for (const auto& [front, back] :
+       {std::pair{"timingsDock", "rooflineDock"}, {"resultsDock", "findingsDock"}}) {
+    tabifyDockWidget(findChild<QDockWidget*>(front), findChild<QDockWidget*>(back));
+    findChild<QDockWidget*>(front)->raise();
+  }
 }
 
 void MainWindow::fillGallery() {
@@ -125,6 +141,7 @@ void MainWindow::fillGallery() {
 
 void MainWindow::createMenus(bool interop) {
   auto* exportMenu = new ExportMenu(document_, *worker_, *timingPlot_, *resultPlot_, this);
+  exportMenu->addRoofline(analysis_->plot());
   auto* runMenu = new RunMenu(document_, *worker_, interop, this);
   const auto announce = [this](const QString& path) {
     showDocument();
@@ -147,10 +164,12 @@ void MainWindow::createMenus(bool interop) {
   redo->setIcon(glyphIcon(Glyph::redo));
 
   menuBar()->addMenu(fileMenu_);
-  menuBar()->addMenu(tr("E&dit"))->addActions({undo, redo});
+  QMenu* editMenu = menuBar()->addMenu(tr("E&dit"));
+  editMenu->addActions({undo, redo});
   createViewMenu();
   menuBar()->addMenu(runMenu);
   menuBar()->addMenu(exportMenu);
+  lab_->hideInLab({editMenu->menuAction(), runMenu->menuAction(), exportMenu->menuAction()});
   menuBar()
       ->addMenu(tr("&Help"))
       ->addAction(tr("&Controls and Version"), QKeySequence::HelpContents, this, [this] {
@@ -172,10 +191,14 @@ void MainWindow::createMenus(bool interop) {
       {fileMenu_->openAction(), fileMenu_->saveAction(), exportMenu->frameAction(), undo, redo});
   toolBar->addSeparator();
   runMenu->addTo(*toolBar);
+  toolBar->addSeparator();
+  lab_->addTo(*toolBar);
 }
 
 void MainWindow::createViewMenu() {
   QMenu* menu = menuBar()->addMenu(tr("&View"));
+  menu->addAction(lab_->action());
+  menu->addSeparator();
   menu->addAction(tr("&Fit the Picture"), tr("Ctrl+0"), viewport_, &Viewport::resetView);
   QAction* match = menu->addAction(tr("&Match the Image Size to the Viewport"), tr("Ctrl+M"), this,
                                    [this] { document_.resizePicture(viewport_->sizeInDevicePixels()); });
@@ -189,6 +212,7 @@ void MainWindow::createViewMenu() {
     menu->addAction(dock->toggleViewAction());
   }
   menu->addAction(tr("&Reset the Layout"), this, [this] { restoreState(defaultLayout_); });
+  lab_->hideInLab(menu->actions().mid(1));
 
   menu->addSeparator();
   QAction* light = menu->addAction(tr("&Light Theme"));
@@ -211,6 +235,7 @@ void MainWindow::connectDocument() {
   connect(&document_, &Document::accepted, this,
           [this](bool restart) { worker_->load(document_.lastGood(), document_.backend(), restart); });
   connect(&document_, &Document::replaced, this, [this] {
+    lab_->action()->setChecked(false);
     viewport_->resetView();
     worker_->choosePlot(0);
     worker_->setRunning(true);
@@ -248,7 +273,9 @@ void MainWindow::restoreLayout() {
     setWindowState(size() == preferred ? Qt::WindowNoState : Qt::WindowMaximized);
   }
   defaultLayout_ = saveState();
-  restoreState(settings.value("layout").toByteArray());
+  if (restoreState(settings.value("layout").toByteArray()) && !settings.contains("layoutHasAnalysis")) {
+    tuckAnalysisAway();  // Qt gives a dock that a layout does not know a column of its own
+  }
 }
 
 void MainWindow::showDocument() {
@@ -261,7 +288,12 @@ void MainWindow::showDocument() {
   setWindowModified(document_.isModified());
 }
 
+void MainWindow::openKernel(const QString& fileOrExample) {
+  lab_->openKernel(fileOrExample);
+}
+
 void MainWindow::showError(const QString& message) {
+  lab_->action()->setChecked(false);
   inputBanner_->setMessage(message);
   inputBanner_->show();  // even if the same one was dismissed
 }
@@ -278,10 +310,11 @@ bool MainWindow::event(QEvent* event) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  event->setAccepted(fileMenu_->mayDiscard());
+  event->setAccepted(lab_->mayDiscard() && fileMenu_->mayDiscard());
   QSettings settings;
   settings.setValue("geometry", saveGeometry());
-  settings.setValue("layout", saveState());
+  settings.setValue("layout", lab_->simulationLayout());
+  settings.setValue("layoutHasAnalysis", true);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

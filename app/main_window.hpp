@@ -12,8 +12,11 @@ namespace warpglass {
 class Banner;
 class FileMenu;
 class Gallery;
+class LabSwitch;
+class LiveAnalysis;
 class ParameterForm;
 class ResultPlot;
+
 class TimingPlot;
 class Viewport;
 
@@ -29,6 +32,9 @@ class MainWindow : public QMainWindow {
   Document& document() { return document_; }
   Worker& worker() { return *worker_; }
 
+  /// Shows the lab, with a kernel's file or example in its editor.
+  void openKernel(const QString& fileOrExample);
+
  protected:
   bool event(QEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
@@ -38,6 +44,7 @@ class MainWindow : public QMainWindow {
  private:
   void createCenter();
   void createDocks();
+  void tuckAnalysisAway();
   void fillGallery();
   void createMenus(bool interop);
   void createViewMenu();
@@ -56,6 +63,8 @@ class MainWindow : public QMainWindow {
   ParameterForm* form_;
   TimingPlot* timingPlot_;
   ResultPlot* resultPlot_;
+  LiveAnalysis* analysis_;
+  LabSwitch* lab_ = nullptr;
   Banner* inputBanner_;
   Banner* runBanner_;
   Banner* warningBanner_;

@@ -1,11 +1,9 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <atomic>
-#include <csignal>
 #include <filesystem>
 
 #include "app/commands.hpp"
+#include "app/terminal.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
@@ -13,50 +11,10 @@
 #include "compute/io/run_files.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
+#include "compute/lab/user/kernel_file.hpp"
 
 namespace warpglass {
 namespace {
-
-std::atomic<bool> writingFiles = false;
-std::atomic<bool> interruptedWhileWriting = false;
-
-/// Until the files are being written there is nothing to tidy, so Ctrl-C need not wait for a slice to end.
-void onInterrupt(int /*signal*/) {
-  if (writingFiles) {
-    interruptedWhileWriting = true;
-    return;
-  }
-  constexpr std::string_view message = "\nInterrupted; nothing was written.\n";
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
-  _exit(130);
-}
-
-/// One line on a terminal, erased at the end.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-
-  ~ProgressLine() {
-    if (onTerminal_) {
-      std::fputs("\r\033[K", stderr);
-    }
-  }
-
-  void show(double fraction) {
-    if (onTerminal_ && sinceShown_.seconds() > 0.2 && fraction > 0) {
-      sinceShown_.restart();
-      fmt::print(stderr, "\r{:5.1f}%, about {:.0f} s to go\033[K", 100 * fraction,
-                 elapsed_.seconds() * (1 / fraction - 1));
-    }
-  }
-
- private:
-  bool onTerminal_ = isatty(STDERR_FILENO) != 0;
-  Stopwatch elapsed_;
-  Stopwatch sinceShown_;
-};
 
 std::vector<FrameTiming> runToEnd(Run& run) {
   std::vector<FrameTiming> timings;
@@ -90,6 +48,10 @@ void printWarnings(const Run& run, std::size_t first) {
 }  // namespace
 
 Scene SceneOptions::load() const {
+  if (lab::is_kernel_file(scene)) {
+    throw InputError({scene}, "",
+                     "this is a kernel's file, not a scene; `warpglass bench` measures and tunes it");
+  }
   Scene loaded = load_scene(scene);
   for (const std::string& assignment : overrides) {
     apply_override(loaded, assignment);
@@ -102,8 +64,7 @@ Scene SceneOptions::load() const {
 }
 
 void runCommand(const RunOptions& options) {
-  std::signal(SIGINT, onInterrupt);
-  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit becomes an error that names the file
+  exitOnInterrupt();
 
   Scene scene = options.load();
   const bool sized = !options.frameSize.empty();
@@ -132,16 +93,14 @@ void runCommand(const RunOptions& options) {
   run.queue().end_frame();
   timings.push_back(run.queue().take_frames().at(0));
 
-  writingFiles = true;
+  deferInterrupts();
   write_run_files(folder, run, frame, timings);
   printWarnings(run, earlyWarnings);
   fmt::print("{}: {} {} in {} on {}, {}. The results are in {}\n", scene.type().name, run.progress().steps,
              run.progress().steps == 1 ? "step" : "steps", with_prefix(run.seconds(), "s"),
              device_name(run.queue().backend()), with_prefix(run.rate(), " " + scene.type().rate_unit),
              folder.string());
-  if (interruptedWhileWriting) {
-    throw Cancelled();
-  }
+  throwIfInterrupted();
 }
 
 }  // namespace warpglass

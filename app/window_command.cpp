@@ -11,6 +11,7 @@
 #include "compute/core/gl_interop.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/io/scene_file.hpp"
+#include "compute/lab/user/kernel_file.hpp"
 
 namespace warpglass {
 namespace {
@@ -58,7 +59,12 @@ class Application {
 
 void windowCommand(const WindowOptions& options, char* programName) {
   WindowOptions chosen = options;
-  if (chosen.scene.empty()) {
+  const bool opensKernel = lab::is_kernel_file(options.scene);
+  if (opensKernel && !options.overrides.empty()) {
+    throw InputError({options.scene}, "--set",
+                     "the window opens a kernel's file as it is; `warpglass bench` takes --set");
+  }
+  if (chosen.scene.empty() || opensKernel) {
     chosen.scene = opening_example;
   }
   const Scene scene = chosen.load();
@@ -71,6 +77,9 @@ void windowCommand(const WindowOptions& options, char* programName) {
   const Application application(programName);
   MainWindow window(scene, options.backend, options.interop);
   window.show();
+  if (opensKernel) {
+    window.openKernel(QString::fromStdString(options.scene));
+  }
   QApplication::exec();
 }
 

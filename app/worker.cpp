@@ -94,6 +94,14 @@ void Worker::choosePlot(int index) {
   request([&](Requests& requests) { requests.plot = index; });
 }
 
+void Worker::hold(bool held) {
+  request([&](Requests& requests) { requests.held = held; });
+}
+
+void Worker::reportLimits() {
+  request([](Requests& requests) { requests.wantsLimits = true; });
+}
+
 void Worker::startJob(Job job) {
   cancelled_ = false;
   request([&](Requests& requests) { requests.orders.job = std::move(job); });

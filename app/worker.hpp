@@ -10,6 +10,7 @@
 #include <mutex>
 #include <optional>
 
+#include "compute/core/limits.hpp"
 #include "compute/core/run.hpp"
 
 class QOffscreenSurface;
@@ -56,6 +57,12 @@ class Worker : public QObject {
   void allowInterop(bool allowed);
   void inspect(std::optional<PicturePoint> point);
   void choosePlot(int index);
+
+  /// While it is held it does no work, and it remembers whether it was running.
+  void hold(bool held);
+
+  /// Asks for `limitsKnown` now, and whenever the back end changes. The run waits while they are measured.
+  void reportLimits();
   void startJob(Job job);
   void cancelJob() { cancelled_ = true; }
 
@@ -68,6 +75,7 @@ class Worker : public QObject {
   void frameShown(const warpglass::FrameTiming& timing);
   void plotted(const QStringList& titles, int chosen, const warpglass::Plot& plot);
   void inspected(const QString& reading);
+  void limitsKnown(const warpglass::Limits& limits);
   void jobProgressed(double fraction);
 
   /// `error` is empty after success or cancellation.
@@ -82,6 +90,8 @@ class Worker : public QObject {
     // Standing wishes.
     bool repeating = false;
     bool interop = true;
+    bool held = false;
+    bool wantsLimits = false;
     int plot = 0;
     std::optional<PicturePoint> cursor;
     std::optional<Backend> backend;

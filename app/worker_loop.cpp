@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compute/lab/measure_limits.hpp"
+
 namespace warpglass {
 namespace {
 
@@ -9,6 +11,7 @@ constexpr double frameSeconds = 1.0 / 60;
 constexpr double readingSeconds = 0.05;
 constexpr double shortestPlotSeconds = 0.15;
 constexpr double idleSeconds = 3600;
+constexpr std::size_t spansInAFrame = 300;
 
 /// Costly frames and plots come less often, so that they take no more than these shares of the time.
 constexpr double mostFrameShare = 0.3;
@@ -31,6 +34,7 @@ void Worker::Loop::run() {
       }
       obey(*std::move(requests));
     }
+    guarded([this] { sendLimits(); });
     if (secondsUntilDue() <= 0) {
       guarded([this] { advance(); });
     }
@@ -138,7 +142,7 @@ void Worker::Loop::perform(const Job& job) {
 }
 
 bool Worker::Loop::hasWork() const {
-  if (!run_ || !status_.error.isEmpty()) {
+  if (!run_ || !status_.error.isEmpty() || wishes_.held) {
     return false;
   }
   const Progress progress = run_->progress();
@@ -204,12 +208,21 @@ void Worker::Loop::showFrame() {
   const Stopwatch clock;
   publisher_.publish(*run_);
   drawSeconds_ = clock.seconds();
-  queue.end_frame();
   queue.wait();
+  queue.end_frame();
+  queue.keep_spans(spansInAFrame);
   const FrameTiming timing = queue.take_frames().back();
+  queue.keep_spans(0);
   status_.busBytes = timing.bus_bytes;
   statusStale_ = true;
   emit worker_.frameShown(timing);
+}
+
+void Worker::Loop::sendLimits() {
+  if (run_ && wishes_.wantsLimits && !wishes_.held && limitsSent_ != run_->queue().backend()) {
+    limitsSent_ = run_->queue().backend();
+    emit worker_.limitsKnown(lab::device_limits(*limitsSent_));
+  }
 }
 
 void Worker::Loop::sendPlot() {

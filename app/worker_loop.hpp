@@ -33,6 +33,7 @@ class Worker::Loop {
   void advance();
   void present();
   void showFrame();
+  void sendLimits();
   void sendPlot();
   void sendStatus();
 
@@ -55,6 +56,7 @@ class Worker::Loop {
   double drawSeconds_ = 0;
   double plotSeconds_ = 0;
   bool statusStale_ = false;
+  std::optional<Backend> limitsSent_;
 };
 
 }  // namespace warpglass

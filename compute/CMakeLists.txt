@@ -2,6 +2,8 @@ find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TBB REQUIRED)
@@ -11,26 +13,46 @@ pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedExamples.cmake)
 warpglass_embed_examples(${CMAKE_CURRENT_BINARY_DIR}/examples.inc)
 
+# What the lab shows of its rungs, and what it compiles while it runs.
+file(GLOB lab_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     lab/cases/* lab/screen.cpp lab/apis/opencl_kernel.cpp */solver_c*.* cloth/stepper.cpp fractal/escape.hpp
+     raytracer/*.hpp ${PROJECT_SOURCE_DIR}/resources/lab/* ${PROJECT_SOURCE_DIR}/resources/kernels/*)
+list(TRANSFORM lab_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE lab_source_paths)
+add_custom_command(
+  OUTPUT lab_sources.inc
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${lab_sources}" -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=lab_sources.inc
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedSources.cmake
+  DEPENDS ${lab_source_paths}
+  VERBATIM)
+
 # Each folder is picked up whole. Files named *.cu or *_cuda.cpp need the CUDA Toolkit.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
 if(WARPGLASS_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "/without_cuda\\.cpp$")
 else()
   list(FILTER sources EXCLUDE REGEX "(\\.cu|_cuda\\.cpp)$")
-  list(APPEND sources core/without_cuda.cpp)
+  list(APPEND sources core/without_cuda.cpp lab/without_cuda.cpp)
 endif()
 
-add_library(warpglass_compute STATIC ${sources})
+add_library(warpglass_compute STATIC ${sources} lab_sources.inc)
 add_library(warpglass::compute ALIAS warpglass_compute)
 target_include_directories(warpglass_compute PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(warpglass_compute PUBLIC WARPGLASS_HAS_CUDA=$<BOOL:${WARPGLASS_HAS_CUDA}>)
 target_compile_options(warpglass_compute PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>")
 target_link_libraries(warpglass_compute
   PUBLIC fmt::fmt
-  PRIVATE HDF5::HDF5 hwy::hwy nlohmann_json::nlohmann_json PkgConfig::MPFR PNG::PNG TBB::tbb
-          tomlplusplus::tomlplusplus)
+  PRIVATE HDF5::HDF5 hwy::hwy nlohmann_json::nlohmann_json OpenCL::OpenCL OpenGL::EGL OpenGL::OpenGL
+          PkgConfig::MPFR PNG::PNG TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+
+# These only describe and report, and build in far less time so.
+file(GLOB reporting lab/report/*.cpp lab/user/kernel_*.cpp lab/user/launch_plan.cpp)
+set_source_files_properties(${reporting} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
+
 if(WARPGLASS_HAS_CUDA)
   target_link_libraries(warpglass_compute PUBLIC CUDA::cudart_static)
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
+  set_source_files_properties(lab/user/compiler_cuda.cpp PROPERTIES COMPILE_DEFINITIONS
+    "WARPGLASS_CUDA_HEADERS=\"${cuda_headers}\";WARPGLASS_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
   # Rays are mostly divisions and square roots, and two units in the last place do not show.
   set_source_files_properties(raytracer/kernels.cu PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
 endif()

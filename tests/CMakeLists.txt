@@ -20,11 +20,12 @@ warpglass_test(window_test window warpglass_app Qt6::Test)
 warpglass_test(compute_test compute rapidcheck GTest::gtest_main)
 warpglass_test(command_test app Qt6::Gui nlohmann_json::nlohmann_json GTest::gtest_main)
 add_dependencies(command_test warpglass)
+add_dependencies(window_test warpglass)
 
 add_executable(speed_bench bench/speed_bench.cpp)
 target_link_libraries(speed_bench PRIVATE test_support warpglass_app)
 
-gtest_discover_tests(compute_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+gtest_discover_tests(compute_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 gtest_discover_tests(command_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 # Each window test gets a virtual display of its own, so that it never disturbs the user's.

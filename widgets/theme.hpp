@@ -30,7 +30,8 @@ enum class Glyph : std::uint8_t {
   picture,
   add,
   remove,
-  close
+  close,
+  lab
 };
 
 /// An icon that is drawn in the current theme's text colour, at any scale.

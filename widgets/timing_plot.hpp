@@ -22,6 +22,9 @@ class TimingPlot : public PlotPanel {
   /// What is on show, numbered in the order of arrival.
   const std::vector<FrameTiming>& frames() const { return frames_; }
 
+  /// In the order of their colours.
+  const std::vector<std::string>& stagesSeen() const { return stagesSeen_; }
+
  private:
   void populate(const QPalette& colors) override;
 

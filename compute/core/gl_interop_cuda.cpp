@@ -32,6 +32,7 @@ class Registration final : public SharedWithGl {
     {
       const auto scope = queue.measure_on_host({.name = "map and unmap"});
       check_cuda(cudaGraphicsMapResources(1, &resource_, queue.stream()), "mapping a GL object");
+      queue.wait();  // the GPU turns from OpenGL to CUDA now, and that is no part of the first kernel
     }
     try {
       point_at_mapping(target);

@@ -28,7 +28,7 @@ struct Limits {
   double round_trip_seconds = 0;  ///< For one, and the wait for it.
 
   // As the device reports them.
-  double cache_bytes = 0;  ///< Of the last level.
+  double cache_bytes = 0;  ///< All of L2.
   double processors = 0;
   double threads_per_processor = 0;
   double registers_per_processor = 0;

@@ -126,18 +126,19 @@ FrameTiming Queue::read_frame(const ClosedFrame& closed) {
     const Stage& stage = each.stage;
     StageTiming timing{stage.name,         each.milliseconds, stage.bytes,  stage.flops,      1,
                        stage.double_share, stage.crosses_bus, each.on_host, each.launch.facts};
+    const bool keeps_span = frame.spans.size() < most_spans_;
     double start = each.began;
     if (each.stop != nullptr) {
       // The device's clock is tied to the host's at the frame's first event.
       first_on_device = first_on_device != nullptr ? first_on_device : &each;
-      start = keeps_spans_ ? first_on_device->began + between(first_on_device->start, each.start) : 0;
+      start = keeps_span ? first_on_device->began + between(first_on_device->start, each.start) : 0;
       timing.milliseconds = retire(each.start, each.stop);
       timing.milliseconds -= each.exact ? std::min(*timer_cost_, 0.9 * timing.milliseconds) : 0;
     }
     if (each.launch.function != nullptr) {
       complete(timing.kernel, each.launch.function);
     }
-    if (keeps_spans_) {
+    if (keeps_span) {
       frame.spans.push_back({stage.name, each.launch.kernel, start, timing.milliseconds, each.on_host});
     }
     frame.add(timing);

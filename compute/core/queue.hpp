@@ -98,7 +98,10 @@ class Queue {
   void off_the_record(const std::function<void()>& work);
 
   void set_timing(Timing timing);
-  void keep_spans(bool keep) { keeps_spans_ = keep; }
+
+  /// Frames that are taken from now on hold the spans of up to so many of their stages.
+  void keep_spans(std::size_t most) { most_spans_ = most; }
+  static constexpr std::size_t all_spans = ~std::size_t{0};
 
   /// Closes the frame that the stages since the last call belong to, and returns its number.
   std::int64_t end_frame();
@@ -166,7 +169,7 @@ class Queue {
   double seconds_off_the_record_ = 0;
   Timing timing_ = Timing::ordinary;
   std::optional<double> timer_cost_;
-  bool keeps_spans_ = false;
+  std::size_t most_spans_ = 0;
   std::int64_t frames_taken_ = 0;
 };
 

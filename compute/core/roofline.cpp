@@ -23,6 +23,11 @@ std::string Placement::text() const {
   return limit == Limit::none ? "on the host" : percent_text(share) + " of " + std::string(limit_name(limit));
 }
 
+double launch_milliseconds(const StageTiming& stage, const Limits& limits) {
+  // A CPU stage with one task launches nothing, and a queued launch's cost is partly outside its stage.
+  return std::min(stage.milliseconds, 1e3 * stage.launches * limits.launch_seconds);
+}
+
 Placement place(const StageTiming& stage, const Limits& limits) {
   if (stage.milliseconds <= 0 || (limits.backend == Backend::cuda && stage.on_host && !stage.crosses_bus)) {
     return {};
@@ -34,9 +39,6 @@ Placement place(const StageTiming& stage, const Limits& limits) {
       placement.floor_milliseconds = milliseconds;
     }
   };
-  // A CPU stage with one task launches nothing, and a stage's own time leaves out a queued launch's cost.
-  consider(Limit::launch, std::min(stage.milliseconds, 1e3 * stage.launches * limits.launch_seconds));
-
   if (stage.crosses_bus) {
     consider(Limit::bus,
              milliseconds_for(stage.bytes, std::max(limits.pinned_upload, limits.pinned_download)));
@@ -50,6 +52,11 @@ Placement place(const StageTiming& stage, const Limits& limits) {
              cached ? milliseconds_for(stage.bytes, limits.cache_bandwidth) : from_memory);
     consider(Limit::float_rate, milliseconds_for(stage.flops * (1 - stage.double_share), limits.float_rate));
     consider(Limit::double_rate, milliseconds_for(stage.flops * stage.double_share, limits.double_rate));
+  }
+  // Launching binds only where it is most of the stage: otherwise it says nothing about the rest.
+  const double launching = launch_milliseconds(stage, limits);
+  if (launching >= 0.5 * stage.milliseconds || placement.limit == Limit::none) {
+    consider(Limit::launch, launching);
   }
   placement.share = placement.floor_milliseconds / stage.milliseconds;
   placement.intensity = stage.bytes > 0 ? stage.flops / stage.bytes : 0;

@@ -27,6 +27,9 @@ struct Placement {
   std::string text() const;
 };
 
+/// What a stage's launches would take if they did nothing.
+double launch_milliseconds(const StageTiming& stage, const Limits& limits);
+
 /// The limit that takes longest to do a stage's work. The cache stands in for memory where a launch's bytes
 /// fit in it, or where memory could not have kept up. A GPU's limits say nothing about work on the host.
 Placement place(const StageTiming& stage, const Limits& limits);

@@ -102,17 +102,23 @@ struct Orbits {
     }
   }
 
-  /// Runs each lane's last block step by step, and returns the smoothing offsets.
+  /// Runs each lane's last block step by step, and returns what `Counts` keeps as offsets.
   HWY_INLINE Vector finish(int limit, Vector radius_squared) {
     for (;;) {
       const Mask below_limit = hn::RebindMask(Tag{}, count < hn::Set(Whole{}, limit));
       const Mask inside = hn::And(below_limit, norm(re, im) <= radius_squared);
       if (hn::AllFalse(Tag{}, inside)) {
-        return smoothing_offset(below_limit);
+        return hn::IfThenElse(below_limit, smoothing_offset(below_limit), iterations_run(limit));
       }
       step_where(inside);
       count = count - hn::VecFromMask(Whole{}, hn::RebindMask(Whole{}, inside));
     }
+  }
+
+  /// In the lanes that never escaped.
+  HWY_INLINE Vector iterations_run(int limit) const {
+    const auto bound = hn::Set(Whole{}, limit);
+    return hn::ConvertTo(Tag{}, hn::IfThenElse(count > bound, count - hn::Set(Whole{}, limit + 1), count));
   }
 
   HWY_INLINE Vector smoothing_offset(Mask escaped) {
@@ -175,11 +181,8 @@ void iterate_span(const Plane& plane, int row, int first, int end, Counts counts
     const std::size_t pixel = static_cast<std::size_t>(row) * plane.width + column;
     const int limit = plane.max_iterations;
     for (int i = 0; i < lesser(together, end - column); ++i) {
-      const auto total = static_cast<std::int32_t>(totals[i]);
-      const auto iterations_run = static_cast<float>(total > limit ? total - limit - 1 : total);
-      const auto smoothing = static_cast<float>(reals[i]);
-      counts.count[pixel + i] = lesser(total, limit);
-      counts.offset[pixel + i] = total < limit ? smoothing : iterations_run;
+      counts.count[pixel + i] = lesser(static_cast<std::int32_t>(totals[i]), limit);
+      counts.offset[pixel + i] = static_cast<float>(reals[i]);
     }
   }
 }

@@ -1,67 +1,17 @@
-// Runs the real program, with no display.
+#include "tests/app/command.hpp"
 
 #include <QImage>
-#include <QProcess>
-#include <QStandardPaths>
 #include <csignal>
-#include <nlohmann/json.hpp>
 
-#include "tests/support/files.hpp"
-#include "tests/support/scenes.hpp"
+#include "compute/lab/user/kernel_parameters.hpp"
 
 namespace warpglass::test {
 namespace {
 
-using Json = nlohmann::json;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::StartsWith;
-
-/// The one built with this test, or else the one on the path.
-QString program() {
-  const auto built =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "warpglass";
-  return std::filesystem::exists(built) ? QString(built.c_str())
-                                        : QStandardPaths::findExecutable("warpglass");
-}
-
-class Command : public ::testing::Test {
- protected:
-  void start(const QString& executable, const QStringList& arguments) {
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
-      environment.remove(name);
-    }
-    environment.insert(extra_environment);
-    process.setProcessEnvironment(environment);
-    process.setWorkingDirectory(folder.path().c_str());
-    process.start(executable, arguments);
-  }
-
-  /// The exit status, or -1 after a crash.
-  int finish() {
-    process.waitForFinished(-1);
-    output = process.readAllStandardOutput().toStdString();
-    errors = process.readAllStandardError().toStdString();
-    return process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1;
-  }
-
-  int run(const QString& arguments) {
-    start(program(), QProcess::splitCommand(arguments));
-    return finish();
-  }
-
-  Json summary(const std::string& subfolder) const {
-    return Json::parse(read_file(folder / (subfolder + "/summary.json")));
-  }
-
-  ScratchFolder folder;
-  QProcess process;
-  QProcessEnvironment extra_environment;
-  std::string output;
-  std::string errors;
-};
 
 TEST_F(Command, RunWritesEveryFileAndItsPictureRunsAgain) {
   ASSERT_EQ(run("run mandelbrot --set image.width=40 --set image.height=30 --set view.center_im=0.9 "
@@ -160,7 +110,8 @@ TEST_F(Command, FailuresAreStatusOneAndLeaveEarlierResults) {
   EXPECT_THAT(errors, HasSubstr("diverged"));
 
   // The picture fits under this limit on a file's size, and the data does not.
-  start("sh", {"-c", "ulimit -f 400; exec \"$0\" run julia --frame-size 400x300 --out out", program()});
+  start("sh", {"-c", "ulimit -f 400; exec \"$0\" run julia --frame-size 400x300 --out out",
+               program_under_test().c_str()});
   EXPECT_EQ(finish(), 1);
   EXPECT_THAT(errors, HasSubstr("out/data.h5: could not be written"));
 
@@ -170,7 +121,8 @@ TEST_F(Command, FailuresAreStatusOneAndLeaveEarlierResults) {
 }
 
 TEST_F(Command, InterruptIsStatus130) {
-  start(program(), {"run", "lamp-room", "--set", "render.samples=1000000", "--out", "out"});
+  start(program_under_test().c_str(),
+        {"run", "lamp-room", "--set", "render.samples=1000000", "--out", "out"});
   while (!std::filesystem::exists(folder / "out") && !process.waitForFinished(10)) {
   }
   kill(static_cast<pid_t>(process.processId()), SIGINT);
@@ -184,6 +136,8 @@ TEST_F(Command, InfoWorksAndTheWindowExplainsWithNoDisplayOrABrokenOne) {
     ASSERT_EQ(run("info --json"), 0) << errors;
     const Json info = Json::parse(output);
     EXPECT_EQ(info["cuda"]["available"], gpu_info().usable);
+    EXPECT_GT(info["limits"]["cpu"]["memory_bytes_per_second"], 0);
+    EXPECT_EQ(info["limits"]["cuda"].is_object(), gpu_info().usable);
     EXPECT_EQ(info["interop"]["available"], false);
     EXPECT_TRUE(info["interop"]["reason"].is_string());
 
@@ -206,7 +160,9 @@ TEST_F(Command, DescribeListsEveryParameter) {
 
 TEST_F(Command, TheManualsTablesAreCurrent) {
   const std::string manual = read_file("docs/parameters.md");
-  for (const SimulationType* type : simulation_types()) {
+  std::vector<const SimulationType*> types = simulation_types();
+  types.push_back(&lab::kernel_file_type());
+  for (const SimulationType* type : types) {
     ASSERT_EQ(run(QString("describe --markdown ") + type->name.c_str()), 0);
     EXPECT_NE(manual.find(output), std::string::npos) << "run scripts/update-generated, for " << type->name;
   }

@@ -48,6 +48,12 @@ std::vector<std::string> ScratchFolder::names(const std::string& subfolder) cons
   return all;
 }
 
+std::string program_under_test() {
+  const auto built =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "warpglass";
+  return std::filesystem::exists(built) ? built.string() : "warpglass";
+}
+
 std::string read_file(const std::string& path) {
   std::ostringstream bytes;
   bytes << std::ifstream(path, std::ios::binary).rdbuf();

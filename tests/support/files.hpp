@@ -27,6 +27,9 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
+/// The `warpglass` that was built with this test, or else the one on the path.
+std::string program_under_test();
+
 std::string read_file(const std::string& path);
 std::vector<std::string> read_lines(const std::string& path);
 

@@ -37,12 +37,6 @@ Scene smallField(const Overrides& more = {}) {
   return scene;
 }
 
-void answerNextQuestion(QMessageBox::StandardButton answer) {
-  QTimer::singleShot(0, [answer] {
-    qobject_cast<QMessageBox*>(QApplication::activeModalWidget())->button(answer)->click();
-  });
-}
-
 TEST(Editing, TypingReachesThePictureAndUndoTakesItBack) {
   User user(smallFractal());
   user.waitUntilIdle();

@@ -7,6 +7,7 @@
 #include <QSettings>
 #include <QSpinBox>
 #include <QTest>
+#include <QTimer>
 #include <QToolButton>
 
 #include "app/export_menu.hpp"
@@ -38,6 +39,16 @@ double pictureDifference(const QImage& a, const QImage& b) {
     sum += std::abs(qRed(p) - qRed(q)) + std::abs(qGreen(p) - qGreen(q)) + std::abs(qBlue(p) - qBlue(q));
   }
   return sum / (3 * side * side);
+}
+
+void answerNextQuestion(QMessageBox::StandardButton answer) {
+  QTimer::singleShot(0, [answer] {
+    if (auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
+      question->button(answer)->click();
+    } else {
+      answerNextQuestion(answer);
+    }
+  });
 }
 
 QImage toQImage(const Image& image) {
@@ -149,7 +160,11 @@ std::string User::beginExport(const QString& kind, const std::string& name,
   for (const auto& [field, value] : numbers) {
     dialog.findChild<QSpinBox*>(field)->setValue(value);
   }
-  auto* path = dialog.findChild<QLineEdit*>("path");
+  return finishExport(name);
+}
+
+std::string User::finishExport(const std::string& name) {
+  auto* path = find<ExportDialog>().findChild<QLineEdit*>("path");
   path->setText(QString::fromStdString(folder_ / name));
   QTest::keyClick(path, Qt::Key_Return);
   return folder_ / name;

@@ -2,6 +2,7 @@
 
 #include <QEvent>
 #include <QImage>
+#include <QMessageBox>
 #include <functional>
 #include <map>
 #include <memory>
@@ -18,6 +19,8 @@ void waitUntil(const std::function<bool()>& condition);
 
 /// The mean difference of two pictures' channels, from 0 to 255, after scaling both to one small size.
 double pictureDifference(const QImage& a, const QImage& b);
+
+void answerNextQuestion(QMessageBox::StandardButton answer);
 
 QImage toQImage(const Image& image);
 
@@ -64,6 +67,7 @@ class User {
   /// Fills in an export's dialog, whose number fields go by their object names, and returns the path.
   std::string beginExport(const QString& kind, const std::string& name,
                           const std::map<QString, int>& numbers = {});
+  std::string finishExport(const std::string& name);
   void waitForExport();
   std::string exportTo(const QString& kind, const std::string& name,
                        const std::map<QString, int>& numbers = {});

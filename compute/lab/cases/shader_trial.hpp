@@ -1,0 +1,36 @@
+#pragma once
+
+#include "compute/lab/apis/gl_context.hpp"
+#include "compute/lab/apis/gl_objects.hpp"
+#include "compute/lab/screen.hpp"
+
+namespace warpglass::lab {
+
+/// A shader that covers a texture of bytes, which is where the other rungs' pictures are bound for.
+class ShaderTrial : public Trial {
+ public:
+  ShaderTrial(Workbench& bench, const std::string& file, const Stage& stage, int width, int height)
+      : Trial(bench.queue(Backend::cpu)),
+        gl_(bench.gl()),
+        program_(file),
+        target_(width, height, false),
+        stage_(stage) {
+    program_.use();
+    glUniform2i(0, width, height);
+  }
+
+  Site site() const override { return gl_.site(); }
+  std::vector<float> result() override { return levels_of(target_.download()); }
+
+  void frame() override {
+    gl_.run(queue(), stage_, [&] { program_.cover(target_); });
+  }
+
+ private:
+  const GlContext& gl_;
+  GlProgram program_;
+  GlTexture target_;
+  Stage stage_;
+};
+
+}  // namespace warpglass::lab

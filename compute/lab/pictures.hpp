@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+#include "compute/core/color.hpp"
+#include "compute/lab/report.hpp"
+
+namespace warpglass::lab {
+
+/// At most 640 pixels a side: a larger one keeps every nth pixel.
+Picture make_picture(std::string title, std::int64_t width, std::int64_t height,
+                     const std::function<Rgba(std::size_t index)>& color_at);
+
+/// From red, green and blue levels of 0 to 255, pixel by pixel.
+Picture picture_of_levels(std::string title, int width, int height, const std::vector<float>& levels);
+
+/// The sequential colour map, from violet at 0 to yellow at 1.
+Rgba heat_color(double share);
+
+}  // namespace warpglass::lab

@@ -1,0 +1,92 @@
+#include "compute/lab/report/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compute/core/roofline.hpp"
+#include "compute/core/text.hpp"
+
+namespace warpglass::lab {
+namespace {
+
+std::string interval_text(const Estimate& time) {
+  const double reach = std::max(time.high - time.median, time.median - time.low);
+  return time.samples > 1 ? fmt::format("±{:.1f}%", 100 * reach / time.median) : "";
+}
+
+std::string row_text(const Variant& variant, const Report& report) {
+  if (!variant.ran()) {
+    return (variant.failed ? "FAILED: " : "skipped: ") + variant.skipped;
+  }
+  std::string row =
+      fmt::format("{:>8} {:>6}  ", duration_text(variant.time.median), interval_text(variant.time));
+  if (variant.baseline) {
+    row += fmt::format("[was {}: {}]  ", duration_text(variant.baseline->median),
+                       verdict(variant.time, *variant.baseline));
+  }
+  return row + (variant.matches == false ? "WRONG: " + variant.check : stages_text(variant, report));
+}
+
+}  // namespace
+
+std::string limits_text(const Limits& limits) {
+  std::string text = limits.device + "\n";
+  for (const LimitField& field : limit_fields) {
+    if (field.label != nullptr && limits.*field.member > 0) {
+      text += fmt::format("  {:<20}{}\n", field.label, with_prefix(limits.*field.member, field.unit));
+    }
+  }
+  return text;
+}
+
+std::string estimate_text(const Estimate& time) {
+  return time.samples > 1
+             ? fmt::format("{} {}, {} samples", duration_text(time.median), interval_text(time), time.samples)
+             : duration_text(time.median) + ", one sample";
+}
+
+std::string stages_text(const Variant& variant, const Report& report) {
+  const Limits* limits = report.limits_of(variant.hardware);
+  std::vector<std::string> parts;
+  parts.reserve(variant.frame.stages.size());
+  for (const StageTiming& stage : variant.frame.stages) {
+    parts.push_back(stage.name + " " + duration_text(stage.milliseconds) +
+                    (limits != nullptr ? " (" + place(stage, *limits).text() + ")" : ""));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string case_text(const Case& each, const Report& report) {
+  std::string text = "\n" + each.name + (each.question.empty() ? "" : ": " + each.question) + "\n";
+  for (const std::string& ladder : each.ladders()) {
+    const std::vector<const Variant*> variants = each.shown(ladder);
+    std::size_t width = 0;
+    for (const Variant* variant : variants) {
+      width = std::max(width, variant->rung.size());
+    }
+    text += ladder.empty() ? "\n" : "\n  " + ladder + "\n";
+    for (const Variant* variant : variants) {
+      text += fmt::format("    {:<{}}  {:<6} {}\n", variant->rung, width, variant->backend,
+                          row_text(*variant, report));
+    }
+  }
+  for (const HeatMap& map : each.heat_maps) {
+    text += fmt::format("\n  {}\n    {:>16}{:>10}\n", map.title, map.row_label, fmt::join(map.columns, ""));
+    for (std::size_t i = 0; i < map.milliseconds.size(); ++i) {
+      text += i % map.columns.size() == 0 ? fmt::format("    {:>16}", map.rows[i / map.columns.size()]) : "";
+      text += fmt::format("{:>10}", map.milliseconds[i] > 0 ? duration_text(map.milliseconds[i]) : "-");
+      text += (i + 1) % map.columns.size() == 0 ? "\n" : "";
+    }
+  }
+  text += each.findings.empty() ? "" : "\n";
+  for (const std::string& finding : each.findings) {
+    text += "  - " + finding + "\n";
+  }
+  // A user's names must not reach the terminal as its commands.
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
+  return text;
+}
+
+}  // namespace warpglass::lab

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+#include "compute/core/limits.hpp"
+#include "compute/core/queue.hpp"
+#include "compute/lab/sampling.hpp"
+
+namespace warpglass::lab {
+
+class GlContext;
+
+/// This computer lacks what a variant needs. The variant is skipped, with this reason.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct BenchOptions {
+  bool cold = false;   ///< Empties the cache before each sample.
+  bool quick = false;  ///< Small problems and few samples: it checks the results, and says little of speed.
+
+  /// Told what is about to be measured. It may throw Cancelled.
+  std::function<void(const std::string&)> announce = [](const std::string&) {};
+};
+
+/// The devices that a session of measurements shares, each started when it is first needed.
+class Workbench {
+ public:
+  explicit Workbench(BenchOptions options = {});
+  ~Workbench();
+
+  const BenchOptions& options() const { return options_; }
+  Patience patience() const;
+
+  // These throw Unavailable.
+  Queue& queue(Backend backend);
+  GlContext& gl();
+  const Limits& limits(Backend backend);
+
+  void flush_cache(Backend backend);
+
+ private:
+  struct Device {
+    std::unique_ptr<Queue> queue;
+    std::optional<Limits> limits;
+    std::function<void()> flush;
+  };
+
+  Device& device(Backend backend);
+
+  BenchOptions options_;
+  std::array<Device, 2> devices_;
+  std::unique_ptr<GlContext> gl_;
+};
+
+}  // namespace warpglass::lab
