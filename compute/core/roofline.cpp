@@ -53,9 +53,9 @@ Placement place(const StageTiming& stage, const Limits& limits) {
     consider(Limit::float_rate, milliseconds_for(stage.flops * (1 - stage.double_share), limits.float_rate));
     consider(Limit::double_rate, milliseconds_for(stage.flops * stage.double_share, limits.double_rate));
   }
-  // Launching binds only where it is most of the stage: otherwise it says nothing about the rest.
+  // Launching binds only where it is a good part of the stage: otherwise it says nothing about the rest.
   const double launching = launch_milliseconds(stage, limits);
-  if (launching >= 0.5 * stage.milliseconds || placement.limit == Limit::none) {
+  if (launching >= 0.25 * stage.milliseconds || placement.limit == Limit::none) {
     consider(Limit::launch, launching);
   }
   placement.share = placement.floor_milliseconds / stage.milliseconds;

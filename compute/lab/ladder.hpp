@@ -30,8 +30,8 @@ struct Ladder {
   std::string name;
   Agreement agreement;
 
-  /// One value of the result, worked out another way, for checking the first rung at a few thousand places.
-  /// Without it, the first rung is checked against a second run of its own.
+  /// One value of the result, worked out another way, for checking the first rung at ten thousand places or
+  /// more. Without it, the first rung is checked against a second run of its own.
   std::function<double(std::size_t index)> expected;
 
   std::vector<Rung> rungs;

@@ -14,7 +14,7 @@ Picture make_picture(std::string title, std::int64_t width, std::int64_t height,
 /// From red, green and blue levels of 0 to 255, pixel by pixel.
 Picture picture_of_levels(std::string title, int width, int height, const std::vector<float>& levels);
 
-/// The sequential colour map, from violet at 0 to yellow at 1.
+/// The sequential colour map, from near black at 0 to yellow at 1.
 Rgba heat_color(double share);
 
 }  // namespace warpglass::lab

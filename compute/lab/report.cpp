@@ -55,7 +55,8 @@ int set_baseline(Report& report, const Report& baseline) {
   std::map<std::pair<std::string, std::string>, Estimate> times;
   for (const Case& old : baseline.cases) {
     for (const Variant& variant : old.variants) {
-      if (variant.time.median > 0) {
+      // From a picosecond to a few years: no axis could show what lies beyond.
+      if (variant.time.median > 1e-9 && variant.time.median < 1e11) {
         times[{old.name, variant.name()}] = variant.time;
       }
     }

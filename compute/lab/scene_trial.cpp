@@ -17,11 +17,14 @@ class FinishedPicture final : public PictureTrial {
 
   void prepare() override { simulation_->rewind(); }
 
+  /// All of the work is inside one mapping of the texture, as it is for the other rungs.
   void frame() override {
-    while (!simulation_->progress().finished()) {
-      simulation_->advance(all_steps);
-    }
-    screen().show([&](const FrameTarget& target) { simulation_->draw(target); });
+    screen().show([&](const FrameTarget& target) {
+      while (!simulation_->progress().finished()) {
+        simulation_->advance(all_steps);
+      }
+      simulation_->draw(target);
+    });
   }
 
  private:

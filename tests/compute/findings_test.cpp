@@ -57,6 +57,8 @@ TEST(Roofline, TheLimitThatTakesLongestBinds) {
   EXPECT_EQ(bound(kernel(0.01, 1e7, 0)), "25% of L2");
   EXPECT_EQ(bound(kernel(0.5, 1e9, 0)), "50% of L2") << "memory could not have kept up";
   EXPECT_EQ(bound(kernel(0.004, 100, 100)), "50% of launch");
+  EXPECT_EQ(bound(kernel(1, 4e6, 0)), "0.1% of L2")
+      << "launching takes longer than those bytes, but explains nothing";
   EXPECT_EQ(bound({.milliseconds = 2, .flops = 1e9, .launches = 1, .double_share = 1}), "50% of double");
   EXPECT_EQ(bound({.milliseconds = 1, .bytes = 1e7, .launches = 1, .crosses_bus = true}), "20% of bus");
   EXPECT_EQ(bound({.milliseconds = 1, .launches = 1, .on_host = true}), "on the host");

@@ -321,8 +321,9 @@ TEST(Report, ABaselineNeedsOnlyNamesAndMediansAndABadOneIsExplained) {
       [&] { read(R"({"median_ms": "8"})"); },
       ThrowsMessage<InputError>(HasSubstr("old.json: cases.0.variants.0.median_ms: expected a number")));
   EXPECT_THAT([&] { read("{\n,}"); }, ThrowsMessage<InputError>(HasSubstr("line 2, column 1")));
-  EXPECT_THAT([&] { read(std::string(100'000, '[')); },
-              ThrowsMessage<InputError>(HasSubstr("nested more deeply")));
+  EXPECT_THAT([&] { read(std::string(100'000, '[') + std::string(100'000, ']')); },
+              ThrowsMessage<InputError>(HasSubstr("variants.0: expected an object")));
+  EXPECT_EQ(lab::set_baseline(report, read(R"({"name": "a: a", "median_ms": 1.7976e308})")), 0);
   EXPECT_THAT([] { lab::report_from_json("{}", "old.json"); },
               ThrowsMessage<InputError>(HasSubstr("no \"cases\"")));
 }

@@ -287,7 +287,7 @@ void add_lane_maps(Workbench& bench, const raytracer::Settings& settings, Case& 
                                      {Launch::each_bounce, "a kernel for each bounce"}}) {
     const std::vector<LaneCount> lanes = Plain(bench, settings, {launch}).count_lanes();
     into.pictures.push_back(make_picture(
-        fmt::format("Active lanes with {}: yellow is all 32, violet is none", name), settings.width,
+        fmt::format("Active lanes with {}: yellow is all 32, black is none", name), settings.width,
         settings.height,
         [&](std::size_t pixel) { return heat_color(lanes[pixel].rays / (32 * lanes[pixel].warp_casts)); }));
   }

@@ -11,8 +11,10 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::size_t largest_report_bytes = 64'000'000;
-constexpr int deepest_nesting = 16;
+/// For reading: an ordered object takes quadratic time to parse.
+using ReadJson = nlohmann::json;
+
+constexpr std::size_t largest_report_bytes = 8'000'000;
 
 // Each structure lists its keys once, in a `fields` function that a Writer and a Reader both go through.
 
@@ -181,7 +183,7 @@ struct Writer {
 struct Reader {
   static constexpr bool reads = true;
   static constexpr Detail detail = Detail::everything;
-  const Json& object;
+  const ReadJson& object;
   std::string path;
 
   void operator()(const char* key, auto& value) const {
@@ -206,7 +208,7 @@ struct Reader {
   template <class T>
   void into(std::vector<T>& values) const {
     require(object.is_array(), "a list");
-    for (const Json& item : object) {
+    for (const ReadJson& item : object) {
       Reader{item, path + "." + std::to_string(values.size())}.into(values.emplace_back());
     }
   }
@@ -251,7 +253,7 @@ void enrich(Json& written, const Variant& variant, const Limits* limits) {
 }
 
 /// A report that a script has cut down may have only a variant's name and median.
-void complete(Variant& variant, const Json& written, const std::string& path) {
+void complete(Variant& variant, const ReadJson& written, const std::string& path) {
   if (variant.rung.empty()) {
     variant.ladder.clear();
     Reader{written, path}("name", variant.rung);
@@ -269,7 +271,7 @@ Json limits_object(const std::vector<Limits>& limits) {
   return object;
 }
 
-Report read_report(const Json& document) {
+Report read_report(const ReadJson& document) {
   const Reader root{document, ""};
   if (!document.is_object() || !document.contains("cases")) {
     throw InputError({}, "", "this is not what `warpglass bench --json` writes: it has no \"cases\"");
@@ -319,14 +321,8 @@ std::string report_to_json(const Report& report, Detail detail) {
 }
 
 Report report_from_json(std::string_view text, const std::string& source) {
-  const auto refuse_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > deepest_nesting) {
-      throw InputError({}, "", "it is nested more deeply than any report");
-    }
-    return true;
-  };
   try {
-    return read_report(Json::parse(text, refuse_depth));
+    return read_report(ReadJson::parse(text));
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw InputError({source}, "", "not valid JSON:" + std::string(what.substr(what.find(']') + 1, 200)));

@@ -43,8 +43,12 @@ std::vector<double> Scale::ticks(double room) const {
 }
 
 double Svg::text_width(std::string_view text) {
-  return 0.56 * font_size *
-         static_cast<double>(std::ssize(text) - std::count_if(text.begin(), text.end(), continues_a_letter));
+  double ems = 0;
+  for (const char byte : text) {
+    const bool is_wide = (byte >= '0' && byte <= 'Z') || byte == '_';
+    ems += continues_a_letter(byte) ? 0 : (is_wide ? 0.7 : 0.55);
+  }
+  return font_size * ems;
 }
 
 std::string Svg::fitted(std::string_view text, double width) {

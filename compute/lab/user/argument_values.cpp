@@ -93,8 +93,8 @@ Picture draw(const Argument& argument, std::span<const T> values, std::int64_t w
     }
   }
   const bool is_color = argument.components >= 3;
-  const std::string title = fmt::format("{}, from {:.4g} ({}) to {:.4g} ({})", argument.name, low,
-                                        is_color ? "black" : "violet", high, is_color ? "white" : "yellow");
+  const std::string title = fmt::format("{}, from {:.4g} (black) to {:.4g} ({})", argument.name, low, high,
+                                        is_color ? "white" : "yellow");
   return make_picture(title, width, argument.count / width, [&](std::size_t element) {
     const auto share = [&](int component) {
       return static_cast<float>(

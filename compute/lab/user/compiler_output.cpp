@@ -100,7 +100,10 @@ std::vector<Problem> problems_in_log(std::string_view log, const KernelSource& s
         contains(line, "detected in the compilation")) {
       continue;
     }
-    const std::string cause(contains(message, ": ") ? after(message, ": ") : message);
+    std::string cause(contains(message, ": ") ? after(message, ": ") : message);
+    cause += cause.starts_with("cannot open source file")
+                 ? ". If that is a host library, leave it and the host code out."
+                 : "";
     const std::size_t bracket = line.substr(0, place_end).rfind('(');
     if (place_end == nowhere || bracket == nowhere) {
       problems.push_back({{source.path}, "", std::string(line)});
