@@ -79,10 +79,10 @@ struct AssembleRows {
     const float h = surroundings.time_step;
     const Row row = system.row(i);
     const Resistance contact = contact_at(i);
-    Vec3 force =
-        contact.force + (surroundings.given_forces != nullptr
-                             ? surroundings.given_forces[i]
-                             : external_force(vertex.mass, state.velocities[i], surroundings.forces));
+    Vec3 force = external_force(vertex.mass, state.velocities[i], surroundings.forces) + contact.force;
+    if (surroundings.given_forces != nullptr) {
+      force = surroundings.given_forces[i] + contact.force;
+    }
     const Matrix3 own =
         scaled_identity(vertex.mass * (1 + h * surroundings.forces.damping)) + h * contact.slope;
     Matrix3 diagonal = own;

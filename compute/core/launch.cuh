@@ -68,8 +68,8 @@ __device__ inline void add_block_totals(Totals mine, Totals* totals) {
 }
 
 /// A block takes more than one row of tiles when the range is taller than the grid.
-template <class Body>
-__global__ void __launch_bounds__(most_block_threads)
+template <class Body, int most_threads>
+__global__ void __launch_bounds__(most_threads)
     run_body(const __grid_constant__ Body body, int width, int height, Totals* totals) {
   constexpr bool reduces = !std::is_void_v<decltype(call_at(body, 0, 0))>;
   const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -106,8 +106,12 @@ void launch_on_gpu(Queue& queue, Extent extent, const Body& body, Totals* totals
   const dim3 block(shape.x, shape.y);
   dim3 grid = grid_over(extent.width, extent.height, block);
   grid.y = lesser<unsigned>(grid.y, most_rows / block.y);
-  launch_kernel(queue, run_body<Body>, grid, block, 1.0 * extent.width * lesser(extent.height, most_rows),
-                body, extent.width, extent.height, totals);
+
+  // The compiler budgets registers by the bound, and the larger one costs the usual block several percent.
+  const auto kernel = shape.x * shape.y <= body_block_threads ? run_body<Body, body_block_threads>
+                                                              : run_body<Body, most_block_threads>;
+  launch_kernel(queue, kernel, grid, block, 1.0 * extent.width * lesser(extent.height, most_rows), body,
+                extent.width, extent.height, totals);
 }
 
 }  // namespace warpglass
