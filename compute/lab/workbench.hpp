@@ -28,7 +28,7 @@ struct BenchOptions {
   std::function<void(const std::string&)> announce = [](const std::string&) {};
 };
 
-/// The devices that a session of measurements shares, each started when it is first needed.
+/// The devices that measurements share, each started when it is first needed.
 class Workbench {
  public:
   explicit Workbench(BenchOptions options = {});
