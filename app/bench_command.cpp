@@ -24,10 +24,8 @@ void requireKnown(const std::string& name) {
   std::vector<std::string> known = lab::kernel_examples();
   const std::vector<std::string> cases = lab::case_names();
   known.insert(known.begin(), cases.begin(), cases.end());
-  const bool isExample = std::any_of(examples().begin(), examples().end(),
-                                     [&](const Example& example) { return example.name == name; });
-  if (std::error_code error;
-      !isExample && !std::filesystem::exists(name, error) && name.find_first_of("./") == std::string::npos) {
+  if (std::error_code error; !is_example_scene(name) && !std::filesystem::exists(name, error) &&
+                             name.find_first_of("./") == std::string::npos) {
     throw InputError({name}, "", "no such case, file or example. " + suggestion(name, known));
   }
 }

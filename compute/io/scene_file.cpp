@@ -17,6 +17,11 @@ const std::vector<Example>& examples() {
   return all;
 }
 
+bool is_example_scene(const std::string& name) {
+  return std::any_of(examples().begin(), examples().end(),
+                     [&](const Example& example) { return example.name == name; });
+}
+
 Scene load_example(const std::string& name) {
   std::vector<std::string> known;
   for (const Example& example : examples()) {
@@ -34,10 +39,8 @@ Scene load_scene(const std::string& file_or_example) {
   const std::string& path = file_or_example;
   std::error_code error;
   const auto type = std::filesystem::status(path, error).type();
-  const bool is_example = std::any_of(examples().begin(), examples().end(),
-                                      [&](const Example& example) { return example.name == path; });
   if (type == std::filesystem::file_type::not_found ||
-      (type == std::filesystem::file_type::directory && is_example)) {
+      (type == std::filesystem::file_type::directory && is_example_scene(path))) {
     return load_example(path);
   }
 

@@ -19,6 +19,8 @@ inline constexpr const char* opening_example = "mandelbrot";
 /// The built-in scenes, from resources/examples.
 const std::vector<Example>& examples();
 
+bool is_example_scene(const std::string& name);
+
 /// Throws InputError for an unknown name.
 Scene load_example(const std::string& name);
 

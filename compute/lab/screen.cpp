@@ -44,7 +44,7 @@ Screen::Screen(Workbench& bench, Queue& queue, const ScreenOptions& options)
   }
   pixels_ = Buffer<Rgba>(queue,
                          static_cast<std::size_t>(options.width) * options.height * (options.floats ? 4 : 1));
-  host_pixels_.resize(pixels_.size());
+  host_pixels_.resize(options.route == Route::read_back ? pixels_.size() : 0);
 }
 
 Screen::~Screen() = default;
