@@ -21,7 +21,9 @@ struct SceneOptions {
 
 struct RunOptions : SceneOptions {
   std::string folder;
-  std::vector<int> frameSize;  ///< Empty, or a width and a height.
+  std::vector<int> frameSize;      ///< Empty, or a width and a height.
+  double checkpointSeconds = 300;  ///< 0 for none.
+  bool resume = false;
 };
 
 struct WindowOptions : SceneOptions {

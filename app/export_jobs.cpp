@@ -8,6 +8,7 @@
 #include "app/video_encoder.hpp"
 #include "compute/io/hdf5.hpp"
 #include "compute/io/png.hpp"
+#include "compute/io/run_files.hpp"
 #include "compute/io/scene_text.hpp"
 #include "widgets/annotations.hpp"
 
@@ -115,9 +116,15 @@ void exportData(Run& run, const ExportOptions& options, const ProgressReport& re
   if (run.scene().type().resize != nullptr) {
     advanceQuietly(run, 1, report);  // until then, part of the picture belongs to an earlier view
   }
-  write_hdf5(file, run.simulation().results(), scene_to_toml(run.scene()));
+  const Results results = run.simulation().results();
+  write_hdf5(file, results, scene_to_toml(run.scene()));
+  std::list<AtomicFile> companions;
+  write_companions(companions, file.target().parent_path() / (file.target().stem().string() + "-"), results);
   report(1);
   file.commit();
+  for (AtomicFile& companion : companions) {
+    companion.commit();
+  }
 }
 
 void exportSequence(Run& run, const ExportOptions& options, const ProgressReport& report) {

@@ -5,6 +5,7 @@
 
 #include "app/ask_to_save.hpp"
 #include "app/document.hpp"
+#include "compute/core/simulation.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/lab/user/kernel_file.hpp"
 #include "widgets/theme.hpp"
@@ -16,6 +17,18 @@ constexpr int recentFilesKept = 10;
 
 QStringList recentFiles() {
   return QSettings().value("recentFiles").toStringList();
+}
+
+QString openFilters() {
+  QString patterns;
+  QString imports;
+  for (const SimulationType* type : simulation_types()) {
+    for (const Importer& importer : type->importers) {
+      patterns += QString(" *") + importer.extension.c_str();
+      imports += QString("%1 (*%2);;").arg(importer.label.c_str(), importer.extension.c_str());
+    }
+  }
+  return FileMenu::tr("Scenes, kernels and frames (*.toml *.png%1);;%2All files (*)").arg(patterns, imports);
 }
 
 }  // namespace
@@ -62,9 +75,8 @@ void FileMenu::listRecentFiles() {
 }
 
 void FileMenu::chooseAndOpen() {
-  const QString path = QFileDialog::getOpenFileName(
-      parentWidget(), tr("Open a scene or a kernel's file"), QFileInfo(recentFiles().value(0)).path(),
-      tr("Scenes, kernels and frames (*.toml *.png);;All files (*)"));
+  const QString path = QFileDialog::getOpenFileName(parentWidget(), tr("Open a scene or a kernel's file"),
+                                                    QFileInfo(recentFiles().value(0)).path(), openFilters());
   if (!path.isEmpty()) {
     open(path);
   }

@@ -34,7 +34,8 @@ void addSettings(CLI::App& command, SceneOptions& options) {
 }
 
 void addSceneOptions(CLI::App& command, SceneOptions& options) {
-  command.add_option("SCENE", options.scene, "A scene's file, a frame's PNG, or the name of an example");
+  command.add_option("SCENE", options.scene,
+                     "A scene's file, a frame's PNG, another program's model, or the name of an example");
   addSettings(command, options);
 }
 
@@ -90,6 +91,12 @@ int dispatch(int argc, char** argv) {
       ->expected(2)
       ->allow_extra_args(false)
       ->check(CLI::Range(1, largest_picture_side));
+  runner
+      ->add_option("--checkpoint-every", run.checkpointSeconds,
+                   "Time between checkpoints; 300 if left out, 0 for none")
+      ->type_name("SECONDS")
+      ->check(CLI::NonNegativeNumber);
+  runner->add_flag("--resume", run.resume, "Go on from the checkpoint in the results' folder");
 
   bool json = false;
   bool markdown = false;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "app/commands.hpp"
 #include "app/terminal.hpp"
@@ -8,6 +9,7 @@
 #include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
 #include "compute/io/atomic_file.hpp"
+#include "compute/io/checkpoint.hpp"
 #include "compute/io/run_files.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
@@ -16,7 +18,54 @@
 namespace warpglass {
 namespace {
 
-std::vector<FrameTiming> runToEnd(Run& run) {
+/// Saves a long run now and then, and once more on Ctrl-C.
+class Checkpoints {
+ public:
+  Checkpoints(Run& run, std::filesystem::path file, double interval)
+      : run_(run), file_(std::move(file)), interval_(run.simulation().has_checkpoints() ? interval : 0) {}
+
+  void afterSlice() {
+    // A run this short is quicker to repeat than to save.
+    constexpr double worthSaving = 10;
+    if (interval_ == 0 || run_.progress().finished() ||
+        sinceStart_.seconds() < std::min(interval_, worthSaving)) {
+      return;
+    }
+    if (!std::exchange(deferring_, true)) {
+      deferInterrupts();
+    }
+    try {
+      throwIfInterrupted();
+    } catch (const Cancelled&) {
+      save_checkpoint(run_, file_);
+      fmt::print(stderr, "\nSaved {}. Add --resume to go on from there.\n", file_.string());
+      throw;
+    }
+    if (sinceSaved_.seconds() >= interval_) {
+      saveOrWarn();
+      sinceSaved_.restart();
+    }
+  }
+
+ private:
+  /// The run itself may still find room for its results.
+  void saveOrWarn() {
+    try {
+      save_checkpoint(run_, file_);
+    } catch (const RunError& error) {
+      fmt::print(stderr, "warning: no checkpoint was saved. {}\n", error.what());
+    }
+  }
+
+  Run& run_;
+  std::filesystem::path file_;
+  double interval_;
+  Stopwatch sinceStart_;
+  Stopwatch sinceSaved_;
+  bool deferring_ = false;
+};
+
+std::vector<FrameTiming> runToEnd(Run& run, Checkpoints checkpoints) {
   std::vector<FrameTiming> timings;
   ProgressLine progress;
   run.advance_to(all_steps, [&](double fraction) {
@@ -24,6 +73,7 @@ std::vector<FrameTiming> runToEnd(Run& run) {
       timings.push_back(std::move(frame));
     }
     progress.show(fraction);
+    checkpoints.afterSlice();
   });
   return timings;
 }
@@ -88,13 +138,24 @@ void runCommand(const RunOptions& options) {
   const std::size_t earlyWarnings = run.warnings().size();
   printWarnings(run, 0);
 
-  std::vector<FrameTiming> timings = runToEnd(run);
+  const std::filesystem::path checkpoint = folder / "checkpoint.bin";
+  std::error_code error;
+  if (options.resume) {
+    load_checkpoint(run, checkpoint);
+  } else if (std::filesystem::exists(checkpoint, error)) {
+    fmt::print(stderr, "warning: starting again. --resume would go on from {}\n", checkpoint.string());
+  }
+
+  std::vector<FrameTiming> timings = runToEnd(run, {run, checkpoint, options.checkpointSeconds});
   const Snapshot frame = run.snapshot(width, height);
   run.queue().end_frame();
   timings.push_back(run.queue().take_frames().at(0));
 
   deferInterrupts();
   write_run_files(folder, run, frame, timings);
+  if (run.simulation().has_checkpoints()) {
+    std::filesystem::remove(checkpoint, error);
+  }
   printWarnings(run, earlyWarnings);
   fmt::print("{}: {} {} in {} on {}, {}. The results are in {}\n", scene.type().name, run.progress().steps,
              run.progress().steps == 1 ? "step" : "steps", with_prefix(run.seconds(), "s"),

@@ -1,3 +1,4 @@
+find_package(assimp REQUIRED)
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(hwy REQUIRED)
@@ -15,7 +16,7 @@ warpglass_embed_examples(${CMAKE_CURRENT_BINARY_DIR}/examples.inc)
 
 # What the lab shows of its rungs, and what it compiles while it runs.
 file(GLOB lab_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     lab/cases/* lab/screen.cpp lab/apis/opencl_kernel.cpp */solver_c*.* cloth/stepper.cpp fractal/escape.hpp
+     lab/cases/* lab/screen.cpp lab/apis/opencl_kernel.cpp */solver_c*.* fdtd/update.hpp cloth/stepper.cpp fractal/escape.hpp
      raytracer/*.hpp ${PROJECT_SOURCE_DIR}/resources/lab/* ${PROJECT_SOURCE_DIR}/resources/kernels/*)
 list(TRANSFORM lab_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE lab_source_paths)
 add_custom_command(
@@ -41,15 +42,22 @@ target_compile_definitions(warpglass_compute PUBLIC WARPGLASS_HAS_CUDA=$<BOOL:${
 target_compile_options(warpglass_compute PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>")
 target_link_libraries(warpglass_compute
   PUBLIC fmt::fmt
-  PRIVATE HDF5::HDF5 hwy::hwy nlohmann_json::nlohmann_json OpenCL::OpenCL OpenGL::EGL OpenGL::OpenGL
+  PRIVATE assimp::assimp HDF5::HDF5 hwy::hwy nlohmann_json::nlohmann_json OpenCL::OpenCL OpenGL::EGL OpenGL::OpenGL
           PkgConfig::MPFR PNG::PNG TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 # These only describe and report, and build in far less time so.
-file(GLOB reporting lab/report/*.cpp lab/user/kernel_*.cpp lab/user/launch_plan.cpp)
+file(GLOB reporting lab/report/*.cpp lab/user/kernel_*.cpp lab/user/launch_plan.cpp
+     fdtd/*parameters.cpp fdtd/*checks.cpp fdtd/read_*.cpp fdtd/gprmax/*.cpp)
 set_source_files_properties(${reporting} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
+
+# Its wide vectors are only ever passed to inlined functions.
+set_source_files_properties(fdtd/solver_cpu.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 if(WARPGLASS_HAS_CUDA)
   target_link_libraries(warpglass_compute PUBLIC CUDA::cudart_static)
+  # The update kernels share a run between them, so they must round alike: only explicit multiply-adds fuse.
+  file(GLOB field_updates fdtd/solver_*.cu)
+  set_source_files_properties(${field_updates} PROPERTIES COMPILE_OPTIONS --fmad=false)
   list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
   set_source_files_properties(lab/user/compiler_cuda.cpp PROPERTIES COMPILE_DEFINITIONS
     "WARPGLASS_CUDA_HEADERS=\"${cuda_headers}\";WARPGLASS_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")

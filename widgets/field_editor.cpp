@@ -4,6 +4,7 @@
 #include <QCheckBox>
 #include <QColorDialog>
 #include <QComboBox>
+#include <QFileDialog>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QSlider>
@@ -79,6 +80,24 @@ FieldEditor::FieldEditor(const Parameter& parameter, QWidget* parent)
   if (parameter.type == Type::color) {
     addColorButton(row);
   }
+  if (parameter.type == Type::file) {
+    addBrowseButton(row);
+  }
+}
+
+void FieldEditor::addBrowseButton(QHBoxLayout* row) {
+  auto* button = new QToolButton;
+  button->setText("…");
+  button->setAccessibleName(tr("Choose a file"));
+  connect(button, &QToolButton::clicked, this, [this] {
+    auto* dialog = new QFileDialog(this, QString::fromStdString(parameter_.label), lineEdit_->text());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& path) { emit edited(path.toStdString(), false); });
+    dialog->open();
+  });
+  row->addWidget(button);
 }
 
 void FieldEditor::addCheckBox(QHBoxLayout* row) {

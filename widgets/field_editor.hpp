@@ -46,6 +46,7 @@ class FieldEditor : public QWidget {
   void addLineEdit(QHBoxLayout* row);
   void addSlider(QHBoxLayout* row);
   void addColorButton(QHBoxLayout* row);
+  void addBrowseButton(QHBoxLayout* row);
   void chooseColor();
 
   const Parameter& parameter_;

@@ -4,6 +4,7 @@
 
 #include <QComboBox>
 
+#include "widgets/polar_plot.hpp"
 #include "widgets/theme.hpp"
 
 namespace warpglass {
@@ -34,6 +35,11 @@ ResultPlot::ResultPlot(QWidget* parent) : PlotPanel(parent), chooser_(new QCombo
   static_cast<QVBoxLayout*>(layout())->insertWidget(0, chooser_);
   connect(chooser_, &QComboBox::activated, this, &ResultPlot::chosen);
 
+  connect(&plot(), &QCustomPlot::afterLayout, this, [this] {
+    if (data_.polar) {
+      keepPolarPlotRound(plot());
+    }
+  });
   plot().setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
   plot().setToolTip(tr("Drag to pan, turn the wheel to zoom, and double-click to fit."));
   connect(&plot(), &QCustomPlot::mouseWheel, this, [this] { fitToData_ = false; });
@@ -59,10 +65,17 @@ void ResultPlot::display(const QStringList& titles, int chosen, Plot data) {
   redrawSoon();
 }
 
-void ResultPlot::populate(const QPalette& /*colors*/) {
+void ResultPlot::populate(const QPalette& colors) {
   constexpr std::size_t mostMarkedPoints = 40;
   constexpr std::size_t mostNamedSeries = 10;
   plot().clearPlottables();
+  plot().clearItems();
+  plot().xAxis->setVisible(!data_.polar);
+  plot().yAxis->setVisible(!data_.polar);
+  if (data_.polar) {
+    drawPolarPlot(plot(), data_, colors);
+    return;
+  }
   setUpAxis(*plot().xAxis, data_.x_label, data_.log_x);
   setUpAxis(*plot().yAxis, data_.y_label, data_.log_y);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "compute/core/scene.hpp"
 
@@ -43,6 +44,10 @@ const Value& Entry::value(std::string_view key) const {
 Vec3d Entry::vector(std::string_view key) const {
   const Numbers& parts = numbers(key);
   return {parts.at(0), parts.at(1), parts.at(2)};
+}
+
+std::string Entry::file(std::string_view key) const {
+  return text(key).empty() ? "" : (std::filesystem::path(scene_->folder) / text(key)).string();
 }
 
 Vec3d Entry::direction(std::string_view key) const {

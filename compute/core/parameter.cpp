@@ -11,6 +11,8 @@
 namespace warpglass {
 namespace {
 
+constexpr std::size_t most_choices_named = 8;
+
 bool is_whole(Type type) {
   return type == Type::integer || type == Type::integers;
 }
@@ -40,6 +42,23 @@ bool suits(const Parameter& parameter, const Numbers& numbers) {
          std::all_of(numbers.begin(), numbers.end(), [&](double number) { return suits(parameter, number); });
 }
 
+/// The range is for the diagonal.
+bool suits_tensor(const Parameter& parameter, const Numbers& numbers) {
+  const std::size_t count = numbers.size();
+  bool fits = (count == 1 || (count % 3 == 0 && count > 0)) && std::ssize(numbers) <= parameter.length;
+  for (std::size_t i = 0; i < count; ++i) {
+    const bool on_diagonal = count == 9 ? i % 4 == 0 : i < 3;
+    fits = fits && (on_diagonal ? suits(parameter, numbers[i]) : std::isfinite(numbers[i]));
+  }
+  return fits;
+}
+
+bool suits_rows(const Parameter& parameter, const Numbers& numbers) {
+  Parameter list = parameter;
+  list.length = 0;
+  return numbers.empty() || (numbers.size() % parameter.length == 0 && suits(list, numbers));
+}
+
 bool is_line(const std::string& text, std::size_t longest) {
   return text.size() <= longest &&
          std::none_of(text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; });
@@ -47,7 +66,14 @@ bool is_line(const std::string& text, std::size_t longest) {
 
 bool suits(const Parameter& parameter, const Value& value) {
   const auto* text = std::get_if<std::string>(&value);
+  const auto* numbers = std::get_if<Numbers>(&value);
   switch (parameter.type) {
+    case Type::tensor:
+      return numbers != nullptr
+                 ? suits_tensor(parameter, *numbers)
+                 : std::holds_alternative<double>(value) && suits(parameter, std::get<double>(value));
+    case Type::rows:
+      return numbers != nullptr && suits_rows(parameter, *numbers);
     case Type::flag:
       return std::holds_alternative<bool>(value);
     case Type::integer:
@@ -64,6 +90,7 @@ bool suits(const Parameter& parameter, const Value& value) {
     case Type::name:
       return text != nullptr && !trimmed(*text).empty() && is_line(*text, longest_name);
     case Type::text:
+    case Type::file:
       return text != nullptr && is_line(*text, longest_text);
     case Type::reference:
       return text != nullptr;
@@ -72,10 +99,7 @@ bool suits(const Parameter& parameter, const Value& value) {
 }
 
 std::optional<Numbers> parse_numbers(std::string_view text) {
-  constexpr std::string_view separators = ",; \t";
-  if (text.starts_with('[') && text.ends_with(']')) {
-    text = text.substr(1, text.size() - 2);
-  }
+  constexpr std::string_view separators = ",; \t[]";
   Numbers numbers;
   std::size_t start = text.find_first_not_of(separators);
   while (start != std::string_view::npos) {
@@ -121,8 +145,8 @@ Parameter point_parameter(const char* key, const char* label, Numbers initial, c
 }
 
 std::string_view type_name(Type type) {
-  constexpr std::array names{"flag",  "integer", "number", "decimal",   "numbers", "integers",
-                             "color", "choice",  "name",   "reference", "text"};
+  constexpr std::array names{"flag",   "integer", "number",    "decimal", "numbers", "integers", "color",
+                             "choice", "name",    "reference", "text",    "tensor",  "rows",     "file"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -148,7 +172,19 @@ std::string expectation(const Parameter& parameter) {
       return fmt::format("a name of 1 to {} bytes", longest_name);
     case Type::text:
       return "a line of text";
+    case Type::tensor:
+      return fmt::format(
+          "a number{}, or 3 for x, y and z{}", range_text(parameter),
+          parameter.length == 9 ? ", or 6 (xx, yy, zz, xy, xz, yz) or 9 for a symmetric tensor" : "");
+    case Type::rows:
+      return fmt::format("rows of {} numbers{}", parameter.length, range_text(parameter));
+    case Type::file:
+      return "a file's path";
     case Type::reference:
+      if (parameter.choices.size() > most_choices_named) {
+        return fmt::format("the name of a {}, or a built-in one such as {}", parameter.refers_to,
+                           parameter.choices.front());
+      }
       return fmt::format("the name of a {}{}{}", parameter.refers_to,
                          parameter.choices.empty() ? "" : ", or ", fmt::join(parameter.choices, ", or "));
   }
@@ -179,8 +215,10 @@ std::string display_text(const Parameter& parameter, const Value& value) {
     return *text;
   }
   std::string list;
+  int count = 0;
   for (const double number : std::get<Numbers>(value)) {
-    list += (list.empty() ? "" : ", ") + number_text(parameter, number);
+    const bool starts_row = parameter.type == Type::rows && count++ % parameter.length == 0;
+    list += (list.empty() ? "" : (starts_row ? "; " : ", ")) + number_text(parameter, number);
   }
   return list;
 }
@@ -195,7 +233,7 @@ Value value_from_text(const Parameter& parameter, std::string_view text) {
       return *number;
     }
   }
-  if (std::holds_alternative<Numbers>(parameter.initial)) {
+  if (std::holds_alternative<Numbers>(parameter.initial) || parameter.type == Type::tensor) {
     if (auto numbers = parse_numbers(text)) {
       return *std::move(numbers);
     }

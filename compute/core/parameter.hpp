@@ -25,6 +25,9 @@ enum class Type : std::uint8_t {
   name,       ///< Unique within its list.
   reference,  ///< The name of an item in another list, or one of `choices`.
   text,       ///< Any one line, even an empty one.
+  tensor,     ///< One number, or three for a diagonal. With a `length` of 9, also 6 or 9 for a symmetric one.
+  rows,       ///< Any number of rows, even none, of `length` numbers each. They are kept as one list.
+  file,       ///< A path, from the scene's folder. It may be empty.
 };
 
 struct Range {

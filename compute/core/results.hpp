@@ -5,6 +5,8 @@
 #include <variant>
 #include <vector>
 
+#include "compute/core/vec.hpp"
+
 namespace warpglass {
 
 /// An array for data.h5, in row-major order.
@@ -27,9 +29,42 @@ struct Table {
   std::vector<Column> columns;
 };
 
+/// On a group of data.h5, which is made if need be.
+struct Attribute {
+  std::string group;
+  std::string name;
+  std::variant<std::string, std::int64_t, double, std::vector<std::int64_t>, std::vector<double>> value;
+};
+
+/// NAME.vti, for ParaView: parts of datasets, on one regular grid.
+struct Volume {
+  struct Array {
+    std::string name;
+    std::string dataset;    ///< Its path.
+    std::size_t first = 0;  ///< From here it is indexed [x][y][z][component].
+    int components = 1;
+  };
+
+  std::string name;
+  Vec3d origin;  ///< Of the first point, or of the first cell's low corner.
+  Vec3d spacing;
+  Vec3i counts;
+  bool of_cells = false;
+  std::vector<Array> arrays;
+};
+
+/// A result in a text format of its own.
+struct TextResult {
+  std::string file_name;
+  std::string text;
+};
+
 struct Results {
   std::vector<Dataset> datasets;
   std::vector<Table> tables;
+  std::vector<Attribute> attributes;
+  std::vector<Volume> volumes;
+  std::vector<TextResult> texts;
 };
 
 struct Series {
@@ -45,6 +80,7 @@ struct Plot {
   bool log_y = false;
   std::vector<double> x;
   std::vector<Series> series;
+  bool polar = false;  ///< Then x is in degrees, clockwise from the top, and the values are in decibels.
 };
 
 }  // namespace warpglass

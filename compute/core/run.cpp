@@ -5,6 +5,7 @@
 #include "compute/core/buffer.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/core/rasterizer.hpp"
+#include "compute/core/state_archive.hpp"
 #include "compute/core/validation.hpp"
 #include "compute/io/device_cache.hpp"
 
@@ -88,6 +89,12 @@ void Run::advance_to(std::int64_t step, const ProgressReport& report) {
 void Run::rewind() {
   simulation_->rewind();
   seconds_ = 0;
+}
+
+void Run::transfer(StateArchive& archive) {
+  archive.value(seconds_);
+  simulation_->transfer(archive);
+  queue_->wait();
 }
 
 bool Run::apply(const Scene& scene) {

@@ -45,6 +45,9 @@ class Run {
 
   void rewind();
 
+  /// Saves or restores the simulation's state, and the time spent on it.
+  void transfer(StateArchive& archive);
+
   /// Takes a scene that differs in live parameters only. Returns false, and does nothing, for any other.
   bool apply(const Scene& scene);
 

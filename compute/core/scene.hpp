@@ -49,6 +49,9 @@ class Entry {
   const Numbers& numbers(std::string_view key) const { return std::get<Numbers>(value(key)); }
   Vec3d vector(std::string_view key) const;
 
+  /// A file's path, from the working folder. Empty if none is given.
+  std::string file(std::string_view key) const;
+
   /// A vector scaled to unit length. Fails if it is zero.
   Vec3d direction(std::string_view key) const;
 
@@ -81,6 +84,8 @@ class Scene {
   std::string source;  ///< The file or example that messages name.
   std::string title;
   std::string description;
+  std::string folder;          ///< Where its files' paths start. Empty for the working folder.
+  std::vector<Problem> notes;  ///< Warnings from importing it.
 
   const SimulationType& type() const { return *type_; }
 

@@ -13,6 +13,7 @@
 namespace warpglass {
 
 class Queue;
+class StateArchive;
 
 struct Progress {
   std::int64_t steps = 0;  ///< Finished ones: time steps, samples of every pixel, or whole pictures.
@@ -65,6 +66,10 @@ class Simulation {
 
   /// What has happened so far that casts doubt on the results.
   virtual std::vector<std::string> warnings() const { return {}; }
+
+  /// Saves or restores all that a run has come to, so that it goes on to the same numbers.
+  virtual bool has_checkpoints() const { return false; }
+  virtual void transfer(StateArchive& /*archive*/) {}
 };
 
 /// A movement of the mouse or the keys in the viewport.
@@ -85,6 +90,13 @@ struct Footprint {
 
   /// A sentence on what would fit, given the share of this footprint that does. Optional.
   std::string (*advice)(const Scene&, double share) = nullptr;
+};
+
+/// Another program's kind of file, which opens as a scene.
+struct Importer {
+  std::string label;
+  std::string extension;  ///< In lower case, with its dot.
+  Scene (*read)(const std::string& path) = nullptr;
 };
 
 /// Everything that the rest of the program knows about a kind of simulation. The scenes that these
@@ -111,6 +123,8 @@ struct SimulationType {
 
   /// Whether the scene is so small that the CPU might win, so that `auto` should time both. Optional.
   bool (*is_small)(const Scene&) = nullptr;
+
+  std::vector<Importer> importers;
 };
 
 template <class Concrete>

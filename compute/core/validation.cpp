@@ -50,7 +50,7 @@ std::optional<std::string> fault(const Scene& scene, const Entry& entry, const P
 
 std::vector<Problem> validate(const Scene& scene) {
   std::vector<Problem> errors;
-  std::vector<Problem> warnings;
+  std::vector<Problem> warnings = scene.notes;
 
   for (const Section& section : scene.type().sections) {
     const std::vector<std::string> keys = section.keys();

@@ -3,39 +3,48 @@
 #include <algorithm>
 
 namespace warpglass::fdtd {
+namespace {
 
-Layers layer_shape(const Grid& grid, int axis) {
+/// From 0 where the layers begin to 1 at their wall, and negative outside them.
+double depth_in_layers(const Grid& grid, int axis, double place) {
+  const int low = grid.layers[axis];
+  const int high = grid.high_layers()[axis];
+  if (place < low) {
+    return 1 - place / low;
+  }
+  return high > 0 ? 1 - (grid.cells[axis] - place) / high : -1;
+}
+
+}  // namespace
+
+Layers layer_shape(const Grid& grid, int axis, int pack) {
   Vec3i sides{grid.cells.x, grid.cells.y, grid.pitch};
-  const int unit = axis == 2 ? cells_per_thread : 1;
-  const int thickness = grid.layers[axis];
-  const int low_end = divide_rounding_up(thickness, unit) * unit;
-  const int high_start =
-      thickness == 0 ? sides[axis] : std::max(low_end, (grid.cells[axis] - thickness) / unit * unit);
+  const int unit = axis == 2 ? pack : 1;
+  const int high = grid.high_layers()[axis];
+  const int low_end = divide_rounding_up(grid.layers[axis], unit) * unit;
+  const int high_start = high == 0 ? sides[axis] : std::max(low_end, (grid.cells[axis] - high) / unit * unit);
   sides[axis] -= high_start - low_end;
   return {low_end, high_start, sides};
 }
 
-LayerProfile layer_profile(const Grid& grid, int axis, double offset, double permittivity,
-                           double lowest_frequency) {
-  // A cubic grading with the usual optimum, σ = 0.8 (m + 1) / (η dx). Both rates are in units of 1/dt.
-  constexpr int order = 3;
-  const double most_loss =
-      0.8 * (order + 1) * light_speed * grid.time_step / (grid.cell * std::sqrt(permittivity));
-  // The frequency shift keeps static fields from creeping, and lies well below the band so as not to spoil
-  // it.
-  const double most_shift = 0.2 * 2 * pi * lowest_frequency * grid.time_step;
+double Grading::loss(const Grid& grid, int axis, double place) const {
+  const double depth = depth_in_layers(grid, axis, place);
+  // The usual optimum, σ = 0.8 (m + 1) / (η dx).
+  const double most = 0.8 * (order + 1) * light_speed * grid.time_step /
+                      (grid.sides()[axis] * index.at(place < grid.layers[axis] ? 0 : 1));
+  return depth > 0 ? most * std::pow(depth, order) : 0;
+}
 
-  const int thickness = grid.layers[axis];
+LayerProfile layer_profile(const Grid& grid, int axis, double offset, const Grading& grading) {
   const int count = grid.cells[axis];
   const std::size_t length = axis == 2 ? grid.pitch : count;
   LayerProfile profile{std::vector<float>(length), std::vector<float>(length)};
-  for (int i = 0; i < count && thickness > 0; ++i) {
-    const double depth = std::max(thickness - (i + offset), i + offset - (count - thickness)) / thickness;
-    if (depth > 0) {
-      const double loss = most_loss * std::pow(depth, order);
-      const double rate = loss + most_shift * (1 - depth);
-      profile.decay[i] = static_cast<float>(std::exp(-rate));
-      profile.weight[i] = static_cast<float>(loss / rate * std::expm1(-rate));
+  for (int i = 0; i < count; ++i) {
+    if (const double depth = depth_in_layers(grid, axis, i + offset); depth > 0) {
+      const double half_loss = 0.5 * grading.loss(grid, axis, i + offset);
+      const double half_rate = half_loss + pi * grading.shift_frequency * grid.time_step * (1 - depth);
+      profile.decay[i] = static_cast<float>((1 - half_rate) / (1 + half_rate));
+      profile.weight[i] = static_cast<float>(-half_loss / (1 + half_rate));
     }
   }
   return profile;

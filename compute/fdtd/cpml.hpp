@@ -1,17 +1,24 @@
 #pragma once
 
-// The convolutional PML of Roden and Gedney (2000), with κ = 1.
+// The convolutional PML of Roden and Gedney (2000), with κ = 1. The convolution is integrated by the
+// trapezoidal rule, which stretches a coordinate by a purely imaginary length, as the theory does.
 
+#include <array>
 #include <vector>
 
 #include "compute/fdtd/grid.hpp"
+#include "compute/fdtd/pack.hpp"
 
 namespace warpglass::fdtd {
 
-/// Advances the memory ψ of a derivative across the layers, and returns it, to be added to that derivative.
-WG_HOST_DEVICE inline float convolve(float& memory, float derivative, float decay, float weight) {
-  memory = decay * memory + weight * derivative;
-  return memory;
+/// Advances the memory of a derivative across the layers, and returns ψ, to be added to that derivative.
+template <class T>
+WG_INLINE T convolve(T& memory, const std::type_identity_t<T>& derivative,
+                     const std::type_identity_t<T>& decay, const std::type_identity_t<T>& weight) {
+  const T fresh = weight * derivative;
+  const T psi = memory + fresh;
+  memory = multiply_add(decay, psi, fresh);
+  return psi;
 }
 
 /// The layers at both ends of one axis, for one of the two fields. Memory is kept for those cells alone.
@@ -32,8 +39,18 @@ struct Layers {
   }
 };
 
-/// Without its arrays. Along z the bounds are rounded outward to whole threads.
-Layers layer_shape(const Grid& grid, int axis);
+/// Without its arrays. Along z the bounds are rounded outward to whole packs of so many cells.
+Layers layer_shape(const Grid& grid, int axis, int pack = cells_per_thread);
+
+/// How the loss rises through the layers of one axis.
+struct Grading {
+  int order = 3;
+  std::array<double, 2> index{1, 1};  ///< Of refraction, in the layers at the low and at the high end.
+  double shift_frequency = 0;         ///< Lower frequencies are not absorbed, so static fields do not creep.
+
+  /// σ dt / ε₀ at a place along the axis, in cells.
+  double loss(const Grid& grid, int axis, double place) const;
+};
 
 struct LayerProfile {
   std::vector<float> decay;
@@ -41,7 +58,13 @@ struct LayerProfile {
 };
 
 /// For the samples at `offset` cells past each node: 0 for E, and 0.5 for H.
-LayerProfile layer_profile(const Grid& grid, int axis, double offset, double permittivity,
-                           double lowest_frequency);
+LayerProfile layer_profile(const Grid& grid, int axis, double offset, const Grading& grading);
+
+inline LayerProfile layer_profile(const Grid& grid, int axis, double offset, double permittivity,
+                                  double lowest_frequency) {
+  const double index = std::sqrt(permittivity);
+  return layer_profile(grid, axis, offset,
+                       {.index = {index, index}, .shift_frequency = 0.2 * lowest_frequency});
+}
 
 }  // namespace warpglass::fdtd

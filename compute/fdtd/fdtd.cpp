@@ -5,83 +5,119 @@
 #include "compute/core/slice_sizer.hpp"
 #include "compute/core/text.hpp"
 #include "compute/fdtd/checks.hpp"
-#include "compute/fdtd/cross_section.hpp"
-#include "compute/fdtd/energy.hpp"
-#include "compute/fdtd/field_storage.hpp"
-#include "compute/fdtd/line_monitor.hpp"
+#include "compute/fdtd/gprmax/import.hpp"
+#include "compute/fdtd/monitors/energy.hpp"
+#include "compute/fdtd/monitors/far_field.hpp"
+#include "compute/fdtd/monitors/fit_report.hpp"
+#include "compute/fdtd/monitors/line.hpp"
+#include "compute/fdtd/monitors/probe.hpp"
+#include "compute/fdtd/monitors/volumes.hpp"
 #include "compute/fdtd/parameters.hpp"
-#include "compute/fdtd/probes.hpp"
-#include "compute/fdtd/slice.hpp"
 #include "compute/fdtd/sources.hpp"
+#include "compute/fdtd/view/view.hpp"
 
 namespace warpglass::fdtd {
 namespace {
+
+FieldStorage::Options storage_options(const Scene& scene, const Model& model) {
+  const Entry solver = scene.entry("solver");
+  return {static_cast<std::size_t>(Sources::most_marks(model) + Traces::most_marks(model)),
+          solver.text("method") == "auto" ? std::nullopt : std::optional(solver.choice<Method>("method")),
+          footprint(scene).working_bytes};
+}
 
 class Fdtd final : public Simulation {
  public:
   Fdtd(const Scene& scene, Queue& queue)
       : queue_(queue),
         model_(read_model(scene)),
-        storage_(model_, queue),
-        solver_(storage_.solver()),
-        sources_(model_, queue),
-        probes_(model_, queue),
+        storage_(model_, queue, storage_options(scene, model_)),
+        sources_(model_, queue, storage_.gradings()),
+        traces_(model_, queue),
+        receivers_(model_, traces_),
         energy_(model_, queue),
-        slice_(scene, model_, queue),
-        sizer_(1, probes_.capacity()),
+        fits_(model_),
+        view_(scene, model_, receivers_, queue),
+        sizer_(1, traces_.capacity() / 2),
         pace_(scene.entry("view").number("steps_per_second")) {
-    for (const Monitor& monitor : model_.monitors) {
-      if (monitor.kind == Monitor::Kind::line) {
-        frequency_monitors_.push_back(std::make_unique<LineMonitor>(model_, monitor, queue));
-      } else if (monitor.kind == Monitor::Kind::cross_section) {
-        frequency_monitors_.push_back(std::make_unique<CrossSection>(model_, monitor, queue));
+    // The window opens on the first plot, so the results at chosen frequencies come first.
+    for (const bool in_time : {false, true}) {
+      for (const Monitor& monitor : model_.monitors) {
+        if (monitor.frequencies.empty() == in_time && monitor.kind != Monitor::Kind::receiver) {
+          recorders_.push_back(monitors_.emplace_back(make_monitor(monitor)).get());
+        }
       }
     }
-    for (const auto& monitor : frequency_monitors_) {
-      recorders_.push_back(monitor.get());
-    }
-    recorders_.insert(recorders_.end(), {&probes_, &energy_});
-    solver_.fields.incident = sources_.incident_at(0);
+    recorders_.insert(recorders_.end(), {&traces_, &receivers_, &energy_, &fits_});
+    start_trace(0);
   }
 
   void advance(std::int64_t most_steps) override {
     const Stopwatch clock;
-    const std::int64_t count = std::min({most_steps, sizer_.size(), model_.steps - steps_});
-    for (std::int64_t i = 0; i < count; ++i) {
-      step();
+    if (steps_ == model_.steps) {
+      storage_.clear();
+      energy_.rewind();
+      start_trace(trace_ + 1);
     }
-    probes_.flush();
+    // The sizer counts pairs of steps, which is how tiles take them.
+    const std::int64_t first = steps_;
+    const std::int64_t end =
+        first + std::min({most_steps, 2 * sizer_.size() - first % 2, model_.steps - first});
+    while (steps_ < end && !stopped_) {
+      run_until(end);
+    }
+    traces_.flush();
     queue_.wait();
-    sizer_.record(count, clock.seconds());
+    sizer_.record((steps_ - first + 1) / 2, clock.seconds());
+    if (progress().finished()) {
+      for (Recorder* recorder : recorders_) {
+        recorder->finish();
+      }
+    }
   }
 
   Progress progress() const override {
-    return {.steps = steps_,
-            .total_steps = model_.steps,
-            .work = static_cast<double>(steps_) * model_.grid.count()};
+    const std::int64_t steps = trace_ * model_.steps + steps_;
+    return {.steps = steps,
+            .total_steps = stopped_ ? steps : model_.scan.traces * model_.steps,
+            .work = static_cast<double>(steps) * model_.grid.count()};
   }
 
   void rewind() override {
-    steps_ = 0;
+    stopped_ = false;
     storage_.clear();
-    slice_.rewind();
-    solver_.fields.incident = sources_.incident_at(0);
+    view_.rewind();
     for (Recorder* recorder : recorders_) {
       recorder->rewind();
+    }
+    start_trace(0);
+  }
+
+  bool has_checkpoints() const override { return true; }
+
+  void transfer(StateArchive& archive) override {
+    std::array<std::int64_t, 2> position{trace_, steps_};
+    archive.value(position);
+    if (archive.loading()) {
+      start_trace(static_cast<int>(clamped<std::int64_t>(position[0], 0, model_.scan.traces - 1)));
+      steps_ = clamped<std::int64_t>(position[1], 0, model_.steps);
+      storage_.set_incident(sources_.incident_at(steps_));
+    }
+    storage_.transfer(archive);
+    for (Recorder* recorder : recorders_) {
+      recorder->transfer(archive);
     }
   }
 
   void apply(const Scene& scene) override {
-    slice_.apply(scene);
+    view_.apply(scene);
     pace_ = scene.entry("view").number("steps_per_second");
   }
 
   double pace() const override { return pace_; }
-  FrameLayout layout() const override { return slice_.layout(); }
-  FrameNotes draw(const FrameTarget& target) override {
-    return slice_.draw(solver_.fields, time(), target.picture);
-  }
-  std::string inspect(PicturePoint point) override { return slice_.inspect(point); }
+  FrameLayout layout() const override { return view_.layout(); }
+  FrameNotes draw(const FrameTarget& target) override { return view_.draw(subject(), target.picture); }
+  std::string inspect(PicturePoint point) override { return view_.inspect(point); }
 
   std::vector<std::string> plot_titles() const override {
     std::vector<std::string> titles;
@@ -109,56 +145,135 @@ class Fdtd final : public Simulation {
     for (Recorder* recorder : recorders_) {
       recorder->add_results(results);
     }
-    slice_.add_results(solver_.fields, results);
+    view_.add_results(subject(), results);
     return results;
   }
 
   std::vector<std::string> warnings() const override {
-    // Cutting off a field at 1% of its peak changes its spectrum by about as much.
-    constexpr double decayed_share = 1e-4;
-    if (frequency_monitors_.empty() || steps_ < model_.steps) {
-      return {};
+    std::vector<std::string> all;
+    if (storage_.unmixed()) {
+      all.emplace_back(
+          "The materials meet in too many ways to be averaged, so each edge takes that of its own cell.");
     }
-    if (time() < model_.quiet_time()) {
-      return {
-          fmt::format("The run ended before the pulse did, at {}, so the results at each frequency are "
-                      "wrong. Lengthen time.duration.",
-                      with_prefix(model_.quiet_time(), "s"))};
+    if (std::string doubt = doubt_at_end(); !doubt.empty()) {
+      all.push_back(std::move(doubt));
     }
-    if (energy_.remaining_share() > decayed_share) {
-      return {
-          fmt::format("The field still held {:.2g}% of its peak energy at the end, so the results at each "
-                      "frequency have not converged. Lengthen time.duration.",
-                      100 * energy_.remaining_share())};
-    }
-    return {};
+    return all;
   }
 
  private:
   double time() const { return static_cast<double>(steps_) * model_.grid.time_step; }
 
-  void step() {
-    step_fields(queue_, solver_);
-    sources_.inject(solver_.fields, steps_);
-    solver_.fields.incident = sources_.incident_at(++steps_);
-    for (Recorder* recorder : recorders_) {
-      recorder->record(solver_.fields, steps_);
+  View::Subject subject() {
+    return {storage_.fields(), sar_ != nullptr && view_.shows_sar() ? sar_->overlay() : Overlay{}, time(),
+            trace_};
+  }
+
+  std::unique_ptr<Recorder> make_monitor(const Monitor& monitor) {
+    using Kind = Monitor::Kind;
+    switch (monitor.kind) {
+      case Kind::probe:
+        return std::make_unique<Probe>(model_, monitor, traces_, storage_.fields(), queue_);
+      case Kind::line:
+        return std::make_unique<LineMonitor>(model_, monitor, queue_);
+      case Kind::cross_section:
+        return std::make_unique<CrossSection>(model_, monitor, queue_);
+      case Kind::flux:
+        return std::make_unique<FluxMonitor>(model_, monitor, queue_);
+      case Kind::far_field:
+        return std::make_unique<FarFieldMonitor>(model_, monitor, queue_);
+      case Kind::port:
+        return std::make_unique<PortMonitor>(model_, monitor, queue_);
+      case Kind::snapshot:
+        return std::make_unique<SnapshotMonitor>(model_, monitor, queue_);
+      case Kind::materials:
+        return std::make_unique<MaterialsMonitor>(model_, monitor, storage_);
+      case Kind::sar: {
+        auto made = std::make_unique<SarMonitor>(model_, monitor, storage_, queue_);
+        sar_ = sar_ != nullptr ? sar_ : made.get();
+        return made;
+      }
+      default:
+        return std::make_unique<VolumeMonitor>(model_, monitor, queue_);
     }
+  }
+
+  void start_trace(int trace) {
+    trace_ = trace;
+    steps_ = 0;
+    MarkedCells cells(model_.grid);
+    sources_.place(trace, cells);
+    traces_.place(trace, cells);
+    storage_.mark(cells, traces_.capacity());
+    sources_.connect(storage_, traces_.capacity());
+    storage_.set_incident(sources_.incident_at(0));
+  }
+
+  /// Or until a recorder must see the fields, if that is sooner.
+  void run_until(std::int64_t end) {
+    for (const Recorder* recorder : recorders_) {
+      end = std::min(end, recorder->next_stop(steps_));
+    }
+    const auto count = static_cast<int>(end - steps_);
+    sources_.drive(storage_, steps_, count);
+    storage_.set_incident(sources_.incident_at(steps_, count + 1));
+    storage_.advance(count);
+    traces_.gather(storage_, count);
+    steps_ = end;
+    for (Recorder* recorder : recorders_) {
+      recorder->record(storage_.fields(), steps_);
+    }
+    stopped_ = energy_.has_decayed();
+  }
+
+  std::string doubt_at_end() const {
+    // Cutting off a field at 1% of its peak changes its spectrum by about as much.
+    constexpr double decayed_share = 1e-4;
+    const auto has_frequencies = [](const Monitor& monitor) { return !monitor.frequencies.empty(); };
+    if (!progress().finished() ||
+        std::none_of(model_.monitors.begin(), model_.monitors.end(), has_frequencies)) {
+      return "";
+    }
+    if (std::isinf(model_.quiet_time())) {
+      return energy_.drift() > 0.02 ? fmt::format(
+                                          "The field's energy was still changing by {} at the end, so the "
+                                          "steady wave had not settled. "
+                                          "Lengthen time.duration.",
+                                          percent_text(energy_.drift()))
+                                    : "";
+    }
+    if (time() < model_.quiet_time()) {
+      return fmt::format(
+          "The run ended before the pulse did, at {}, so the results at each frequency are wrong. Lengthen "
+          "time.duration.",
+          with_prefix(model_.quiet_time(), "s"));
+    }
+    if (energy_.remaining_share() > decayed_share) {
+      return fmt::format(
+          "The field still held {:.2g}% of its peak energy at the end, so the results at each frequency have "
+          "not converged. {}",
+          100 * energy_.remaining_share(), stopped_ ? "Lower time.stop_below." : "Lengthen time.duration.");
+    }
+    return "";
   }
 
   Queue& queue_;
   Model model_;
   FieldStorage storage_;
-  Solver& solver_;
   Sources sources_;
-  Probes probes_;
+  Traces traces_;
+  Receivers receivers_;
   Energy energy_;
-  std::vector<std::unique_ptr<Recorder>> frequency_monitors_;
+  FitReport fits_;
+  std::vector<std::unique_ptr<Recorder>> monitors_;
   std::vector<Recorder*> recorders_;
-  Slice slice_;
+  SarMonitor* sar_ = nullptr;  ///< The one on show.
+  View view_;
   SliceSizer sizer_;
   double pace_;
-  std::int64_t steps_ = 0;
+  int trace_ = 0;
+  std::int64_t steps_ = 0;  ///< Of this trace.
+  bool stopped_ = false;
 };
 
 }  // namespace
@@ -173,6 +288,7 @@ const SimulationType& type() {
       .footprint = footprint,
       .create = create_simulation<Fdtd>,
       .navigate = navigate,
+      .importers = {{"gprMax models", ".in", import_gprmax}},
   };
   return fdtd;
 }

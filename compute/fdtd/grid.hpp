@@ -10,8 +10,11 @@ inline constexpr double light_speed = 299'792'458;
 inline constexpr double vacuum_impedance = 376.730313668;
 inline constexpr double vacuum_permittivity = 1 / (vacuum_impedance * light_speed);
 
-/// Cells that a GPU thread updates together. Rows are padded to a multiple of it.
+/// Cells that a GPU thread updates together.
 inline constexpr int cells_per_thread = 4;
+
+/// The same for the CPU. Rows are padded to a multiple of it.
+inline constexpr int cells_per_vector = 8;
 
 /// The Yee lattice. Node (i, j, k) owns the three E edges that leave it and the three H faces that they
 /// bound.
@@ -20,14 +23,33 @@ inline constexpr int cells_per_thread = 4;
 /// conducting edges at node 0, which closes both ends of its axis; absorbing layers end in the same wall.
 struct Grid {
   Vec3i cells;   ///< With the absorbing layers.
-  Vec3i layers;  ///< At each end.
+  Vec3i layers;  ///< At the low end of each axis.
   Vector3<bool> periodic;
   int pitch = 0;  ///< The padded length of a row along z.
   double cell = 0;
   double time_step = 0;
+  Vec3i extra_layers;      ///< How many more the high end has.
+  Vec3d stretch{1, 1, 1};  ///< A cell's sides, in units of `cell`.
+  Vec3d center;            ///< Of the space between the layers, in metres.
+  bool flat = false;       ///< One cell thick along z, and so stored with rows along y.
 
   WG_HOST_DEVICE std::size_t index(Vec3i node) const {
-    return (static_cast<std::size_t>(node.x) * cells.y + node.y) * pitch + node.z;
+    return flat ? static_cast<std::size_t>(node.x) * pitch + node.y
+                : (static_cast<std::size_t>(node.x) * cells.y + node.y) * pitch + node.z;
+  }
+
+  /// Which of the storage's axes an axis is. The update kernels know only those.
+  WG_HOST_DEVICE int slot(int axis) const { return flat ? (axis + 1) % 3 : axis; }
+
+  template <class T>
+  Vector3<T> to_slots(Vector3<T> vector) const {
+    return flat ? Vector3<T>{vector.z, vector.x, vector.y} : vector;
+  }
+
+  /// The same grid, in the storage's axes.
+  Grid as_stored() const {
+    return {to_slots(cells), to_slots(layers),       to_slots(periodic), pitch,           cell,
+            time_step,       to_slots(extra_layers), to_slots(stretch),  to_slots(center)};
   }
 
   /// `direction` is 1 or -1.
@@ -37,13 +59,24 @@ struct Grid {
     return node;
   }
 
-  WG_HOST_DEVICE Vec3i interior() const { return cells - 2 * layers; }
-  std::size_t stored() const { return static_cast<std::size_t>(cells.x) * cells.y * pitch; }
+  WG_HOST_DEVICE Vec3i high_layers() const { return layers + extra_layers; }
+  WG_HOST_DEVICE Vec3i interior() const { return cells - layers - high_layers(); }
+  std::size_t stored() const { return static_cast<std::size_t>(cells.x) * (flat ? 1 : cells.y) * pitch; }
+  bool cubic() const { return stretch == Vec3d{1, 1, 1}; }
+  Vec3d sides() const { return cell * stretch; }
+  double cell_volume() const { return sides().x * sides().y * sides().z; }
   double count() const { return 1.0 * cells.x * cells.y * cells.z; }
 
-  /// From metres about the grid's centre to cells from node 0, and back.
-  Vec3d to_cells(Vec3d position) const { return position / cell + 0.5 * cells.as<double>(); }
-  Vec3d to_metres(Vec3d place) const { return cell * (place - 0.5 * cells.as<double>()); }
+  /// From metres to cells from node 0, and back.
+  Vec3d to_cells(Vec3d position) const {
+    return (position - center) * Vec3d{1 / sides().x, 1 / sides().y, 1 / sides().z} + middle();
+  }
+  Vec3d to_metres(Vec3d place) const { return center + sides() * (place - middle()); }
+  Vec3d middle() const { return 0.5 * (cells - extra_layers).as<double>(); }
+
+  /// A component is stored times its edge's stretch, which keeps a curl a plain difference. This scales that
+  /// curl.
+  double curl_scale(int axis) const { return square(stretch[axis]) / (stretch.x * stretch.y * stretch.z); }
 };
 
 /// Components 0 to 2 are E, and 3 to 5 are H.

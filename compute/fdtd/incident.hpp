@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "compute/fdtd/pack.hpp"
 #include "compute/fdtd/yee.hpp"
 
 namespace warpglass::fdtd {
@@ -35,29 +36,56 @@ struct PlaneWave {
   const WaveSample* table = nullptr;
   std::int64_t last_sample = 0;
 
-  /// `place` is in cells.
-  WG_HOST_DEVICE WaveValues at(Vec3 place) const {
-    const float position = fraction - dot(slowness, place);
+  /// For each axis and each half cell along it, what is left of the wave in the layers that it leaves by.
+  /// Null unless an object reaches into them.
+  std::array<const float*, 3> fade{};
+
+  /// `place` is in cells, and `later` in samples.
+  WG_INLINE WaveValues at(Vec3 place, int later = 0) const {
+    const float position =
+        multiply_add(-slowness.z, place.z,
+                     multiply_add(-slowness.y, place.y, multiply_add(-slowness.x, place.x, fraction)));
     const float whole = std::floor(position);
-    const WaveSample sample =
-        table[clamped<std::int64_t>(sample_at_node_zero + static_cast<int>(whole), 0, last_sample)];
+    const int index = static_cast<int>(sample_at_node_zero) + later + static_cast<int>(whole);
+    const WaveSample sample = table[lesser(greater(index, 0), static_cast<int>(last_sample))];
     const float between = position - whole;
-    return {sample.now + between * sample.now_slope, sample.next + between * sample.next_slope};
+    return {multiply_add(between, sample.now_slope, sample.now),
+            multiply_add(between, sample.next_slope, sample.next)};
+  }
+
+  WG_INLINE float left_at(Vec3 place) const {
+    const Vec3i half_cells = (2 * place).as<int>();
+    return fade[0] == nullptr ? 1 : fade[0][half_cells.x] * fade[1][half_cells.y] * fade[2][half_cells.z];
+  }
+
+  WG_INLINE float amplitude(int component) const {
+    return (component < 3 ? electric : magnetic)[component % 3];
   }
 };
 
-/// The waves that are crossing the grid at one time step.
+/// The waves that are crossing the grid, from one time step on.
 struct Incident {
   std::array<PlaneWave, most_plane_waves> waves{};
   int count = 0;
+  unsigned absent = 0;  ///< A bit for each component that no wave has, which spares its updates.
 
-  WG_HOST_DEVICE float field(int component, Vec3i node) const {
+  WG_INLINE bool reaches(int component) const { return count > 0 && (absent >> component & 1U) == 0; }
+
+  /// `later` is in samples.
+  WG_HOST_DEVICE float field(int component, Vec3i node, int later = 0) const {
+    const Vec3 place = node.as<float>() + stagger(component);
     float sum = 0;
     for (int i = 0; i < count; ++i) {
-      const float amplitude = (component < 3 ? waves[i].electric : waves[i].magnetic)[component % 3];
-      sum += amplitude != 0 ? amplitude * waves[i].at(node.as<float>() + stagger(component)).now : 0;
+      const float amplitude = waves[i].amplitude(component);
+      sum += amplitude != 0 ? amplitude * waves[i].left_at(place) * waves[i].at(place, later).now : 0;
     }
     return sum;
+  }
+
+  void skip(int steps) {
+    for (int i = 0; i < count; ++i) {
+      waves.at(i).sample_at_node_zero += std::int64_t{wave_samples_per_step} * steps;
+    }
   }
 
   /// Whether any wave has an E component along the axis.

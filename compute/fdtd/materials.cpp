@@ -1,177 +1,288 @@
 #include "compute/fdtd/materials.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <map>
+#include <atomic>
 #include <mutex>
+#include <string_view>
+#include <unordered_map>
 
 #include "compute/core/parallel.hpp"
+#include "compute/fdtd/solids.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
-using Triple = std::array<Medium, 3>;
+constexpr std::size_t most_kinds = std::size_t{1} << 16;
 
-/// Each edge is sampled at the corners of a tiny tetrahedron, which any face through its centre halves.
-constexpr double nudge = 1e-5;
-constexpr std::array<Vec3d, 4> corners{
-    {{nudge, nudge, nudge}, {nudge, -nudge, -nudge}, {-nudge, nudge, -nudge}, {-nudge, -nudge, nudge}}};
+/// Well above the rounding of a mesh's floats.
+constexpr double nudge = 2e-4;
 
-class TripleTable {
+/// The lines along z on which a row of nodes is sampled: four for each edge, one for the cell's centre, and
+/// two for each face.
+constexpr int center_line = 12;
+constexpr int first_face_line = 13;
+
+std::vector<Vec3d> sample_offsets(const Model& model, bool unmixed) {
+  // The corners of a tiny tetrahedron, which any face through its centre halves.
+  constexpr std::array<Vec3d, 4> corners{{{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}}};
+  const auto spread = [&](Vec3d corner, Vec3d free) {
+    return (model.like_gprmax ? 0.5 * free : nudge * Vec3d{1, 1, 1}) * (unmixed ? corners[0] : corner);
+  };
+  std::vector<Vec3d> offsets;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const Vec3d corner : corners) {
+      offsets.push_back(stagger(axis).as<double>() +
+                        spread(corner, Vec3d{1, 1, 1} - unit_vector<double>(axis)));
+    }
+  }
+  offsets.push_back(Vec3d{0.5, 0.5, 0.5} + spread(corners[0], {}));
+  if (std::any_of(model.materials.begin(), model.materials.end(),
+                  [](const Material& each) { return each.is_magnetic(); })) {
+    for (int face = 0; face < 6; ++face) {
+      offsets.push_back(stagger(3 + face / 2).as<double>() +
+                        spread((face % 2 == 0 ? 1 : -1) * corners[0], unit_vector<double>(face / 2)));
+    }
+  }
+  return offsets;
+}
+
+struct KindHash {
+  std::size_t operator()(const CellKind& kind) const {
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(&kind), sizeof(kind)});
+  }
+};
+
+using KindIndices = std::unordered_map<CellKind, MaterialIndex, KindHash>;
+
+class KindTable {
  public:
   /// Index 0, which the rows' padding keeps, never moves.
-  TripleTable() { index_of({Medium{.wall = true}, Medium{.wall = true}, Medium{.wall = true}}); }
+  explicit KindTable(std::size_t most) : most_(most) {
+    constexpr Mixture wall{wall_material, wall_material, wall_material, wall_material};
+    index_of({.edges = {wall, wall, wall}});
+  }
 
-  MaterialIndex index_of(const Triple& triple) {
+  MaterialIndex index_of(const CellKind& kind) {
     const std::lock_guard lock(mutex_);
-    const auto [entry, is_new] = indices_.try_emplace(triple, static_cast<MaterialIndex>(indices_.size()));
+    const auto [entry, is_new] = indices_.try_emplace(kind, static_cast<MaterialIndex>(kinds_.size()));
     if (is_new) {
-      media_.insert(media_.end(), triple.begin(), triple.end());
-    }
-    if (indices_.size() > std::size_t{std::numeric_limits<MaterialIndex>::max()} + 1) {
-      throw InputError({}, "object",
-                       "the objects' materials meet in more than 65536 different ways; use fewer materials");
+      kinds_.push_back(kind);
+      overflowed_ = kinds_.size() > most_;
     }
     return entry->second;
   }
 
-  std::vector<Medium> take_media() { return std::move(media_); }
+  bool overflowed() const { return overflowed_; }
+  std::vector<CellKind> take_kinds() { return std::move(kinds_); }
 
  private:
+  std::size_t most_;
   std::mutex mutex_;
-  std::map<Triple, MaterialIndex> indices_;
-  std::vector<Medium> media_;
+  KindIndices indices_;
+  std::vector<CellKind> kinds_;
+  std::atomic<bool> overflowed_ = false;
 };
 
-/// Where a line along z through (x, y) is inside an object. Conductors own their surfaces.
-std::pair<double, double> chord(const Object& object, double x, double y) {
-  const double margin = object.medium.conductor ? 2 * nudge : 0;
-  if (object.is_sphere) {
-    const Vec3d center = 0.5 * (object.low + object.high);
-    const double squared =
-        square(object.high.x - center.x + margin) - square(x - center.x) - square(y - center.y);
-    return squared > 0 ? std::pair{center.z - std::sqrt(squared), center.z + std::sqrt(squared)}
-                       : std::pair{0.0, 0.0};
-  }
-  const bool crosses = x > object.low.x - margin && x < object.high.x + margin && y > object.low.y - margin &&
-                       y < object.high.y + margin;
-  return crosses ? std::pair{object.low.z - margin, object.high.z + margin} : std::pair{0.0, 0.0};
-}
+/// What a point is made of, and which object put it there, counted from 1.
+struct Paint {
+  std::uint16_t object;
+  std::uint16_t material;
+};
 
-/// Paints the objects along one row, and looks up a material only where something changes.
+struct Palette {
+  const Model& model;
+  std::vector<std::unique_ptr<Solid>> solids;
+  std::vector<Vec3d> offsets;
+};
+
+/// Paints the objects along one row, and looks up a kind only where something changes.
 class RowSampler {
  public:
-  RowSampler(const Model& model, TripleTable& table)
-      : model_(model),
-        grid_(model.grid),
+  RowSampler(const Palette& palette, KindTable& table)
+      : palette_(palette),
+        model_(palette.model),
+        grid_(model_.grid),
         table_(table),
-        painted_(3 * corners.size(), std::vector<const Medium*>(grid_.cells.z)) {}
+        background_{0, static_cast<std::uint16_t>(model_.background_material)},
+        lines_(palette.offsets.size(), std::vector<Paint>(grid_.cells.z, background_)) {}
 
-  void sample(int x, int y, const std::vector<const Object*>& objects, MaterialIndex* row) {
+  void sample(int x, int y, const std::vector<int>& objects, MaterialIndex* row) {
     breaks_ = {0, 1, grid_.cells.z};
-    for (int axis = 0; axis < 3; ++axis) {
-      for (std::size_t corner = 0; corner < corners.size(); ++corner) {
-        const Vec3d start = Vec3i{x, y, 0}.as<double>() + stagger(axis).as<double>() + corners[corner];
-        paint(painted_[axis * corners.size() + corner], start, objects);
+    for (int line = 0; line < std::ssize(lines_); ++line) {
+      if (painted_) {
+        std::fill(lines_[line].begin(), lines_[line].end(), background_);
+      }
+      for (const int object : objects) {
+        paint(line, x, y, object);
       }
     }
+    painted_ = breaks_.size() > 3;
     std::sort(breaks_.begin(), breaks_.end());
     breaks_.erase(std::unique(breaks_.begin(), breaks_.end()), breaks_.end());
     for (std::size_t i = 0; i + 1 < breaks_.size(); ++i) {
-      const Vec3i node{x, y, breaks_[i]};
-      std::fill(row + node.z, row + breaks_[i + 1],
-                index_of({medium(0, node), medium(1, node), medium(2, node)}));
+      std::fill(row + breaks_[i], row + breaks_[i + 1], index_of(kind_at({x, y, breaks_[i]})));
     }
   }
 
  private:
-  void paint(std::vector<const Medium*>& line, Vec3d start, const std::vector<const Object*>& objects) {
-    // On a periodic axis, a sample nudged below node 0 belongs at the far end.
-    for (int axis = 0; axis < 3; ++axis) {
-      start[axis] += axis < 2 && start[axis] < 0 && grid_.periodic[axis] ? grid_.cells[axis] : 0;
+  void paint(int line, int x, int y, int object) {
+    // On a periodic axis, a sample below node 0 belongs at the far end.
+    Vec3d start = Vec3i{x, y, 0}.as<double>() + palette_.offsets[line];
+    for (int axis = 0; axis < 2; ++axis) {
+      start[axis] += start[axis] < 0 && grid_.periodic[axis] ? grid_.cells[axis] : 0;
     }
+    const Solid& solid = *palette_.solids[object];
+    chords_.clear();
+    solid.cut(start.x, start.y, chords_);
+    if (line < center_line && chords_.empty()) {
+      solid.take_edges(x, y, line / 4, chords_);
+      start.z = chords_.empty() ? start.z : 0;
+    }
+
+    const int length = grid_.cells.z;
     const bool first_wraps = start.z < 0 && grid_.periodic.z;
     const auto first_from = [&](double z) {
-      return static_cast<int>(clamped(std::ceil(z - start.z), 0.0, 1.0 * grid_.cells.z));
+      return static_cast<int>(clamped(std::ceil(z - start.z), first_wraps ? 1.0 : 0.0, 1.0 * length));
     };
-
-    std::fill(line.begin(), line.end(), &model_.background);
-    const Medium* wrapped = &model_.background;
-    for (const Object* object : objects) {
-      if (const auto [enter, leave] = chord(*object, start.x, start.y); enter < leave) {
-        std::fill(line.begin() + first_from(enter), line.begin() + first_from(leave), &object->medium);
-        breaks_.insert(breaks_.end(), {first_from(enter), first_from(leave)});
-        wrapped =
-            enter <= start.z + grid_.cells.z && start.z + grid_.cells.z < leave ? &object->medium : wrapped;
+    for (const Chord& chord : chords_) {
+      const Paint paint{static_cast<std::uint16_t>(object + 1), static_cast<std::uint16_t>(chord.material)};
+      if (chord.enter < chord.leave) {
+        std::fill(lines_[line].begin() + first_from(chord.enter),
+                  lines_[line].begin() + first_from(chord.leave), paint);
+        breaks_.insert(breaks_.end(), {first_from(chord.enter), first_from(chord.leave)});
+      }
+      if (first_wraps && chord.enter <= start.z + length && start.z + length < chord.leave) {
+        lines_[line][0] = paint;
       }
     }
-    line[0] = first_wraps ? wrapped : line[0];
   }
 
-  Medium medium(int axis, Vec3i node) const {
-    for (const int across : {next_axis(axis), last_axis(axis)}) {
-      if (node[across] == 0 && !grid_.periodic[across]) {
-        return {.wall = true};
+  /// Whether an edge that it touches is all of its material.
+  bool is_rigid(Paint paint) const {
+    if (paint.object == 0) {
+      return false;
+    }
+    const Object& object = model_.objects[paint.object - 1];
+    const bool thin = object.kind == Object::Kind::wire || object.kind == Object::Kind::plate;
+    return paint.material == metal_material || !object.averaged || (thin && model_.like_gprmax);
+  }
+
+  template <std::size_t count>
+  std::array<std::uint16_t, count> mixture(int first_line, int z) const {
+    std::array<std::uint16_t, count> materials{};
+    Paint rigid{0, 0};
+    for (std::size_t i = 0; i < count; ++i) {
+      const Paint paint = lines_[first_line + i][z];
+      materials[i] = paint.material;
+      rigid = paint.object > rigid.object && is_rigid(paint) ? paint : rigid;
+    }
+    if (rigid.object != 0) {
+      materials.fill(rigid.material);
+    }
+    std::sort(materials.begin(), materials.end());
+    return materials;
+  }
+
+  CellKind kind_at(Vec3i node) const {
+    CellKind kind{.filling = lines_[center_line][node.z].material};
+    for (int axis = 0; axis < 3; ++axis) {
+      kind.edges.at(axis) = mixture<4>(4 * axis, node.z);
+      for (const int across : {next_axis(axis), last_axis(axis)}) {
+        if (node[across] == 0 && !grid_.periodic[across]) {
+          kind.edges.at(axis).fill(wall_material);
+        }
+      }
+      if (lines_.size() > first_face_line) {
+        kind.faces.at(axis) = mixture<2>(first_face_line + 2 * axis, node.z);
       }
     }
-    const auto sample = [&](std::size_t corner) { return *painted_[axis * corners.size() + corner][node.z]; };
-    std::array samples{sample(0), sample(1), sample(2), sample(3)};
-    if (std::any_of(samples.begin(), samples.end(), [](const Medium& each) { return each.conductor; })) {
-      return {.conductor = true};
-    }
-    // Sorted and added in pairs, so that equal mixtures round alike and a pure medium stays exact.
-    std::sort(samples.begin(), samples.end());
-    const auto mean = [&](double Medium::* property) {
-      return 0.25 *
-             ((samples[0].*property + samples[1].*property) + (samples[2].*property + samples[3].*property));
-    };
-    return {mean(&Medium::permittivity), mean(&Medium::conductivity)};
+    return kind;
   }
 
-  MaterialIndex index_of(const Triple& triple) {
-    const auto known = seen_.find(triple);
-    return known != seen_.end() ? known->second
-                                : seen_.emplace(triple, table_.index_of(triple)).first->second;
+  MaterialIndex index_of(const CellKind& kind) {
+    const auto known = seen_.find(kind);
+    return known != seen_.end() ? known->second : seen_.emplace(kind, table_.index_of(kind)).first->second;
   }
 
+  const Palette& palette_;
   const Model& model_;
   const Grid& grid_;
-  TripleTable& table_;
-  std::map<Triple, MaterialIndex> seen_;  ///< Spares the shared table's lock.
-  std::vector<std::vector<const Medium*>> painted_;
+  KindTable& table_;
+  Paint background_;
+  KindIndices seen_;  ///< Spares the shared table's lock.
+  std::vector<std::vector<Paint>> lines_;
+  bool painted_ = false;
+  std::vector<Chord> chords_;
   std::vector<int> breaks_;
 };
 
-std::vector<const Object*> near(const std::vector<const Object*>& objects, int axis, int node) {
-  std::vector<const Object*> kept;
+std::vector<int> near(const Model& model, const std::vector<int>& objects, int axis, int node) {
+  std::vector<int> kept;
   // Node 0 of a periodic axis also touches the far end, so it keeps them all.
-  std::copy_if(objects.begin(), objects.end(), std::back_inserter(kept), [&](const Object* object) {
-    return node == 0 || (object->low[axis] < node + 1 && object->high[axis] > node - 1);
+  std::copy_if(objects.begin(), objects.end(), std::back_inserter(kept), [&](int object) {
+    return node == 0 ||
+           (model.objects[object].low[axis] < node + 1 && model.objects[object].high[axis] > node - 1);
   });
   return kept;
 }
 
-}  // namespace
-
-MaterialGrid sample_materials(const Model& model) {
-  const Grid& grid = model.grid;
-  std::vector<const Object*> objects;
-  objects.reserve(model.objects.size());
-  for (const Object& object : model.objects) {
-    objects.push_back(&object);
-  }
-
-  TripleTable table;
-  std::vector<MaterialIndex> indices(grid.stored());
+/// Returns false if there are more kinds than `most`.
+bool paint_grid(const Palette& palette, std::size_t most, MaterialGrid& sampled) {
+  const Grid& grid = palette.model.grid;
+  std::vector<int> objects(palette.solids.size());
+  std::generate(objects.begin(), objects.end(), [next = 0]() mutable { return next++; });
+  KindTable table(most);
   parallel_for(grid.cells.x, 1, [&](std::int64_t plane, std::int64_t /*end*/) {
     const auto x = static_cast<int>(plane);
-    RowSampler sampler(model, table);
-    const auto in_plane = near(objects, 0, x);
-    for (int y = 0; y < grid.cells.y; ++y) {
-      sampler.sample(x, y, near(in_plane, 1, y), &indices[grid.index({x, y, 0})]);
+    RowSampler sampler(palette, table);
+    const auto in_plane = near(palette.model, objects, 0, x);
+    for (int y = 0; y < grid.cells.y && !table.overflowed(); ++y) {
+      sampler.sample(x, y, near(palette.model, in_plane, 1, y), &sampled.indices[grid.index({x, y, 0})]);
     }
   });
-  return {std::move(indices), table.take_media()};
+  sampled.kinds = table.take_kinds();
+  return !table.overflowed();
+}
+
+}  // namespace
+
+Material mixed(const Model& model, const Mixture& mixture) {
+  if (mixture.front() == mixture.back()) {
+    return model.materials[mixture[0] == wall_material ? vacuum_material : mixture[0]];
+  }
+  Material mean{.permittivity = {}};
+  for (const std::uint16_t material : mixture) {
+    mean.add(model.materials[material], 0.25);
+  }
+  return mean;
+}
+
+MaterialGrid sample_materials(const Model& model, std::size_t spare) {
+  Palette palette{model};
+  for (const Object& object : model.objects) {
+    // Conductors own their surfaces. For gprMax, a cell whose centre is on a surface is inside.
+    const double margin = model.like_gprmax ? 1e-9 : (object.material == metal_material ? 2 * nudge : 0);
+    palette.solids.push_back(make_solid(object, model.grid, margin));
+  }
+  MaterialGrid sampled{std::vector<MaterialIndex>(model.grid.stored())};
+  for (const bool unmixed : {false, true}) {
+    sampled.unmixed = unmixed;
+    palette.offsets = sample_offsets(model, unmixed);
+    if (spare >= most_kinds || !paint_grid(palette, most_kinds - spare, sampled)) {
+      continue;
+    }
+    for (const CellKind& kind : sampled.kinds) {
+      for (int axis = 0; axis < 3; ++axis) {
+        const Material material = mixed(model, kind.edges.at(axis));
+        sampled.media.push_back({material.permittivity.diagonal[axis], material.conductivity.diagonal[axis],
+                                 material.conductor, kind.edges.at(axis)[0] == wall_material});
+      }
+    }
+    return sampled;
+  }
+  throw InputError({}, "object",
+                   "the ways in which materials meet, and the cells of sources and probes, number more than "
+                   "65536; use fewer");
 }
 
 }  // namespace warpglass::fdtd

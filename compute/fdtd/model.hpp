@@ -1,24 +1,68 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "compute/core/scene.hpp"
 #include "compute/fdtd/pulse.hpp"
-#include "compute/fdtd/yee.hpp"
+#include "compute/fdtd/tissue_fit.hpp"
+#include "compute/fdtd/waveform.hpp"
+#include "compute/io/closed_mesh.hpp"
+#include "compute/io/voxel_file.hpp"
 
 namespace warpglass::fdtd {
 
-/// In cells from node 0.
+/// Nodes, from `low` to `high` inclusive, or the cells between them.
+struct Box {
+  Vec3i low;
+  Vec3i high;
+
+  WG_HOST_DEVICE Vec3i sides() const { return high - low; }
+  double cells() const { return 1.0 * sides().x * sides().y * sides().z; }
+};
+
+/// Places are in cells from node 0.
 struct Object {
+  enum class Kind : std::uint8_t { sphere, box, cylinder, wire, plate, mesh, voxels };
+
   bool is_sphere = false;
-  Vec3d low;  ///< Of the box, or of the sphere's bounds.
+  Vec3d low;  ///< Of its bounds.
   Vec3d high;
-  Medium medium;
+  Medium medium;  ///< The material's, along x and without its poles.
+  Kind kind = Kind::box;
+  int material = vacuum_material;
+  bool averaged = true;  ///< Whether edges in its surface may take a mean.
+
+  Vec3d from;  ///< The ends of a cylinder's axis, or of a wire.
+  Vec3d to;
+  double radius = 0;  ///< In units of the grid's `cell`.
+
+  std::shared_ptr<const ClosedMesh> mesh;
+  std::array<Vec3d, 3> mesh_axes;  ///< Where the file's unit vectors go. Its origin goes to `from`.
+
+  std::shared_ptr<const Voxels> voxels;
+  std::vector<int> material_of_label;  ///< -1 leaves what was there.
+
+  Vec3d place_of(Vec3 vertex) const {
+    return from + vertex.x * mesh_axes[0] + vertex.y * mesh_axes[1] + vertex.z * mesh_axes[2];
+  }
+};
+
+/// The edges along `axis` in a box of nodes: columns in parallel, of edges in series.
+struct Port {
+  Box nodes;
+  int axis = 0;
+  int sign = 1;  ///< Positive if the voltage rises along the axis.
+  double resistance = 0;
+
+  int in_series() const { return nodes.sides()[axis]; }
+  Vec3i edges() const { return nodes.sides() + Vec3i{1, 1, 1} - unit_vector<int>(axis); }
+  double in_parallel() const { return 1.0 * edges().x * edges().y * edges().z / in_series(); }
 };
 
 struct Source {
-  enum class Kind : std::uint8_t { dipole, plane_wave };
+  enum class Kind : std::uint8_t { dipole, plane_wave, magnetic_dipole, port };
 
   Kind kind = Kind::dipole;
   Vec3d position;
@@ -28,10 +72,33 @@ struct Source {
   double lowest_frequency = 0;
   double highest_frequency = 0;
   Pulse pulse;
+  Waveform waveform;
+  double start = 0;  ///< For the waveforms that are not a Pulse.
+  double stop = 0;
+  Port port;
+
+  bool uses_pulse() const { return waveform.shape == Shape::pulse || waveform.shape == Shape::steady; }
+
+  /// Without the amplitude.
+  double signal(double time) const;
+  double end() const { return uses_pulse() ? pulse.end() : lesser(start + waveform.length(), stop); }
 };
 
 struct Monitor {
-  enum class Kind : std::uint8_t { probe, line, cross_section };
+  enum class Kind : std::uint8_t {
+    probe,
+    line,
+    cross_section,
+    plane,
+    volume,
+    flux,
+    far_field,
+    port,
+    sar,
+    receiver,
+    snapshot,
+    materials
+  };
 
   Kind kind = Kind::probe;
   std::string name;
@@ -39,20 +106,51 @@ struct Monitor {
   Vec3d to;
   int points = 1;
   std::vector<double> frequencies;
+  Box box;
+  Vec3i stride{1, 1, 1};
+  bool total = true;         ///< Whether it includes the incident waves.
+  int source = 0;            ///< A port's place among the sources.
+  int polar_steps = 0;       ///< Of a far field, from one pole to the other.
+  std::int64_t step = 0;     ///< Of a snapshot.
+  std::vector<int> outputs;  ///< Of a receiver: components, and from 6 on the currents along the axes.
 
   Vec3d point(int index) const { return mix(from, to, points > 1 ? 1.0 * index / (points - 1) : 0); }
 };
 
+/// The same run again and again, with the dipoles and the receivers moved on: a B-scan.
+struct Scan {
+  int traces = 1;
+  Vec3d source_step;
+  Vec3d receiver_step;
+};
+
 struct Model {
   Grid grid;
-  std::int64_t steps = 0;
+  std::int64_t steps = 0;  ///< Of one trace.
   double courant_factor = 0;
   Medium background;
   std::vector<Object> objects;
   std::vector<Source> sources;
   std::vector<Monitor> monitors;
+  std::vector<Material> materials;
+  int background_material = vacuum_material;
+  std::vector<TissueFit> fits;
+  double stop_share = 0;  ///< Of the peak energy.
+  Scan scan;
+  bool like_gprmax = false;
+  bool e_first =
+      false;  ///< As gprMax stepped when its tests' results were stored, so that H is recorded after E.
+  std::string title;
 
-  double wave_speed() const { return light_speed / std::sqrt(background.permittivity); }
+  double background_permeability() const {
+    return materials.empty() ? 1 : materials[background_material].permeability.x;
+  }
+  double wave_speed() const {
+    return light_speed / std::sqrt(background.permittivity * background_permeability());
+  }
+
+  /// The background's impedance, over that of vacuum.
+  double impedance() const { return std::sqrt(background_permeability() / background.permittivity); }
 
   /// How long a plane wave takes from the grid's first corner to its centre.
   double lead_time(const Source& source) const;
@@ -62,12 +160,37 @@ struct Model {
 
   /// Fields may be sampled this many steps apart without aliasing.
   int steps_between_samples() const;
+
+  /// What the sources and the monitors span. It starts above zero.
+  std::array<double, 2> band() const;
+  double middle_frequency() const { return 0.5 * (band()[0] + band()[1]); }
+
+  /// The source that results at chosen frequencies are relative to: the first that is driven. May be null.
+  const Source* reference() const;
+
+  /// For steady sources, transforms cover only the run's last periods, from this time.
+  double window_start() const;
+
+  /// The weight of an instant in a transform.
+  double window(double time) const;
+
+  /// ∫ window(t) signal(t) exp(−2πi f t) dt
+  std::complex<double> spectrum(const Source& source, double frequency) const;
+
+  Box interior() const { return {grid.layers, grid.cells - grid.high_layers()}; }
+
+  /// Whether an object reaches into the layers at the low or the high end of an axis.
+  bool reaches_layers(const Object& object, int axis, bool high) const;
 };
 
 inline constexpr double bytes_per_cell = field_components * sizeof(float) + sizeof(MaterialIndex);
 
 /// Throws InputError if the values do not make a model at all.
 Model read_model(const Scene& scene);
+Grid read_grid(const Scene& scene);
+
+/// The nearest node, and a far one if that is out of all bounds.
+Vec3i nearest_node(Vec3d place);
 
 /// "a grid of 85×85×85 cells"
 std::string describe_grid(Vec3d cells);

@@ -1,16 +1,9 @@
 #include "compute/fdtd/parameters.hpp"
 
+#include "compute/fdtd/tissues.hpp"
+
 namespace warpglass::fdtd {
 namespace {
-
-constexpr Range any_length{1e-12, 1e6};
-
-Parameter required_point(const char* key, const char* label, Numbers initial, Condition when,
-                         const char* help) {
-  Parameter parameter = point_parameter(key, label, std::move(initial), help, std::move(when));
-  parameter.required = true;
-  return parameter;
-}
 
 Parameter axis_boundary(const std::string& axis) {
   return {.key = "boundary_" + axis,
@@ -31,13 +24,21 @@ Section grid_section() {
                .initial = Numbers{0.1, 0.1, 0.1},
                .unit = "m",
                .range = any_length,
-               .help = "The region's sides, centred on the origin, and rounded to whole cells."},
+               .help = "The region's sides, rounded to whole cells."},
               {.key = "cell",
                .label = "Cell",
                .initial = 0.002,
                .unit = "m",
                .range = any_length,
-               .help = "The side of the cubic cells."},
+               .help = "The side of the cells."},
+              point_parameter("center", "Centre", {0, 0, 0}, "The region's middle."),
+              {.key = "stretch",
+               .label = "Stretch",
+               .type = Type::numbers,
+               .initial = Numbers{1, 1, 1},
+               .range = {1e-4, 1e4},
+               .help = "Multiplies the cell's sides. Plane waves, full tensors, flux, far fields and SAR "
+                       "need cubes."},
               {.key = "boundary",
                .label = "Walls",
                .type = Type::choice,
@@ -54,11 +55,20 @@ Section grid_section() {
                .unit = "cells",
                .range = {4, 64},
                .help = "The thickness of each absorbing wall."},
+              {.key = "wall_layers",
+               .label = "Layers by wall",
+               .type = Type::integers,
+               .initial = Numbers(6, -1),
+               .unit = "cells",
+               .range = {-1, 256},
+               .length = 6,
+               .help = "For the low x, y and z walls, then the high ones. 0 makes an absorbing wall metal, "
+                       "and -1 leaves it as it is."},
               {.key = "background",
                .label = "Background",
                .type = Type::reference,
                .initial = "vacuum",
-               .choices = {"vacuum"},
+               .choices = with_tissues({"vacuum"}),
                .refers_to = "material",
                .help = "What fills the space between objects."},
           }};
@@ -74,7 +84,13 @@ Section time_section() {
            .initial = 1e-8,
            .unit = "s",
            .range = {1e-21, 1e3},
-           .help = "The simulated time."},
+           .help = "The simulated time, or the most that it may be."},
+          {.key = "stop_below",
+           .label = "Stop below",
+           .initial = 0.0,
+           .range = {0, 1},
+           .help = "Stops once the sources have ended and the energy is below this share of its peak, such "
+                   "as 1e-6. 0 never does."},
           {.key = "courant",
            .label = "Courant factor",
            .initial = 0.99,
@@ -84,198 +100,25 @@ Section time_section() {
       }};
 }
 
-Section material_section() {
-  return {.key = "material",
-          .label = "Materials",
-          .most_items = 1000,
-          .parameters = {
-              {.key = "name",
-               .label = "Name",
-               .type = Type::name,
-               .initial = "material",
-               .required = true,
-               .help = "What objects call it."},
-              {.key = "permittivity",
-               .label = "Permittivity",
-               .initial = 1.0,
-               .range = {1, 1e8},
-               .help = "Relative to vacuum."},
-              {.key = "conductivity",
-               .label = "Conductivity",
-               .initial = 0.0,
-               .unit = "S/m",
-               .range = {0, 1e12},
-               .help = "The same at all frequencies."},
-              {.key = "density",
-               .label = "Density",
-               .initial = 0.0,
-               .unit = "kg/m³",
-               .range = {0, 1e6},
-               .help = "Kept with the scene. The fields do not depend on it."},
-          }};
-}
-
-Section object_section() {
-  const Condition sphere{"shape", {"sphere"}};
-  const Condition box{"shape", {"box"}};
-  return {.key = "object",
-          .label = "Objects",
-          .most_items = 10'000,
-          .parameters = {
-              {.key = "shape",
-               .label = "Shape",
-               .type = Type::choice,
-               .initial = "sphere",
-               .choices = {"sphere", "box"},
-               .help = "Where objects overlap, the later one wins."},
-              required_point("center", "Centre", {0, 0, 0}, sphere, "The sphere's centre."),
-              {.key = "radius",
-               .label = "Radius",
-               .initial = 0.02,
-               .unit = "m",
-               .range = any_length,
-               .when = sphere,
-               .required = true,
-               .help = "The sphere's radius."},
-              required_point("min", "Low corner", {-0.01, -0.01, -0.01}, box,
-                             "The corner with the lowest coordinates."),
-              required_point(
-                  "max", "High corner", {0.01, 0.01, 0.01}, box,
-                  "The corner with the highest coordinates. A flat pec box on the grid's nodes is a plate."),
-              {.key = "material",
-               .label = "Material",
-               .type = Type::reference,
-               .initial = "pec",
-               .choices = {"pec", "vacuum"},
-               .refers_to = "material",
-               .required = true,
-               .help = "What it is made of; pec is a perfect conductor."},
-          }};
-}
-
-Section source_section() {
-  const Condition wave{"kind", {"plane_wave"}};
-  const Condition dipole{"kind", {"dipole"}};
-  return {.key = "source",
-          .label = "Sources",
-          .most_items = 256,
-          .parameters = {
-              {.key = "kind",
-               .label = "Kind",
-               .type = Type::choice,
-               .initial = "dipole",
-               .choices = {"dipole", "plane_wave"},
-               .help = "A point current, or a wave from outside the grid."},
-              required_point("position", "Position", {0, 0, 0}, dipole,
-                             "Where the dipole is. It need not be on a node."),
-              {.key = "direction",
-               .label = "Direction",
-               .type = Type::numbers,
-               .initial = Numbers{0, 0, 1},
-               .range = any_coordinate,
-               .when = wave,
-               .help = "Which way the wave travels."},
-              {.key = "polarization",
-               .label = "Polarization",
-               .type = Type::numbers,
-               .initial = Numbers{1, 0, 0},
-               .range = any_coordinate,
-               .help = "The direction of the current, or of the wave's E."},
-              {.key = "amplitude",
-               .label = "Amplitude",
-               .initial = 1e-3,
-               .unit = "A·m",
-               .range = {-1e15, 1e15},
-               .when = dipole,
-               .help = "The peak of the current times its length."},
-              {.key = "amplitude",
-               .label = "Amplitude",
-               .initial = 1.0,
-               .unit = "V/m",
-               .range = {-1e15, 1e15},
-               .when = wave,
-               .help = "The peak of the incident E."},
-              {.key = "waveform",
-               .label = "Waveform",
-               .type = Type::choice,
-               .initial = "pulse",
-               .choices = {"pulse", "steady"},
-               .help = "A pulse, or a sine that is switched on over five periods."},
-              {.key = "frequency",
-               .label = "Frequency",
-               .initial = 2e9,
-               .unit = "Hz",
-               .range = {1e-3, 1e21},
-               .when = {"waveform", {"steady"}},
-               .required = true,
-               .help = "Of the sine."},
-              {.key = "band",
-               .label = "Band",
-               .type = Type::numbers,
-               .initial = Numbers{1e9, 3e9},
-               .unit = "Hz",
-               .range = {0, 1e21},
-               .length = 2,
-               .when = {"waveform", {"pulse"}},
-               .required = true,
-               .help = "The pulse covers these frequencies, and leaves no charge behind."},
-          }};
-}
-
-Section monitor_section() {
-  const Condition line{"kind", {"line"}};
-  return {
-      .key = "monitor",
-      .label = "Monitors",
-      .most_items = 256,
-      .parameters = {
-          {.key = "kind",
-           .label = "Kind",
-           .type = Type::choice,
-           .initial = "probe",
-           .choices = {"probe", "line", "cross_section"},
-           .help =
-               "The field at a point over time; its phasor along a line; or all objects' cross sections."},
-          {.key = "name",
-           .label = "Name",
-           .type = Type::name,
-           .initial = "monitor",
-           .required = true,
-           .help = "Names its CSV file, and its group in data.h5."},
-          required_point("position", "Position", {0, 0, 0}, {"kind", {"probe"}}, "Where the probe is."),
-          required_point("from", "From", {0, 0, -0.01}, line, "The line's first point."),
-          required_point("to", "To", {0, 0, 0.01}, line, "The line's last point."),
-          {.key = "points",
-           .label = "Points",
-           .type = Type::integer,
-           .initial = 51.0,
-           .range = {1, 1e5},
-           .when = line,
-           .help = "How many evenly spaced points."},
-          {.key = "frequencies",
-           .label = "Frequencies",
-           .type = Type::numbers,
-           .initial = Numbers{2e9},
-           .unit = "Hz",
-           .range = {1e-3, 1e21},
-           .length = 0,
-           .when = {"kind", {"line", "cross_section"}},
-           .required = true,
-           .help = "Results are for a steady source of the same amplitude at each of these."},
-      }};
-}
-
 Section view_section() {
   return {.key = "view",
-          .label = "Slice",
+          .label = "View",
           .live = true,
           .parameters = {
+              {.key = "layout",
+               .label = "Layout",
+               .type = Type::choice,
+               .initial = "slice",
+               .choices = {"slice", "all", "volume", "scan"},
+               .help = "One slice; three slices and the volume; the volume, which a drag turns; or a slice "
+                       "beside a scan's traces."},
               {.key = "component",
                .label = "Component",
                .type = Type::choice,
                .initial = "e_abs",
-               .choices = {"ex", "ey", "ez", "hx", "hy", "hz", "e_abs", "h_abs", "permittivity"},
-               .help = "What the slice shows."},
+               .choices = {"ex", "ey", "ez", "hx", "hy", "hz", "e_abs", "h_abs", "permittivity", "sar",
+                           "material"},
+               .help = "What is shown. Before the first step, it is the materials."},
               {.key = "field",
                .label = "Field",
                .type = Type::choice,
@@ -294,12 +137,35 @@ Section view_section() {
                .range = {0, 1},
                .slider = Slider::linear,
                .help = "Where along that axis, as a share of the size."},
+              {.key = "crossing",
+               .label = "Other slices",
+               .type = Type::numbers,
+               .initial = Numbers{0.5, 0.5, 0.5},
+               .range = {0, 1},
+               .when = {"layout", {"all"}},
+               .help = "The same for the slices across the other two of x, y and z."},
+              {.key = "azimuth",
+               .label = "Azimuth",
+               .initial = -55.0,
+               .unit = "°",
+               .range = {-180, 180},
+               .when = {"layout", {"all", "volume"}},
+               .slider = Slider::linear,
+               .help = "Where the volume is seen from, around z from x."},
+              {.key = "elevation",
+               .label = "Elevation",
+               .initial = 22.0,
+               .unit = "°",
+               .range = {-90, 90},
+               .when = {"layout", {"all", "volume"}},
+               .slider = Slider::linear,
+               .help = "And how far above the x-y plane."},
               {.key = "scale",
                .label = "Scale",
                .type = Type::choice,
                .initial = "linear",
                .choices = {"linear", "db"},
-               .help = "Linear, or the top 60 dB of the magnitude."},
+               .help = "Linear, or the top 60 dB of a field's magnitude, and 30 dB of SAR."},
               {.key = "range",
                .label = "Range",
                .initial = 0.0,
@@ -315,11 +181,70 @@ Section view_section() {
           }};
 }
 
+Section scan_section() {
+  return {
+      .key = "scan",
+      .label = "Scan",
+      .parameters = {
+          {.key = "traces",
+           .label = "Traces",
+           .type = Type::integer,
+           .initial = 1.0,
+           .range = {1, 1e5},
+           .help = "Runs so many times, moving the dipoles and the receivers between runs: a B-scan."},
+          point_parameter("source_step", "Dipoles' step", {0, 0, 0}, "How far the dipoles move each time."),
+          point_parameter("receiver_step", "Receivers' step", {0, 0, 0},
+                          "How far the receivers move each time."),
+      }};
+}
+
+Section solver_section() {
+  return {.key = "solver",
+          .label = "Solver",
+          .parameters = {
+              {.key = "tissue_tolerance",
+               .label = "Tissue fit",
+               .initial = 0.005,
+               .range = {1e-4, 0.5},
+               .help = "How far a tissue's permittivity and conductivity may be from Gabriel's, as a share. "
+                       "A closer fit has more poles."},
+              {.key = "convention",
+               .label = "Convention",
+               .type = Type::choice,
+               .initial = "warpglass",
+               .choices = {"warpglass", "gprmax", "gprmax_3.1.7"},
+               .help = "With gprmax, materials fill whole cells, dipoles sit on the nearest node's edges, "
+                       "and the time step and the layers are that program's. Its later versions record H a "
+                       "step earlier."},
+              {.key = "method",
+               .label = "GPU method",
+               .type = Type::choice,
+               .initial = "auto",
+               .choices = {"passes", "tiles", "resident", "auto"},
+               .help = "They give the same numbers. Passes take half the memory of tiles, and any grid; they "
+                       "stand in where another cannot run."},
+          }};
+}
+
 }  // namespace
 
+Parameter required_point(const char* key, const char* label, Numbers initial, Condition when,
+                         const char* help) {
+  Parameter parameter = point_parameter(key, label, std::move(initial), help, std::move(when));
+  parameter.required = true;
+  return parameter;
+}
+
+std::vector<std::string> with_tissues(std::vector<std::string> names) {
+  for (const Tissue& tissue : tissues()) {
+    names.emplace_back(tissue.name);
+  }
+  return names;
+}
+
 std::vector<Section> sections() {
-  return {view_section(),   grid_section(),   time_section(),   material_section(),
-          object_section(), source_section(), monitor_section()};
+  return {view_section(),   grid_section(),    time_section(), material_section(), object_section(),
+          source_section(), monitor_section(), scan_section(), solver_section()};
 }
 
 }  // namespace warpglass::fdtd

@@ -8,4 +8,18 @@ namespace warpglass::fdtd {
 
 std::vector<Section> sections();
 
+// The lists among them.
+Section material_section();
+Section object_section();
+Section source_section();
+Section monitor_section();
+
+inline constexpr Range any_length{1e-12, 1e6};
+
+Parameter required_point(const char* key, const char* label, Numbers initial, Condition when,
+                         const char* help);
+
+/// The names, and then those of the built-in tissues.
+std::vector<std::string> with_tissues(std::vector<std::string> names);
+
 }  // namespace warpglass::fdtd

@@ -1,24 +1,24 @@
-// H and E in one sweep, 50 bytes a cell. A row of H needs only E from rows ahead, and a row of E needs only
-// H from rows behind, so both are updated in place while they are in the cache. The rows and planes where
-// the grid wraps, or where one thread's slab meets the next, have their E put off until their H is there.
+// Several steps for one trip through memory, in place. The x-y plane is split into trapezoids in time: first
+// the tiles, which shrink by a cell a step and need no neighbours, then the seams between them, which grow.
+// Inside each, the steps follow one another along x a plane apart, so only a few planes of a narrow tile need
+// to be in the cache. Seams also close the axes that wrap.
 //
-// Highway compiles this file once for each instruction set, and the compiler vectorizes the row loops.
+// Highway compiles this file once for each instruction set.
 
 #include <vector>
 
 #include "compute/core/parallel.hpp"
 #include "compute/core/queue.hpp"
-#include "compute/fdtd/solver.hpp"
-
-// Lets the compiler vectorize the next loop without proving that its arrays are apart.
-#ifdef __clang__
-#define WG_INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define WG_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
-#endif
+#include "compute/fdtd/trapezoids.hpp"
+#include "compute/fdtd/update.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/fdtd/solver_cpu.cpp"
+
+// Each set costs build time, and the update is eight lanes wide whatever the set.
+#ifndef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
+#endif
 #include <hwy/foreach_target.h>
 
 #include <hwy/highway.h>
@@ -27,205 +27,212 @@ HWY_BEFORE_NAMESPACE();
 namespace warpglass::fdtd::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
+using Vector = Pack<cells_per_vector>;
 
-/// A derivative along a row, as the difference of two rows.
-struct Derivative {
-  const float* ahead;
-  const float* behind;
-
-  HWY_INLINE float operator[](int z) const { return ahead[z] - behind[z]; }
-};
-
-/// Where the material at `start` ends.
-HWY_INLINE int end_of_run(const MaterialIndex* materials, int start, int length) {
-  const hn::ScalableTag<MaterialIndex> tag;
-  const auto lanes = static_cast<int>(hn::Lanes(tag));
-  const auto material = hn::Set(tag, materials[start]);
-  int end = start;
-  while (end + lanes <= length && hn::AllTrue(tag, hn::LoadU(tag, materials + end) == material)) {
-    end += lanes;
+/// For the vectors that are more than one plain medium.
+template <bool electric>
+HWY_NOINLINE void finish_in_full(const Solver& solver, Vec3i node, int step, const MaterialIndex* materials,
+                                 const Vector (&curls)[3], float* target) {
+  const std::size_t stride = solver.fields.component_stride;
+  Vector values[3]{Vector::load(target), Vector::load(target + stride), Vector::load(target + 2 * stride)};
+  HalfStep<electric, true, cells_per_vector, InPlace>(solver, node, step,
+                                                      MaterialPack<cells_per_vector>::load(materials), {})
+      .finish(curls, values);
+  WG_EACH
+  for (int axis = 0; axis < 3; ++axis) {
+    values[axis].store(target + axis * stride);
   }
-  while (end < length && materials[end] == materials[start]) {
-    ++end;
-  }
-  return end;
 }
 
+/// A row's part of the layers across one axis.
+struct RowLayers {
+  float* memory = nullptr;
+  std::size_t volume = 0;
+
+  HWY_INLINE RowLayers(const Layers& layers, Vec3i start, int axis)
+      : memory(layers.memory + layers.index(start, axis)), volume(layers.volume()) {}
+
+  HWY_INLINE void absorb(int z, const Vector& decay, const Vector& weight, Vector (&derivatives)[2]) const {
+    WG_EACH
+    for (int i = 0; i < 2; ++i) {
+      Vector kept = Vector::load(memory + i * volume + z);
+      derivatives[i] = derivatives[i] + convolve(kept, derivatives[i], decay, weight);
+      kept.store(memory + i * volume + z);
+    }
+  }
+};
+
+/// What does not change along a row is worked out once, and so are the coefficients of a run of one medium.
 template <bool electric>
 class RowUpdate {
  public:
-  explicit RowUpdate(const Solver& solver)
-      : fields_(solver.fields),
-        layers_(electric ? solver.layers_of_e : solver.layers_of_h),
-        length_(fields_.grid.cells.z),
-        scratch_(3 * static_cast<std::size_t>(length_)) {}
+  HWY_INLINE RowUpdate(const Solver& solver, int step)
+      : solver_(solver), layers_(electric ? solver.layers_of_e : solver.layers_of_h), step_(step) {}
 
-  void operator()(int x, int y) {
-    row_ = {x, y, 0};
-    take_curl();
-    if constexpr (electric) {
-      update_e();
+  HWY_INLINE void operator()(int x, int y) {
+    const Vec3i start{x, y, 0};
+    if (layers_[0].hold(x) || layers_[1].hold(y)) {
+      update<true>(start);
     } else {
-      update_h();
+      update<false>(start);
     }
   }
 
  private:
-  static constexpr int source = electric ? 3 : 0;
+  static constexpr int direction = electric ? -1 : 1;
 
-  HWY_INLINE float* curl(int axis) { return &scratch_[static_cast<std::size_t>(axis) * length_]; }
-
-  HWY_INLINE Derivative derivative(int axis, int component) const {
-    const float* array = fields_.component(source + component);
-    const float* here = array + fields_.grid.index(row_);
-    constexpr int direction = electric ? -1 : 1;
-    const float* there = axis == 2 ? here + direction
-                                   : array + fields_.grid.index(fields_.grid.neighbor(row_, axis, direction));
-    return electric ? Derivative{here, there} : Derivative{there, here};
-  }
-
-  HWY_INLINE void take_curl() {
-    // Along z, one cell takes its neighbour from the row's other end.
-    const int wrapping = electric ? 0 : length_ - 1;
-    const int first = electric ? 1 : 0;
-    const int end = first + length_ - 1;
-    const auto across_ends = [this](int component) {
-      const float* row = fields_.component(source + component) + fields_.grid.index(row_);
-      return row[0] - row[length_ - 1];
+  template <bool in_layers>
+  HWY_NOINLINE void update(Vec3i start) {
+    const Fields& fields = solver_.fields;
+    const Grid& grid = fields.grid;
+    const auto row_of = [&grid](Vec3i node) {
+      return static_cast<std::size_t>(node.x * grid.cells.y + node.y) * grid.pitch;
     };
-    const std::array along_x{derivative(0, 1), derivative(0, 2)};
-    const std::array along_y{derivative(1, 2), derivative(1, 0)};
-    const std::array along_z{derivative(2, 0), derivative(2, 1)};
+    const std::size_t stride = fields.component_stride;
+    const float* sources = fields.values + (electric ? 3 : 0) * stride;
+    const float* here = sources + row_of(start);
+    const float* along_x = sources + row_of(grid.neighbor(start, 0, direction));
+    const float* along_y = sources + row_of(grid.neighbor(start, 1, direction));
+    float* target = fields.values + (electric ? 0 : 3) * stride + row_of(start);
+    const MaterialIndex* materials = fields.materials + row_of(start);
+    const int length = grid.cells.z;
+    const Layers across_z = layers_[2];
+    const std::array rows{RowLayers(layers_[0], start, 0), RowLayers(layers_[1], start, 1),
+                          RowLayers(across_z, start, 2)};
+    const std::array held{layers_[0].hold(start.x), layers_[1].hold(start.y)};
 
-    subtract(curl(0), along_y[0], along_z[1], first, end);
-    subtract(curl(1), along_z[0], along_x[1], first, end);
-    subtract(curl(2), along_x[0], along_y[1], 0, length_);
-    curl(0)[wrapping] = along_y[0][wrapping] - across_ends(1);
-    curl(1)[wrapping] = across_ends(0) - along_x[1][wrapping];
-
-    absorb_across_row(0, along_x);
-    absorb_across_row(1, along_y);
-    // The wrapping cell needs no layer: for E it is the wall, and for H it is handled just below.
-    absorb_along_row(along_z, first, lesser(layers_[2].low_end, end));
-    absorb_along_row(along_z, greater(layers_[2].high_start, first), end);
-    if (!electric && layers_[2].hold(wrapping)) {
-      const Layers& layers = layers_[2];
-      float* memory = layers.memory + layers.index({row_.x, row_.y, wrapping}, 2);
-      curl(1)[wrapping] +=
-          convolve(memory[0], across_ends(0), layers.decay[wrapping], layers.weight[wrapping]);
-      curl(0)[wrapping] -=
-          convolve(memory[layers.volume()], across_ends(1), layers.decay[wrapping], layers.weight[wrapping]);
-    }
-  }
-
-  static HWY_INLINE void subtract(float* HWY_RESTRICT result, Derivative plus, Derivative minus, int first,
-                                  int end) {
-    WG_INDEPENDENT_ITERATIONS
-    for (int z = first; z < end; ++z) {
-      result[z] = plus[z] - minus[z];
-    }
-  }
-
-  HWY_INLINE void absorb_across_row(int axis, std::array<Derivative, 2> derivatives) {
-    const Layers& layers = layers_[axis];
-    if (!layers.hold(row_[axis])) {
-      return;
-    }
-    const float decay = layers.decay[row_[axis]];
-    const float weight = layers.weight[row_[axis]];
-    float* const first = layers.memory + layers.index(row_, axis);
-    float* const second = first + layers.volume();
-    float* const gains = curl(last_axis(axis));
-    float* const loses = curl(next_axis(axis));
-    const int length = length_;
-    WG_INDEPENDENT_ITERATIONS
-    for (int z = 0; z < length; ++z) {
-      gains[z] += convolve(first[z], derivatives[0][z], decay, weight);
-      loses[z] -= convolve(second[z], derivatives[1][z], decay, weight);
-    }
-  }
-
-  HWY_INLINE void absorb_along_row(std::array<Derivative, 2> derivatives, int start, int end) {
-    if (start >= end) {
-      return;
-    }
-    const Layers layers = layers_[2];
-    float* const first = layers.memory + layers.index({row_.x, row_.y, start}, 2);
-    float* const second = first + layers.volume();
-    float* const gains = curl(1);
-    float* const loses = curl(0);
-    WG_INDEPENDENT_ITERATIONS
-    for (int z = start; z < end; ++z) {
-      gains[z] += convolve(first[z - start], derivatives[0][z], layers.decay[z], layers.weight[z]);
-      loses[z] -= convolve(second[z - start], derivatives[1][z], layers.decay[z], layers.weight[z]);
-    }
-  }
-
-  HWY_INLINE void update_h() {
-    const float courant = fields_.courant;
-    const int length = length_;
-    for (int axis = 0; axis < 3; ++axis) {
-      float* const h = fields_.component(3 + axis) + fields_.grid.index(row_);
-      const float* const curl_e = curl(axis);
-      WG_INDEPENDENT_ITERATIONS
-      for (int z = 0; z < length; ++z) {
-        h[z] = advance_h(h[z], curl_e[z], courant);
+    for (int z = 0; z < length; z += cells_per_vector) {
+      const Vector own[3]{Vector::load(here + z), Vector::load(here + stride + z),
+                          Vector::load(here + 2 * stride + z)};
+      Derivatives<cells_per_vector> derivatives;
+      const bool wraps = electric ? z == 0 : z + cells_per_vector >= length;
+      WG_EACH
+      for (int i = 0; i < 2; ++i) {
+        derivatives[0][i] = difference<electric>(own[1 + i], Vector::load(along_x + (1 + i) * stride + z));
+        derivatives[1][i] =
+            difference<electric>(own[2 - 2 * i], Vector::load(along_y + (2 - 2 * i) * stride + z));
+        const float* row = here + i * stride;
+        derivatives[2][i] = difference<electric>(
+            own[i], wraps ? across_ends(own[i], row, z, length) : Vector::load(row + z + direction));
       }
+      if (across_z.hold(z)) {
+        rows[2].absorb(z < across_z.low_end ? z : z - across_z.high_start + across_z.low_end,
+                       Vector::load(across_z.decay + z), Vector::load(across_z.weight + z), derivatives[2]);
+      }
+      WG_EACH
+      for (int axis = 0; axis < 2; ++axis) {
+        if (in_layers && held[axis]) {
+          rows[axis].absorb(z, Vector::all(layers_[axis].decay[start[axis]]),
+                            Vector::all(layers_[axis].weight[start[axis]]), derivatives[axis]);
+        }
+      }
+      finish({start.x, start.y, z}, materials + z, derivatives, target + z, stride);
     }
   }
 
-  /// Run by run of one material, so that the coefficients stay in registers.
-  HWY_INLINE void update_e() {
-    const std::size_t row = fields_.grid.index(row_);
-    const MaterialIndex* materials = fields_.materials + row;
-    for (int start = 0, end = 0; start < length_; start = end) {
-      end = end_of_run(materials, start, length_);
+  HWY_INLINE void finish(Vec3i node, const MaterialIndex* materials,
+                         const Derivatives<cells_per_vector>& derivatives, float* target,
+                         std::size_t stride) {
+    const auto pack = MaterialPack<cells_per_vector>::load(materials);
+    Coefficients* medium =
+        &known_[node.z == 0 ? 0 : (node.z + cells_per_vector < solver_.fields.grid.cells.z ? 1 : 2)];
+    if (HWY_UNLIKELY(pack.words[0] != medium->materials.words[0] ||
+                     pack.words[1] != medium->materials.words[1])) {
+      learn(pack, *medium);
+    }
+    if (HWY_UNLIKELY(!medium->plain)) {
+      Vector curls[3];
+      WG_EACH
       for (int axis = 0; axis < 3; ++axis) {
-        const EdgeUpdate update = fields_.updates[3 * materials[start] + axis];
-        float* const e = fields_.component(axis) + row;
-        const float* const curl_h = curl(axis);
-        WG_INDEPENDENT_ITERATIONS
-        for (int z = start; z < end; ++z) {
-          e[z] = advance_e(e[z], curl_h[z], update);
-        }
-        if (update.scatters() && fields_.incident.has(axis)) {
-          for (int z = start; z < end; ++z) {
-            e[z] += fields_.incident.drive(axis, {row_.x, row_.y, z}, update);
-          }
-        }
+        curls[axis].lanes = curl_of<electric>(derivatives, axis).lanes;
       }
+      finish_in_full<electric>(solver_, node, step_, materials, curls, target);
+      return;
+    }
+    WG_EACH
+    for (int axis = 0; axis < 3; ++axis) {
+      float* value = target + axis * stride;
+      multiply_add(medium->keep[axis], Vector::load(value),
+                   medium->gain[axis] * curl_of<electric>(derivatives, axis))
+          .store(value);
     }
   }
 
-  const Fields& fields_;
+  /// The coefficients of the last vector's materials.
+  struct Coefficients {
+    Vector keep[3];
+    Vector gain[3];
+    MaterialPack<cells_per_vector> materials{{~0ULL, 0}};
+    bool plain = false;
+  };
+
+  HWY_NOINLINE void learn(const MaterialPack<cells_per_vector>& materials, Coefficients& medium) const {
+    const Fields& fields = solver_.fields;
+    const EdgeUpdate* table = electric ? fields.updates : fields.face_updates;
+    const EdgeUpdate of_vacuum{1, fields.courant};
+    medium.materials = materials;
+    medium.plain = true;
+    WG_EACH
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto row = [&](int lane) -> const EdgeUpdate& {
+        return table != nullptr ? table[3 * materials[lane] + axis] : of_vacuum;
+      };
+      medium.keep[axis].lanes = Vector::Lanes{row(0).keep, row(1).keep, row(2).keep, row(3).keep,
+                                              row(4).keep, row(5).keep, row(6).keep, row(7).keep};
+      medium.gain[axis].lanes = Vector::Lanes{row(0).gain, row(1).gain, row(2).gain, row(3).gain,
+                                              row(4).gain, row(5).gain, row(6).gain, row(7).gain};
+    }
+    for (int lane = 0; lane < cells_per_vector; ++lane) {
+      medium.plain &= is_plain(table, materials[lane]);
+    }
+  }
+
+  HWY_INLINE bool is_plain(const EdgeUpdate* table, int material) const {
+    if (material >= solver_.marks.first ||
+        (electric && solver_.poles.rows != nullptr && solver_.poles.dispersive[material] != 0)) {
+      return false;
+    }
+    return table == nullptr || solver_.fields.incident.count == 0 ||
+           !(table[3 * material].scatters() || table[3 * material + 1].scatters() ||
+             table[3 * material + 2].scatters());
+  }
+
+  /// `shifted_in_row` for the vector that wraps, as one shuffle and one blend.
+  static HWY_INLINE Vector across_ends(const Vector& here, const float* row, int z, int length) {
+    const Vector beyond = Vector::all(row[electric ? length - 1 : 0]);
+    if constexpr (electric) {
+      return {__builtin_shufflevector(beyond.lanes, here.lanes, 0, 8, 9, 10, 11, 12, 13, 14)};
+    } else {
+      const Vector::Lanes lane{0, 1, 2, 3, 4, 5, 6, 7};
+      const Vector::Lanes next = __builtin_shufflevector(here.lanes, here.lanes, 1, 2, 3, 4, 5, 6, 7, 7);
+      return {lane == static_cast<float>(length - 1 - z) ? beyond.lanes : next};
+    }
+  }
+
+  const Solver& solver_;
   const std::array<Layers, 3>& layers_;
-  int length_;
-  std::vector<float> scratch_;
-  Vec3i row_;
+  int step_;
+  std::array<Coefficients, 3> known_;  ///< A row's ends hold the wall and the padding, so each has its own.
 };
 
-/// Everything in a slab but the E of its first plane.
-void sweep_slab(const Solver& solver, int first, int end) {
-  RowUpdate<false> update_h(solver);
-  RowUpdate<true> update_e(solver);
-  for (int x = first; x < end; ++x) {
-    for (int y = 0; y < solver.fields.grid.cells.y; ++y) {
-      update_h(x, y);
-      if (x > first && y > 0) {
-        update_e(x, y);
-      }
-    }
-    if (x > first) {
-      update_e(x, 0);
-    }
+template <bool electric>
+void update_rows(const Solver& solver, int x, const Trapezoid& xs, const Trapezoid& ys, int step) {
+  if (x < xs.first(step, electric) || x >= xs.end(step, electric)) {
+    return;
+  }
+  const Vec3i cells = solver.fields.grid.cells;
+  RowUpdate<electric> update(solver, step);
+  for (int y = ys.first(step, electric), end = ys.end(step, electric); y < end; ++y) {
+    update(x < 0 ? x + cells.x : x, y < 0 ? y + cells.y : y);
   }
 }
 
-void finish_plane(const Solver& solver, int x) {
-  RowUpdate<true> update_e(solver);
-  for (int y = 0; y < solver.fields.grid.cells.y; ++y) {
-    update_e(x, y);
+void sweep_slab(const Solver& solver, const Trapezoid& xs, const Trapezoid& ys, int steps) {
+  for (int front = xs.low - 1; front < xs.high + 2 * steps; ++front) {
+    for (int step = 0; step < steps; ++step) {
+      update_rows<false>(solver, front - step, xs, ys, step);
+      update_rows<true>(solver, front - step, xs, ys, step);
+    }
   }
 }
 
@@ -237,25 +244,29 @@ HWY_AFTER_NAMESPACE();
 namespace warpglass::fdtd {
 
 HWY_EXPORT(sweep_slab);
-HWY_EXPORT(finish_plane);
+
+void advance_on_cpu(Queue& queue, Solver& solver, int steps) {
+  const Grid& grid = solver.fields.grid;
+  const int sweeps = divide_rounding_up(steps, most_steps_in_sweep(grid));
+  const auto scope = queue.measure(updating(solver, steps, sweeps));
+  const int tuned = queue.choose_shape("fdtd::update", {}).x;
+
+  for (int sweep = sweeps; sweep > 0; --sweep) {
+    const int taken = divide_rounding_up(steps, sweep);
+    const Tiling tiling = tile_plane(grid, taken, tuned > 0 ? tuned : cpu_threads());
+    for (const std::vector<Slab>& phase : tiling) {
+      parallel_for(std::ssize(phase), 1, [&](std::int64_t i, std::int64_t /*end*/) {
+        HWY_DYNAMIC_DISPATCH(sweep_slab)(solver, phase[i].x, phase[i].y, taken);
+      });
+    }
+    solver.skip(taken);
+    steps -= taken;
+  }
+}
 
 void step_on_cpu(Queue& queue, const Solver& solver) {
-  constexpr double fewest_cells_in_slab = 8000;
-  const Grid& grid = solver.fields.grid;
-  const auto scope =
-      queue.measure({"update H and E", 50 * grid.count() + 2 * layer_traffic(solver.layers_of_h),
-                     (flops_of_h + flops_of_e) * grid.count()});
-  const int tuned = queue.choose_shape("fdtd::update", {}).x;
-  const double most_slabs = tuned > 0 ? tuned : cpu_threads();
-  const int slabs = static_cast<int>(clamped(grid.count() / fewest_cells_in_slab, 1.0, most_slabs));
-  const int planes = divide_rounding_up(grid.cells.x, slabs);
-
-  parallel_for(grid.cells.x, planes, [&](std::int64_t first, std::int64_t end) {
-    HWY_DYNAMIC_DISPATCH(sweep_slab)(solver, static_cast<int>(first), static_cast<int>(end));
-  });
-  parallel_for(grid.cells.x, planes, [&](std::int64_t first, std::int64_t /*end*/) {
-    HWY_DYNAMIC_DISPATCH(finish_plane)(solver, static_cast<int>(first));
-  });
+  Solver moving = solver;
+  advance_on_cpu(queue, moving, 1);
 }
 
 }  // namespace warpglass::fdtd

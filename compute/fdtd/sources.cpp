@@ -1,7 +1,9 @@
 #include "compute/fdtd/sources.hpp"
 
 #include <algorithm>
-#include <tuple>
+
+#include "compute/core/launch.hpp"
+#include "compute/fdtd/grading.hpp"
 
 namespace warpglass::fdtd {
 namespace {
@@ -13,36 +15,15 @@ double table_steps(const Model& model, const Source& source) {
   return std::min(std::ceil(length / model.grid.time_step), static_cast<double>(model.steps)) + margin;
 }
 
-/// Spread over the neighbouring edges as a probe would read them, which keeps the pair reciprocal.
-void add_dipole(const Grid& grid, const Source& source, std::vector<EdgeCurrent>& currents) {
-  const Vec3 place = grid.to_cells(source.position).as<float>();
-  for (int axis = 0; axis < 3; ++axis) {
-    const double strength =
-        vacuum_impedance * source.amplitude * source.polarization[axis] / square(grid.cell);
-    if (strength != 0) {
-      for_each_corner(grid, axis, place, [&](Vec3i node, float weight) {
-        currents.push_back({grid.index(node), axis, weight * strength, source.pulse});
-      });
-    }
-  }
-}
-
 }  // namespace
 
-Sources::Sources(const Model& model, Queue& queue)
-    : queue_(queue), time_step_(model.grid.time_step), quiet_time_(model.quiet_time()) {
-  std::vector<EdgeCurrent> currents;
+Sources::Sources(const Model& model, Queue& queue, const std::array<Grading, 3>& gradings)
+    : model_(model), queue_(queue) {
   for (const Source& source : model.sources) {
-    if (source.kind == Source::Kind::dipole) {
-      add_dipole(model.grid, source, currents);
-    } else {
-      add_wave(model, source);
+    if (source.kind == Source::Kind::plane_wave) {
+      add_wave(source, gradings);
     }
   }
-  std::sort(currents.begin(), currents.end(), [](const EdgeCurrent& a, const EdgeCurrent& b) {
-    return std::tie(a.cell, a.axis) < std::tie(b.cell, b.axis);
-  });
-  currents_ = Buffer<EdgeCurrent>(queue, currents);
 }
 
 double Sources::table_bytes(const Model& model) {
@@ -55,12 +36,23 @@ double Sources::table_bytes(const Model& model) {
   return bytes;
 }
 
-void Sources::add_wave(const Model& model, const Source& source) {
-  const Pulse& pulse = source.pulse;
-  const double interval = time_step_ / wave_samples_per_step;
-  const double start = pulse.middle - pulse.half_length() - 2 * time_step_;
+double Sources::most_marks(const Model& model) {
+  constexpr double around_a_point = 27;
+  double marks = 0;
+  for (const Source& source : model.sources) {
+    marks += source.kind == Source::Kind::port ? source.port.in_parallel() * source.port.in_series()
+                                               : around_a_point;
+  }
+  return marks;
+}
 
-  std::vector<WaveSample> table(static_cast<std::size_t>(table_steps(model, source)) * wave_samples_per_step);
+void Sources::add_wave(const Source& source, const std::array<Grading, 3>& gradings) {
+  const Pulse& pulse = source.pulse;
+  const double interval = model_.grid.time_step / wave_samples_per_step;
+  const double start = pulse.middle - pulse.half_length() - 2 * model_.grid.time_step;
+
+  std::vector<WaveSample> table(static_cast<std::size_t>(table_steps(model_, source)) *
+                                wave_samples_per_step);
   for (std::size_t i = 0; i < table.size(); ++i) {
     const auto value = [&](std::size_t later) {
       return static_cast<float>(pulse.at(start + static_cast<double>(i + later) * interval));
@@ -69,28 +61,35 @@ void Sources::add_wave(const Model& model, const Source& source) {
                 value(wave_samples_per_step + 1) - value(wave_samples_per_step)};
   }
 
-  const double delay_at_node_zero = dot(source.direction, model.grid.to_metres({})) / model.wave_speed();
+  const double delay_at_node_zero = dot(source.direction, model_.grid.to_metres({})) / model_.wave_speed();
   const double sample = std::max(-(delay_at_node_zero + start) / interval, -1e18);
   const Vec3d electric = source.amplitude * source.polarization;
   Wave wave{.table = Buffer<WaveSample>(queue_, table),
-            .first_time = start - model.lead_time(source),
-            .last_time = pulse.end() + model.lead_time(source)};
+            .first_time = start - model_.lead_time(source),
+            .last_time = pulse.end() + model_.lead_time(source) + 2 * model_.grid.time_step};
   wave.at_step_zero = {
       .electric = electric.as<float>(),
-      .magnetic = (std::sqrt(model.background.permittivity) * cross(source.direction, electric)).as<float>(),
-      .slowness = (model.grid.cell / (model.wave_speed() * interval) * source.direction).as<float>(),
+      .magnetic = (cross(source.direction, electric) / model_.impedance()).as<float>(),
+      .slowness = (model_.grid.cell / (model_.wave_speed() * interval) * source.direction).as<float>(),
       .fraction = static_cast<float>(sample - std::floor(sample)),
       .sample_at_node_zero = static_cast<std::int64_t>(std::floor(sample)),
       .table = wave.table.data(),
       .last_sample = std::ssize(table) - 1};
+  if (fades_along(model_, source, 0) || fades_along(model_, source, 1) || fades_along(model_, source, 2)) {
+    for (int axis = 0; axis < 3; ++axis) {
+      wave.fades.at(axis) = Buffer<float>(queue_, fading(model_, source, axis, gradings.at(axis)));
+      wave.at_step_zero.fade.at(axis) = wave.fades.at(axis).data();
+    }
+  }
   waves_.push_back(std::move(wave));
 }
 
-Incident Sources::incident_at(std::int64_t step) const {
-  const double time = static_cast<double>(step) * time_step_;
+Incident Sources::incident_at(std::int64_t step, int steps) const {
+  const double time_step = model_.grid.time_step;
   Incident incident;
   for (const Wave& wave : waves_) {
-    if (time >= wave.first_time && time <= wave.last_time) {
+    if (static_cast<double>(step + steps) * time_step >= wave.first_time &&
+        static_cast<double>(step) * time_step <= wave.last_time) {
       PlaneWave& now = incident.waves.at(incident.count++) = wave.at_step_zero;
       now.sample_at_node_zero += wave_samples_per_step * step;
     }
@@ -98,17 +97,119 @@ Incident Sources::incident_at(std::int64_t step) const {
   return incident;
 }
 
-void Sources::inject(const Fields& fields, std::int64_t step) {
-  const double time = (static_cast<double>(step) + 0.5) * time_step_;
-  if (time < quiet_time_) {
-    constexpr double flops_per_pulse = 50;  // a sine and an exponential
-    launch(queue_,
-           {.name = "sources",
-            .bytes = 1.0 * sizeof(EdgeCurrent) * currents_.count(),
-            .flops = flops_per_pulse * currents_.count(),
-            .double_share = 1},
-           {currents_.count()}, InjectCurrents{fields, currents_.data(), currents_.count(), time});
+void Sources::place(int trace, MarkedCells& cells) {
+  currents_.clear();
+  for (int i = 0; i < std::ssize(model_.sources); ++i) {
+    const Source& source = model_.sources[i];
+    if (source.kind == Source::Kind::port) {
+      place_port(i, cells);
+    } else if (source.kind != Source::Kind::plane_wave) {
+      place_dipole(i, source.position + trace * model_.scan.source_step, cells);
+    }
   }
+}
+
+/// Spread over the neighbouring edges as a probe would read them, which keeps the pair reciprocal. gprMax
+/// takes the components of the nearest node.
+void Sources::place_dipole(int index, Vec3d position, MarkedCells& cells) {
+  const Grid& grid = model_.grid;
+  const Source& source = model_.sources[index];
+  const bool magnetic = source.kind == Source::Kind::magnetic_dipole;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int component = (magnetic ? 3 : 0) + axis;
+    const double strength = (magnetic ? 1 : vacuum_impedance) * source.amplitude * source.polarization[axis] /
+                            (grid.cell * grid.sides()[axis]);
+    const Vec3 place = model_.like_gprmax
+                           ? nearest_node(grid.to_cells(position)).as<float>() + stagger(component)
+                           : grid.to_cells(position).as<float>();
+    if (strength != 0) {
+      for_each_corner(grid, component, place, [&](Vec3i node, float weight) {
+        currents_.push_back({cells.slot(component, node), index, -weight * strength});
+        cells.at(node).driven = true;
+      });
+    }
+  }
+}
+
+/// Norton's equivalent: a conductance, and the current that the source would drive through a short.
+void Sources::place_port(int index, MarkedCells& cells) {
+  const Grid& grid = model_.grid;
+  const Source& source = model_.sources[index];
+  const Port& port = source.port;
+  const double volts = port.sign * source.amplitude;
+  const double column_resistance = port.resistance * port.in_parallel();
+  const Vec3i edges = port.edges();
+  for (int i = 0; i < edges.x * edges.y * edges.z; ++i) {
+    Vec3i node = port.nodes.low + Vec3i{i / edges.z / edges.y, i / edges.z % edges.y, i % edges.z};
+    for (int axis = 0; axis < 3; ++axis) {
+      node[axis] %= grid.cells[axis];
+    }
+    MarkedCells::Mark& mark = cells.at(node);
+    mark.driven = true;
+    if (port.resistance > 0) {
+      mark.lumps.conductivity[port.axis] +=
+          port.in_series() * square(grid.sides()[port.axis]) / (column_resistance * grid.cell_volume());
+      currents_.push_back(
+          {cells.slot(port.axis, node), index, -vacuum_impedance * volts / (column_resistance * grid.cell)});
+    } else {
+      mark.lumps.forced[port.axis] = true;
+      currents_.push_back(
+          {cells.slot(port.axis, node), index, -volts / (port.in_series() * grid.cell), true});
+    }
+  }
+}
+
+void Sources::connect(const FieldStorage& storage, int most_steps) {
+  std::vector<Drive> drives;
+  drives.reserve(currents_.size());
+  for (const Current& current : currents_) {
+    drives.push_back(
+        {current.slot, current.source,
+         static_cast<float>(current.strength * (current.forced ? 1 : storage.gain(current.slot)))});
+  }
+  std::stable_sort(drives.begin(), drives.end(),
+                   [](const Drive& a, const Drive& b) { return a.slot < b.slot; });
+  drives_ = Buffer<Drive>(queue_, drives);
+  signals_ = Buffer<float>(queue_, model_.sources.size() * most_steps);
+  rows_in_use_ = 0;
+}
+
+/// A current acts half way between the two values of the field that it changes. gprMax times them otherwise.
+double Sources::signal(const Source& source, std::int64_t step) const {
+  const bool magnetic = source.kind == Source::Kind::magnetic_dipole;
+  const bool forced = source.kind == Source::Kind::port && source.port.resistance == 0;
+  double offset = magnetic ? 0 : (forced ? 1 : 0.5);
+  if (model_.e_first) {
+    offset = magnetic ? -1 : 0;
+  } else if (model_.like_gprmax) {
+    offset = magnetic || forced ? 0.5 : 0;
+  }
+  return source.signal((static_cast<double>(step) + offset) * model_.grid.time_step);
+}
+
+void Sources::drive(FieldStorage& storage, std::int64_t first_step, int steps) {
+  if (currents_.empty()) {
+    return;
+  }
+  const auto sources = static_cast<int>(model_.sources.size());
+  std::vector<float> signals(static_cast<std::size_t>(sources) * std::max(steps, rows_in_use_));
+  const int rows = static_cast<int>(signals.size()) / sources;
+  const bool was_silent = std::exchange(rows_in_use_, 0) == 0;
+  for (int i = 0; i < sources * steps; ++i) {
+    const Source& source = model_.sources[i % sources];
+    signals[i] = source.kind == Source::Kind::plane_wave
+                     ? 0
+                     : static_cast<float>(signal(source, first_step + i / sources));
+    rows_in_use_ = signals[i] != 0 ? steps : rows_in_use_;
+  }
+  if (was_silent && rows_in_use_ == 0) {
+    return;
+  }
+  signals_.upload(signals);
+  const double values = 1.0 * drives_.count() * rows;
+  launch(queue_, {"sources", 2 * sizeof(float) * values, 2 * values}, {drives_.count(), rows, 16384},
+         SpreadSignals{drives_.data(), drives_.count(), signals_.data(), sources, storage.drives(),
+                       storage.solver().marks.row()});
 }
 
 }  // namespace warpglass::fdtd

@@ -1,28 +1,11 @@
 #include "compute/io/hdf5.hpp"
 
-#include <hdf5.h>
-
 #include <cerrno>
-#include <utility>
+
+#include "compute/io/hdf5_handle.hpp"
 
 namespace warpglass {
 namespace {
-
-class Handle {
- public:
-  explicit Handle(hid_t id) : id_(id) {}
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
-  ~Handle() { close(); }
-
-  operator hid_t() const { return id_; }
-
-  /// Negative if it failed, as closing a file does when its last writes do.
-  int close() { return id_ < 0 ? 0 : H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)); }
-
- private:
-  hid_t id_;
-};
 
 hid_t native_type(const std::vector<float>& /*values*/) {
   return H5T_NATIVE_FLOAT;
@@ -53,14 +36,23 @@ class Writer {
   void add(const std::string& path, const std::string& units, const std::vector<std::size_t>& shape,
            const std::vector<T>& values) {
     const std::vector<hsize_t> sides(shape.begin(), shape.end());
-    const Handle space(checked(H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr)));
-    Handle dataset(checked(
+    const Hdf5Handle space(checked(H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr)));
+    Hdf5Handle dataset(checked(
         H5Dcreate2(file_, path.c_str(), native_type(values), space, links_, H5P_DEFAULT, H5P_DEFAULT)));
     if (!values.empty()) {
       checked(H5Dwrite(dataset, native_type(values), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
     }
     label(dataset, "units", units);
     checked(dataset.close());
+  }
+
+  void add(const Attribute& attribute) {
+    if (!exists(attribute.group)) {
+      const Hdf5Handle made(
+          checked(H5Gcreate2(file_, attribute.group.c_str(), links_, H5P_DEFAULT, H5P_DEFAULT)));
+    }
+    const Hdf5Handle group(checked(H5Gopen2(file_, attribute.group.c_str(), H5P_DEFAULT)));
+    std::visit([&](const auto& value) { label(group, attribute.name.c_str(), value); }, attribute.value);
   }
 
   void close() { checked(file_.close()); }
@@ -74,24 +66,45 @@ class Writer {
   }
 
   void label(hid_t object, const char* name, const std::string& text) {
-    const Handle space(checked(H5Screate(H5S_SCALAR)));
-    const Handle attribute(checked(H5Acreate2(object, name, text_type_, space, H5P_DEFAULT, H5P_DEFAULT)));
+    const Hdf5Handle space(checked(H5Screate(H5S_SCALAR)));
+    const Hdf5Handle attribute(
+        checked(H5Acreate2(object, name, text_type_, space, H5P_DEFAULT, H5P_DEFAULT)));
     const char* letters = text.c_str();
     checked(H5Awrite(attribute, text_type_, static_cast<const void*>(&letters)));
   }
 
+  template <class T>
+  void label(hid_t object, const char* name, const T& value) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      label_with_numbers(object, name, H5Screate(H5S_SCALAR), &value);
+    } else {
+      const hsize_t count = value.size();
+      label_with_numbers(object, name, H5Screate_simple(1, &count, nullptr), value.data());
+    }
+  }
+
+  template <class T>
+  void label_with_numbers(hid_t object, const char* name, hid_t new_space, const T* numbers) {
+    const hid_t type = std::is_integral_v<T> ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
+    const Hdf5Handle space(checked(new_space));
+    const Hdf5Handle attribute(checked(H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT)));
+    checked(H5Awrite(attribute, type, numbers));
+  }
+
+  bool exists(const std::string& group) const {
+    return Hdf5Handle(H5Gopen2(file_, group.c_str(), H5P_DEFAULT)) >= 0;
+  }
+
   const AtomicFile& target_;
-  Handle file_;
-  Handle links_{H5Pcreate(H5P_LINK_CREATE)};
-  Handle text_type_{H5Tcopy(H5T_C_S1)};
+  Hdf5Handle file_;
+  Hdf5Handle links_{H5Pcreate(H5P_LINK_CREATE)};
+  Hdf5Handle text_type_{H5Tcopy(H5T_C_S1)};
 };
 
 }  // namespace
 
 void write_hdf5(const AtomicFile& file, const Results& results, const std::string& scene_text) {
-  // After a failed close, as on a full disk, the library's own exit handler would crash on that file.
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  const auto lock = use_hdf5();
   errno = 0;
 
   Writer writer(file);
@@ -104,6 +117,9 @@ void write_hdf5(const AtomicFile& file, const Results& results, const std::strin
     for (const Column& column : table.columns) {
       writer.add("/" + table.name + "/" + column.name, column.units, {column.values.size()}, column.values);
     }
+  }
+  for (const Attribute& attribute : results.attributes) {
+    writer.add(attribute);
   }
   writer.close();
 }

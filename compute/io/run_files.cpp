@@ -7,6 +7,7 @@
 #include "compute/io/hdf5.hpp"
 #include "compute/io/png.hpp"
 #include "compute/io/scene_text.hpp"
+#include "compute/io/vti.hpp"
 
 namespace warpglass {
 namespace {
@@ -49,10 +50,20 @@ std::string summary_json(const Run& run, const FrameNotes& notes, const std::vec
 
 }  // namespace
 
+void write_companions(std::list<AtomicFile>& files, const std::filesystem::path& prefix,
+                      const Results& results) {
+  for (const TextResult& result : results.texts) {
+    files.emplace_back(prefix.string() + result.file_name).write(result.text);
+  }
+  for (const Volume& volume : results.volumes) {
+    write_vti(files.emplace_back(prefix.string() + volume.name + ".vti"), volume, results.datasets);
+  }
+}
+
 void write_run_files(const std::filesystem::path& folder, const Run& run, const Snapshot& frame,
                      const std::vector<FrameTiming>& timings) {
   prepare_folder(folder);
-  const std::string scene_text = scene_to_toml(run.scene());
+  const std::string scene_text = scene_to_toml(run.scene(), std::filesystem::absolute(folder).string());
   const Results results = run.simulation().results();
 
   std::list<AtomicFile> files;
@@ -62,6 +73,7 @@ void write_run_files(const std::filesystem::path& folder, const Run& run, const 
   for (const Table& table : results.tables) {
     files.emplace_back(folder / (table.name + ".csv")).write(to_csv(table));
   }
+  write_companions(files, folder / "", results);
   files.emplace_back(folder / "timings.csv").write(to_csv(timings));
   files.emplace_back(folder / "summary.json").write(summary_json(run, frame.notes, timings));
   for (AtomicFile& file : files) {

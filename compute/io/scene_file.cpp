@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/core/simulation.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/atomic_file.hpp"
 #include "compute/io/png.hpp"
@@ -44,12 +45,21 @@ Scene load_scene(const std::string& file_or_example) {
     return load_example(path);
   }
 
+  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
+  for (const SimulationType* simulation : simulation_types()) {
+    for (const Importer& importer : simulation->importers) {
+      if (importer.extension == extension) {
+        return importer.read(path);
+      }
+    }
+  }
+
   const std::string text = read_text_file(path, "a scene", largest_scene_bytes);
   return parse_scene(has_png_signature(text) ? read_png_scene(path) : text, path);
 }
 
 void save_scene(const Scene& scene, const std::filesystem::path& path) {
-  write_atomically(path, scene_to_toml(scene));
+  write_atomically(path, scene_to_toml(scene, std::filesystem::absolute(path).parent_path().string()));
 }
 
 }  // namespace warpglass

@@ -24,8 +24,8 @@ bool is_example_scene(const std::string& name);
 /// Throws InputError for an unknown name.
 Scene load_example(const std::string& name);
 
-/// Reads a TOML file or a frame's PNG or, if there is no such file, the built-in example of that name.
-/// Throws InputError. The values are left for `validate`.
+/// Reads a TOML file, a frame's PNG or a file that a simulation imports or, if there is no such file, the
+/// built-in example of that name. Throws InputError. The values are left for `validate`.
 Scene load_scene(const std::string& file_or_example);
 
 void save_scene(const Scene& scene, const std::filesystem::path& path);

@@ -2,6 +2,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "compute/core/simulation.hpp"
 #include "compute/core/text.hpp"
@@ -25,6 +26,19 @@ std::optional<Numbers> as_numbers(const toml::array& array) {
       return std::nullopt;
     }
     numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+/// A list of rows of one width, as one list.
+std::optional<Numbers> as_rows(const toml::array& array, std::size_t width) {
+  Numbers numbers;
+  for (const toml::node& element : array) {
+    const auto row = element.is_array() ? as_numbers(*element.as_array()) : std::nullopt;
+    if (!row || row->size() != width) {
+      return std::nullopt;
+    }
+    numbers.insert(numbers.end(), row->begin(), row->end());
   }
   return numbers;
 }
@@ -79,7 +93,12 @@ class Reader {
       return parameter.type == Type::decimal ? Value(digits_as_written(node, *number)) : Value(*number);
     }
     if (const toml::array* array = node.as_array()) {
-      if (auto numbers = as_numbers(*array)) {
+      auto numbers = as_numbers(*array);
+      if (!numbers &&
+          (parameter.type == Type::rows || (parameter.type == Type::tensor && array->size() == 3))) {
+        numbers = as_rows(*array, parameter.type == Type::rows ? parameter.length : 3);
+      }
+      if (numbers) {
         return *std::move(numbers);
       }
     }
@@ -177,6 +196,7 @@ void check_format(const toml::table& document, const Reader& reader, const std::
 Scene read_tables(const toml::table& document, const Reader& reader, const SimulationType& type) {
   Scene scene(type);
   scene.source = reader.place(document).source;
+  scene.folder = std::filesystem::path(scene.source).parent_path().string();
   for (const auto& [key, node] : document) {
     if (key != "format" && key != "simulation") {
       reader.read_top_level(scene, std::string(key.str()), node);

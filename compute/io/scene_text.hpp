@@ -22,6 +22,9 @@ void apply_override(Scene& scene, std::string_view assignment);
 /// The scene as TOML, with its defaults filled in and every digit kept.
 std::string scene_to_toml(const Scene& scene);
 
+/// The same for a file in that folder. Without one, the paths of the scene's files are written whole.
+std::string scene_to_toml(const Scene& scene, const std::string& folder);
+
 /// One value as TOML.
 std::string toml_text(const Parameter& parameter, const Value& value);
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "compute/core/simulation.hpp"
 #include "compute/io/scene_text.hpp"
 
@@ -27,6 +29,19 @@ std::string number_text(const Parameter& parameter, double number) {
   return whole || text.find_first_of(".en") != std::string::npos ? text : text + ".0";
 }
 
+Value value_to_write(const Entry& entry, const Parameter& parameter, const std::string& folder) {
+  namespace fs = std::filesystem;
+  const Value& value = entry.value(parameter.key);
+  const auto* text = std::get_if<std::string>(&value);
+  if (parameter.type != Type::file || text == nullptr || text->empty() || fs::path(*text).is_absolute()) {
+    return value;
+  }
+  std::error_code error;
+  const fs::path whole = fs::weakly_canonical(fs::absolute(entry.file(parameter.key), error), error);
+  const fs::path written = folder.empty() ? whole : fs::proximate(whole, folder, error);
+  return error ? value : written.string();
+}
+
 }  // namespace
 
 std::string toml_text(const Parameter& parameter, const Value& value) {
@@ -38,15 +53,21 @@ std::string toml_text(const Parameter& parameter, const Value& value) {
   }
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
     std::string list;
+    int count = 0;
     for (const double number : *numbers) {
-      list += (list.empty() ? "" : ", ") + number_text(parameter, number);
+      const bool starts_row = parameter.type == Type::rows && count++ % parameter.length == 0;
+      list += (list.empty() ? "" : (starts_row ? "], [" : ", ")) + number_text(parameter, number);
     }
-    return "[" + list + "]";
+    return count > 0 ? "[[" + list + "]]" : "[" + list + "]";
   }
   return display_text(parameter, value);
 }
 
 std::string scene_to_toml(const Scene& scene) {
+  return scene_to_toml(scene, {});
+}
+
+std::string scene_to_toml(const Scene& scene, const std::string& folder) {
   std::string text =
       fmt::format("format = {}\nsimulation = {}\n", scene_format, basic_string(scene.type().name));
   if (!scene.title.empty()) {
@@ -60,7 +81,8 @@ std::string scene_to_toml(const Scene& scene) {
       text += section.is_list() ? "\n[[" + section.key + "]]\n" : "\n[" + section.key + "]\n";
       for (const Parameter& parameter : section.parameters) {
         if (entry.applies(parameter)) {
-          text += parameter.key + " = " + toml_text(parameter, entry.value(parameter.key)) + "\n";
+          text +=
+              parameter.key + " = " + toml_text(parameter, value_to_write(entry, parameter, folder)) + "\n";
         }
       }
     }

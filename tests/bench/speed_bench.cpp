@@ -1,4 +1,4 @@
-// Measures the figures in docs/benchmarks.md:  speed_bench [cpu] [gpu] [display]
+// Measures the figures in docs/benchmarks.md:  speed_bench [cpu] [gpu] [fields] [display]
 
 #include <fmt/format.h>
 
@@ -92,11 +92,44 @@ double scalar_mandelbrot_seconds() {
   return counts[height / 2 * width + width / 2] == 1000 ? seconds : 0;  // keeps the loop from being dropped
 }
 
-void time_field(const char* name, Backend backend, const Overrides& changes) {
+void time_field(const char* name, Backend backend, const Overrides& changes, int runs = 3) {
+  const Stopwatch clock;
   Run run(scene_of("fdtd", tissue_ball, changes), backend);
-  const double seconds = stepping_seconds(run, 3);
-  fmt::print("FDTD {}, {} steps: {:.4g} G cell-steps/s\n", name, run.progress().steps,
-             1e-9 * run.progress().work / seconds);
+  const double set_up = clock.seconds();
+  const double bytes = Queue::bytes_held(backend);
+  const double seconds = stepping_seconds(run, runs);
+  const double work = run.progress().work;
+  fmt::print(
+      "FDTD {}, {} steps: {:.4g} G cell-steps/s, {:.3g} s after a set-up of {:.2g} s, {:.3g} bytes a cell\n",
+      name, run.progress().steps, 1e-9 * work / seconds, seconds, set_up,
+      bytes * static_cast<double>(run.progress().steps) / work);
+}
+
+/// Sides count the 20 layers. A plane wave is inside the grid from the first step to the last.
+void time_fields_on_gpu() {
+  const auto cube = [](int side, double duration, const std::string& source,
+                       const std::string& more = "solver.method=auto") {
+    const double size = 0.002 * (side - 20);
+    return Overrides{fmt::format("grid.size=[{0}, {0}, {0}]", size),
+                     fmt::format("object.0.radius={}", 0.4 * size), fmt::format("time.duration={}", duration),
+                     fmt::format("source.0={{{}, band = [0.5e9, 1.5e9]}}",
+                                 source.empty() ? fmt::format("position = [{}, 0, 0]", 0.45 * size) : source),
+                     more};
+  };
+  const std::string along_z = "kind = 'plane_wave', direction = [0, 0, 1], polarization = [1, 0, 0]";
+  const std::string oblique = "kind = 'plane_wave', direction = [1, 2, 2], polarization = [2, -2, 1]";
+  time_field("512³, dipole", Backend::cuda, cube(512, 2e-9, ""));
+  time_field("512³, plane wave along z", Backend::cuda, cube(512, 2e-9, along_z));
+  time_field("512³, oblique plane wave", Backend::cuda, cube(512, 2e-9, oblique));
+  time_field("512³, dipole, two passes", Backend::cuda, cube(512, 1e-9, "", "solver.method=passes"));
+  time_field("512³, dipole, grey matter in Debye poles", Backend::cuda,
+             cube(512, 1e-9, "", "object.0.material=grey_matter"));
+  time_field("256³, dipole", Backend::cuda, cube(256, 4e-9, ""));
+  time_field("128³, dipole", Backend::cuda, cube(128, 8e-9, ""));
+  time_field("84³, dipole", Backend::cuda, cube(84, 8e-9, ""));
+  time_field("64³, dipole", Backend::cuda, cube(64, 8e-9, ""));
+  time_field("64³, plane wave along z", Backend::cuda, cube(64, 5e-9, along_z));
+  time_field("1000³, dipole", Backend::cuda, cube(1000, 0.5e-9, ""), 1);
 }
 
 void time_cpu() {
@@ -132,16 +165,6 @@ void time_gpu() {
   fmt::print("{}\n", gpu_info().name);
   time_fractal(Backend::cuda, 101);
   time_spheres();
-
-  // The pulse is inside the grid from the first step to the last.
-  const Overrides large{"grid.size=[0.984, 0.984, 0.984]", "object.0.radius=0.4", "time.duration=4e-9"};
-  for (const auto& [name, geometry] :
-       {std::pair{"512³, plane wave along z", "direction = [0, 0, 1], polarization = [1, 0, 0]"},
-        {"512³, oblique plane wave", "direction = [1, 2, 2], polarization = [2, -2, 1]"}}) {
-    Overrides changes = large;
-    changes.push_back(fmt::format("source.0={{kind = 'plane_wave', {}, band = [0.5e9, 1.5e9]}}", geometry));
-    time_field(name, Backend::cuda, changes);
-  }
 
   Run fine(scene_of("cloth", drape, {"body.0.vertices=[256, 256]"}), Backend::cuda);
   fmt::print("Drape 256×256, 3 s simulated: {:.3g} s\n", stepping_seconds(fine, 3));
@@ -187,13 +210,16 @@ void time_display() {
 int main(int argc, char** argv) try {
   const std::set<std::string> parts(argv + 1, argv + argc);
   if (parts.empty()) {
-    std::puts("usage: speed_bench [cpu] [gpu] [display]");
+    std::puts("usage: speed_bench [cpu] [gpu] [fields] [display]");
   }
   if (parts.contains("cpu")) {
     warpglass::test::time_cpu();
   }
   if (parts.contains("gpu")) {
     warpglass::test::time_gpu();
+  }
+  if (parts.contains("fields")) {
+    warpglass::test::time_fields_on_gpu();
   }
   if (parts.contains("display")) {
     warpglass::requestSharedGl();

@@ -1,8 +1,4 @@
-#include <fmt/format.h>
-
-#include <complex>
-
-#include "tests/support/scenes.hpp"
+#include "tests/support/fields.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -10,10 +6,6 @@ namespace {
 using ::testing::Contains;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
-using Complex = std::complex<double>;
-
-constexpr double light_speed = 299'792'458;
-constexpr double impedance = 376.730313668;
 
 constexpr auto cavity = R"(
 grid = {size = [0.10, 0.08, 0.06], cell = 0.002, boundary = "pec", background = "plastic"}
@@ -183,17 +175,19 @@ monitor = [{name = "p", position = [0, 0, 0]}])"),
   EXPECT_NEAR(*std::max_element(e.end() - last_period, e.end()) / (2 * 3 / 3.3), 1, 0.01);
 }
 
-TEST_P(Fdtd, AbsorbingWallsReflectUnderMinusSixtyDecibels) {
-  constexpr auto pulse = R"(
-grid.cell = 0.001
-time.duration = 2.6e-10
-source = [{position = [0, 0, 0], polarization = [1, 2, 3], band = [3e9, 30e9]}]
-monitor = [{name = "p", position = [0.008, -0.007, 0.008]}])";
-  const auto trace = [&](const char* size) {
-    return finish(scene_of("fdtd", pulse, {size}), GetParam()).column("p", "ex");
+TEST_P(Fdtd, TheErrorAgainstMiesSeriesFallsAsTheCellShrinks) {
+  constexpr auto ball = R"(
+grid = {size = [0.16, 0.16, 0.16], layers = 6}
+time = {duration = 1e-8, stop_below = 1e-7}
+material = [{name = "resin", permittivity = 4, conductivity = 0.05}]
+object = [{center = [0, 0, 0], radius = 0.05, material = "resin"}]
+source = [{kind = "plane_wave", band = [0.5e9, 3e9]}]
+monitor = [{kind = "cross_section", name = "ball", frequencies = [1.5e9, 2e9, 2.5e9, 3e9]}])";
+  const auto error_with = [&](const char* cell) {
+    return relative_rms(finish(scene_of("fdtd", ball, {cell}), GetParam()).column("ball", "scattering_m2"),
+                        {0.0203325, 0.0255171, 0.020484, 0.0135239});
   };
-  // Nothing comes back from the larger grid's walls in time.
-  EXPECT_LT(relative_rms(trace("grid.size=[0.02, 0.02, 0.02]"), trace("grid.size=[0.09, 0.09, 0.09]")), 1e-3);
+  EXPECT_LT(error_with("grid.cell=0.004"), 0.5 * error_with("grid.cell=0.008"));
 }
 
 TEST_P(Fdtd, PeriodicWallsAreInvisible) {

@@ -310,8 +310,8 @@ std::vector<Rung> rungs(Workbench& bench, const Body& body) {
       {.name = "Warpglass",
        .backend = "cuda",
        .follows = "separate arrays",
-       .change = "A thread takes four cells, with 16-byte accesses.",
-       .sources = {"fdtd/solver_cuda.cu:derivative", "fdtd/solver_cuda.cu:advance_edge",
+       .change = "A thread takes four cells, with 16-byte accesses. A longer run takes two steps a sweep.",
+       .sources = {"fdtd/solver_cuda.cu:derivative", "fdtd/update.hpp:HalfStep",
                    "fdtd/solver_cuda.cu:update"},
        .make = product(Backend::cuda)},
   };

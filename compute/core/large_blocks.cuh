@@ -1,0 +1,46 @@
+#pragma once
+
+// For kernels that size themselves to the device, and take more shared memory than a block gets unasked.
+
+#include "compute/core/cuda_check.hpp"
+#include "compute/core/queue.hpp"
+
+namespace warpglass {
+
+template <cudaDeviceAttr attribute>
+int device_attribute() {
+  static const int value = [] {
+    int device = 0;
+    int found = 0;
+    check_cuda(cudaGetDevice(&device), "asking about the GPU");
+    check_cuda(cudaDeviceGetAttribute(&found, attribute, device), "asking about the GPU");
+    return found;
+  }();
+  return value;
+}
+
+inline int multiprocessors() {
+  return device_attribute<cudaDevAttrMultiProcessorCount>();
+}
+
+inline std::size_t most_shared_bytes() {
+  return device_attribute<cudaDevAttrMaxSharedMemoryPerBlockOptin>();
+}
+
+template <class Kernel>
+void allow_shared_memory(Kernel* kernel, std::size_t bytes) {
+  check_cuda(
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+      "reserving shared memory");
+}
+
+/// Checks the launch that was just made, and tells the timeline.
+template <class Kernel>
+void note_shared_launch(Queue& queue, Kernel* kernel, int blocks, int threads, std::size_t shared_bytes) {
+  check_cuda(cudaGetLastError(), "launching a kernel");
+  KernelFacts facts{.block_threads = threads, .blocks = 1.0 * blocks, .busy_threads = 1.0 * blocks * threads};
+  facts.shared_bytes = static_cast<int>(shared_bytes);
+  queue.note_launch(facts, reinterpret_cast<const void*>(kernel));
+}
+
+}  // namespace warpglass

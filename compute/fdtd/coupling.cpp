@@ -1,0 +1,150 @@
+#include "compute/fdtd/coupling.hpp"
+
+#include <map>
+
+#include "compute/core/launch.hpp"
+#include "compute/fdtd/coefficients.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+using Matrix = std::array<Vec3d, 3>;
+
+/// A mixture, and a bit for each axis whose two edges at the node are both of it.
+using NodeKind = std::pair<Mixture, int>;
+
+/// `symmetric`⁻¹ · `right`, which is symmetric too.
+Rows solved(const Matrix& symmetric, const Matrix& right) {
+  const double determinant = dot(symmetric[0], cross(symmetric[1], symmetric[2]));
+  Rows rows;
+  for (int i = 0; i < 3; ++i) {
+    const Vec3d inverse = cross(symmetric.at(next_axis(i)), symmetric.at(last_axis(i))) / determinant;
+    rows.at(i) = Vec3d{dot(inverse, right[0]), dot(inverse, right[1]), dot(inverse, right[2])}.as<float>();
+  }
+  return rows;
+}
+
+/// The correction c obeys ε c = −(the off-diagonal part of ε) E, with loss and poles in ε.
+NodeCoupling node_coupling(const Model& model, const NodeKind& kind) {
+  const Grid& grid = model.grid;
+  const Material material = mixed(model, kind.first);
+  const double immediate = DiscretePoles(material, grid, 0).immediate;
+  Matrix inertia{unit_vector<double>(0), unit_vector<double>(1), unit_vector<double>(2)};
+  Matrix keep{};
+  Matrix by_old{};
+  Matrix by_new{};
+  Matrix by_poles{};
+  for (int entry = 0; entry < 9; ++entry) {
+    const int i = entry / 3;
+    const int j = entry % 3;
+    if ((kind.second >> i & kind.second >> j & 1) == 0) {
+      continue;
+    }
+    const double permittivity = material.permittivity.at(i, j) + (i == j ? immediate : 0);
+    const double loss = 0.5 * material.conductivity.at(i, j) * grid.time_step / vacuum_permittivity;
+    inertia.at(i)[j] = permittivity + loss;
+    keep.at(i)[j] = permittivity - loss;
+    by_old.at(i)[j] = i == j ? 0 : permittivity - loss;
+    by_new.at(i)[j] = i == j ? 0 : -permittivity - loss;
+    by_poles.at(i)[j] = i == j ? -light_speed * grid.time_step / grid.cell : 0;
+  }
+  return {solved(inertia, keep), solved(inertia, by_old), solved(inertia, by_new), solved(inertia, by_poles)};
+}
+
+/// Nothing unless two or three axes are coupled.
+std::optional<NodeKind> node_kind(const Model& model, const MaterialGrid& sampled, Vec3i node) {
+  const Grid& grid = model.grid;
+  const auto edge = [&](int axis, Vec3i at) -> const Mixture& {
+    return sampled.kinds[sampled.indices[grid.index(at)]].edges.at(axis);
+  };
+  const auto may_couple = [&](int axis) {
+    // Layers amplify the waves that a tilted axis sends inward while their phase travels outward.
+    const bool in_layers =
+        node[axis] < grid.layers[axis] || node[axis] > grid.cells[axis] - grid.high_layers()[axis];
+    const bool has_slant = grid.cells[next_axis(axis)] > 1 || grid.cells[last_axis(axis)] > 1;
+    return (node[axis] > 0 || grid.periodic[axis]) &&
+           !(in_layers && has_slant && getenv("KEEP") == nullptr) &&
+           edge(axis, node) == edge(axis, grid.neighbor(node, axis, -1));
+  };
+  for (int first = 0; first < 2; ++first) {
+    NodeKind kind{edge(first, node), 0};
+    for (int axis = first; axis < 3; ++axis) {
+      kind.second |= may_couple(axis) && edge(axis, node) == kind.first ? 1 << axis : 0;
+    }
+    const auto is_coupled = [&](std::uint16_t material) {
+      return material != wall_material && model.materials[material].is_coupled();
+    };
+    if ((kind.second & (kind.second - 1)) != 0 &&
+        std::any_of(kind.first.begin(), kind.first.end(), is_coupled)) {
+      return kind;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Box Coupling::bounds(const Model& model) {
+  const Grid& grid = model.grid;
+  const auto is_coupled = [&](int material) {
+    return material >= 0 && model.materials[material].is_coupled();
+  };
+  if (is_coupled(model.background_material)) {
+    return {{}, grid.cells};
+  }
+  Box box{grid.cells, {}};
+  for (const Object& object : model.objects) {
+    const auto& labels = object.material_of_label;
+    for (int axis = 0;
+         axis < 3 && (is_coupled(object.material) || std::any_of(labels.begin(), labels.end(), is_coupled));
+         ++axis) {
+      const auto node = [&](double place) {
+        return static_cast<int>(clamped(place, 0.0, 1.0 * grid.cells[axis]));
+      };
+      const bool wraps =
+          grid.periodic[axis] && (object.low[axis] < 2 || object.high[axis] > grid.cells[axis] - 2);
+      box.low[axis] = lesser(box.low[axis], wraps ? 0 : node(object.low[axis] - 2));
+      box.high[axis] = greater(box.high[axis], wraps ? grid.cells[axis] : node(object.high[axis] + 2));
+    }
+  }
+  return largest(-box.sides()) < 0 ? box : Box{};
+}
+
+Coupling::Coupling(const Model& model, const MaterialGrid& sampled, int pole_states, Queue& queue) {
+  const Box box = bounds(model);
+  nodes_ = {box.low, box.sides()};
+  std::vector<std::uint16_t> kinds(nodes_.volume());
+  std::map<NodeKind, std::uint16_t> known;
+  std::vector<NodeCoupling> couplings(1);
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    const Vec3i node =
+        nodes_.node(static_cast<int>(i % nodes_.counts.z), static_cast<int>(i / nodes_.counts.z));
+    if (const auto kind = node_kind(model, sampled, node)) {
+      const auto [entry, is_new] = known.try_emplace(*kind, static_cast<std::uint16_t>(couplings.size()));
+      if (is_new) {
+        couplings.push_back(node_coupling(model, *kind));
+      }
+      kinds[i] = entry->second;
+    }
+  }
+  if (couplings.size() > std::size_t{1} << 16) {
+    throw InputError({}, "object", "materials with full tensors meet in more than 65536 ways; use fewer");
+  }
+  if (!known.empty()) {
+    kinds_ = Buffer<std::uint16_t>(queue, kinds);
+    couplings_ = Buffer<NodeCoupling>(queue, couplings);
+    memory_ = Buffer<float>(queue, nodes_.volume() * 3 * (2 + pole_states));
+    nodes_ = {box.low, box.sides(), kinds_.data(), couplings_.data(), memory_.data()};
+  }
+}
+
+void Coupling::correct(Queue& queue, const Fields& fields, const Poles& poles) const {
+  const auto count = static_cast<double>(nodes_.volume());
+  const Extent extent{nodes_.counts.z, nodes_.counts.x * nodes_.counts.y, 8192};
+  launch(queue, {"tensors", 38 * count, 15 * count}, extent, RemoveCorrections{fields, poles, nodes_});
+  launch(queue, {"tensors", (62 + 24.0 * poles.states()) * count, 80 * count}, extent,
+         SolveCorrections{fields, poles, nodes_});
+  launch(queue, {"tensors", 36 * count, 9 * count}, extent, AddCorrections{fields, nodes_});
+}
+
+}  // namespace warpglass::fdtd

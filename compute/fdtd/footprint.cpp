@@ -1,0 +1,152 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "compute/fdtd/checks.hpp"
+#include "compute/fdtd/monitors/surface.hpp"
+#include "compute/fdtd/monitors/traces.hpp"
+#include "compute/fdtd/monitors/volumes.hpp"
+#include "compute/fdtd/sources.hpp"
+#include "compute/fdtd/view/painters.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+/// A result is held as a float or a phasor, then as a double, then as text.
+constexpr double bytes_per_result = 40;
+
+std::string cell_that_fits(const Scene& scene, double share) {
+  const Grid grid = read_grid(scene);
+  double growth = 1;
+  const auto cells_at = [&](double factor) {
+    const Vec3d cells = grid.interior().as<double>() / factor + 2 * grid.layers.as<double>();
+    return greater(cells.x, 1.0) * greater(cells.y, 1.0) * greater(cells.z, 1.0);
+  };
+  while (growth < largest(grid.cells) && cells_at(growth) > 0.85 * share * grid.count()) {
+    growth *= 1.02;
+  }
+  return fmt::format("A cell of about {:.2g} or more fits.", grid.cell * growth);
+}
+
+/// The states that an edge's poles have at most. Four materials meet at an edge, and may share poles.
+double pole_states(const Model& model) {
+  Material all;
+  std::size_t most = 0;
+  for (const Material& material : model.materials) {
+    all.add(material, 1);
+    most = std::max(most, material.debye.size() + 2 * material.lorentz.size());
+  }
+  return static_cast<double>(std::min(4 * most, all.debye.size() + 2 * all.lorentz.size()));
+}
+
+/// The cells of a box around all that is dispersive.
+double dispersive_cells(const Model& model) {
+  const Vec3d cells = model.grid.cells.as<double>();
+  const auto has_poles = [&](int material) {
+    return material >= 0 && model.materials[material].is_dispersive();
+  };
+  Vec3d low = has_poles(model.background_material) ? Vec3d{} : cells;
+  Vec3d high = cells - low;
+  for (const Object& object : model.objects) {
+    const auto& labels = object.material_of_label;
+    for (int axis = 0;
+         axis < 3 && (has_poles(object.material) || std::any_of(labels.begin(), labels.end(), has_poles));
+         ++axis) {
+      const double margin = axis == 2 ? cells_per_vector : 1;
+      low[axis] = clamped(object.low[axis] - margin, 0.0, low[axis]);
+      high[axis] = lesser(greater(object.high[axis] + margin, high[axis]), cells[axis]);
+    }
+  }
+  const Vec3d sides = high - low;
+  return largest(-sides) < 0 ? sides.x * sides.y * sides.z : 0;
+}
+
+double grid_bytes(const Model& model) {
+  const Grid grid = model.grid.as_stored();
+  const Vec3d inside = grid.interior().as<double>();
+  const double states = pole_states(model);
+  double floats = 3 * states * dispersive_cells(model) + 3 * (2.2 + states) * Coupling::bounds(model).cells();
+  for (int axis = 0; axis < 3; ++axis) {
+    floats += 4.0 * static_cast<double>(layer_shape(grid, axis, cells_per_vector).volume());
+  }
+  return bytes_per_cell * static_cast<double>(grid.stored()) + sizeof(float) * floats +
+         sizeof(SliceCell) * dot(inside, Vec3d{inside.y, inside.z, inside.x});
+}
+
+/// On the back end, and on the host.
+std::array<double, 2> monitor_bytes(const Model& model, const Monitor& monitor) {
+  using Kind = Monitor::Kind;
+  const auto frequencies = static_cast<double>(monitor.frequencies.size());
+  const Vec3d counts = node_counts(monitor).as<double>();
+  const double nodes = counts.x * counts.y * counts.z;
+  const double phasors = sizeof(Phasor) * frequencies;
+  switch (monitor.kind) {
+    case Kind::line:
+      return {3 * phasors * monitor.points, 6 * bytes_per_result * frequencies * monitor.points};
+    case Kind::plane:
+    case Kind::volume:
+      return {6 * phasors * nodes, (7 * phasors + sizeof(Phasor)) * nodes};
+    case Kind::flux:
+      return {phasors * SurfaceMonitor::points_on(monitor.box),
+              sizeof(Phasor) * SurfaceMonitor::points_on(monitor.box)};
+    case Kind::cross_section:
+    case Kind::far_field: {
+      const double rows =
+          monitor.kind == Kind::far_field ? 2 * frequencies * square(monitor.polar_steps + 1.0) : 0;
+      const double points = SurfaceMonitor::points_on(enclosure(model));
+      return {phasors * points, sizeof(Phasor) * points + 10 * bytes_per_result * rows};
+    }
+    case Kind::port: {
+      const Port& port = model.sources[monitor.source].port;
+      const double bytes = 5 * phasors * port.in_parallel() * port.in_series();
+      return {bytes, bytes};
+    }
+    case Kind::sar:
+      return {(3 * phasors + sizeof(float)) * nodes, (phasors + 50) * nodes};
+    case Kind::snapshot:
+      return {24 * nodes, 24 * nodes};
+    case Kind::materials:
+      return {0, 16 * nodes + 2 * monitor.box.cells()};
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+Footprint footprint(const Scene& scene) {
+  const Model model = read_model(scene);
+  const Grid& grid = model.grid;
+  const double of_grid = grid_bytes(model);
+  const double tables = Sources::table_bytes(model);
+  const double marks =
+      2.0 * field_components * sizeof(float) * 512 * (Sources::most_marks(model) + Traces::most_marks(model));
+
+  double on_back_end = 0;
+  double on_host = 0;
+  double traces = 0;
+  for (const Monitor& monitor : model.monitors) {
+    const auto [working, host] = monitor_bytes(model, monitor);
+    on_back_end += working;
+    on_host += host;
+    traces += bytes_per_result * static_cast<double>(Traces::channels_of(monitor)) *
+              static_cast<double>(model.steps) * model.scan.traces;
+  }
+
+  Footprint footprint{
+      .working_bytes = of_grid + tables + marks + on_back_end,
+      .host_bytes =
+          tables + std::max(sizeof(MaterialIndex) * static_cast<double>(grid.stored()), traces + on_host)};
+  if (traces + tables > std::max(of_grid, on_host)) {
+    footprint.blame = scene.entry("time").problem(
+        "duration", fmt::format("a record of {} steps", model.steps * model.scan.traces));
+  } else if (on_back_end > 4 * of_grid || on_host > 8 * of_grid) {
+    footprint.blame = {{scene.source}, "monitor", "recording so many points and frequencies"};
+  } else {
+    footprint.blame = scene.entry("grid").problem("cell", describe_grid(grid.cells.as<double>()));
+    footprint.advice = cell_that_fits;
+  }
+  return footprint;
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,61 @@
+#include "compute/fdtd/material.hpp"
+
+#include <algorithm>
+
+namespace warpglass::fdtd {
+
+bool Tensor::is_at_least(double least) const {
+  // Sylvester's criterion, on the tensor less a little under `least`.
+  const double slack = 1e-4 * largest(diagonal) + 1e-30;
+  const Vec3d d = diagonal - (least - slack) * Vec3d{1, 1, 1};
+  const double determinant = d.x * d.y * d.z + 2 * across.x * across.y * across.z - dot(d, across * across);
+  return d.x > 0 && d.x * d.y > square(across.z) && determinant > 0;
+}
+
+std::complex<double> Material::permittivity_at(int axis, double frequency) const {
+  using Complex = std::complex<double>;
+  const double omega = 2 * pi * frequency;
+  Complex sum(permittivity.diagonal[axis], -conductivity.diagonal[axis] / (omega * vacuum_permittivity));
+  for (const DebyePole& pole : debye) {
+    sum += pole.strength / Complex(1, omega * pole.time);
+  }
+  for (const LorentzPole& pole : lorentz) {
+    // A lossless pole is infinite at its own frequency.
+    sum += pole.drive / Complex(pole.stiffness - square(omega), omega * std::max(pole.damping, 1e-9 * omega));
+  }
+  return sum;
+}
+
+double Material::conductivity_at(int axis, double frequency) const {
+  return conductor ? 0 : -2 * pi * frequency * vacuum_permittivity * permittivity_at(axis, frequency).imag();
+}
+
+double Material::index_at(double frequency) const {
+  double index = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    index = std::max(index, std::sqrt(permittivity_at(axis, frequency) * largest(permeability)).real());
+  }
+  return index;
+}
+
+void Material::add(const Material& other, double share) {
+  permittivity.diagonal += share * other.permittivity.diagonal;
+  permittivity.across += share * other.permittivity.across;
+  conductivity.diagonal += share * other.conductivity.diagonal;
+  conductivity.across += share * other.conductivity.across;
+  for (const DebyePole& pole : other.debye) {
+    const auto same =
+        std::find_if(debye.begin(), debye.end(), [&](const DebyePole& own) { return own.time == pole.time; });
+    (same != debye.end() ? *same : debye.emplace_back(DebyePole{0, pole.time})).strength +=
+        share * pole.strength;
+  }
+  for (const LorentzPole& pole : other.lorentz) {
+    const auto same = std::find_if(lorentz.begin(), lorentz.end(), [&](const LorentzPole& own) {
+      return own.stiffness == pole.stiffness && own.damping == pole.damping;
+    });
+    (same != lorentz.end() ? *same : lorentz.emplace_back(LorentzPole{0, pole.stiffness, pole.damping}))
+        .drive += share * pole.drive;
+  }
+}
+
+}  // namespace warpglass::fdtd

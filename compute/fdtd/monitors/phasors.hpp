@@ -1,0 +1,131 @@
+#pragma once
+
+#include <complex>
+
+#include "compute/fdtd/model.hpp"
+#include "compute/fdtd/recorder.hpp"
+
+namespace warpglass::fdtd {
+
+/// Where one component is sampled: evenly, along three directions. Places are in cells.
+struct Lattice {
+  int component = 0;
+  Vec3 origin;
+  Vec3i counts{1, 1, 1};
+  std::array<Vec3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  int first_row = 0;  ///< Among all the lattices of one monitor.
+  std::size_t first_point = 0;
+
+  WG_HOST_DEVICE std::size_t points() const {
+    return static_cast<std::size_t>(counts.x) * counts.y * counts.z;
+  }
+
+  WG_HOST_DEVICE Vec3 place(int row, int along) const {
+    const Vec3 at = Vec3i{row / counts.y, row % counts.y, along}.as<float>();
+    return origin + at.x * steps[0] + at.y * steps[1] + at.z * steps[2];
+  }
+};
+
+struct alignas(8) Phasor {
+  float re;
+  float im;
+};
+
+/// weight · exp(−2πi f t) for each frequency.
+struct TurnPhasors {
+  const double* frequencies;
+  double time;
+  double weight;
+  Phasor* turns;
+
+  WG_HOST_DEVICE void operator()(int i) const {
+    const double angle = -2 * pi * frequencies[i] * time;
+    turns[i] = {static_cast<float>(weight * std::cos(angle)), static_cast<float>(weight * std::sin(angle))};
+  }
+};
+
+/// A running Fourier transform into [frequency][point]. A call takes one point and some frequencies.
+struct AccumulatePhasors {
+  static constexpr int frequencies_at_once = 16;
+
+  Fields fields;
+  const Lattice* lattices;
+  int rows;
+  std::size_t points;
+  bool total;
+  const Phasor* turns;
+  int frequencies;
+  Phasor* sums;
+
+  WG_HOST_DEVICE void operator()(int along, int row_and_group) const {
+    int row = row_and_group % rows;
+    const Lattice* lattice = lattices;
+    while (row >= lattice->first_row + lattice->counts.x * lattice->counts.y) {
+      ++lattice;
+    }
+    row -= lattice->first_row;
+    if (along >= lattice->counts.z) {
+      return;
+    }
+    const float value = fields.at(lattice->component, lattice->place(row, along), total);
+    const std::size_t point =
+        lattice->first_point + static_cast<std::size_t>(row) * lattice->counts.z + along;
+    const int first = row_and_group / rows * frequencies_at_once;
+    for (int frequency = first; frequency < lesser(frequencies, first + frequencies_at_once); ++frequency) {
+      Phasor& sum = sums[frequency * points + point];
+      sum = {sum.re + value * turns[frequency].re, sum.im + value * turns[frequency].im};
+    }
+  }
+};
+
+/// A monitor whose results come from Fourier transforms of the fields, accumulated on the back end.
+class FrequencyMonitor : public Recorder {
+ public:
+  FrequencyMonitor(const Model& model, const Monitor& monitor, Queue& queue, std::vector<Lattice> lattices,
+                   bool total);
+
+  std::int64_t next_stop(std::int64_t steps) const override {
+    return next_multiple(steps, steps_between_samples_);
+  }
+  void record(const Fields& fields, std::int64_t steps) override;
+  void finish() override { finished_ = true; }
+  void rewind() override;
+  void transfer(StateArchive& archive) override { archive.buffer(sums_); }
+
+ protected:
+  using Complex = std::complex<double>;
+
+  /// Turns a sum into the phasor, for exp(iωt), that steady sources of the same amplitudes would give.
+  Complex scale(std::size_t frequency) const { return scales_.at(frequency); }
+
+  /// Scaled, for all the points or for one lattice's. H is in V/m, as it is stored.
+  std::vector<std::complex<float>> phasors(std::size_t frequency) const;
+  std::vector<std::complex<float>> phasors(std::size_t frequency, const Lattice& lattice) const;
+
+  /// With the frequencies, in GHz, as its x values.
+  Plot spectrum_plot(std::string y_label) const;
+  Column frequency_column() const { return {"frequency_hz", "Hz", monitor_.frequencies}; }
+
+  const Model& model_;
+  const Monitor& monitor_;
+  Queue& queue_;
+  std::vector<Lattice> lattices_;
+  std::size_t points_ = 0;
+  Buffer<Lattice> device_lattices_;
+  Buffer<Phasor> sums_;
+  bool finished_ = false;
+
+ private:
+  std::vector<std::complex<float>> download(std::size_t frequency, std::size_t first,
+                                            std::size_t count) const;
+
+  bool total_;
+  int steps_between_samples_;
+  int rows_ = 0;
+  int longest_row_ = 0;
+  std::vector<Complex> scales_;
+  Buffer<double> device_frequencies_;
+  Buffer<Phasor> turns_;
+};
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,166 @@
+#include "compute/fdtd/monitors/port.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace warpglass::fdtd {
+namespace {
+
+/// Its edges, and then the four sides of the loops of H around them, in the order that `loop_signs` takes.
+std::vector<Lattice> edges_and_loops(const Port& port, const Grid& grid) {
+  const Vec3 first = port.nodes.low.as<float>() + stagger(port.axis);
+  std::vector<Lattice> lattices{{port.axis, first, port.edges()}};
+  for (const int across : {next_axis(port.axis), last_axis(port.axis)}) {
+    Lattice side{3 + 3 - port.axis - across, first, port.edges()};
+    side.counts[across] = 1;
+    for (const double place : {port.nodes.high[across] + 0.5, port.nodes.low[across] - 0.5}) {
+      side.origin[across] = static_cast<float>(
+          grid.periodic[across] ? std::fmod(place + grid.cells[across], grid.cells[across]) : place);
+      lattices.push_back(side);
+    }
+  }
+  return lattices;
+}
+
+constexpr std::array loop_signs{1, -1, -1, 1};
+
+const std::vector<double>& column_named(const Table& table, std::string_view name) {
+  return std::find_if(table.columns.begin(), table.columns.end(),
+                      [&](const Column& column) { return column.name == name; })
+      ->values;
+}
+
+}  // namespace
+
+PortMonitor::PortMonitor(const Model& model, const Monitor& monitor, Queue& queue)
+    : FrequencyMonitor(model, monitor, queue, edges_and_loops(model.sources[monitor.source].port, model.grid),
+                       true) {}
+
+std::complex<double> PortMonitor::source_voltage(std::size_t frequency) const {
+  const double hertz = monitor_.frequencies[frequency];
+  return driven() ? source().amplitude * model_.spectrum(source(), hertz) /
+                        model_.spectrum(*model_.reference(), hertz)
+                  : 0;
+}
+
+std::vector<PortMonitor::Reading> PortMonitor::readings() const {
+  const Port& port = source().port;
+  const std::vector<Phasor> sums = sums_.download();
+  std::vector<Reading> all;
+  all.reserve(monitor_.frequencies.size());
+  for (std::size_t frequency = 0; frequency < monitor_.frequencies.size(); ++frequency) {
+    const auto integral = [&](const Lattice& lattice) {
+      Complex total;
+      for (const Phasor& sum :
+           std::span(sums).subspan(frequency * points_ + lattice.first_point, lattice.points())) {
+        total += Complex(sum.re, sum.im);
+      }
+      return port.sign * model_.grid.sides()[lattice.component % 3] * scale(frequency) * total;
+    };
+    Complex loops;
+    for (std::size_t side = 0; side < loop_signs.size(); ++side) {
+      loops += 1.0 * loop_signs.at(side) * integral(lattices_[1 + side]);
+    }
+    // H is the mean of two steps, and so must E be.
+    const double averaging = std::cos(pi * monitor_.frequencies[frequency] * model_.grid.time_step);
+    all.push_back({-averaging * integral(lattices_[0]) / port.in_parallel(),
+                   loops / (vacuum_impedance * port.in_series())});
+  }
+  return all;
+}
+
+double PortMonitor::accepted_power(std::size_t frequency) const {
+  const Reading reading = readings().at(frequency);
+  return 0.5 * (reading.voltage * std::conj(reading.current)).real();
+}
+
+double PortMonitor::available_power(std::size_t frequency) const {
+  return std::norm(source_voltage(frequency)) / (8 * source().port.resistance);
+}
+
+/// A port that is not driven gives S21, from the first one that is.
+Table PortMonitor::table() const {
+  Table table{monitor_.name, {frequency_column()}};
+  const double resistance = source().port.resistance;
+  const Source* sender = model_.reference();
+  for (const Reading& reading : readings()) {
+    std::size_t next = 1;
+    const auto put = [&](const std::string& name, const char* units, double value) {
+      if (next == table.columns.size()) {
+        table.columns.push_back({name, units});
+      }
+      table.columns[next++].values.push_back(value);
+    };
+    const auto put_ratio = [&](const std::string& name, Complex ratio) {
+      put(name + "_real", "1", ratio.real());
+      put(name + "_imag", "1", ratio.imag());
+      put(name + "_db", "dB", 20 * std::log10(std::abs(ratio)));
+    };
+    if (driven()) {
+      put("resistance_ohm", "ohm", (reading.voltage / reading.current).real());
+      put("reactance_ohm", "ohm", (reading.voltage / reading.current).imag());
+      put_ratio("s11", (reading.voltage - resistance * reading.current) /
+                           (reading.voltage + resistance * reading.current));
+    } else if (sender != nullptr && sender->kind == Source::Kind::port && sender->port.resistance > 0) {
+      put_ratio("s21",
+                2.0 * reading.voltage / sender->amplitude * std::sqrt(sender->port.resistance / resistance));
+    }
+    put("voltage_real", "V", reading.voltage.real());
+    put("voltage_imag", "V", reading.voltage.imag());
+    put("current_real", "A", reading.current.real());
+    put("current_imag", "A", reading.current.imag());
+    put("power_w", "W", 0.5 * (reading.voltage * std::conj(reading.current)).real());
+  }
+  return table;
+}
+
+std::vector<std::string> PortMonitor::plot_titles() const {
+  if (!driven()) {
+    return {"Port " + monitor_.name + ": received power"};
+  }
+  return {"Port " + monitor_.name + ": S11", "Port " + monitor_.name + ": impedance"};
+}
+
+Plot PortMonitor::plot(std::size_t index) {
+  const Table values = table();
+  if (!driven()) {
+    Plot plot = spectrum_plot("Received power (W)");
+    plot.series = {{"power", column_named(values, "power_w")}};
+    for (double& power : plot.series.front().values) {
+      power = -power;
+    }
+    return plot;
+  }
+  Plot plot = spectrum_plot(index == 0 ? "|S11| (dB)" : "Impedance (Ω)");
+  if (index == 0) {
+    plot.series = {{"S11", column_named(values, "s11_db")}};
+  } else {
+    plot.series = {{"resistance", column_named(values, "resistance_ohm")},
+                   {"reactance", column_named(values, "reactance_ohm")}};
+  }
+  return plot;
+}
+
+/// Version 1, whose frequencies must rise.
+std::string PortMonitor::touchstone(const Table& table) const {
+  std::map<double, std::size_t> rows;
+  for (std::size_t i = 0; i < monitor_.frequencies.size(); ++i) {
+    rows.emplace(monitor_.frequencies[i], i);
+  }
+  std::string text = fmt::format("! Written by Warpglass\n# Hz S RI R {}\n", source().port.resistance);
+  for (const auto& [frequency, row] : rows) {
+    text += fmt::format("{:.12g} {:.9g} {:.9g}\n", frequency, column_named(table, "s11_real")[row],
+                        column_named(table, "s11_imag")[row]);
+  }
+  return text;
+}
+
+void PortMonitor::add_results(Results& results) {
+  results.tables.push_back(table());
+  if (driven()) {
+    results.texts.push_back({monitor_.name + ".s1p", touchstone(results.tables.back())});
+  }
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "compute/fdtd/monitors/phasors.hpp"
+
+namespace warpglass::fdtd {
+
+/// A port's voltage and current, and from them its impedance and what it reflects or receives. The current is
+/// the loop of H around the port, as in openEMS, which leaves out the capacitance of the port's own cells.
+class PortMonitor final : public FrequencyMonitor {
+ public:
+  PortMonitor(const Model& model, const Monitor& monitor, Queue& queue);
+
+  /// The mean power that the structure takes from the port, and the most that it could, in W.
+  double accepted_power(std::size_t frequency) const;
+  double available_power(std::size_t frequency) const;
+
+  std::vector<std::string> plot_titles() const override;
+  Plot plot(std::size_t index) override;
+  void add_results(Results& results) override;
+
+ private:
+  struct Reading {
+    Complex voltage;
+    Complex current;  ///< Into the structure.
+  };
+
+  const Source& source() const { return model_.sources[monitor_.source]; }
+  bool driven() const { return source().amplitude != 0; }
+  Complex source_voltage(std::size_t frequency) const;
+  std::vector<Reading> readings() const;
+  Table table() const;
+  std::string touchstone(const Table& table) const;
+};
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "compute/fdtd/field_storage.hpp"
+#include "compute/fdtd/monitors/cube_average.hpp"
+#include "compute/fdtd/monitors/phasors.hpp"
+
+namespace warpglass::fdtd {
+
+/// Values on the back end for a box of cells, to show. It may have none.
+struct Overlay {
+  const float* values = nullptr;
+  Box box;
+
+  WG_HOST_DEVICE float at(Vec3i cell) const {
+    const Vec3i from = cell - box.low;
+    if (values == nullptr || largest(-from) > 0 || largest(cell - box.high) >= 0) {
+      return 0;
+    }
+    return values[(static_cast<std::size_t>(from.x) * box.sides().y + from.y) * box.sides().z + from.z];
+  }
+};
+
+/// The specific absorption rate. Each edge's loss goes to the four cells around it, in proportion to their
+/// conductivities, so the cells' powers add up to what the grid absorbs.
+class SarMonitor final : public FrequencyMonitor {
+ public:
+  SarMonitor(const Model& model, const Monitor& monitor, const FieldStorage& storage, Queue& queue);
+
+  /// SAR at the first frequency, once the run has ended.
+  Overlay overlay();
+
+  void rewind() override;
+  std::vector<std::string> plot_titles() const override { return {"SAR " + monitor_.name + " (at the end)"}; }
+  Plot plot(std::size_t index) override;
+  void add_results(Results& results) override;
+
+ private:
+  struct Dose {
+    double kilograms = 0;
+    double watts = 0;
+    double peak = 0;  ///< In one cell.
+  };
+
+  struct Analysis {
+    std::vector<float> sar;  ///< [frequency][x][y][z]
+    std::vector<std::int32_t> materials;
+    Table table;
+    std::string by_material;
+  };
+
+  std::vector<float> cell_watts(std::size_t frequency, const std::vector<MaterialIndex>& indices,
+                                double& total) const;
+  void analyse(std::size_t frequency, const std::vector<MaterialIndex>& indices, Analysis& analysis) const;
+
+  /// Kept once the run has ended.
+  const Analysis& analysis();
+
+  const FieldStorage& storage_;
+  std::optional<Analysis> analysis_;
+  bool analysis_is_final_ = false;
+  Buffer<float> shown_;
+};
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,200 @@
+#include "compute/fdtd/monitors/surface.hpp"
+
+#include <fmt/format.h>
+
+#include "compute/core/launch.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+/// Between the objects and the box, so that sampling does not reach them.
+constexpr int clearance = 2;
+
+}  // namespace
+
+Box enclosure(const Model& model) {
+  const Grid& grid = model.grid;
+  Box box{grid.cells, {}};
+  const auto include = [&](Vec3d low, Vec3d high) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto node = [&](double place) {
+        return static_cast<int>(clamped(place, 0.0, 1.0 * grid.cells[axis]));
+      };
+      box.low[axis] = lesser(box.low[axis], node(std::floor(low[axis] + 1e-3)) - clearance);
+      box.high[axis] = greater(box.high[axis], node(std::ceil(high[axis] - 1e-3)) + clearance);
+    }
+  };
+  for (const Object& object : model.objects) {
+    include(object.low, object.high);
+  }
+  for (const Source& source : model.sources) {
+    if (source.kind == Source::Kind::port) {
+      include(source.port.nodes.low.as<double>(), source.port.nodes.high.as<double>());
+    } else if (source.kind != Source::Kind::plane_wave) {
+      include(grid.to_cells(source.position) - Vec3d{1, 1, 1},
+              grid.to_cells(source.position) + Vec3d{1, 1, 1});
+    }
+  }
+  return box;
+}
+
+std::optional<std::string> why_no_enclosure(const Model& model, const char* what) {
+  const Box box = enclosure(model);
+  if (largest(-box.sides()) >= 0 || largest(-model.grid.layers) == 0 ||
+      largest(-model.grid.high_layers()) == 0) {
+    return fmt::format("{} needs an object, and absorbing walls all round", what);
+  }
+  if (largest(model.interior().low - box.low) >= 0 || largest(box.high - model.interior().high) >= 0) {
+    return fmt::format("{} needs {} cells between the objects and the grid's edge", what, clearance + 1);
+  }
+  return std::nullopt;
+}
+
+double SurfaceMonitor::points_on(const Box& box) {
+  const Vec3d sides = box.sides().as<double>() + Vec3d{1, 1, 1};
+  return 8 * dot(sides, {sides.y, sides.z, sides.x});
+}
+
+SurfaceMonitor::Faces SurfaceMonitor::faces_of(const Grid& grid, const Box& box) {
+  Faces faces;
+  const Vec3i sides = box.sides();
+  for (int face = 0; face < 6; ++face) {
+    const int axis = face / 2;
+    const bool high = face % 2 == 1;
+    const std::array across{next_axis(axis), last_axis(axis)};
+    // Opposite faces that meet across a periodic wall cancel.
+    const bool cancels = grid.periodic[axis] && sides[axis] == grid.cells[axis];
+    if (sides[across[0]] == 0 || sides[across[1]] == 0 || (sides[axis] == 0 && !high) || cancels) {
+      continue;
+    }
+    for (int i = 0; i < 2; ++i) {
+      Vec3 origin = box.low.as<float>() + stagger(across.at(i));
+      origin[axis] = static_cast<float>(high ? box.high[axis] : box.low[axis]);
+      Lattice lattice{across.at(i),
+                      origin,
+                      {1, sides[across[0]] + i, sides[across[1]] + 1 - i},
+                      {Vec3{}, unit_vector<float>(across[0]), unit_vector<float>(across[1])}};
+      faces.sheets.push_back({(high ? 1.0F : -1.0F) * unit_vector<float>(axis), 2 - i});
+      faces.lattices.push_back(lattice);
+      lattice.component = 3 + across.at(1 - i);
+      faces.lattices.push_back(lattice);
+    }
+  }
+  return faces;
+}
+
+SurfaceMonitor::SurfaceMonitor(const Model& model, const Monitor& monitor, Queue& queue, const Box& box,
+                               bool total)
+    : SurfaceMonitor(model, monitor, queue, faces_of(model.grid, box), total) {}
+
+SurfaceMonitor::SurfaceMonitor(const Model& model, const Monitor& monitor, Queue& queue, Faces faces,
+                               bool total)
+    : FrequencyMonitor(model, monitor, queue, std::move(faces.lattices), total),
+      sheets_(std::move(faces.sheets)),
+      device_sheets_(queue, sheets_) {}
+
+double SurfaceMonitor::power(std::size_t frequency, const Source* wave) const {
+  const auto values = phasors(frequency);
+  const double wavenumber = 2 * pi * monitor_.frequencies[frequency] / model_.wave_speed();
+  double sum = 0;
+  for (std::size_t i = 0; i < sheets_.size(); ++i) {
+    const Lattice& of_e = lattices_[2 * i];
+    const Lattice& of_h = lattices_[2 * i + 1];
+    const double sign = dot(cross(unit_vector<float>(of_e.component), unit_vector<float>(of_h.component - 3)),
+                            sheets_[i].normal);
+    for (int point = 0; point < static_cast<int>(of_e.points()); ++point) {
+      const Vec3i at{0, point / of_e.counts.z, point % of_e.counts.z};
+      const int rimmed = sheets_[i].rimmed;
+      const double weight = at[rimmed] == 0 || at[rimmed] == of_e.counts[rimmed] - 1 ? 0.5 : 1;
+      const Complex e = values[of_e.first_point + point];
+      const Complex h = values[of_h.first_point + point];
+      Complex product = e * std::conj(h);
+      if (wave != nullptr) {
+        const Vec3d position = model_.grid.to_metres(of_e.place(at.y, at.z).as<double>());
+        const Complex incident =
+            wave->amplitude * std::polar(1.0, -wavenumber * dot(wave->direction, position));
+        const double of_incident_h =
+            cross(wave->direction, wave->polarization)[of_h.component - 3] / model_.impedance();
+        product = wave->polarization[of_e.component] * incident * std::conj(h) +
+                  e * std::conj(of_incident_h * incident);
+      }
+      sum += sign * weight * product.real();
+    }
+  }
+  return 0.5 * sum * square(model_.grid.cell) / vacuum_impedance;
+}
+
+std::vector<SurfaceMonitor::FarField> SurfaceMonitor::radiate(std::size_t frequency,
+                                                              const std::vector<Vec3>& directions) const {
+  const Grid& grid = model_.grid;
+  const double wavenumber = 2 * pi * monitor_.frequencies[frequency] / model_.wave_speed();
+  const Buffer<Vec3> ways(queue_, directions);
+  const Buffer<FarPhasor> sums(queue_, directions.size());
+  const auto points = static_cast<double>(points_);
+  launch(queue_, {"far field", sizeof(Phasor) * points, 8 * points * ways.count()}, {ways.count(), 1, 16},
+         Radiate{device_sheets_.data(), device_sheets_.count(), device_lattices_.data(),
+                 sums_.data() + frequency * points_, grid.middle().as<float>(),
+                 static_cast<float>(wavenumber * grid.cell), static_cast<float>(model_.impedance()),
+                 ways.data(), sums.data()});
+
+  std::vector<FarField> fields;
+  fields.reserve(directions.size());
+  for (const FarPhasor& sum : sums.download()) {
+    const Complex shift =
+        std::polar(1.0, wavenumber * dot(directions[fields.size()].as<double>(), grid.center));
+    const Complex factor = Complex(0, -wavenumber / (4 * pi)) * square(grid.cell) * scale(frequency) * shift;
+    fields.push_back(factor * (sum.re.as<Complex>() + Complex(0, 1) * sum.im.as<Complex>()));
+  }
+  return fields;
+}
+
+std::vector<double> FluxMonitor::powers() const {
+  std::vector<double> all(monitor_.frequencies.size());
+  for (std::size_t frequency = 0; frequency < all.size(); ++frequency) {
+    all[frequency] = power(frequency);
+  }
+  return all;
+}
+
+Plot FluxMonitor::plot(std::size_t /*index*/) {
+  Plot plot = spectrum_plot("Power (W)");
+  if (finished_) {
+    plot.series = {{"power", powers()}};
+  }
+  return plot;
+}
+
+void FluxMonitor::add_results(Results& results) {
+  results.tables.push_back({monitor_.name, {frequency_column(), {"power_w", "W", powers()}}});
+}
+
+/// Scattering is the scattered field's outward flux, and absorption the total field's inward flux.
+Table CrossSection::table() const {
+  const Source& wave = *model_.reference();
+  const double intensity = 0.5 * square(wave.amplitude) / (vacuum_impedance * model_.impedance());
+  Table table{
+      monitor_.name,
+      {frequency_column(), {"scattering_m2", "m^2"}, {"absorption_m2", "m^2"}, {"backscatter_m2", "m^2"}}};
+  for (std::size_t frequency = 0; frequency < monitor_.frequencies.size(); ++frequency) {
+    const double scattered = power(frequency);
+    const FarField back = radiate(frequency, {(-wave.direction).as<float>()}).front();
+    table.columns[1].values.push_back(scattered / intensity);
+    table.columns[2].values.push_back(-(power(frequency, &wave) + scattered) / intensity);
+    table.columns[3].values.push_back(4 * pi * (std::norm(back.x) + std::norm(back.y) + std::norm(back.z)) /
+                                      square(wave.amplitude));
+  }
+  return table;
+}
+
+Plot CrossSection::plot(std::size_t /*index*/) {
+  Plot plot = spectrum_plot("Cross section (m²)");
+  if (finished_) {
+    const auto columns = table().columns;
+    plot.series = {{"scattering", columns[1].values},
+                   {"absorption", columns[2].values},
+                   {"backscatter", columns[3].values}};
+  }
+  return plot;
+}
+
+}  // namespace warpglass::fdtd

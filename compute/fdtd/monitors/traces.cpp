@@ -1,0 +1,134 @@
+#include "compute/fdtd/monitors/traces.hpp"
+
+#include "compute/core/launch.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+constexpr std::size_t most_bytes_in_slice = 24'000;
+constexpr std::size_t fewest_steps_in_slice = 32;
+constexpr std::size_t most_steps_in_slice = 512;
+constexpr int half_step_earlier = -wave_samples_per_step / 2;
+
+class TapList {
+ public:
+  TapList(const Grid& grid, MarkedCells& cells) : grid_(grid), cells_(cells) {}
+
+  void add_probe(Vec3 place) {
+    for (int channel = 0; channel < Traces::probe_channels; ++channel) {
+      const int component = channel < field_components ? channel : channel - 3;
+      for_each_corner(grid_, component, place, [&](Vec3i node, float weight) {
+        add(component, node, channel < field_components ? weight : 0, channel / 3 == 1 ? 0 : weight, 0);
+      });
+      end_channel();
+    }
+  }
+
+  /// As they are stored, in V/m, A/m and A. A current is H's integral around its edge.
+  void add_receiver(Vec3i node, const std::vector<int>& outputs) {
+    for (int axis = 0; axis < 3; ++axis) {
+      node[axis] = clamped(node[axis], 0, grid_.cells[axis]) % grid_.cells[axis];
+    }
+    const auto add_h = [&](int axis, Vec3i at, double size) {
+      add(3 + axis, at, size / vacuum_impedance, size / vacuum_impedance, half_step_earlier);
+    };
+    for (const int output : outputs) {
+      const int b = next_axis(output % 3);
+      const int c = last_axis(output % 3);
+      if (output < 3) {
+        add(output, node, 1, 1, 0);
+      } else if (output < field_components) {
+        add_h(output - 3, node, 1);
+      } else {
+        add_h(c, node, grid_.sides()[c]);
+        add_h(c, grid_.neighbor(node, b, -1), -grid_.sides()[c]);
+        add_h(b, node, -grid_.sides()[b]);
+        add_h(b, grid_.neighbor(node, c, -1), grid_.sides()[b]);
+      }
+      end_channel();
+    }
+  }
+
+  std::vector<Tap> taps;
+  std::vector<int> firsts{0};
+
+ private:
+  void add(int component, Vec3i node, double weight, double incident_weight, int later) {
+    taps.push_back({cells_.slot(component, node), component, node,
+                    static_cast<float>(weight / grid_.stretch[component % 3]),
+                    static_cast<float>(incident_weight), later});
+  }
+
+  void end_channel() { firsts.push_back(static_cast<int>(taps.size())); }
+
+  const Grid& grid_;
+  MarkedCells& cells_;
+};
+
+}  // namespace
+
+Traces::Traces(const Model& model, Queue& queue) : model_(model), queue_(queue) {
+  for (const Monitor& monitor : model.monitors) {
+    first_channels_[&monitor] = std::exchange(channels_, channels_ + channels_of(monitor));
+  }
+  const std::size_t fitting = most_bytes_in_slice / (sizeof(float) * std::max<std::size_t>(channels_, 1));
+  capacity_ = static_cast<int>(clamped(fitting, fewest_steps_in_slice, most_steps_in_slice)) / 2 * 2;
+  pending_ = Buffer<float>(queue, capacity_ * channels_);
+}
+
+std::size_t Traces::channels_of(const Monitor& monitor) {
+  return monitor.kind == Monitor::Kind::probe ? probe_channels : monitor.outputs.size();
+}
+
+double Traces::most_marks(const Model& model) {
+  double marks = 0;
+  for (const Monitor& monitor : model.monitors) {
+    marks += monitor.kind == Monitor::Kind::probe ? 27 : (monitor.kind == Monitor::Kind::receiver ? 4 : 0);
+  }
+  return marks;
+}
+
+void Traces::place(int trace, MarkedCells& cells) {
+  const Grid& grid = model_.grid;
+  TapList list(grid, cells);
+  for (const Monitor& monitor : model_.monitors) {
+    if (monitor.kind == Monitor::Kind::probe) {
+      list.add_probe(grid.to_cells(monitor.from).as<float>());
+    } else if (monitor.kind == Monitor::Kind::receiver) {
+      list.add_receiver(nearest_node(grid.to_cells(monitor.from + trace * model_.scan.receiver_step)),
+                        monitor.outputs);
+    }
+  }
+  taps_ = Buffer<Tap>(queue_, list.taps);
+  first_taps_ = Buffer<int>(queue_, list.firsts);
+}
+
+void Traces::gather(FieldStorage& storage, int steps) {
+  const auto channels = static_cast<int>(channels_);
+  launch(queue_, sampling("monitors", 1.0 * channels * steps), {channels, steps},
+         GatherChannels{storage.fields().incident, taps_.data(), first_taps_.data(), channels, steps,
+                        storage.samples(), storage.solver().marks.row(),
+                        pending_.data() + pending_rows_ * channels_});
+  pending_rows_ += steps;
+}
+
+void Traces::flush() {
+  const std::vector<float> fresh = pending_.download(0, std::exchange(pending_rows_, 0) * channels_);
+  samples_.insert(samples_.end(), fresh.begin(), fresh.end());
+}
+
+void Traces::rewind() {
+  pending_rows_ = 0;
+  samples_.clear();
+}
+
+std::vector<double> Traces::channel(const Monitor& monitor, int index) const {
+  std::vector<double> values;
+  values.reserve(samples_.size() / channels_);
+  for (std::size_t i = first_channels_.at(&monitor) + index; i < samples_.size(); i += channels_) {
+    values.push_back(samples_[i]);
+  }
+  return values;
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,187 @@
+#include "compute/fdtd/tissue_fit.hpp"
+
+#include <algorithm>
+
+namespace warpglass::fdtd {
+namespace {
+
+/// ε∞ − 1, σ, and the poles' strengths.
+constexpr int most_unknowns = 2 + most_fitted_poles;
+using Unknowns = std::array<double, most_unknowns>;
+
+/// Least squares with no unknown below zero, which keeps the material passive.
+class NormalEquations {
+ public:
+  explicit NormalEquations(int count) : count_(count) {}
+
+  void add(const Unknowns& row, double target) {
+    for (int i = 0; i < count_; ++i) {
+      for (int j = 0; j < count_; ++j) {
+        matrix_[i][j] += row[i] * row[j];
+      }
+      right_[i] += row[i] * target;
+    }
+  }
+
+  Unknowns solve() {
+    for (;;) {
+      const Unknowns solution = eliminate();
+      const auto lowest = std::min_element(solution.begin(), solution.end()) - solution.begin();
+      if (!(solution[lowest] < 0)) {
+        return solution;
+      }
+      for (int i = 0; i < count_; ++i) {
+        matrix_[lowest][i] = matrix_[i][lowest] = i == lowest ? 1 : 0;
+      }
+      right_[lowest] = 0;
+    }
+  }
+
+ private:
+  Unknowns eliminate() const {
+    auto matrix = matrix_;
+    Unknowns solution = right_;
+    for (int i = 0; i < count_; ++i) {
+      matrix[i][i] *= 1 + 1e-12;  // two poles may coincide
+    }
+    for (int pivot = 0; pivot < count_; ++pivot) {
+      for (int row = 0; row < count_; ++row) {
+        const double factor = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
+        for (int column = pivot; column < count_; ++column) {
+          matrix[row][column] -= factor * matrix[pivot][column];
+        }
+        solution[row] -= factor * solution[pivot];
+      }
+    }
+    for (int i = 0; i < count_; ++i) {
+      solution[i] /= matrix[i][i];
+    }
+    return solution;
+  }
+
+  int count_;
+  std::array<Unknowns, most_unknowns> matrix_{};
+  Unknowns right_{};
+};
+
+/// Linear in all but the relaxation times, which a pattern search finds.
+class TissueFitter {
+ public:
+  TissueFitter(const std::vector<const Tissue*>& tissues, double low, double high)
+      : tissues_(tissues), frequencies_(fitted_frequencies(low, high)) {
+    for (const Tissue* tissue : tissues) {
+      for (const double frequency : frequencies_) {
+        targets_.push_back(tissue->permittivity_at(frequency));
+      }
+    }
+  }
+
+  std::vector<TissueFit> with_poles(int count) const {
+    // The poles that matter reach a little beyond the band, on both sides.
+    const double slowest = 2 / (2 * pi * frequencies_.front());
+    const double fastest = 0.1 / (2 * pi * frequencies_.back());
+    std::vector<double> times(count);
+    for (int i = 0; i < count; ++i) {
+      times[i] = slowest * std::pow(fastest / slowest, (i + 0.5) / count);
+    }
+    constexpr int most_rounds = 40;
+    double least = worst_error(times);
+    double factor = 2;
+    for (int round = 0; round < most_rounds && factor > 1.02; ++round) {
+      const double before = least;
+      for (int move = 0; move < 2 * count; ++move) {
+        std::vector<double> tried = times;
+        tried[move / 2] *= move % 2 == 0 ? factor : 1 / factor;
+        if (const double error = worst_error(tried); error < least) {
+          least = error;
+          times = tried;
+        }
+      }
+      factor = least < 0.99 * before ? factor : std::sqrt(factor);
+    }
+    return with_times(times);
+  }
+
+ private:
+  double worst_error(const std::vector<double>& times) const {
+    double sum = 0;
+    for (const TissueFit& fit : with_times(times)) {
+      sum += square(square(fit.permittivity_error)) + square(square(fit.conductivity_error));
+    }
+    return sum;
+  }
+
+  std::vector<TissueFit> with_times(const std::vector<double>& times) const {
+    std::vector<TissueFit> fits;
+    fits.reserve(tissues_.size());
+    for (std::size_t i = 0; i < tissues_.size(); ++i) {
+      fits.push_back(fit_one(*tissues_[i], &targets_[i * frequencies_.size()], times));
+    }
+    return fits;
+  }
+
+  TissueFit fit_one(const Tissue& tissue, const std::complex<double>* targets,
+                    const std::vector<double>& times) const {
+    NormalEquations equations(2 + static_cast<int>(times.size()));
+    for (std::size_t i = 0; i < frequencies_.size(); ++i) {
+      const double omega = 2 * pi * frequencies_[i];
+      const double real = targets[i].real();
+      const double loss = -targets[i].imag();
+      Unknowns of_real{1 / real, 0};
+      Unknowns of_loss{0, 1 / (omega * vacuum_permittivity * loss)};
+      for (std::size_t pole = 0; pole < times.size(); ++pole) {
+        const double response = 1 / (1 + square(omega * times[pole]));
+        of_real[2 + pole] = response / real;
+        of_loss[2 + pole] = omega * times[pole] * response / loss;
+      }
+      equations.add(of_real, 1 - 1 / real);
+      equations.add(of_loss, 1);
+    }
+    const Unknowns solution = equations.solve();
+
+    TissueFit fit{&tissue, {.name = tissue.name, .density = tissue.density}};
+    fit.material.permittivity.diagonal = (1 + solution[0]) * Vec3d{1, 1, 1};
+    fit.material.conductivity.diagonal = solution[1] * Vec3d{1, 1, 1};
+    for (std::size_t pole = 0; pole < times.size(); ++pole) {
+      fit.material.debye.push_back({solution[2 + pole], times[pole]});
+    }
+    for (std::size_t i = 0; i < frequencies_.size(); ++i) {
+      const std::complex<double> fitted = fit.material.permittivity_at(0, frequencies_[i]);
+      fit.permittivity_error =
+          std::max(fit.permittivity_error, std::abs(fitted.real() / targets[i].real() - 1));
+      fit.conductivity_error =
+          std::max(fit.conductivity_error, std::abs(fitted.imag() / targets[i].imag() - 1));
+    }
+    return fit;
+  }
+
+  const std::vector<const Tissue*>& tissues_;
+  std::vector<double> frequencies_;
+  std::vector<std::complex<double>> targets_;  ///< [tissue][frequency]
+};
+
+}  // namespace
+
+std::vector<double> fitted_frequencies(double low, double high) {
+  std::vector<double> frequencies(low == high ? 1 : 31, low);
+  for (std::size_t i = 1; i < frequencies.size(); ++i) {
+    frequencies[i] =
+        low * std::pow(high / low, static_cast<double>(i) / static_cast<double>(frequencies.size() - 1));
+  }
+  return frequencies;
+}
+
+std::vector<TissueFit> fit_tissues(const std::vector<const Tissue*>& tissues, double low, double high,
+                                   double tolerance) {
+  const TissueFitter fitter(tissues, low, high);
+  for (int count = 0;; ++count) {
+    std::vector<TissueFit> fits = fitter.with_poles(count);
+    if (count == most_fitted_poles || std::all_of(fits.begin(), fits.end(), [&](const TissueFit& fit) {
+          return fit.error() <= tolerance;
+        })) {
+      return fits;
+    }
+  }
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "compute/core/simulation.hpp"
+#include "compute/fdtd/monitors/receivers.hpp"
+#include "compute/fdtd/view/painters.hpp"
+
+namespace warpglass::fdtd {
+
+/// A scroll moves the slice by a cell a notch, and a drag turns the volume. Other gestures are left to the
+/// viewport.
+bool navigate(Scene& scene, const Gesture& gesture);
+
+/// The picture: a slice, a volume rendering, three slices beside one, or a slice beside a scan's traces.
+class View {
+ public:
+  /// What there is to show now.
+  struct Subject {
+    const Fields& fields;
+    Overlay sar;
+    double time;
+    int trace;
+  };
+
+  View(const Scene& scene, const Model& model, const Receivers& receivers, Queue& queue);
+
+  void apply(const Scene& scene);
+  void rewind();
+  bool shows_sar() const { return settings_.quantity == Quantity::sar; }
+
+  FrameLayout layout() const;
+  FrameNotes draw(const Subject& subject, const PictureTarget& target);
+
+  /// Reads what was last drawn.
+  std::string inspect(PicturePoint point) const;
+  void add_results(const Subject& subject, Results& results);
+
+ private:
+  enum class Layout : std::uint8_t { slice, all, volume, scan };
+
+  struct Settings {
+    Layout layout = Layout::slice;
+    Quantity quantity = Quantity::e_abs;
+    bool total = true;
+    int normal = 0;
+    Vec3d positions;
+    bool decibels = false;
+    double range = 0;
+    double azimuth = 0;
+    double elevation = 0;
+  };
+
+  int columns(int normal) const { return model_.grid.interior()[next_axis(normal)]; }
+  int rows(int normal) const { return model_.grid.interior()[last_axis(normal)]; }
+  double aspect(int normal) const {
+    return model_.grid.stretch[last_axis(normal)] / model_.grid.stretch[next_axis(normal)];
+  }
+  double depth(int normal) const;
+  bool has_slice(int normal) const;
+  bool has_volume() const { return settings_.layout == Layout::all || settings_.layout == Layout::volume; }
+
+  /// The slices' are 0 to 2, by their normals, and the volume's or the scan's is 3.
+  Panel panel(int index, int width, int height) const;
+
+  // These return the largest size found.
+  float sample_slice(const Shown& shown, int normal);
+  float sample_volume(const Shown& shown, int trace);
+
+  double top_of_scale(double peak, double time);
+  Coloring coloring(double top, bool of_materials, ColorBar& bar) const;
+  void paint(const ColorSlice& body);
+  void draw_volume(const Coloring& coloring, const PictureTarget& target);
+  void draw_scan(const Subject& subject, const PictureTarget& target);
+  std::string caption(const Subject& subject) const;
+
+  const Model& model_;
+  const Receivers& receivers_;
+  Queue& queue_;
+  Settings settings_;
+  std::array<Buffer<SliceCell>, 3> slices_;
+  Buffer<SliceCell> texels_;
+  Texture texture_{};
+  int trace_in_texture_ = -1;
+  Buffer<Rgba> rendering_;
+  Buffer<SliceCell> scan_;
+  float scan_peak_ = 0;
+  int trace_in_scan_ = -1;
+  Buffer<Rgba> sequential_;
+  Buffer<Rgba> diverging_;
+  double held_peak_ = 0;
+  double held_at_ = 0;
+};
+
+}  // namespace warpglass::fdtd

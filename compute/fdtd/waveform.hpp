@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+namespace warpglass::fdtd {
+
+/// The first two are a Pulse. The others are as gprMax defines them, by one frequency.
+enum class Shape : std::uint8_t {
+  pulse,
+  steady,
+  gaussian,
+  gaussiandot,
+  gaussiandotnorm,
+  gaussiandotdot,
+  gaussiandotdotnorm,
+  gaussianprime,
+  gaussiandoubleprime,
+  ricker,
+  sine,
+  contsine,
+  impulse,
+};
+
+struct Waveform {
+  Shape shape = Shape::pulse;
+  double frequency = 0;
+  double time_step = 0;  ///< How long an impulse lasts.
+
+  double at(double time) const;
+
+  /// After this it is too small for a float to see. Infinite if it never is.
+  double length() const;
+
+  /// Where its spectrum has fallen by about 40 dB.
+  double band_edge() const;
+};
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,182 @@
+#include "compute/io/closed_mesh.hpp"
+
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <assimp/Importer.hpp>
+#include <cstring>
+#include <fstream>
+#include <numeric>
+#include <utility>
+
+#include "compute/core/text.hpp"
+#include "compute/io/file_cache.hpp"
+#include "compute/io/text_file.hpp"
+
+namespace warpglass {
+namespace {
+
+/// A binary STL may start with anything, even with "solid" or a byte order mark, so its length tells.
+std::optional<std::string> binary_stl_bytes(const std::string& path) {
+  constexpr std::size_t header = 84;
+  constexpr std::size_t facet = 50;
+  const std::uintmax_t size = size_of_input(path);
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes(header, '\0');
+  if (!file.read(bytes.data(), header)) {
+    return std::nullopt;
+  }
+  std::uint32_t facets = 0;
+  std::memcpy(&facets, &bytes[header - sizeof(facets)], sizeof(facets));
+  const std::size_t expected = header + facet * facets;
+  const bool utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+  if (size != expected && (bytes.back() != '\0' || utf16)) {
+    return std::nullopt;
+  }
+  if (size < expected) {
+    throw InputError({path}, "",
+                     fmt::format("it is cut short: its {} triangles need {} bytes, and it has {}", facets,
+                                 expected, size));
+  }
+  bytes.resize(expected);
+  file.read(&bytes[header], static_cast<std::streamsize>(expected - header));
+  return bytes;
+}
+
+/// Assimp knows keywords in lower case only, and names do not matter here.
+std::string mesh_text(const std::string& path) {
+  std::string text = lower_case(read_text_file(path, "a mesh", largest_mesh_bytes));
+  if (text.find('\n') == std::string::npos) {
+    std::replace(text.begin(), text.end(), '\r', '\n');
+  }
+  return text + "\n";
+}
+
+/// Three for each triangle.
+std::vector<Vec3> read_corners(const std::string& path) {
+  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
+  if (extension != ".stl" && extension != ".obj") {
+    throw InputError({path}, "", "a mesh's name must end in .stl or .obj");
+  }
+  if (size_of_input(path) > largest_mesh_bytes) {
+    throw InputError({path}, "", "a mesh may have at most " + with_prefix(largest_mesh_bytes, "B"));
+  }
+  std::optional<std::string> bytes = extension == ".stl" ? binary_stl_bytes(path) : std::nullopt;
+  if (!bytes) {
+    bytes = mesh_text(path);
+  }
+  Assimp::Importer importer;
+  const aiScene* scene = importer.ReadFileFromMemory(
+      bytes->data(), bytes->size(), aiProcess_Triangulate | aiProcess_ValidateDataStructure, &extension[1]);
+  if (scene == nullptr) {
+    std::string cause = importer.GetErrorString();
+    if (const std::size_t magic = cause.find("$$$___magic___$$$"); magic != std::string::npos) {
+      cause.replace(magic, std::strlen("$$$___magic___$$$"), "*");  // Assimp's name for a file in memory
+    }
+    throw InputError({path}, "", "this is not a mesh that can be read. " + cause);
+  }
+  std::vector<Vec3> corners;
+  for (unsigned part = 0; part < scene->mNumMeshes; ++part) {
+    const aiMesh& mesh = *scene->mMeshes[part];
+    for (unsigned face = 0; face < mesh.mNumFaces; ++face) {
+      for (unsigned i = 0; i < 3 && mesh.mFaces[face].mNumIndices == 3; ++i) {
+        const aiVector3D vertex = mesh.mVertices[mesh.mFaces[face].mIndices[i]];
+        if (!std::isfinite(vertex.x + vertex.y + vertex.z)) {
+          throw InputError(
+              {path}, "",
+              fmt::format("triangle {} has a coordinate that is not a number", corners.size() / 3 + 1));
+        }
+        corners.push_back({vertex.x, vertex.y, vertex.z});
+      }
+    }
+  }
+  return corners;
+}
+
+/// Exporters compute a seam's vertices twice, so places are compared to a millionth of the mesh's size.
+ClosedMesh weld(const std::vector<Vec3>& corners, double resolution) {
+  std::vector<std::pair<std::array<double, 3>, int>> sorted(corners.size());
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      sorted[i].first.at(axis) =
+          resolution > 0 ? std::round(corners[i][axis] / resolution) : corners[i][axis];
+    }
+    sorted[i].second = static_cast<int>(i);
+  }
+  std::sort(sorted.begin(), sorted.end());
+  ClosedMesh mesh{.triangles = std::vector<std::array<int, 3>>(corners.size() / 3)};
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    const int corner = sorted[i].second;
+    if (i == 0 || sorted[i].first != sorted[i - 1].first) {
+      mesh.vertices.push_back(corners[corner]);
+    }
+    mesh.triangles[corner / 3].at(corner % 3) = static_cast<int>(mesh.vertices.size()) - 1;
+  }
+  std::erase_if(mesh.triangles, [](const auto& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
+  return mesh;
+}
+
+/// The edges that an odd number of triangles share. Notes whether the mesh is oriented.
+std::vector<std::array<int, 2>> find_open_edges(ClosedMesh& mesh) {
+  std::vector<std::pair<std::array<int, 2>, int>> edges;
+  edges.reserve(3 * mesh.triangles.size());
+  for (const auto& triangle : mesh.triangles) {
+    for (int i = 0; i < 3; ++i) {
+      const int from = triangle.at(i);
+      const int to = triangle.at((i + 1) % 3);
+      edges.push_back({{std::min(from, to), std::max(from, to)}, from < to ? 1 : -1});
+    }
+  }
+  std::sort(edges.begin(), edges.end());
+  std::vector<std::array<int, 2>> open;
+  mesh.oriented = true;
+  int balance = 0;
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    balance += edges[i].second;
+    if (i + 1 == edges.size() || edges[i + 1].first != edges[i].first) {
+      mesh.oriented = mesh.oriented && balance == 0;
+      if (std::exchange(balance, 0) % 2 != 0) {
+        open.push_back(edges[i].first);
+      }
+    }
+  }
+  return open;
+}
+
+ClosedMesh read_and_close(const std::string& path) {
+  const std::vector<Vec3> corners = read_corners(path);
+  float size = 0;
+  for (const Vec3 corner : corners) {
+    size = std::max(size, length(corner - corners.front()));
+  }
+  ClosedMesh mesh = weld(corners, 0);
+  auto open = find_open_edges(mesh);
+  if (!open.empty()) {
+    mesh = weld(corners, 1e-6 * size);
+    open = find_open_edges(mesh);
+  }
+  if (mesh.triangles.empty()) {
+    throw InputError({path}, "", "it has no triangles");
+  }
+  if (!open.empty()) {
+    const Vec3 from = mesh.vertices[open.front()[0]];
+    const Vec3 to = mesh.vertices[open.front()[1]];
+    throw InputError(
+        {path}, "",
+        fmt::format("the surface is not closed, so it has no inside. {} edges border a hole, such as the one "
+                    "from ({}, {}, {}) to ({}, {}, {})",
+                    open.size(), from.x, from.y, from.z, to.x, to.y, to.z));
+  }
+  return mesh;
+}
+
+}  // namespace
+
+std::shared_ptr<const ClosedMesh> read_closed_mesh(const std::string& path) {
+  static FileCache<ClosedMesh> cache;
+  return cache.get(path, {}, [&] { return read_and_close(path); });
+}
+
+}  // namespace warpglass

@@ -1,0 +1,68 @@
+#include <QComboBox>
+
+#include "tests/window/user.hpp"
+#include "widgets/result_plot.hpp"
+
+namespace warpglass::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::IsSupersetOf;
+
+BACKEND_SUITE(FieldWindow);
+
+TEST_P(FieldWindow, AnEngineerSeesTheGeometryRunsAnAntennaAndExportsItsResults) {
+  User user(example("antenna", {"grid={cell = 0.006, size = [0.228, 0.204, 0.21], layers = 6}",
+                                "source.0={from = [0.09, 0, -0.003], to = [0.09, 0, 0.003]}"}),
+            GetParam());
+  user.trigger("run");
+  user.trigger("reset");
+  user.waitUntilIdle();
+  ASSERT_EQ(user.status().progress.steps, 0);
+  const QImage geometry = user.shownPicture();
+  user.screenshot("antenna-geometry");
+
+  const QPointF middle = user.viewport().rect().center();
+  user.drag(middle, middle + QPointF(60, 10));
+  user.waitUntilIdle();
+  EXPECT_NE(user.textAt("view.azimuth"), "-55");
+  EXPECT_NE(user.shownPicture(), geometry);
+
+  user.trigger("run");
+  waitUntil([&] { return user.status().progress.finished(); });
+  user.choose("view.component", "sar");
+  user.waitUntilIdle();
+  user.screenshot("antenna-sar");
+  EXPECT_THAT(read_file(user.exportTo("result", "s11.csv")), HasSubstr("S11: |S11| (dB)"));
+
+  QComboBox& chooser = *user.find<ResultPlot>().findChild<QComboBox*>();
+  emit chooser.activated(chooser.findText("Pattern", Qt::MatchStartsWith));
+  user.waitUntilIdle();
+  user.screenshot("antenna-pattern");
+  EXPECT_THAT(read_file(user.exportTo("result", "pattern.svg")),
+              AllOf(HasSubstr("Gain (dBi)"), HasSubstr("270°")));
+
+  user.exportTo("data", "results.h5");
+  EXPECT_THAT(user.folder().names(), IsSupersetOf({"results.h5", "results-feed.s1p", "results-head.vti",
+                                                   "results-head.tissues.csv"}));
+}
+
+TEST(GprmaxWindow, AGprmaxModelThatIsDroppedRunsAsAScanAndIsNeverSavedOver) {
+  User user(example("mandelbrot"));
+  user.drop(user.folder().write(
+      "pipe.in",
+      "#domain: 0.2 0.16 0.002\n#dx_dy_dz: 0.002 0.002 0.002\n#time_window: 2.5e-9\n#material: 5 0 1 0 sand\n"
+      "#box: 0 0 0 0.2 0.12 0.002 sand\n#cylinder: 0.1 0.06 0 0.1 0.06 0.002 0.008 pec\n#waveform: ricker 1 "
+      "2e9 w\n"
+      "#hertzian_dipole: z 0.03 0.12 0 w\n#rx: 0.05 0.12 0\n#src_steps: 0.006 0 0\n#rx_steps: 0.006 0 0\n"));
+  waitUntil([&] { return user.draft().type().name == "fdtd"; });
+  user.type("scan.traces", "20");
+  user.waitUntilIdle();
+  user.screenshot("b-scan");
+  EXPECT_EQ(read_dataset(user.exportTo("data", "scan.h5"), "/rxs/rx1/Ez").shape.at(1), 20);
+  EXPECT_TRUE(user.window().document().path().isEmpty());
+}
+
+}  // namespace
+}  // namespace warpglass::test
