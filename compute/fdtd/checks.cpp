@@ -311,12 +311,7 @@ class Checker {
   void check_enclosure(const Entry& entry, const Monitor& monitor) const {
     const bool is_cross_section = monitor.kind == Monitor::Kind::cross_section;
     const char* what = is_cross_section ? "a cross section" : "a far field";
-    const auto driven = std::count_if(model_.sources.begin(), model_.sources.end(),
-                                      [](const Source& each) { return each.amplitude != 0; });
-    if (is_cross_section && (driven != 1 || model_.reference()->kind != Source::Kind::plane_wave)) {
-      entry.fail("kind", "a cross section needs one source, a plane wave with an amplitude");
-    }
-    if (const auto cause = why_no_enclosure(model_, what)) {
+    if (const auto cause = is_cross_section ? why_no_cross_section(model_) : why_no_enclosure(model_, what)) {
       entry.fail("kind", *cause);
     }
     require_plain_background(what);

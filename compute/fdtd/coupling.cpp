@@ -58,12 +58,7 @@ std::optional<NodeKind> node_kind(const Model& model, const MaterialGrid& sample
     return sampled.kinds[sampled.indices[grid.index(at)]].edges.at(axis);
   };
   const auto may_couple = [&](int axis) {
-    // Layers amplify the waves that a tilted axis sends inward while their phase travels outward.
-    const bool in_layers =
-        node[axis] < grid.layers[axis] || node[axis] > grid.cells[axis] - grid.high_layers()[axis];
-    const bool has_slant = grid.cells[next_axis(axis)] > 1 || grid.cells[last_axis(axis)] > 1;
     return (node[axis] > 0 || grid.periodic[axis]) &&
-           !(in_layers && has_slant && getenv("KEEP") == nullptr) &&
            edge(axis, node) == edge(axis, grid.neighbor(node, axis, -1));
   };
   for (int first = 0; first < 2; ++first) {

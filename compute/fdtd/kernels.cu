@@ -1,8 +1,8 @@
 // What runs on the GPU beside the field updates.
 
 #include "compute/core/launch.cuh"
-#include "compute/fdtd/monitors/energy.hpp"
-#include "compute/fdtd/monitors/line.hpp"
+#include "compute/fdtd/energy.hpp"
+#include "compute/fdtd/line_monitor.hpp"
 #include "compute/fdtd/monitors/probe.hpp"
 #include "compute/fdtd/monitors/surface.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"

@@ -84,7 +84,7 @@ TEST(FdtdGeometry, ShapesFillTheCellsThatTheirFormulasSay) {
   for (int i = 0; i < 8000; ++i) {
     const Vec3d centre = Vec3i{i / 400, i / 20 % 20, i % 20}.as<double>() - Vec3d{9.5, 9.5, 9.5};
     inside += std::abs(centre.x) + std::abs(centre.y) + std::abs(centre.z) < 7.2 ? 1 : 0;
-    const Vec3d axis{8.1, 5.3, 8};
+    const Vec3d axis{8.137, 5.379, 8};
     const Vec3d from_end = centre - Vec3d{-4, -2, -3};
     const bool between_ends = dot(from_end, axis) > 0 && dot(from_end - axis, axis) < 0;
     in_cylinder += between_ends && length(cross(from_end, normalized(axis))) < 4 ? 1 : 0;
@@ -95,9 +95,9 @@ TEST(FdtdGeometry, ShapesFillTheCellsThatTheirFormulasSay) {
                   fmt::format("{{shape = 'mesh', file = '{}', scale = 0.001, material = 'a'}}", file))),
               inside);
   }
-  const double cylinder =
-      cells_filled(with_objects("{shape = 'cylinder', from = [-0.004, -0.002, -0.003], to = [0.0041, 0.0033, "
-                                "0.005], radius = 0.004, material = 'a'}"));
+  const double cylinder = cells_filled(
+      with_objects("{shape = 'cylinder', from = [-0.004, -0.002, -0.003], to = [0.004137, 0.003379, "
+                   "0.005], radius = 0.004, material = 'a'}"));
   EXPECT_EQ(cylinder, in_cylinder);
 
   const auto metal_edges = [](const std::string& object) {

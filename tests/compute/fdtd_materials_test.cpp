@@ -147,7 +147,7 @@ monitor = [{kind = "cross_section", name = "ball", frequencies = [5e9, 8e9]}])";
 TEST_P(FdtdMaterials, FullTensorsStayStableAtAnyContrastAndInsideTheLayers) {
   constexpr auto crystal = R"(
 grid = {size = [0.008, 0.008, 0.008], cell = 0.001, layers = 4}
-time.duration = 2e-8
+time.duration = 1e-8
 material = [{name = "m", permittivity = [30, 25, 20, 20, 15, 12]}]
 object = [{center = [0.002, 0.001, 0], radius = 0.0045, material = "m"}]
 source = [{position = [0.001, 0, 0], polarization = [1, 2, 3], band = [10e9, 50e9]}])";

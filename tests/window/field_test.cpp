@@ -34,13 +34,13 @@ TEST_P(FieldWindow, AnEngineerSeesTheGeometryRunsAnAntennaAndExportsItsResults) 
   user.choose("view.component", "sar");
   user.waitUntilIdle();
   user.screenshot("antenna-sar");
-  EXPECT_THAT(read_file(user.exportTo("result", "s11.csv")), HasSubstr("S11: |S11| (dB)"));
+  EXPECT_THAT(read_file(user.exportTo("results", "s11.csv")), HasSubstr("S11: |S11| (dB)"));
 
   QComboBox& chooser = *user.find<ResultPlot>().findChild<QComboBox*>();
   emit chooser.activated(chooser.findText("Pattern", Qt::MatchStartsWith));
   user.waitUntilIdle();
   user.screenshot("antenna-pattern");
-  EXPECT_THAT(read_file(user.exportTo("result", "pattern.svg")),
+  EXPECT_THAT(read_file(user.exportTo("results", "pattern.svg")),
               AllOf(HasSubstr("Gain (dBi)"), HasSubstr("270°")));
 
   user.exportTo("data", "results.h5");

@@ -47,8 +47,8 @@ void FrequencyMonitor::record(const Fields& fields, std::int64_t steps) {
   launch(queue_,
          {"monitors", 2 * sizeof(Phasor) * sums + sizeof(float) * static_cast<double>(points_), 4 * sums},
          {longest_row_, rows_ * groups, 2048},
-         AccumulatePhasors{fields, device_lattices_.data(), rows_, points_, total_, turns_.data(),
-                           turns_.count(), sums_.data()});
+         AccumulatePhasors{fields, device_lattices_.data(), device_lattices_.count(), rows_, points_, total_,
+                           turns_.data(), turns_.count(), sums_.data()});
 }
 
 void FrequencyMonitor::rewind() {

@@ -50,6 +50,7 @@ struct AccumulatePhasors {
 
   Fields fields;
   const Lattice* lattices;
+  int lattice_count;
   int rows;
   std::size_t points;
   bool total;
@@ -60,8 +61,8 @@ struct AccumulatePhasors {
   WG_HOST_DEVICE void operator()(int along, int row_and_group) const {
     int row = row_and_group % rows;
     const Lattice* lattice = lattices;
-    while (row >= lattice->first_row + lattice->counts.x * lattice->counts.y) {
-      ++lattice;
+    for (int left = lattice_count; left > 1; left -= left / 2) {
+      lattice += lattice[left / 2].first_row <= row ? left / 2 : 0;
     }
     row -= lattice->first_row;
     if (along >= lattice->counts.z) {

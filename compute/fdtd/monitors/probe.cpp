@@ -38,11 +38,7 @@ std::vector<double> transform(const std::vector<double>& trace, double time_step
 
 }  // namespace
 
-Probe::Probe(const Model& model, const Monitor& monitor, const Traces& traces, const Fields& fields,
-             Queue& queue)
-    : model_(model), monitor_(monitor), traces_(traces), fields_(fields), queue_(queue), last_h_(queue, 3) {}
-
-std::vector<double> Probe::times(std::size_t count, double unit) const {
+std::vector<double> ProbeResults::times(std::size_t count, double unit) const {
   std::vector<double> all(count);
   for (std::size_t i = 0; i < count; ++i) {
     all[i] = static_cast<double>(i + 1) * model_.grid.time_step / unit;
@@ -60,13 +56,13 @@ std::vector<double> Probe::trace(int component) {
   for (std::size_t i = 0; i + 1 < values.size(); ++i) {
     values[i] = (0.5 * (values[i] + values[i + 1]) + incident[i]) / vacuum_impedance;
   }
-  launch(queue_, sampling("plot", 3), {3},
-         SampleProbe{fields_, model_.grid.to_cells(monitor_.from).as<float>(), last_h_.data()});
-  values.back() = last_h_.at(component - 3) / vacuum_impedance;
+  launch(queue_, sampling("plot", field_components), {field_components},
+         SampleProbe{fields_, place(), last_.data()});
+  values.back() = last_.at(component) / vacuum_impedance;
   return values;
 }
 
-std::vector<std::string> Probe::plot_titles() const {
+std::vector<std::string> ProbeResults::plot_titles() const {
   std::vector<std::string> titles;
   titles.reserve(plot_kinds.size());
   for (const char* kind : plot_kinds) {
@@ -75,7 +71,7 @@ std::vector<std::string> Probe::plot_titles() const {
   return titles;
 }
 
-Plot Probe::plot(std::size_t index) {
+Plot ProbeResults::plot(std::size_t index) {
   const auto kind = static_cast<int>(index);
   if (kind == 2) {
     return spectrum();
@@ -88,7 +84,7 @@ Plot Probe::plot(std::size_t index) {
   return plot;
 }
 
-Plot Probe::spectrum() {
+Plot ProbeResults::spectrum() {
   constexpr int points = 1001;
   Plot plot{.x_label = "Frequency (GHz)", .y_label = "|E| (V/m/Hz)", .log_y = true};
   if (model_.sources.empty()) {
@@ -116,7 +112,7 @@ Plot Probe::spectrum() {
   return plot;
 }
 
-void Probe::add_results(Results& results) {
+void ProbeResults::add_results(Results& results) {
   Table& table = results.tables.emplace_back(Table{monitor_.name, {{"time_s", "s"}}});
   for (int component = 0; component < field_components; ++component) {
     table.columns.push_back({component_names.at(component), component < 3 ? "V/m" : "A/m", trace(component)});

@@ -50,6 +50,15 @@ std::optional<std::string> why_no_enclosure(const Model& model, const char* what
   return std::nullopt;
 }
 
+std::optional<std::string> why_no_cross_section(const Model& model) {
+  const auto is_driven = [](const Source& source) { return source.amplitude != 0; };
+  if (std::count_if(model.sources.begin(), model.sources.end(), is_driven) != 1 ||
+      model.reference()->kind != Source::Kind::plane_wave) {
+    return "a cross section needs one source, a plane wave with an amplitude";
+  }
+  return why_no_enclosure(model, "a cross section");
+}
+
 double SurfaceMonitor::points_on(const Box& box) {
   const Vec3d sides = box.sides().as<double>() + Vec3d{1, 1, 1};
   return 8 * dot(sides, {sides.y, sides.z, sides.x});

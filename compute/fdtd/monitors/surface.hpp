@@ -69,6 +69,7 @@ struct Radiate {
 
 /// A box around all objects and point sources, if the grid has room for one.
 std::optional<std::string> why_no_enclosure(const Model& model, const char* what);
+std::optional<std::string> why_no_cross_section(const Model& model);
 Box enclosure(const Model& model);
 
 /// Records a box's faces. A flat box is one face, which looks up its axis.

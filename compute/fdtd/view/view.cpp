@@ -254,7 +254,9 @@ std::string View::caption(const Subject& subject) const {
                           with_prefix(std::abs(height) < 1e-9 * model_.grid.cell ? 0 : height, "m"));
     }
   }
-  text += settings_.total ? "" : ", scattered field";
+  text += subject.time == 0 && settings_.quantity != Quantity::permittivity
+              ? ", materials"
+              : (settings_.total ? "" : ", scattered field");
   text +=
       model_.scan.traces > 1 ? fmt::format(", trace {} of {}", subject.trace + 1, model_.scan.traces) : "";
   text += shows_sar() && subject.sar.values == nullptr ? "; a sar monitor fills this in at the end" : "";

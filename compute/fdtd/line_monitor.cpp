@@ -1,4 +1,4 @@
-#include "compute/fdtd/monitors/line.hpp"
+#include "compute/fdtd/line_monitor.hpp"
 
 #include "compute/core/launch.hpp"
 #include "compute/core/text.hpp"

@@ -1,4 +1,4 @@
-#include "compute/fdtd/monitors/energy.hpp"
+#include "compute/fdtd/energy.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "compute/fdtd/stepwise.hpp"
