@@ -126,9 +126,9 @@ class Checker {
       if (std::abs(coordinate - grid_.center[axis]) <= std::max(half, asked[axis]) + 1e-6 * grid_.cell) {
         continue;
       }
-      const double low = model_.like_gprmax ? grid_.to_metres({})[axis] : grid_.center[axis] - half;
+      const double low = model_.like_gprmax() ? grid_.to_metres({})[axis] : grid_.center[axis] - half;
       const double high =
-          model_.like_gprmax ? grid_.to_metres(grid_.cells.as<double>())[axis] : grid_.center[axis] + half;
+          model_.like_gprmax() ? grid_.to_metres(grid_.cells.as<double>())[axis] : grid_.center[axis] + half;
       if (coordinate < low - 1e-6 * grid_.cell || coordinate > high + 1e-6 * grid_.cell) {
         entry.fail(
             key, fmt::format("{4}{0} = {1:.12g} is outside the grid, which spans {0} from {2:.6g} to {3:.6g}",

@@ -5,17 +5,18 @@
 namespace warpglass::fdtd {
 namespace {
 
-/// H obeys the law that E does, with μ for ε. A face's normal crosses its two sides in series.
+/// H obeys the law that E does, with μ for ε. A face's normal crosses its two sides in series, though
+/// gprMax 3 takes the plain mean.
 Medium face_medium(const Model& model, std::array<std::uint16_t, 2> sides, int axis) {
   const Material& first = model.materials[sides[0]];
   const Material& second = model.materials[sides[1]];
   const double a = first.permeability[axis];
   const double b = second.permeability[axis];
-  const Vec3d weights = model.like_gprmax ? Vec3d{0.5, 0.5, 0} : Vec3d{b, a, 0} / (a + b);
+  const bool in_parallel = model.like_gprmax() && model.convention != Convention::gprmax_4;
+  const Vec3d weights = in_parallel ? Vec3d{0.5, 0.5, 0} : Vec3d{b, a, 0} / (a + b);
   const double loss =
-      model.like_gprmax
-          ? 0.5 * (first.magnetic_loss + second.magnetic_loss)
-          : 2 * (square(weights.x) * first.magnetic_loss + square(weights.y) * second.magnetic_loss);
+      in_parallel ? 0.5 * (first.magnetic_loss + second.magnetic_loss)
+                  : 2 * (square(weights.x) * first.magnetic_loss + square(weights.y) * second.magnetic_loss);
   return {a == b ? a : weights.x * a + weights.y * b, loss / square(vacuum_impedance)};
 }
 

@@ -67,7 +67,7 @@ struct RemoveCorrections {
       if (float* state = poles.states_at(static_cast<int>(cell / fields.grid.pitch),
                                          static_cast<int>(cell % fields.grid.pitch))) {
         current =
-            poles.add_field(edge, state + fields.grid.slot(axis) * poles.states() * poles.cells, -correction);
+            poles.add_field(edge, state + poles.cells * poles.states() * fields.grid.slot(axis), -correction);
       }
       fields.component(axis)[cell] -=
           fields.updates[edge].keep * correction + fields.updates[edge].gain * current;

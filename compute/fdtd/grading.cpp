@@ -29,7 +29,7 @@ std::array<Grading, 3> choose_gradings(const Model& model, const MaterialGrid& s
   squared_indices.reserve(model.materials.size());
   for (const Material& material : model.materials) {
     const double above_poles = material.permittivity.diagonal.x;
-    const double permittivity = model.like_gprmax
+    const double permittivity = model.like_gprmax()
                                     ? above_poles
                                     : std::max(above_poles, material.permittivity_at(0, frequency).real());
     squared_indices.push_back(permittivity * material.permeability.x);
@@ -40,7 +40,7 @@ std::array<Grading, 3> choose_gradings(const Model& model, const MaterialGrid& s
     Grading& grading = gradings.at(axis);
     grading.index = {index_in_plane(grid, sampled, squared_indices, axis, 0),
                      index_in_plane(grid, sampled, squared_indices, axis, grid.cells[axis] - 1)};
-    if (model.like_gprmax) {
+    if (model.like_gprmax()) {
       grading.order = 4;
       continue;
     }

@@ -26,7 +26,7 @@ std::vector<Vec3d> sample_offsets(const Model& model, bool unmixed) {
   // The corners of a tiny tetrahedron, which any face through its centre halves.
   constexpr std::array<Vec3d, 4> corners{{{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}}};
   const auto spread = [&](Vec3d corner, Vec3d free) {
-    return (model.like_gprmax ? 0.5 * free : nudge * Vec3d{1, 1, 1}) * (unmixed ? corners[0] : corner);
+    return (model.like_gprmax() ? 0.5 * free : nudge * Vec3d{1, 1, 1}) * (unmixed ? corners[0] : corner);
   };
   std::vector<Vec3d> offsets;
   for (int axis = 0; axis < 3; ++axis) {
@@ -164,7 +164,7 @@ class RowSampler {
     }
     const Object& object = model_.objects[paint.object - 1];
     const bool thin = object.kind == Object::Kind::wire || object.kind == Object::Kind::plate;
-    return paint.material == metal_material || !object.averaged || (thin && model_.like_gprmax);
+    return paint.material == metal_material || !object.averaged || (thin && model_.like_gprmax());
   }
 
   template <std::size_t count>
@@ -261,7 +261,7 @@ MaterialGrid sample_materials(const Model& model, std::size_t spare) {
   Palette palette{model};
   for (const Object& object : model.objects) {
     // Conductors own their surfaces. For gprMax, a cell whose centre is on a surface is inside.
-    const double margin = model.like_gprmax ? 1e-9 : (object.material == metal_material ? 2 * nudge : 0);
+    const double margin = model.like_gprmax() ? 1e-9 : (object.material == metal_material ? 2 * nudge : 0);
     palette.solids.push_back(make_solid(object, model.grid, margin));
   }
   MaterialGrid sampled{std::vector<MaterialIndex>(model.grid.stored())};

@@ -124,6 +124,8 @@ struct Scan {
   Vec3d receiver_step;
 };
 
+enum class Convention : std::uint8_t { warpglass, gprmax, gprmax_3_1_7, gprmax_4 };
+
 struct Model {
   Grid grid;
   std::int64_t steps = 0;  ///< Of one trace.
@@ -137,10 +139,13 @@ struct Model {
   std::vector<TissueFit> fits;
   double stop_share = 0;  ///< Of the peak energy.
   Scan scan;
-  bool like_gprmax = false;
-  bool e_first =
-      false;  ///< As gprMax stepped when its tests' results were stored, so that H is recorded after E.
+  Convention convention = Convention::warpglass;
   std::string title;
+
+  bool like_gprmax() const { return convention != Convention::warpglass; }
+
+  /// As gprMax stepped when its tests' results were stored, so that H is recorded after E.
+  bool e_first() const { return convention == Convention::gprmax; }
 
   double background_permeability() const {
     return materials.empty() ? 1 : materials[background_material].permeability.x;

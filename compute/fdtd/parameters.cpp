@@ -212,10 +212,9 @@ Section solver_section() {
                .label = "Convention",
                .type = Type::choice,
                .initial = "warpglass",
-               .choices = {"warpglass", "gprmax", "gprmax_3.1.7"},
+               .choices = {"warpglass", "gprmax", "gprmax_3.1.7", "gprmax_4"},
                .help = "With gprmax, materials fill whole cells, dipoles sit on the nearest node's edges, "
-                       "and the time step and the layers are that program's. Its later versions record H a "
-                       "step earlier."},
+                       "and the time step and the layers are that program's. Its versions differ in timing."},
               {.key = "method",
                .label = "GPU method",
                .type = Type::choice,

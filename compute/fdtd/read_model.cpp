@@ -104,15 +104,14 @@ Model read_model(const Scene& scene) {
               .courant_factor = time.number("courant"),
               .stop_share = time.number("stop_below"),
               .scan = {scan.integer("traces"), scan.vector("source_step"), scan.vector("receiver_step")},
-              .like_gprmax = follows_gprmax(scene),
-              .e_first = scene.entry("solver").text("convention") == "gprmax",
+              .convention = scene.entry("solver").choice<Convention>("convention"),
               .title = scene.title};
   const double steps = std::ceil(time.number("duration") / model.grid.time_step);
   if (steps > most_steps) {
     time.fail("duration", fmt::format("this is {:.3g} steps of {}, and a run may have {:.0e}", steps,
                                       with_prefix(model.grid.time_step, "s"), most_steps));
   }
-  model.steps = static_cast<std::int64_t>(steps) + (model.e_first ? 1 : 0);
+  model.steps = static_cast<std::int64_t>(steps) + (model.e_first() ? 1 : 0);
 
   MaterialList materials(scene, model);
   model.background_material = *materials.find(scene.entry("grid").text("background"));

@@ -34,7 +34,7 @@ std::vector<double> read_frequencies(const Entry& entry) {
 /// Cut down to the space between the layers, or for gprMax to the whole grid.
 Box read_region(const Entry& entry, const Model& model) {
   const Box bounds =
-      model.like_gprmax && !has_key(entry, "frequencies") ? Box{{}, model.grid.cells} : model.interior();
+      model.like_gprmax() && !has_key(entry, "frequencies") ? Box{{}, model.grid.cells} : model.interior();
   Box box{nearest_node(model.grid.to_cells(entry.vector("min"))),
           nearest_node(model.grid.to_cells(entry.vector("max")))};
   if (largest(entry.vector("min") - entry.vector("max")) > 0) {

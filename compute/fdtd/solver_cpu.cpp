@@ -192,9 +192,9 @@ class RowUpdate {
         (electric && solver_.poles.rows != nullptr && solver_.poles.dispersive[material] != 0)) {
       return false;
     }
+    const int first = 3 * material;
     return table == nullptr || solver_.fields.incident.count == 0 ||
-           !(table[3 * material].scatters() || table[3 * material + 1].scatters() ||
-             table[3 * material + 2].scatters());
+           !(table[first].scatters() || table[first + 1].scatters() || table[first + 2].scatters());
   }
 
   /// `shifted_in_row` for the vector that wraps, as one shuffle and one blend.

@@ -11,6 +11,9 @@
 #include "compute/core/large_blocks.cuh"
 #include "compute/fdtd/update.hpp"
 
+// Offsets into shared memory and mailboxes are small, and 32 bits take fewer registers.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
+
 namespace warpglass::fdtd {
 namespace {
 
@@ -19,7 +22,7 @@ constexpr int most_brick_threads = 512;
 using BrickQuad = Pack<cells_per_thread>;
 
 /// The six components, and two memories for each field and axis.
-constexpr std::size_t shared_bytes_per_thread = 3 * field_components * sizeof(BrickQuad);
+constexpr std::size_t shared_bytes_per_thread = sizeof(BrickQuad) * 3 * field_components;
 
 /// Two values, each with its postmark in the same eight bytes, which arrive together.
 using Letter = ulonglong2;
@@ -259,3 +262,5 @@ void advance_on_chip(Queue& queue, const Solver& solver, int steps) {
 }
 
 }  // namespace warpglass::fdtd
+
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

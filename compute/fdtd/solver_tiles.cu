@@ -84,7 +84,8 @@ struct AcrossSteps {
 
   __device__ bool is_staged(int which) const { return which / 2 % 3 == staged_axis; }
   __device__ TileQuad& stage(int which) const {
-    return staged[(which / field_components * 2 + which % 2) * tile_threads];
+    const int offset = (which / field_components * 2 + which % 2) * tile_threads;
+    return staged[offset];
   }
 
   __device__ void recall(const float* home, int which, TileQuad& memory) const {
@@ -144,7 +145,7 @@ __device__ void request_memory(const Solver& solver, Vec3i node, int staged_axis
       const float* home =
           (i < 2 ? solver.layers_of_e[axis] : layers).memory + index + i % 2 * layers.volume();
       if (axis == staged_axis) {
-        copy_soon(staged[i * tile_threads], home);
+        copy_soon(staged[std::ptrdiff_t{i} * tile_threads], home);
       } else {
         prefetch(home);
       }
@@ -157,6 +158,15 @@ __device__ void request_memory(const Solver& solver, Vec3i node, int staged_axis
       prefetch(state + i * poles.cells);
     }
   }
+}
+
+__device__ int wrapped(int plane, int planes) {
+  return plane < 0 ? plane + planes : (plane >= planes ? plane - planes : plane);
+}
+
+/// A thread is in the layers across y and z for its whole march, and in those across x only at the ends.
+__device__ int axis_to_stage(const Solver& solver, Vec3i node) {
+  return solver.layers_of_h[2].hold(node.z) ? 2 : (solver.layers_of_h[1].hold(node.y) ? 1 : 0);
 }
 
 /// What a thread keeps for one of the steps, from plane to plane.
@@ -221,18 +231,14 @@ __global__ void __launch_bounds__(tile_threads, 1)
   const int end = lesser(first + planes, grid.cells.x);
 
   const auto node_in = [&](int plane) {
-    const int wrapped =
-        plane < 0 ? plane + grid.cells.x : (plane >= grid.cells.x ? plane - grid.cells.x : plane);
-    return Vec3i{wrapped, y.place, z.place * cells_per_thread};
+    return Vec3i{wrapped(plane, grid.cells.x), y.place, z.place * cells_per_thread};
   };
   const int column = y.place * grid.pitch + z.place * cells_per_thread;
   const auto index_in = [&](int plane) {
     return static_cast<std::size_t>(node_in(plane).x) * static_cast<unsigned>(grid.cells.y * grid.pitch) +
            column;
   };
-  const int staged_axis = solver.layers_of_h[2].hold(z.place * cells_per_thread)
-                              ? 2
-                              : (solver.layers_of_h[1].hold(y.place) ? 1 : 0);
+  const int staged_axis = axis_to_stage(solver, node_in(0));
   const auto staged_in = [&](int plane) { return &shared.layers[(plane + 3U) % 3][0][thread]; };
   const auto request = [&](int plane) {
     if (active && plane <= end) {

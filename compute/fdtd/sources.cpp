@@ -119,7 +119,7 @@ void Sources::place_dipole(int index, Vec3d position, MarkedCells& cells) {
     const int component = (magnetic ? 3 : 0) + axis;
     const double strength = (magnetic ? 1 : vacuum_impedance) * source.amplitude * source.polarization[axis] /
                             (grid.cell * grid.sides()[axis]);
-    const Vec3 place = model_.like_gprmax
+    const Vec3 place = model_.like_gprmax()
                            ? nearest_node(grid.to_cells(position)).as<float>() + stagger(component)
                            : grid.to_cells(position).as<float>();
     if (strength != 0) {
@@ -179,9 +179,9 @@ double Sources::signal(const Source& source, std::int64_t step) const {
   const bool magnetic = source.kind == Source::Kind::magnetic_dipole;
   const bool forced = source.kind == Source::Kind::port && source.port.resistance == 0;
   double offset = magnetic ? 0 : (forced ? 1 : 0.5);
-  if (model_.e_first) {
+  if (model_.e_first()) {
     offset = magnetic ? -1 : 0;
-  } else if (model_.like_gprmax) {
+  } else if (model_.convention == Convention::gprmax_3_1_7) {
     offset = magnetic || forced ? 0.5 : 0;
   }
   return source.signal((static_cast<double>(step) + offset) * model_.grid.time_step);

@@ -219,13 +219,13 @@ class HalfStep {
 
   WG_INLINE Values polarize(int axis, float* state, const Values& field) const {
     const Poles& poles = solver_.poles;
-    state += axis * poles.states() * poles.cells;
+    state += poles.cells * poles.states() * axis;
     const auto count = poles.relaxation_count;
     Values current = Values::all(0);
     for (int i = 0; i < count; ++i, state += poles.cells) {
       Values polarization = Values::load(state + memory_.poles_from());
       Values pole[2];
-      look_up<2>(poles.relaxations + axis * count + i, 3 * count, pole);
+      look_up<2>(&poles.relaxations[axis * count + i], 3 * count, pole);
       current = current + RelaxationOf<Values>{pole[0], pole[1]}.advance(polarization, field);
       keep_pole(state, polarization);
     }
@@ -233,7 +233,7 @@ class HalfStep {
       Values polarization = Values::load(state + memory_.poles_from());
       Values rate = Values::load(state + poles.cells + memory_.poles_from());
       Values pole[6];
-      look_up<6>(poles.resonances + axis * poles.resonance_count + i, 3 * poles.resonance_count, pole);
+      look_up<6>(&poles.resonances[axis * poles.resonance_count + i], 3 * poles.resonance_count, pole);
       current = current + ResonanceOf<Values>{pole[0], pole[1], pole[2], pole[3], pole[4], pole[5]}.advance(
                               polarization, rate, field);
       keep_pole(state, polarization);

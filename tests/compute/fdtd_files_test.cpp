@@ -34,7 +34,7 @@ double cells_filled(const Outcome& outcome) {
 }
 
 template <class T>
-std::string bytes_of(const std::vector<T>& values) {
+std::string packed(const std::vector<T>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
@@ -47,10 +47,10 @@ constexpr auto last_quad = "f -5 -8 -4 -1\n";
 /// An octahedron of radius 7.2, whose facets do not all wind alike.
 std::string octahedron(bool binary) {
   std::string file =
-      binary ? "solid" + std::string(75, ' ') + bytes_of<std::uint32_t>({8}) : "\xef\xbb\xbfSOLID o\r\n";
+      binary ? "solid" + std::string(75, ' ') + packed<std::uint32_t>({8}) : "\xef\xbb\xbfSOLID o\r\n";
   for (int octant = 0; octant < 8; ++octant) {
     const auto reach = [&](int axis) { return (octant >> axis & 1) != 0 ? 7.2F : -7.2F; };
-    file += binary ? bytes_of<float>({0, 0, 0, reach(0), 0, 0, 0, reach(1), 0, 0, 0, reach(2)}) + "  "
+    file += binary ? packed<float>({0, 0, 0, reach(0), 0, 0, 0, reach(1), 0, 0, 0, reach(2)}) + "  "
                    : fmt::format(
                          "FACET NORMAL 0 0 0\r\nOUTER LOOP\r\nVERTEX {} 0 0\r\nVERTEX 0 {} 0\r\nVERTEX 0 0 "
                          "{}\r\nENDLOOP\r\nENDFACET\r\n",
@@ -61,7 +61,7 @@ std::string octahedron(bool binary) {
 
 std::string npy_of(const std::string& header, const std::string& data) {
   return "\x93NUMPY\x01" + std::string(1, '\0') +
-         bytes_of<std::uint16_t>({static_cast<std::uint16_t>(header.size())}) + header + data;
+         packed<std::uint16_t>({static_cast<std::uint16_t>(header.size())}) + header + data;
 }
 
 TEST(FdtdGeometry, AMeshOfABoxIsThatBox) {
@@ -139,14 +139,14 @@ TEST(FdtdGeometry, VoxelsInEveryFormatAreTheBoxesThatTheyDraw) {
         fmt::format(
             "file = '{}', materials = '1=a, 7=Soft Foam'",
             folder.write("c.npy", npy_of("{'descr': '<i4', 'fortran_order': False, 'shape': (2, 3, 4), }\n",
-                                         bytes_of(by_z)))),
+                                         packed(by_z)))),
         fmt::format(
             "file = '{}', table = '{}'",
             folder.write("f.npy", npy_of("{'descr': '>u2', 'fortran_order': True, 'shape': (2, 3, 4), }\n",
                                          big_endian)),
             table),
         fmt::format("file = '{}', table = '{}', dimensions = [2, 3, 4]",
-                    folder.write("body.raw", bytes_of(by_x)), table)}) {
+                    folder.write("body.raw", packed(by_x)), table)}) {
     SCOPED_TRACE(keys);
     expect_same_results(with_objects("{shape = 'voxels', voxel = 0.002, " + keys + "}"), boxes, 0);
   }
@@ -171,7 +171,7 @@ TEST(FdtdGeometry, BadFilesAreNamedWithTheirFault) {
       {voxels("c.raw", "\1", "dimensions = [1, 1, 1], materials = '1=musle'"), "muscle"},
       {voxels("d.raw", "\1", "materials = '1=a'"), "give its dimensions"},
       {voxels("e.npy",
-              npy_of("{'descr': '<f4', 'fortran_order': False, 'shape': (1, 1, 1)}", bytes_of<float>({0.5F})),
+              npy_of("{'descr': '<f4', 'fortran_order': False, 'shape': (1, 1, 1)}", packed<float>({0.5F})),
               "materials = ''"),
        "voxel [0, 0, 0] is 0.5"},
       {voxels("f.npy", npy_of("{'descr': '|u1', 'fortran_order': False, 'shape': (99999, 99999, 99999)}", ""),
@@ -206,7 +206,7 @@ TEST(FdtdVolumes, HaveXFastestForVtk) {
   file.commit();
   EXPECT_THAT(read_file(folder / "a.vti"),
               AllOf(HasSubstr(R"(WholeExtent="0 2 0 1 0 3" Origin="1 2 3")"), HasSubstr("Name=\"&"),
-                    HasSubstr("_" + bytes_of<std::uint64_t>({24}) + bytes_of<float>({0, 10, 1, 11, 2, 12}))));
+                    HasSubstr("_" + packed<std::uint64_t>({24}) + packed<float>({0, 10, 1, 11, 2, 12}))));
 }
 
 constexpr auto line_source = R"(#title: A line current

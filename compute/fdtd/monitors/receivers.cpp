@@ -39,11 +39,11 @@ std::vector<float> Receivers::output(const Monitor& receiver, int index,
   const auto steps = static_cast<std::size_t>(model_.steps);
   const auto traces = static_cast<std::size_t>(model_.scan.traces);
   const std::size_t iterations =
-      std::min(steps, traces == 1 ? samples.size() : steps) + (model_.e_first ? 0 : 1);
+      std::min(steps, traces == 1 ? samples.size() : steps) + (model_.e_first() ? 0 : 1);
   shape = traces == 1 ? std::vector{iterations} : std::vector{iterations, traces};
 
   // The first row is from before the first step, unless H is recorded after E.
-  const std::size_t first = model_.e_first && receiver.outputs[index] >= 3 ? 0 : 1;
+  const std::size_t first = model_.e_first() && receiver.outputs[index] >= 3 ? 0 : 1;
   std::vector<float> values((iterations + 1) * traces);
   for (std::size_t i = 0; i < samples.size(); ++i) {
     values[(i % steps + first) * traces + i / steps] = static_cast<float>(samples[i]);
@@ -137,7 +137,7 @@ void Receivers::add_attributes(Results& results) const {
 }
 
 void Receivers::add_results(Results& results) {
-  std::vector<std::size_t> shape{static_cast<std::size_t>(model_.steps) + (model_.e_first ? 0 : 1)};
+  std::vector<std::size_t> shape{static_cast<std::size_t>(model_.steps) + (model_.e_first() ? 0 : 1)};
   for (std::size_t number = 1; number <= receivers_.size(); ++number) {
     const Monitor& receiver = *receivers_[number - 1];
     const std::string group = fmt::format("/rxs/rx{}", number);
@@ -164,7 +164,7 @@ void Receivers::add_results(Results& results) {
         {group, "Position",
          position_of_node(model_.grid, nearest_node(model_.grid.to_cells(receiver.from)))});
   }
-  if (!receivers_.empty() || model_.like_gprmax) {
+  if (!receivers_.empty() || model_.like_gprmax()) {
     results.attributes.push_back({"/", "Iterations", static_cast<std::int64_t>(shape.front())});
     add_attributes(results);
   }

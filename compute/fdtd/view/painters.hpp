@@ -277,6 +277,17 @@ struct RenderVolume {
     pixels[y * side + x] = enter < leave ? pack(march(start + enter * forward, leave - enter)) : Rgba{};
   }
 
+  /// Of a surface. Beside a field, sources and probes are left out, and other materials are faint.
+  WG_HOST_DEVICE float opacity_of(int filling) const {
+    if (filling == background || (filling >= probe_filling && !coloring.of_materials)) {
+      return 0;
+    }
+    if (filling == metal_material || filling >= probe_filling) {
+      return 0.9F;
+    }
+    return coloring.of_materials ? 0.55F : 0.12F;
+  }
+
   WG_HOST_DEVICE Vec3 march(Vec3 start, float steps) const {
     const float density = 14 * length(forward) / static_cast<float>(largest(texture.counts));
     Vec3 light;
@@ -292,10 +303,8 @@ struct RenderVolume {
       const Vec3 place = start + lesser(static_cast<float>(i) + 0.5F, steps) * forward;
       if (const int here = texel(place.as<int>()).filling; here != filling) {
         filling = here;
-        const bool solid = here == metal_material || (here >= probe_filling && coloring.of_materials);
-        if (here != background && (solid || here < probe_filling)) {
-          add((0.35F + 0.65F * facing(place.as<int>(), here)) * filling_color(here),
-              solid ? 0.9F : (coloring.of_materials ? 0.55F : 0.12F));
+        if (const float opacity = opacity_of(here); opacity > 0) {
+          add((0.35F + 0.65F * facing(place.as<int>(), here)) * filling_color(here), opacity);
         }
       }
       if (!coloring.of_materials) {
