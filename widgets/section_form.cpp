@@ -1,6 +1,6 @@
 #include "widgets/section_form.hpp"
 
-#include <QFormLayout>
+#include <QBoxLayout>
 #include <QListWidget>
 #include <QToolButton>
 #include <algorithm>
@@ -41,13 +41,13 @@ QToolButton* glyphButton(Glyph glyph, const QString& toolTip, const QString& nam
 }  // namespace
 
 SectionForm::SectionForm(const Section& section, int labelWidth, QWidget* parent)
-    : QWidget(parent), section_(section), heading_(new QToolButton), fields_(new QFormLayout) {
+    : QWidget(parent), section_(section), heading_(new QToolButton), fields_(new QVBoxLayout) {
   auto* body = new QWidget;
   body->setLayout(fields_);
   fields_->setContentsMargins(0, 6, 0, 4);
-  fields_->setVerticalSpacing(4);
+  fields_->setSpacing(4);
   if (section.is_list()) {
-    fields_->addRow(createItemList());
+    fields_->addWidget(createItemList());
   }
   for (const Parameter& parameter : section.parameters) {
     addField(parameter, labelWidth);
@@ -119,7 +119,13 @@ void SectionForm::addField(const Parameter& parameter, int labelWidth) {
       emit edited(entry->path(parameter.key), value, continues);
     }
   });
-  fields_->addRow(label, editor);
+  // Not a QFormLayout: in Qt 6.4, one with hidden rows writes past the end of its arrays.
+  auto* row = new QWidget;
+  auto* cells = new QHBoxLayout(row);
+  cells->setContentsMargins({});
+  cells->addWidget(label, 0, Qt::AlignTop);
+  cells->addWidget(editor, 1);
+  fields_->addWidget(row);
   editors_.push_back(editor);
 }
 
@@ -168,7 +174,7 @@ void SectionForm::showFields() {
   for (FieldEditor* editor : editors_) {
     const Parameter& parameter = editor->parameter();
     if (!entry) {
-      fields_->setRowVisible(editor, false);
+      editor->parentWidget()->hide();
       continue;
     }
     const std::string path = entry->path(parameter.key);
@@ -184,7 +190,7 @@ void SectionForm::showFields() {
     }
     editor->setValue(entry->value(parameter.key), names);
     editor->setError(atFault ? QString::fromStdString(problem->cause) : QString());
-    fields_->setRowVisible(editor, entry->applies(parameter) || atFault);
+    editor->parentWidget()->setVisible(entry->applies(parameter) || atFault);
   }
 }
 

@@ -6,7 +6,7 @@
 
 #include "compute/core/scene.hpp"
 
-class QFormLayout;
+class QVBoxLayout;
 class QListWidget;
 class QToolButton;
 
@@ -49,7 +49,7 @@ class SectionForm : public QWidget {
   QListWidget* items_ = nullptr;
   QToolButton* addButton_ = nullptr;
   QToolButton* removeButton_ = nullptr;
-  QFormLayout* fields_;
+  QVBoxLayout* fields_;
   std::vector<FieldEditor*> editors_;
 };
 

@@ -84,7 +84,8 @@ TEST(FdtdGeometry, ShapesFillTheCellsThatTheirFormulasSay) {
   for (int i = 0; i < 8000; ++i) {
     const Vec3d centre = Vec3i{i / 400, i / 20 % 20, i % 20}.as<double>() - Vec3d{9.5, 9.5, 9.5};
     inside += std::abs(centre.x) + std::abs(centre.y) + std::abs(centre.z) < 7.2 ? 1 : 0;
-    const Vec3d axis{8.137, 5.379, 8};
+    // No centre is within a thousandth of a cell of this cylinder's surface.
+    const Vec3d axis{8.19, 5.379, 8};
     const Vec3d from_end = centre - Vec3d{-4, -2, -3};
     const bool between_ends = dot(from_end, axis) > 0 && dot(from_end - axis, axis) < 0;
     in_cylinder += between_ends && length(cross(from_end, normalized(axis))) < 4 ? 1 : 0;
@@ -96,7 +97,7 @@ TEST(FdtdGeometry, ShapesFillTheCellsThatTheirFormulasSay) {
               inside);
   }
   const double cylinder = cells_filled(
-      with_objects("{shape = 'cylinder', from = [-0.004, -0.002, -0.003], to = [0.004137, 0.003379, "
+      with_objects("{shape = 'cylinder', from = [-0.004, -0.002, -0.003], to = [0.00419, 0.003379, "
                    "0.005], radius = 0.004, material = 'a'}"));
   EXPECT_EQ(cylinder, in_cylinder);
 

@@ -13,7 +13,8 @@ using ::testing::IsSupersetOf;
 BACKEND_SUITE(FieldWindow);
 
 TEST_P(FieldWindow, AnEngineerSeesTheGeometryRunsAnAntennaAndExportsItsResults) {
-  User user(example("antenna", {"grid={cell = 0.006, size = [0.228, 0.204, 0.21], layers = 6}",
+  User user(example("antenna", {"view.steps_per_second=20",
+                                "grid={cell = 0.006, size = [0.228, 0.204, 0.21], layers = 6}",
                                 "source.0={from = [0.09, 0, -0.003], to = [0.09, 0, 0.003]}"}),
             GetParam());
   user.trigger("run");
@@ -29,6 +30,7 @@ TEST_P(FieldWindow, AnEngineerSeesTheGeometryRunsAnAntennaAndExportsItsResults) 
   EXPECT_NE(user.textAt("view.azimuth"), "-55");
   EXPECT_NE(user.shownPicture(), geometry);
 
+  user.type("view.steps_per_second", "0");
   user.trigger("run");
   waitUntil([&] { return user.status().progress.finished(); });
   user.choose("view.component", "sar");
