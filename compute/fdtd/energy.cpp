@@ -9,10 +9,11 @@
 namespace warpglass::fdtd {
 namespace {
 
-/// A sum costs as much as a few steps, which only a small grid can afford often.
-std::int64_t steps_between_sums(const Model& model) {
+/// About a thousand sums over so many steps. A sum costs as much as a few steps, which only a small grid can
+/// afford often.
+std::int64_t steps_between_sums(const Model& model, std::int64_t steps) {
   const std::int64_t fewest = model.grid.count() > 1e5 ? 128 : 32;
-  return std::max(fewest, model.steps / (model.stop_share > 0 ? 200'000 : 2000) * 2);
+  return std::max(fewest, steps / (model.stop_share > 0 ? 200'000 : 2000) * 2);
 }
 
 /// Energy held in poles or in the layers may come back to the grid, but not this many times over.
@@ -28,7 +29,10 @@ double rounded_sum(double sum) {
 }  // namespace
 
 Energy::Energy(const Model& model, Queue& queue)
-    : model_(model), queue_(queue), interval_(steps_between_sums(model)) {
+    : model_(model),
+      queue_(queue),
+      driven_steps_(static_cast<std::int64_t>(
+          std::min(model.quiet_time() / model.grid.time_step, static_cast<double>(model.steps)))) {
   const Source* source = model.reference();
   if (source == nullptr || !source->pulse.steady) {
     return;
@@ -41,7 +45,12 @@ Energy::Energy(const Model& model, Queue& queue)
 }
 
 std::int64_t Energy::next_stop(std::int64_t steps) const {
-  std::int64_t next = next_multiple(steps, interval_);
+  // The sums come more often during a pulse, or a long run would miss its peak.
+  std::int64_t next = next_multiple(steps, steps_between_sums(model_, model_.steps));
+  if (const std::int64_t sooner = next_multiple(steps, steps_between_sums(model_, driven_steps_));
+      sooner <= driven_steps_) {
+    next = std::min(next, sooner);
+  }
   for (const std::int64_t step : settling_steps_) {
     next = step > steps ? std::min(next, step) : next;
   }

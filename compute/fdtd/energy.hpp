@@ -54,7 +54,7 @@ class Energy final : public Recorder {
  private:
   const Model& model_;
   Queue& queue_;
-  std::int64_t interval_;
+  std::int64_t driven_steps_;
   std::vector<std::int64_t> settling_steps_;  ///< A period of the energy's swing at each end of that window.
   std::vector<double> times_;
   std::vector<double> joules_;

@@ -7,7 +7,7 @@
 #include "compute/fdtd/monitors/surface.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"
 #include "compute/fdtd/sources.hpp"
-#include "compute/fdtd/view/painters.hpp"
+#include "compute/fdtd/view/volume_painters.hpp"
 
 WG_GPU_BODY(warpglass::fdtd::SpreadSignals);
 WG_GPU_BODY(warpglass::fdtd::RemoveCorrections);

@@ -109,9 +109,23 @@ source = [{position = [0, 0, 0], polarization = [1, 2, 3], band = [3e9, 30e9]}])
                                           {size}),
                                  GetParam());
   const std::vector<double> energy = outcome.dataset("/_energy/energy_j");
-  const double early = *std::max_element(energy.begin() + 10, energy.begin() + 100);
+  const double early = *std::max_element(energy.begin() + 20, energy.begin() + 100);
   RecordProperty("last_over_early", fmt::format("{:.6g}", energy.back() / early));
   EXPECT_LT(*std::max_element(energy.begin() + 100, energy.end()), 1.001 * early);
+}
+
+TEST_P(FdtdStepping, ALongRunStillSeesItsPulsesPeak) {
+  constexpr auto brief = R"(
+grid = {size = [0.001, 0.001, 0.016], cell = 0.001, boundary = "periodic", boundary_z = "absorbing"}
+time.duration = 6e-7
+source = [{position = [0, 0, 0], band = [3e9, 30e9]}]
+monitor = [{kind = "line", name = "l", from = [0, 0, 0], to = [0, 0, 0], points = 1, frequencies = [9e9]}])";
+  const auto peak = [&](const Overrides& changes) {
+    const std::vector<double> energy =
+        finish(scene_of("fdtd", brief, changes), GetParam()).dataset("/_energy/energy_j");
+    return *std::max_element(energy.begin(), energy.end());
+  };
+  EXPECT_EQ(peak({}), peak({"time.duration=1e-9"}));
 }
 
 TEST_P(FdtdStepping, AFlatGridGivesWhatTheSameOneOnItsSideDoes) {

@@ -2,7 +2,7 @@
 
 #include "compute/core/simulation.hpp"
 #include "compute/fdtd/monitors/receivers.hpp"
-#include "compute/fdtd/view/painters.hpp"
+#include "compute/fdtd/view/volume_painters.hpp"
 
 namespace warpglass::fdtd {
 
