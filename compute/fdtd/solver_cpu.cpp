@@ -12,6 +12,11 @@
 #include "compute/fdtd/trapezoids.hpp"
 #include "compute/fdtd/update.hpp"
 
+// GCC lays out a type for the instruction set that first needs it, and crashes if a lesser one then copies
+// it.
+static_assert(std::is_trivially_copyable_v<warpglass::fdtd::Pack<warpglass::fdtd::cells_per_vector>>);
+static_assert(std::is_trivially_copyable_v<warpglass::fdtd::MaterialPack<warpglass::fdtd::cells_per_vector>>);
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/fdtd/solver_cpu.cpp"
 
