@@ -1,30 +1,44 @@
 find_package(assimp REQUIRED)
+find_package(embree 3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(OpenEXR REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
+pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedExamples.cmake)
 warpglass_embed_examples(${CMAKE_CURRENT_BINARY_DIR}/examples.inc)
 
+# Builds the files that the patterns match into the program.
+function(embed_sources output)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
+  list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${output}
+            -P ${PROJECT_SOURCE_DIR}/cmake/EmbedSources.cmake
+    DEPENDS ${paths}
+    VERBATIM)
+endfunction()
+
 # What the lab shows of its rungs, and what it compiles while it runs.
-file(GLOB lab_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     lab/cases/* lab/screen.cpp lab/apis/opencl_kernel.cpp */solver_c*.* fdtd/update.hpp cloth/stepper.cpp fractal/escape.hpp
-     raytracer/*.hpp ${PROJECT_SOURCE_DIR}/resources/lab/* ${PROJECT_SOURCE_DIR}/resources/kernels/*)
-list(TRANSFORM lab_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE lab_source_paths)
-add_custom_command(
-  OUTPUT lab_sources.inc
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${lab_sources}" -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=lab_sources.inc
-          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedSources.cmake
-  DEPENDS ${lab_source_paths}
-  VERBATIM)
+embed_sources(lab_sources.inc
+  lab/cases/* lab/screen.cpp lab/apis/opencl_kernel.cpp */solver_c*.* fdtd/update.hpp cloth/stepper.cpp fractal/escape.hpp
+  raytracer/*.hpp raytracer/*.cu raytracer/*.cuh raytracer/bvh/walker.hpp raytracer/renderer_cpu.cpp
+  ${PROJECT_SOURCE_DIR}/resources/lab/* ${PROJECT_SOURCE_DIR}/resources/kernels/*)
+
+# What a distance field's kernel includes.
+embed_sources(field_sources.inc
+  core/host_device.hpp core/vec.hpp core/affine.hpp raytracer/segment.hpp raytracer/field/march.hpp
+  raytracer/field/march_rays.cuh)
 
 # Each folder is picked up whole. Files named *.cu or *_cuda.cpp need the CUDA Toolkit.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
@@ -35,19 +49,21 @@ else()
   list(APPEND sources core/without_cuda.cpp lab/without_cuda.cpp)
 endif()
 
-add_library(warpglass_compute STATIC ${sources} lab_sources.inc)
+add_library(warpglass_compute STATIC ${sources} lab_sources.inc field_sources.inc)
 add_library(warpglass::compute ALIAS warpglass_compute)
 target_include_directories(warpglass_compute PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(warpglass_compute PUBLIC WARPGLASS_HAS_CUDA=$<BOOL:${WARPGLASS_HAS_CUDA}>)
 target_compile_options(warpglass_compute PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>")
 target_link_libraries(warpglass_compute
   PUBLIC fmt::fmt
-  PRIVATE assimp::assimp HDF5::HDF5 hwy::hwy nlohmann_json::nlohmann_json OpenCL::OpenCL OpenGL::EGL OpenGL::OpenGL
-          PkgConfig::MPFR PNG::PNG TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PRIVATE assimp::assimp embree HDF5::HDF5 hwy::hwy nlohmann_json::nlohmann_json OpenCL::OpenCL OpenEXR::OpenEXR
+          OpenGL::EGL OpenGL::OpenGL PkgConfig::MPFR PkgConfig::STB PNG::PNG TBB::tbb tomlplusplus::tomlplusplus
+          ${CMAKE_DL_LIBS})
 
 # These only describe and report, and build in far less time so.
 file(GLOB reporting lab/report/*.cpp lab/user/kernel_*.cpp lab/user/launch_plan.cpp
-     fdtd/*parameters.cpp fdtd/*checks.cpp fdtd/read_*.cpp fdtd/gprmax/*.cpp)
+     fdtd/*parameters.cpp fdtd/*checks.cpp fdtd/read_*.cpp fdtd/gprmax/*.cpp
+     io/model/gltf*.cpp io/model/mtl.cpp raytracer/parameters.cpp raytracer/field/compiler.cpp raytracer/field/tokens.cpp)
 set_source_files_properties(${reporting} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
 
 # Its wide vectors are only ever passed to inlined functions.
@@ -59,8 +75,9 @@ if(WARPGLASS_HAS_CUDA)
   file(GLOB field_updates fdtd/solver_*.cu)
   set_source_files_properties(${field_updates} PROPERTIES COMPILE_OPTIONS --fmad=false)
   list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
-  set_source_files_properties(lab/user/compiler_cuda.cpp PROPERTIES COMPILE_DEFINITIONS
+  set_source_files_properties(lab/user/compiler_cuda.cpp core/runtime_compiler_cuda.cpp PROPERTIES COMPILE_DEFINITIONS
     "WARPGLASS_CUDA_HEADERS=\"${cuda_headers}\";WARPGLASS_CUDA_LIBRARIES=\"${CUDAToolkit_LIBRARY_DIR}\"")
   # Rays are mostly divisions and square roots, and two units in the last place do not show.
-  set_source_files_properties(raytracer/kernels.cu PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
+  file(GLOB tracing raytracer/*.cu)
+  set_source_files_properties(${tracing} PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false;--ftz=true")
 endif()

@@ -39,6 +39,12 @@ class RunError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// This computer lacks what the work needs.
+class Unavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// The user asked for the work to stop. Exit status 130.
 class Cancelled : public std::runtime_error {
  public:

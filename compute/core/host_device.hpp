@@ -42,12 +42,17 @@ WG_HOST_DEVICE constexpr T divide_rounding_up(T count, T group) {
   return (count + group - 1) / group;
 }
 
-WG_HOST_DEVICE inline void increment_atomically(int& counter) {
+/// Returns what the counter held before.
+WG_HOST_DEVICE inline int add_atomically(int& counter, int amount) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(&counter, 1);
+  return atomicAdd(&counter, amount);
 #else
-  __atomic_fetch_add(&counter, 1, __ATOMIC_RELAXED);
+  return __atomic_fetch_add(&counter, amount, __ATOMIC_RELAXED);
 #endif
+}
+
+WG_HOST_DEVICE inline void increment_atomically(int& counter) {
+  add_atomically(counter, 1);
 }
 
 }  // namespace warpglass

@@ -92,6 +92,8 @@ bool suits(const Parameter& parameter, const Value& value) {
     case Type::text:
     case Type::file:
       return text != nullptr && is_line(*text, longest_text);
+    case Type::code:
+      return text != nullptr && text->size() <= longest_code;
     case Type::reference:
       return text != nullptr;
   }
@@ -145,8 +147,9 @@ Parameter point_parameter(const char* key, const char* label, Numbers initial, c
 }
 
 std::string_view type_name(Type type) {
-  constexpr std::array names{"flag",   "integer", "number",    "decimal", "numbers", "integers", "color",
-                             "choice", "name",    "reference", "text",    "tensor",  "rows",     "file"};
+  constexpr std::array names{"flag",     "integer", "number", "decimal", "numbers",
+                             "integers", "color",   "choice", "name",    "reference",
+                             "text",     "tensor",  "rows",   "file",    "code"};
   return names.at(static_cast<std::size_t>(type));
 }
 
@@ -180,6 +183,8 @@ std::string expectation(const Parameter& parameter) {
       return fmt::format("rows of {} numbers{}", parameter.length, range_text(parameter));
     case Type::file:
       return "a file's path";
+    case Type::code:
+      return fmt::format("code of up to {} bytes", longest_code);
     case Type::reference:
       if (parameter.choices.size() > most_choices_named) {
         return fmt::format("the name of a {}, or a built-in one such as {}", parameter.refers_to,
@@ -224,6 +229,9 @@ std::string display_text(const Parameter& parameter, const Value& value) {
 }
 
 Value value_from_text(const Parameter& parameter, std::string_view text) {
+  if (parameter.type == Type::code) {
+    return std::string(text);
+  }
   text = trimmed(text);
   if (parameter.type == Type::flag && (text == "true" || text == "false")) {
     return text == "true";

@@ -28,6 +28,7 @@ enum class Type : std::uint8_t {
   tensor,     ///< One number, or three for a diagonal. With a `length` of 9, also 6 or 9 for a symmetric one.
   rows,       ///< Any number of rows, even none, of `length` numbers each. They are kept as one list.
   file,       ///< A path, from the scene's folder. It may be empty.
+  code,       ///< Text of any number of lines.
 };
 
 struct Range {
@@ -83,6 +84,7 @@ Parameter point_parameter(const char* key, const char* label, Numbers initial, c
 inline constexpr std::size_t longest_number_list = 1000;
 inline constexpr std::size_t longest_name = 64;
 inline constexpr std::size_t longest_text = 4096;
+inline constexpr std::size_t longest_code = 20'000;
 inline constexpr std::size_t longest_decimal = 100'000;
 
 std::string_view type_name(Type type);

@@ -59,12 +59,24 @@ struct TextResult {
   std::string text;
 };
 
+/// NAME.exr: datasets of floats, each indexed [row][column][channel], as one picture.
+struct LinearImage {
+  struct Layer {
+    std::string dataset;  ///< Its path.
+    std::vector<std::string> channels;
+  };
+
+  std::string name;
+  std::vector<Layer> layers;
+};
+
 struct Results {
   std::vector<Dataset> datasets;
   std::vector<Table> tables;
   std::vector<Attribute> attributes;
   std::vector<Volume> volumes;
   std::vector<TextResult> texts;
+  std::vector<LinearImage> images;
 };
 
 struct Series {

@@ -18,6 +18,9 @@ std::string_view take_until_dot(std::string_view& path) {
 }
 
 bool same_values(const Entry& a, const Entry& b, bool ignore_live) {
+  if (a.record().values == b.record().values) {
+    return true;
+  }
   const auto& parameters = a.section().parameters;
   return std::all_of(parameters.begin(), parameters.end(), [&](const Parameter& parameter) {
     // Compared as text, so that a NaN equals itself.
@@ -27,6 +30,11 @@ bool same_values(const Entry& a, const Entry& b, bool ignore_live) {
     return (ignore_live && parameter.live) || !a.applies(parameter) ||
            a.value(parameter.key) == b.value(parameter.key) || shown(a) == shown(b);
   });
+}
+
+bool same_entries(const std::vector<Entry>& mine, const std::vector<Entry>& theirs, bool ignore_live) {
+  const auto same = [&](const Entry& a, const Entry& b) { return same_values(a, b, ignore_live); };
+  return std::equal(mine.begin(), mine.end(), theirs.begin(), theirs.end(), same);
 }
 
 }  // namespace
@@ -221,6 +229,10 @@ void Scene::mark_table(std::string_view section_key, const Place& place) {
   record(entry(section_key)).place = place;
 }
 
+bool Scene::has_same(std::string_view section_key, const Scene& other) const {
+  return same_entries(entries(section_key), other.entries(section_key), false);
+}
+
 bool Scene::matches(const Scene& other, bool ignore_live) const {
   if (type_ != other.type_) {
     return false;
@@ -229,10 +241,7 @@ bool Scene::matches(const Scene& other, bool ignore_live) const {
     if (ignore_live && section.live) {
       continue;
     }
-    const auto mine = entries(section.key);
-    const auto theirs = other.entries(section.key);
-    const auto same = [&](const Entry& a, const Entry& b) { return same_values(a, b, ignore_live); };
-    if (!std::equal(mine.begin(), mine.end(), theirs.begin(), theirs.end(), same)) {
+    if (!same_entries(entries(section.key), other.entries(section.key), ignore_live)) {
       return false;
     }
   }

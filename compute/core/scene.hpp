@@ -118,6 +118,9 @@ class Scene {
   /// Whether the two scenes mean the same, defaults included.
   bool operator==(const Scene& other) const;
 
+  /// The same question of one section, between scenes of one simulation.
+  bool has_same(std::string_view section_key, const Scene& other) const;
+
   /// Whether a running simulation of this scene can take `other` without being replaced.
   bool differs_only_live(const Scene& other) const;
 

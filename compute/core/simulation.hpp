@@ -57,6 +57,9 @@ class Simulation {
   /// The value at a point of the frame, in words, or nothing if there is none.
   virtual std::string inspect(PicturePoint point) = 0;
 
+  /// The item of the scene that is seen at a point, such as "object.2", or nothing.
+  virtual std::string pick(PicturePoint /*point*/) { return {}; }
+
   virtual std::vector<std::string> plot_titles() const = 0;
 
   /// Reduced on the device: a plot moves a few kilobytes at most.
@@ -125,6 +128,9 @@ struct SimulationType {
   bool (*is_small)(const Scene&) = nullptr;
 
   std::vector<Importer> importers;
+
+  /// Whether its results include a LinearImage.
+  bool has_linear_image = false;
 };
 
 template <class Concrete>

@@ -33,7 +33,8 @@ std::optional<std::string> fault(const Scene& scene, const Entry& entry, const P
   if (parameter.required && entry.applies(parameter) && !entry.given(parameter.key)) {
     return "missing; expected " + expectation(parameter);
   }
-  if (auto cause = objection(parameter, entry.value(parameter.key))) {
+  if (auto cause =
+          entry.given(parameter.key) ? objection(parameter, entry.value(parameter.key)) : std::nullopt) {
     return cause;
   }
   if (parameter.type == Type::reference && entry.applies(parameter)) {

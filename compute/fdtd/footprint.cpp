@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <set>
-
 #include "compute/fdtd/checks.hpp"
 #include "compute/fdtd/monitors/surface.hpp"
 #include "compute/fdtd/monitors/traces.hpp"

@@ -101,10 +101,8 @@ class LabelTable {
 };
 
 void read_table_file(const std::string& path, LabelTable& table) {
-  std::string text = read_text_file(path, "a table of materials", largest_table_bytes);
-  if (text.find('\n') == std::string::npos) {
-    std::replace(text.begin(), text.end(), '\r', '\n');
-  }
+  std::string text = read_text_lines(path, "a table of materials", largest_table_bytes);
+
   bool past_heading = false;
   int number = 0;
   for (const std::string_view line : lines_of(text)) {

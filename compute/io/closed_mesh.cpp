@@ -7,52 +7,15 @@
 #include <algorithm>
 #include <assimp/Importer.hpp>
 #include <cstring>
-#include <fstream>
 #include <numeric>
 #include <utility>
 
 #include "compute/core/text.hpp"
 #include "compute/io/file_cache.hpp"
-#include "compute/io/text_file.hpp"
+#include "compute/io/mesh_bytes.hpp"
 
 namespace warpglass {
 namespace {
-
-/// A binary STL may start with anything, even with "solid" or a byte order mark, so its length tells.
-std::optional<std::string> binary_stl_bytes(const std::string& path) {
-  constexpr std::size_t header = 84;
-  constexpr std::size_t facet = 50;
-  const std::uintmax_t size = size_of_input(path);
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes(header, '\0');
-  if (!file.read(bytes.data(), header)) {
-    return std::nullopt;
-  }
-  std::uint32_t facets = 0;
-  std::memcpy(&facets, &bytes[header - sizeof(facets)], sizeof(facets));
-  const std::size_t expected = header + facet * facets;
-  const bool utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  if (size != expected && (bytes.back() != '\0' || utf16)) {
-    return std::nullopt;
-  }
-  if (size < expected) {
-    throw InputError({path}, "",
-                     fmt::format("it is cut short: its {} triangles need {} bytes, and it has {}", facets,
-                                 expected, size));
-  }
-  bytes.resize(expected);
-  file.read(&bytes[header], static_cast<std::streamsize>(expected - header));
-  return bytes;
-}
-
-/// Assimp knows keywords in lower case only, and names do not matter here.
-std::string mesh_text(const std::string& path) {
-  std::string text = lower_case(read_text_file(path, "a mesh", largest_mesh_bytes));
-  if (text.find('\n') == std::string::npos) {
-    std::replace(text.begin(), text.end(), '\r', '\n');
-  }
-  return text + "\n";
-}
 
 /// Three for each triangle.
 std::vector<Vec3> read_corners(const std::string& path) {
@@ -65,7 +28,7 @@ std::vector<Vec3> read_corners(const std::string& path) {
   }
   std::optional<std::string> bytes = extension == ".stl" ? binary_stl_bytes(path) : std::nullopt;
   if (!bytes) {
-    bytes = mesh_text(path);
+    bytes = lower_case_mesh_text(path, largest_mesh_bytes);
   }
   Assimp::Importer importer;
   const aiScene* scene = importer.ReadFileFromMemory(

@@ -31,8 +31,9 @@ class FileCache {
     std::error_code error;
     const Key key{path, options, size_of_input(path), std::filesystem::last_write_time(path, error)};
     const std::lock_guard lock(mutex_);
-    std::erase_if(kept_,
-                  [&](const auto& each) { return each.first.path == path && each.first.time != key.time; });
+    std::erase_if(kept_, [&](const auto& each) {
+      return each.first.path == path && (each.first.time != key.time || is_stale(*each.second));
+    });
     std::uintmax_t bytes = 0;
     for (const auto& [known, contents] : kept_) {
       if (known == key) {
@@ -40,9 +41,12 @@ class FileCache {
       }
       bytes += contents->bytes();
     }
-    for (; bytes > most_bytes_kept; kept_.pop_front()) {
-      bytes -= kept_.front().second->bytes();
-    }
+    // Forgetting what is still in use would free nothing.
+    std::erase_if(kept_, [&](const auto& each) {
+      const bool goes = bytes > most_bytes_kept && each.second.use_count() == 1;
+      bytes -= goes ? each.second->bytes() : 0;
+      return goes;
+    });
     return kept_.emplace_back(key, std::make_shared<const T>(read())).second;
   }
 
@@ -55,6 +59,15 @@ class FileCache {
 
     bool operator==(const Key&) const = default;
   };
+
+  /// Contents that came from further files know whether those have changed.
+  static bool is_stale(const T& contents) {
+    if constexpr (requires { contents.is_stale(); }) {
+      return contents.is_stale();
+    } else {
+      return false;
+    }
+  }
 
   std::mutex mutex_;
   std::deque<std::pair<Key, std::shared_ptr<const T>>> kept_;

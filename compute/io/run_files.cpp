@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "compute/io/csv.hpp"
+#include "compute/io/exr.hpp"
 #include "compute/io/hdf5.hpp"
 #include "compute/io/png.hpp"
 #include "compute/io/scene_text.hpp"
@@ -57,6 +58,9 @@ void write_companions(std::list<AtomicFile>& files, const std::filesystem::path&
   }
   for (const Volume& volume : results.volumes) {
     write_vti(files.emplace_back(prefix.string() + volume.name + ".vti"), volume, results.datasets);
+  }
+  for (const LinearImage& image : results.images) {
+    write_exr(files.emplace_back(prefix.string() + image.name + ".exr"), image, results.datasets);
   }
 }
 

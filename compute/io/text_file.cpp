@@ -2,16 +2,29 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
 
 #include "compute/core/errors.hpp"
 #include "compute/core/text.hpp"
+#include "compute/io/file_cache.hpp"
 #include "compute/io/png.hpp"
 
 namespace warpglass {
 namespace {
+
+[[noreturn]] void refuse_as_unreadable(const std::string& path) {
+  throw InputError({path}, "", "could not be read: " + std::generic_category().message(errno));
+}
+
+void require_size(const std::string& path, const char* what, std::size_t bytes, std::size_t most_bytes) {
+  if (bytes > most_bytes) {
+    throw InputError({path}, "",
+                     what + (" may have at most " + with_prefix(static_cast<double>(most_bytes), "B")));
+  }
+}
 
 /// Stops soon after the limit, and at once for a PNG, whose pixels are not needed.
 std::string read_bounded(const std::string& path, const char* what, std::size_t most_bytes) {
@@ -24,12 +37,9 @@ std::string read_bounded(const std::string& path, const char* what, std::size_t 
     bytes.append(block.data(), file.gcount());
   }
   if (!file.is_open() || file.bad()) {
-    throw InputError({path}, "", "could not be read: " + std::generic_category().message(errno));
+    refuse_as_unreadable(path);
   }
-  if (bytes.size() > most_bytes) {
-    throw InputError({path}, "",
-                     what + (" may have at most " + with_prefix(static_cast<double>(most_bytes), "B")));
-  }
+  require_size(path, what, bytes.size(), most_bytes);
   return bytes;
 }
 
@@ -61,6 +71,25 @@ std::string read_text_file(const std::string& path, const char* what, std::size_
     return utf8_from_utf16(std::move(text), path);
   }
   return text.starts_with(utf8_mark) ? text.substr(utf8_mark.size()) : text;
+}
+
+std::string read_text_lines(const std::string& path, const char* what, std::size_t most_bytes) {
+  std::string text = read_text_file(path, what, most_bytes);
+  if (text.find('\n') == std::string::npos) {
+    std::replace(text.begin(), text.end(), '\r', '\n');
+  }
+  return text;
+}
+
+std::string read_bytes(const std::string& path, const char* what, std::size_t most_bytes) {
+  const std::uintmax_t size = size_of_input(path);
+  require_size(path, what, size, most_bytes);
+  std::string bytes(size, '\0');
+  errno = 0;
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
+    refuse_as_unreadable(path);
+  }
+  return bytes;
 }
 
 }  // namespace warpglass

@@ -8,4 +8,10 @@ namespace warpglass {
 /// Throws InputError if it cannot be read or is too large; `what` is as in "a scene".
 std::string read_text_file(const std::string& path, const char* what, std::size_t most_bytes);
 
+/// The same for a format of lines, which an old Mac ends with carriage returns alone.
+std::string read_text_lines(const std::string& path, const char* what, std::size_t most_bytes);
+
+/// A file as it is, with the same refusals.
+std::string read_bytes(const std::string& path, const char* what, std::size_t most_bytes);
+
 }  // namespace warpglass

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "compute/core/errors.hpp"
 #include "compute/core/limits.hpp"
 #include "compute/core/queue.hpp"
 #include "compute/lab/sampling.hpp"
@@ -14,11 +15,8 @@ namespace warpglass::lab {
 
 class GlContext;
 
-/// This computer lacks what a variant needs. The variant is skipped, with this reason.
-class Unavailable : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+/// A variant that throws this is skipped, with its reason.
+using warpglass::Unavailable;
 
 struct BenchOptions {
   bool cold = false;   ///< Empties the cache before each sample.

@@ -44,11 +44,9 @@ Command parse_command(std::string_view line, const Place& place) {
 class CommandReader {
  public:
   void read(const std::string& path, int depth) {
-    std::string text = read_text_file(path, "a gprMax model", largest_scene_bytes);
+    std::string text = read_text_lines(path, "a gprMax model", largest_scene_bytes);
     bytes_ += text.size();
-    if (text.find('\n') == std::string::npos) {
-      std::replace(text.begin(), text.end(), '\r', '\n');
-    }
+
     bool in_python = false;
     int number = 0;
     for (const std::string_view whole : lines_of(text)) {

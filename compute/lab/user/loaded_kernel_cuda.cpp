@@ -1,35 +1,20 @@
-#include <cuda.h>
-
 #include "compute/core/cuda_check.hpp"
+#include "compute/core/cuda_driver.hpp"
 #include "compute/lab/user/loaded_kernel.hpp"
-#include "compute/lab/user/shared_library.hpp"
-
-#define DRIVER(function) WG_LOADED(driver(), function)
 
 namespace warpglass::lab {
 namespace {
 
-const SharedLibrary& driver() {
-  static const SharedLibrary library({"libcuda.so.1"});
-  return library;
-}
-
 void check_driver(CUresult status, const char* doing) {
-  if (status == CUDA_SUCCESS) {
-    return;
-  }
-  const char* text = "an unknown error";
-  DRIVER(cuGetErrorString)(status, &text);
-  const std::string message = std::string("CUDA failed while ") + doing + ": " + text;
   if (status == CUDA_ERROR_INVALID_VALUE || status == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) {
-    throw LaunchRefused(message);
+    throw LaunchRefused(driver_message(status, doing));
   }
-  throw RunError(message);
+  check_cuda(status, doing);
 }
 
 int attribute(CUfunction function, CUfunction_attribute which) {
   int value = 0;
-  check_driver(DRIVER(cuFuncGetAttribute)(&value, which, function), "asking about the kernel");
+  check_driver(WG_DRIVER(cuFuncGetAttribute)(&value, which, function), "asking about the kernel");
   return value;
 }
 
@@ -37,10 +22,11 @@ int attribute(CUfunction function, CUfunction_attribute which) {
 
 LoadedKernel load_kernel(const Compiled& compiled, const Launch& launch, KernelFacts facts) {
   CUmodule loaded = nullptr;
-  check_driver(DRIVER(cuModuleLoadData)(&loaded, compiled.cubin.data()), "loading the kernel");
-  const std::shared_ptr<CUmod_st> module(loaded, DRIVER(cuModuleUnload));
+  check_driver(WG_DRIVER(cuModuleLoadData)(&loaded, compiled.cubin.data()), "loading the kernel");
+  const std::shared_ptr<CUmod_st> module(loaded, WG_DRIVER(cuModuleUnload));
   CUfunction function = nullptr;
-  check_driver(DRIVER(cuModuleGetFunction)(&function, loaded, compiled.symbol.c_str()), "finding the kernel");
+  check_driver(WG_DRIVER(cuModuleGetFunction)(&function, loaded, compiled.symbol.c_str()),
+               "finding the kernel");
 
   facts.block_threads = static_cast<int>(volume(launch.block));
   facts.blocks = volume(launch.grid);
@@ -53,14 +39,15 @@ LoadedKernel load_kernel(const Compiled& compiled, const Launch& launch, KernelF
     throw LaunchRefused("its registers or launch bounds allow blocks of " + std::to_string(most) +
                         " threads at most");
   }
-  check_driver(DRIVER(cuFuncSetAttribute)(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                          launch.shared_bytes),
+  check_driver(WG_DRIVER(cuFuncSetAttribute)(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                             launch.shared_bytes),
                "reserving shared memory");
-  check_driver(DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)(&facts.resident_blocks, function,
-                                                                   facts.block_threads, launch.shared_bytes),
+  check_driver(WG_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)(
+                   &facts.resident_blocks, function, facts.block_threads, launch.shared_bytes),
                "asking about occupancy");
 
-  return {facts, [module, function, launch, start = DRIVER(cuLaunchKernel)](Queue& queue, void** arguments) {
+  return {facts,
+          [module, function, launch, start = WG_DRIVER(cuLaunchKernel)](Queue& queue, void** arguments) {
             const auto& [grid, block] = std::tie(launch.grid, launch.block);
             check_driver(start(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
                                launch.shared_bytes, queue.stream(), arguments, nullptr),

@@ -1,40 +1,10 @@
 #pragma once
 
-#include <dlfcn.h>
-
-#include <string>
-#include <vector>
-
+#include "compute/core/shared_library.hpp"
 #include "compute/lab/workbench.hpp"
 
 namespace warpglass::lab {
 
-/// A library that the program must be able to start without. It stays loaded.
-class SharedLibrary {
- public:
-  /// Takes the first that loads. Throws Unavailable if none does.
-  explicit SharedLibrary(const std::vector<std::string>& paths) {
-    for (std::size_t i = 0; i < paths.size() && handle_ == nullptr; ++i) {
-      handle_ = dlopen(paths[i].c_str(), RTLD_NOW);
-    }
-    if (handle_ == nullptr) {
-      throw Unavailable(paths.front() + " is not installed");
-    }
-  }
-
-  void* symbol(const char* name) const {
-    void* found = dlsym(handle_, name);
-    if (found == nullptr) {
-      throw Unavailable(std::string("the installed CUDA has no ") + name);
-    }
-    return found;
-  }
-
- private:
-  void* handle_ = nullptr;
-};
+using warpglass::SharedLibrary;
 
 }  // namespace warpglass::lab
-
-/// A library's function, with the type that its header declares.
-#define WG_LOADED(library, function) reinterpret_cast<decltype(&(function))>((library).symbol(#function))

@@ -1,0 +1,129 @@
+#pragma once
+
+#include "compute/core/vec.hpp"
+
+namespace warpglass {
+
+template <class T>
+WG_HOST_DEVICE Vector3<T> absolute(Vector3<T> a) {
+  return {std::abs(a.x), std::abs(a.y), std::abs(a.z)};
+}
+
+template <class T>
+WG_HOST_DEVICE constexpr Vector3<T> lowest(Vector3<T> a, Vector3<T> b) {
+  return {lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
+}
+
+template <class T>
+WG_HOST_DEVICE constexpr Vector3<T> highest(Vector3<T> a, Vector3<T> b) {
+  return {greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)};
+}
+
+/// A dot product, plus `start`, that rounds alike wherever it is inlined. nvcc is otherwise free to fuse
+/// different pairs for each corner of a triangle, which would pull shared vertices apart.
+template <class T>
+WG_HOST_DEVICE T steady_dot(Vector3<T> a, Vector3<T> b, T start = 0) {
+#ifdef __CUDA_ARCH__
+  return fma(a.x, b.x, fma(a.y, b.y, fma(a.z, b.z, start)));
+#else
+  return a.x * b.x + (a.y * b.y + (a.z * b.z + start));
+#endif
+}
+
+/// A linear map, by the images of the axes, and then a shift.
+template <class T>
+struct Affine {
+  Vector3<T> x{1, 0, 0};
+  Vector3<T> y{0, 1, 0};
+  Vector3<T> z{0, 0, 1};
+  Vector3<T> shift;
+
+  static Affine shifting(Vector3<T> by) { return {.shift = by}; }
+  static Affine scaling(Vector3<T> by) { return {{by.x, 0, 0}, {0, by.y, 0}, {0, 0, by.z}, {}}; }
+
+  /// About x, then y, then z.
+  static Affine turning(Vector3<T> degrees) {
+    const Vector3<T> angle = static_cast<T>(pi / 180) * degrees;
+    const Vector3<T> c{std::cos(angle.x), std::cos(angle.y), std::cos(angle.z)};
+    const Vector3<T> s{std::sin(angle.x), std::sin(angle.y), std::sin(angle.z)};
+    return Affine{{c.z, s.z, 0}, {-s.z, c.z, 0}, {0, 0, 1}, {}} *
+           Affine{{c.y, 0, -s.y}, {0, 1, 0}, {s.y, 0, c.y}, {}} *
+           Affine{{1, 0, 0}, {0, c.x, s.x}, {0, -s.x, c.x}, {}};
+  }
+
+  WG_HOST_DEVICE Vector3<T> vector(Vector3<T> v) const { return v.x * x + v.y * y + v.z * z; }
+
+  WG_HOST_DEVICE Vector3<T> point(Vector3<T> p) const {
+    return {steady_dot(p, {x.x, y.x, z.x}, shift.x), steady_dot(p, {x.y, y.y, z.y}, shift.y),
+            steady_dot(p, {x.z, y.z, z.z}, shift.z)};
+  }
+
+  WG_HOST_DEVICE T determinant() const { return dot(x, cross(y, z)); }
+
+  /// The inverse's transpose times a normal, scaled by the determinant.
+  WG_HOST_DEVICE Vector3<T> cofactors(Vector3<T> n) const {
+    return n.x * cross(y, z) + n.y * cross(z, x) + n.z * cross(x, y);
+  }
+
+  Affine inverse() const {
+    const Vector3<T> a = cross(y, z) / determinant();
+    const Vector3<T> b = cross(z, x) / determinant();
+    const Vector3<T> c = cross(x, y) / determinant();
+    return {
+        {a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, {-dot(a, shift), -dot(b, shift), -dot(c, shift)}};
+  }
+
+  /// `first`, and then this.
+  Affine operator*(const Affine& first) const {
+    return {vector(first.x), vector(first.y), vector(first.z), point(first.shift)};
+  }
+
+  template <class U>
+  Affine<U> as() const {
+    return {x.template as<U>(), y.template as<U>(), z.template as<U>(), shift.template as<U>()};
+  }
+
+  bool operator==(const Affine&) const = default;
+};
+
+/// A box along the axes. It starts empty.
+template <class T>
+struct Bounds {
+  static constexpr T far = 1e30F;
+
+  Vector3<T> low{far, far, far};
+  Vector3<T> high{-far, -far, -far};
+
+  WG_HOST_DEVICE bool is_empty() const { return low.x > high.x; }
+  WG_HOST_DEVICE Vector3<T> center() const { return T{0.5} * (low + high); }
+  WG_HOST_DEVICE Vector3<T> size() const { return high - low; }
+  WG_HOST_DEVICE Bounds with(Vector3<T> point) const { return {lowest(low, point), highest(high, point)}; }
+  WG_HOST_DEVICE Bounds with(const Bounds& other) const {
+    return {lowest(low, other.low), highest(high, other.high)};
+  }
+  WG_HOST_DEVICE Bounds grown(T by) const {
+    return {low - Vector3<T>{by, by, by}, high + Vector3<T>{by, by, by}};
+  }
+
+  /// The largest coordinate, in size.
+  WG_HOST_DEVICE T reach() const { return largest(highest(absolute(low), absolute(high))); }
+
+  WG_HOST_DEVICE T half_area() const {
+    const Vector3<T> sides = size();
+    return steady_dot(sides, {sides.y, sides.z, sides.x});
+  }
+
+  /// Around the image of a box that is not empty.
+  WG_HOST_DEVICE Bounds moved(const Affine<T>& map) const {
+    const Vector3<T> half = T{0.5} * size();
+    const Vector3<T> spread = half.x * absolute(map.x) + half.y * absolute(map.y) + half.z * absolute(map.z);
+    return {map.point(center()) - spread, map.point(center()) + spread};
+  }
+
+  template <class U>
+  Bounds<U> as() const {
+    return {low.template as<U>(), high.template as<U>()};
+  }
+};
+
+}  // namespace warpglass

@@ -1,0 +1,120 @@
+// Read from the JSON, since Assimp 5.2 passes on too little: no index of refraction or strength of emission.
+
+#include "compute/io/model/gltf_document.hpp"
+
+namespace warpglass {
+namespace {
+
+using Json = nlohmann::json;
+
+const Json& extension_of(const Json& object, const char* name) {
+  return GltfDocument::member(GltfDocument::member(object, "extensions"), name);
+}
+
+bool has_extension(const Json& object, const char* name) {
+  return GltfDocument::member(object, "extensions").contains(name);
+}
+
+float share_in(const Json& object, const char* key, float usual) {
+  return clamped(object.value(key, usual), 0.0F, 1.0F);
+}
+
+/// A colour and its alpha.
+std::pair<Vec3, float> color_in(const Json& object, const char* key, float usual) {
+  std::vector<float> parts = object.value(key, std::vector<float>(3, usual));
+  parts.resize(4, 1);
+  for (float& part : parts) {
+    part = clamped(part, 0.0F, 1.0F);
+  }
+  return {{parts[0], parts[1], parts[2]}, parts[3]};
+}
+
+Wrap wrap_in(const Json& sampler, const char* key) {
+  constexpr int clamp_to_edge = 33071;
+  constexpr int mirrored_repeat = 33648;
+  const int mode = sampler.value(key, 0);
+  return mode == clamp_to_edge ? Wrap::clamp : (mode == mirrored_repeat ? Wrap::mirror : Wrap::repeat);
+}
+
+TextureUse read_texture(GltfDocument& document, const Json& holder, const char* key, Model& model) {
+  constexpr int nearest = 9728;
+  if (!holder.contains(key)) {
+    return {};
+  }
+  const Json& info = holder.at(key);
+  const Json& texture = document.item("textures", info.at("index"));
+  const Json& transform = extension_of(info, "KHR_texture_transform");
+  if (transform.value("texCoord", info.value("texCoord", 0)) != 0) {
+    model.note("ignored textures that need a second set of coordinates");
+    return {};
+  }
+  if (!texture.contains("source")) {
+    model.note("ignored textures that are neither PNG nor JPEG");
+    return {};
+  }
+  const Json sampler =
+      texture.contains("sampler") ? document.item("samplers", texture.at("sampler")) : Json::object();
+  const auto offset = transform.value("offset", std::array{0.0F, 0.0F});
+  const auto scale = transform.value("scale", std::array{1.0F, 1.0F});
+  const float angle = transform.value("rotation", 0.0F);
+  return {document.image(texture.at("source")),
+          wrap_in(sampler, "wrapS"),
+          wrap_in(sampler, "wrapT"),
+          sampler.value("magFilter", 0) == nearest,
+          {scale[0] * std::cos(angle), scale[1] * std::sin(angle), offset[0]},
+          {-scale[0] * std::sin(angle), scale[1] * std::cos(angle), offset[1]}};
+}
+
+}  // namespace
+
+ModelMaterial read_gltf_material(GltfDocument& document, const Json& material, Model& model) {
+  const Json& base = GltfDocument::member(material, "pbrMetallicRoughness");
+  const Json& transmission = extension_of(material, "KHR_materials_transmission");
+  const float strength =
+      extension_of(material, "KHR_materials_emissive_strength").value("emissiveStrength", 1.0F);
+  ModelMaterial result{
+      .emission = clamped(strength, 0.0F, 1e12F) * color_in(material, "emissiveFactor", 0).first,
+      .is_matt = false,
+      .metallic = share_in(base, "metallicFactor", 1),
+      .roughness = share_in(base, "roughnessFactor", 1),
+      .ior = clamped(extension_of(material, "KHR_materials_ior").value("ior", 1.5F), 1.0F, 10.0F),
+      .transmission = share_in(transmission, "transmissionFactor", 0),
+      .is_solid = extension_of(material, "KHR_materials_volume").value("thicknessFactor", 0.0F) > 0,
+      .normal_scale =
+          clamped(GltfDocument::member(material, "normalTexture").value("scale", 1.0F), -1e3F, 1e3F),
+      .emission_map = read_texture(document, material, "emissiveTexture", model),
+      .normal_map = read_texture(document, material, "normalTexture", model)};
+
+  if (has_extension(material, "KHR_materials_pbrSpecularGlossiness")) {
+    const Json& glossy = extension_of(material, "KHR_materials_pbrSpecularGlossiness");
+    std::tie(result.color, result.opacity) = color_in(glossy, "diffuseFactor", 1);
+    result.color_map = read_texture(document, glossy, "diffuseTexture", model);
+    result.metallic = 0;
+    result.roughness =
+        glossy.contains("specularGlossinessTexture") ? 0.5F : 1 - share_in(glossy, "glossinessFactor", 1);
+    model.note("ignored the specular colours of KHR_materials_pbrSpecularGlossiness");
+  } else {
+    std::tie(result.color, result.opacity) = color_in(base, "baseColorFactor", 1);
+    result.color_map = read_texture(document, base, "baseColorTexture", model);
+    result.metal_rough_map = read_texture(document, base, "metallicRoughnessTexture", model);
+  }
+  if (transmission.contains("transmissionTexture")) {
+    model.note("ignored transmission textures");
+  }
+
+  const std::string mode = material.value("alphaMode", "OPAQUE");
+  result.opacity_cutoff = mode == "MASK" ? material.value("alphaCutoff", 0.5F) : 0;
+  if (mode == "BLEND" || result.opacity_cutoff > 0) {
+    result.opacity_map = result.color_map;
+  } else {
+    result.opacity = 1;
+  }
+  if (has_extension(material, "KHR_materials_unlit")) {
+    result.emission = std::exchange(result.color, {});
+    result.emission_map = std::exchange(result.color_map, {});
+    result.is_matt = true;
+  }
+  return result;
+}
+
+}  // namespace warpglass

@@ -1,0 +1,176 @@
+#include "compute/io/model/model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compute/core/text.hpp"
+#include "compute/io/file_cache.hpp"
+#include "compute/io/model/readers.hpp"
+#include "compute/io/model/vertices.hpp"
+
+namespace warpglass {
+namespace {
+
+bool is_finite(Vec3 vector) {
+  return std::isfinite(vector.x) && std::isfinite(vector.y) && std::isfinite(vector.z);
+}
+
+/// Leaves out what has no area or no place, and makes the rest of each vertex a number.
+void drop_what_cannot_be_drawn(Model& model) {
+  std::size_t flat = 0;
+  std::size_t lost = 0;
+  for (ModelMesh& mesh : model.meshes) {
+    const bool is_cloud = mesh.triangles.empty();
+    std::erase_if(mesh.triangles, [&](Vec3i corners) {
+      const auto at = [&](int corner) { return mesh.vertices[corners[corner]].position; };
+      if (!is_finite(at(0)) || !is_finite(at(1)) || !is_finite(at(2))) {
+        return ++lost > 0;
+      }
+      const auto side = [&](int corner) { return at(corner).as<double>() - at(0).as<double>(); };
+      return cross(side(1), side(2)) == Vec3d{} && ++flat > 0;
+    });
+    std::vector<bool> used(mesh.vertices.size());
+    for (const Vec3i corners : mesh.triangles) {
+      used[corners.x] = used[corners.y] = used[corners.z] = true;
+    }
+    for (std::size_t i = 0; i < used.size(); ++i) {
+      ModelVertex& vertex = mesh.vertices[i];
+      used[i] = used[i] || (is_cloud && is_finite(vertex.position));
+      lost += is_cloud && !used[i] ? 1 : 0;
+      vertex.normal = is_finite(vertex.normal) ? normalized(vertex.normal) : Vec3{};
+      vertex.u = std::isfinite(vertex.u) ? vertex.u : 0;
+      vertex.v = std::isfinite(vertex.v) ? vertex.v : 0;
+    }
+    for (Vec3& color : mesh.colors) {
+      color = {clamped(color.x, 0.0F, 1.0F), clamped(color.y, 0.0F, 1.0F), clamped(color.z, 0.0F, 1.0F)};
+    }
+    keep_vertices(mesh, used);
+  }
+  if (flat > 0) {
+    model.note(fmt::format("left out degenerate triangles, which have no area: {}", flat));
+  }
+  if (lost > 0) {
+    model.note(fmt::format("left out triangles or points with a coordinate that is not a number: {}", lost));
+  }
+  std::erase_if(model.parts, [&](const ModelPart& part) {
+    const bool has_volume =
+        std::isnormal(part.placement.determinant()) && std::isfinite(length(part.placement.shift));
+    if (!has_volume) {
+      model.note("left out parts that are scaled to nothing");
+    }
+    return !has_volume || model.meshes[part.mesh].vertices.empty();
+  });
+}
+
+/// Survey data lies far from the origin, where turning it in floats would shake it. All meshes move by one
+/// amount, so that their seams stay closed.
+void center_and_measure(Model& model) {
+  constexpr float far_in_sizes = 2;
+  Bounds<float> all;
+  for (ModelMesh& mesh : model.meshes) {
+    for (const ModelVertex& vertex : mesh.vertices) {
+      mesh.bounds = mesh.bounds.with(vertex.position);
+    }
+    all = all.with(mesh.bounds);
+  }
+  const Vec3 center = all.center();
+  if (largest(absolute(center)) <= far_in_sizes * largest(all.size())) {
+    return;
+  }
+  for (ModelMesh& mesh : model.meshes) {
+    for (ModelVertex& vertex : mesh.vertices) {
+      vertex.position -= center;
+    }
+    mesh.bounds = {mesh.bounds.low - center, mesh.bounds.high - center};
+  }
+  for (ModelPart& part : model.parts) {
+    part.placement = part.placement * Affine<double>::shifting(center.as<double>());
+  }
+}
+
+Model read_and_tidy(const std::string& path, Normals normals) {
+  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
+  if (std::none_of(model_formats.begin(), model_formats.end(),
+                   [&](ModelFormat format) { return format.extension == extension; })) {
+    throw InputError({path}, "", "a model's name must end in .gltf, .glb, .obj, .ply or .stl");
+  }
+  if (size_of_input(path) > largest_model_bytes) {
+    throw InputError({path}, "", "a model may have at most " + with_prefix(largest_model_bytes, "B"));
+  }
+  const bool is_gltf = extension.starts_with(".gl");
+  Model model = (is_gltf               ? read_gltf
+                 : extension == ".obj" ? read_obj
+                 : extension == ".ply" ? read_ply
+                                       : read_stl)(path);
+  drop_what_cannot_be_drawn(model);
+  if (model.parts.empty()) {
+    throw InputError({path}, "",
+                     fmt::format("it has no triangles to draw{}{}", model.notes.empty() ? "" : "; ",
+                                 fmt::join(model.notes, "; ")));
+  }
+
+  for (ModelMesh& mesh : model.meshes) {
+    const bool has_normals = std::any_of(mesh.vertices.begin(), mesh.vertices.end(),
+                                         [](const ModelVertex& vertex) { return vertex.normal != Vec3{}; });
+    const bool stays_flat = is_gltf || extension == ".stl";
+    const bool smooths =
+        normals == Normals::smooth || (normals == Normals::file && !has_normals && !stays_flat);
+    if (normals != Normals::file) {
+      std::for_each(mesh.vertices.begin(), mesh.vertices.end(),
+                    [](ModelVertex& vertex) { vertex.normal = {}; });
+    }
+    if (mesh.vertices.size() > 2 * mesh.triangles.size() && !mesh.triangles.empty()) {
+      merge_equal_vertices(mesh);
+    }
+    if (smooths) {
+      smooth_normals(mesh);
+    }
+  }
+  center_and_measure(model);
+  return model;
+}
+
+}  // namespace
+
+void Model::note(const std::string& text) {
+  constexpr std::size_t most_notes = 40;
+  if (notes.size() <= most_notes && std::find(notes.begin(), notes.end(), text) == notes.end()) {
+    notes.push_back(notes.size() < most_notes ? text : "more was missing or ignored than is listed here");
+  }
+}
+
+Bounds<double> Model::bounds() const {
+  Bounds<double> all;
+  for (const ModelPart& part : parts) {
+    all = all.with(meshes[part.mesh].bounds.as<double>().moved(part.placement));
+  }
+  return all;
+}
+
+std::size_t Model::bytes() const {
+  std::size_t sum = parts.size() * sizeof(ModelPart);
+  for (const ModelMesh& mesh : meshes) {
+    sum += mesh.vertices.size() * sizeof(ModelVertex) + mesh.colors.size() * sizeof(Vec3) +
+           mesh.triangles.size() * sizeof(Vec3i);
+  }
+  for (const Image& image : images) {
+    sum += image.pixels.size() * sizeof(Rgba);
+  }
+  return sum;
+}
+
+bool Model::is_stale() const {
+  return std::any_of(side_files.begin(), side_files.end(), [](const auto& file) {
+    std::error_code error;
+    return std::filesystem::last_write_time(file.first, error) != file.second;
+  });
+}
+
+std::shared_ptr<const Model> read_model_file(const std::string& path, Normals normals) {
+  static FileCache<Model> cache;
+  return cache.get(path, std::to_string(static_cast<int>(normals)),
+                   [&] { return read_and_tidy(path, normals); });
+}
+
+}  // namespace warpglass

@@ -1,0 +1,225 @@
+#include "compute/io/model/mtl.hpp"
+
+#include <assimp/material.h>
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "compute/core/errors.hpp"
+#include "compute/core/text.hpp"
+#include "compute/io/model/words.hpp"
+#include "compute/io/text_file.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr std::size_t largest_mtl_bytes = 100'000'000;
+
+Vec3 color_of(const aiMaterial& material, const char* key, unsigned type, unsigned index, float most) {
+  aiColor3D color;
+  material.Get(key, type, index, color);
+  return {clamped(color.r, 0.0F, most), clamped(color.g, 0.0F, most), clamped(color.b, 0.0F, most)};
+}
+
+/// Takes up to three numbers off the front of a texture's options.
+Vec3 take_numbers(std::string_view& words, Vec3 numbers) {
+  for (int i = 0; i < 3; ++i) {
+    std::string_view after = words;
+    if (const auto number = number_in<float>(take_word(after)); number && std::isfinite(*number)) {
+      numbers[i] = *number;
+      words = after;
+    }
+  }
+  return numbers;
+}
+
+}  // namespace
+
+MaterialLibrary::MaterialLibrary(const std::string& model_path, Model& model)
+    : model_path_(model_path), model_(model), files_(model_path, model) {}
+
+/// The names may be one with spaces in it, or several. A renamed model's file is often renamed with it.
+void MaterialLibrary::read(std::string_view names) {
+  if (const auto path = files_.find(std::string(names))) {
+    read_file(*path);
+    return;
+  }
+  const std::size_t before = definitions_.size();
+  std::vector<std::string> missing;
+  std::string_view rest = names;
+  for (std::string_view name = take_word(rest); !name.empty(); name = take_word(rest)) {
+    const auto path = files_.find(std::string(name));
+    path ? read_file(*path) : missing.push_back(std::string(name));
+  }
+  if (definitions_.size() == before) {
+    missing = {std::string(names)};
+    if (const auto path = files_.find(std::filesystem::path(model_path_).stem().string() + ".mtl")) {
+      read_file(*path);
+      missing.front() +=
+          fmt::format(" (for which {} was taken)", std::filesystem::path(*path).filename().string());
+    }
+  }
+  for (const std::string& name : missing) {
+    model_.note(fmt::format("the material file {} is missing", name));
+    lacks_a_file_ = true;
+  }
+}
+
+void MaterialLibrary::read_file(const std::string& path) {
+  const std::string text = read_text_lines(path, "a material file", largest_mtl_bytes);
+  Statements* statements = nullptr;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view words = take_line(rest);
+    const std::string keyword = lower_case(take_word(words));
+    if (keyword == "newmtl") {
+      statements = &definitions_[std::string(trimmed(words))];
+    } else if (statements != nullptr && !keyword.empty() && !keyword.starts_with('#')) {
+      (*statements)[keyword] = trimmed(words);
+    }
+  }
+}
+
+int MaterialLibrary::use(std::string_view name) {
+  return numbers_.try_emplace(std::string(name), unnamed + 1 + std::ssize(numbers_)).first->second;
+}
+
+std::string MaterialLibrary::text() {
+  used_.assign(numbers_.size() + 1, nullptr);
+  std::string text = fmt::format("newmtl {}\n", unnamed);
+  for (const auto& [name, number] : numbers_) {
+    text += fmt::format("newmtl {}\n", number);
+    auto found = definitions_.find(name);
+    if (found == definitions_.end()) {
+      found = std::find_if(
+          definitions_.begin(), definitions_.end(),
+          [wanted = lower_case(name)](const auto& each) { return lower_case(each.first) == wanted; });
+    }
+    if (found == definitions_.end()) {
+      if (!lacks_a_file_) {
+        model_.note(fmt::format("the material {} is missing", in_quotes(name)));
+      }
+      continue;
+    }
+    used_[number] = &found->second;
+    for (const auto& [keyword, values] : found->second) {
+      if (keyword == "kd" || keyword == "ks" || keyword == "ke") {
+        // One number stands for all three.
+        std::string_view words = values;
+        const Vec3 color = take_numbers(words, {-1, -1, -1});
+        if (color.x < 0) {
+          model_.note(fmt::format("ignored K{} of the material {}, which is not red, green and blue",
+                                  keyword[1], in_quotes(name)));
+        } else {
+          text += fmt::format("K{} {:f} {:f} {:f}\n", keyword[1], color.x, color.z < 0 ? color.x : color.y,
+                              color.z < 0 ? color.x : color.z);
+        }
+      }
+    }
+  }
+  return text;
+}
+
+TextureUse MaterialLibrary::texture(const Statements& statements, std::string_view keyword) {
+  const auto found = statements.find(keyword);
+  if (found == statements.end()) {
+    return {};
+  }
+  TextureUse use;
+  Vec3 scale{1, 1, 1};
+  Vec3 offset;
+  std::string_view words = found->second;
+  while (trimmed(words).starts_with('-')) {
+    const std::string option = lower_case(take_word(words));
+    if (option == "-s") {
+      scale = take_numbers(words, scale);
+    } else if (option == "-o") {
+      offset = take_numbers(words, offset);
+    } else if (option == "-t" || option == "-mm") {
+      take_numbers(words, {});
+    } else if (take_word(words) == "on" && option == "-clamp") {
+      use.wrap_u = use.wrap_v = Wrap::clamp;
+    }
+  }
+  std::string name(trimmed(words));
+  std::erase(name, '"');
+  use.image = name.empty() ? -1 : files_.image_from_file(name);
+  // OBJ counts v from the bottom.
+  use.to_u = {scale.x, 0, offset.x};
+  use.to_v = {0, scale.y, 1 - scale.y - offset.y};
+  return use;
+}
+
+/// A mask is a picture's alpha or, if it has none, its brightness.
+TextureUse MaterialLibrary::mask(const Statements& statements) {
+  const TextureUse use = texture(statements, "map_d");
+  const auto is_opaque = [](Rgba pixel) { return pixel.a == 255; };
+  if (use.image >= 0) {
+    std::vector<Rgba>& pixels = model_.images[use.image].pixels;
+    const bool is_also_color = use.image == texture(statements, "map_kd").image;
+    if (!is_also_color && std::all_of(pixels.begin(), pixels.end(), is_opaque)) {
+      std::for_each(pixels.begin(), pixels.end(), [](Rgba& pixel) { pixel.a = pixel.g; });
+    }
+  }
+  return use;
+}
+
+ModelMaterial MaterialLibrary::convert(const aiMaterial& from) {
+  const Statements* defined = used_.at(number_in<int>(from.GetName().C_Str()).value_or(unnamed));
+  if (defined == nullptr) {
+    return {};
+  }
+  const Statements& statements = *defined;
+  const auto number = [&](std::string_view keyword, float usual, float least, float most) {
+    const auto found = statements.find(keyword);
+    std::string_view words = found == statements.end() ? std::string_view() : found->second;
+    return clamped(take_numbers(words, {usual, 0, 0}).x, least, most);
+  };
+
+  ModelMaterial material{
+      .emission = color_of(from, AI_MATKEY_COLOR_EMISSIVE, 1e12F),
+      .metallic = number("pm", 0, 0, 1),
+      // Blinn and Phong's exponent is 2 / α² − 2, and α is the square of the roughness.
+      .roughness = number("pr", std::pow(2 / (number("ns", 10, 0, 1e9F) + 2), 0.25F), 0, 1),
+      .opacity = number("d", 1 - number("tr", 0, 0, 1), 0, 1),
+      .color_map = texture(statements, "map_kd"),
+      .emission_map = texture(statements, "map_ke"),
+      .normal_map = texture(statements, "norm"),
+      .opacity_map = mask(statements)};
+  const Vec3 specular = color_of(from, AI_MATKEY_COLOR_SPECULAR, 1);
+  material.color = statements.contains("kd") ? color_of(from, AI_MATKEY_COLOR_DIFFUSE, 1) : material.color;
+  if (material.color_map.image >= 0 && (!statements.contains("kd") || largest(material.color) == 0)) {
+    material.color = {1, 1, 1};
+  }
+  if (material.emission_map.image >= 0 && largest(material.emission) == 0) {
+    material.emission = {1, 1, 1};
+  }
+
+  const auto illumination = static_cast<int>(number("illum", 2, 0, 10));
+  material.is_matt = (largest(specular) == 0 || illumination < 2) && !statements.contains("pr") &&
+                     !statements.contains("pm");
+  const bool refracts = illumination == 6 || illumination == 7;
+  if ((refracts && largest(material.color) < 0.05F) ||
+      (material.opacity < 1 && (refracts || illumination == 4 || illumination == 9))) {
+    material.ior = number("ni", 1.5F, 0.1F, 10);
+    material.color = largest(material.color) < 0.05F ? Vec3{1, 1, 1} : material.color;
+    material.transmission = material.opacity < 1 ? 1 - std::exchange(material.opacity, 1) : 1;
+    material.is_solid = refracts;
+    material.is_matt = false;
+  } else if ((illumination == 3 || illumination == 5) && largest(specular) > 2 * largest(material.color)) {
+    material.color = specular;
+    material.metallic = 1;
+  } else if (material.opacity == 0) {
+    material.opacity = 1;  // some exporters have the meaning of d and Tr backwards
+    model_.note("drew a wholly transparent material as opaque");
+  }
+
+  for (const char* keyword :
+       {"bump", "map_bump", "disp", "map_ks", "map_ns", "map_pr", "map_pm", "refl", "decal"}) {
+    if (statements.contains(keyword)) {
+      model_.note(fmt::format("ignored the textures of the kind {}", keyword));
+    }
+  }
+  return material;
+}
+
+}  // namespace warpglass

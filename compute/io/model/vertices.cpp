@@ -1,0 +1,195 @@
+#include "compute/io/model/vertices.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "compute/core/parallel.hpp"
+
+namespace warpglass {
+namespace {
+
+std::uint64_t stirred(std::uint64_t state, Vec3 numbers) {
+  for (int axis = 0; axis < 3; ++axis) {
+    // Adding zero turns -0 into 0.
+    state =
+        (std::rotl(state, 23) ^ std::bit_cast<std::uint32_t>(numbers[axis] + 0.0F)) * 0x9e3779b97f4a7c15ULL;
+  }
+  return state;
+}
+
+/// For each of `count` things, the first that has the same key, which is an array of vectors.
+template <class KeyOf>
+std::vector<int> first_equals(std::size_t count, const KeyOf& key_of) {
+  const auto bits = static_cast<int>(std::bit_width(2 * count));
+  std::vector<int> table(std::size_t{1} << bits, -1);
+  std::vector<int> firsts(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto key = key_of(i);
+    std::size_t slot = std::accumulate(key.begin(), key.end(), std::uint64_t{1}, stirred) >> (64 - bits);
+    while (table[slot] >= 0 && key_of(table[slot]) != key) {
+      slot = (slot + 1) & (table.size() - 1);
+    }
+    firsts[i] = table[slot] = table[slot] >= 0 ? table[slot] : static_cast<int>(i);
+  }
+  return firsts;
+}
+
+void renumber(ModelMesh& mesh, const std::vector<int>& numbers) {
+  for (Vec3i& corners : mesh.triangles) {
+    corners = {numbers[corners.x], numbers[corners.y], numbers[corners.z]};
+  }
+}
+
+/// The corners at each place, as three times their triangle and then their number in it.
+struct Fans {
+  std::vector<int> starts;
+  std::vector<int> corners;
+
+  explicit Fans(const ModelMesh& mesh)
+      : starts(mesh.vertices.size() + 1), corners(3 * mesh.triangles.size()) {
+    const auto places = first_equals(mesh.vertices.size(),
+                                     [&](std::size_t i) { return std::array{mesh.vertices[i].position}; });
+    const auto place_of = [&](int corner) { return places[mesh.triangles[corner / 3][corner % 3]]; };
+    for (int corner = 0; corner < std::ssize(corners); ++corner) {
+      ++starts[place_of(corner)];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (auto corner = static_cast<int>(corners.size()); corner-- > 0;) {
+      corners[--starts[place_of(corner)]] = corner;
+    }
+  }
+
+  std::span<const int> at(std::int64_t place) const {
+    return std::span(corners).subspan(starts[place], starts[place + 1] - starts[place]);
+  }
+};
+
+/// Faces are weighted by their angles at the place, so that it does not matter how they were cut up.
+void smooth_fan(const ModelMesh& mesh, std::span<const int> fan, std::vector<Vec3>& normals) {
+  constexpr float crease_cosine = 0.77F;    // 40°
+  constexpr std::size_t most_faces = 1024;  // the work grows as their square
+  if (fan.size() > most_faces) {
+    return;
+  }
+  thread_local std::vector<std::pair<Vec3, float>> faces;
+  faces.clear();
+  for (const int corner : fan) {
+    const auto at = [&](int step) {
+      return mesh.vertices[mesh.triangles[corner / 3][(corner + step) % 3]].position.as<double>();
+    };
+    const Vec3d area = cross(at(1) - at(0), at(2) - at(0));
+    faces.emplace_back(normalized(area).as<float>(),
+                       std::atan2(length(area), dot(at(1) - at(0), at(2) - at(0))));
+  }
+  for (std::size_t i = 0; i < fan.size(); ++i) {
+    Vec3 sum;
+    for (const auto& [normal, angle] : faces) {
+      sum += (dot(normal, faces[i].first) > crease_cosine ? angle : 0) * normal;
+    }
+    normals[fan[i]] = normalized(sum);
+  }
+}
+
+}  // namespace
+
+void keep_vertices(ModelMesh& mesh, const std::vector<bool>& kept) {
+  std::vector<int> numbers(kept.size());
+  int count = 0;
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if (kept[i]) {
+      mesh.vertices[count] = mesh.vertices[i];
+      if (!mesh.colors.empty()) {
+        mesh.colors[count] = mesh.colors[i];
+      }
+      numbers[i] = count++;
+    }
+  }
+  mesh.vertices.resize(count);
+  mesh.vertices.shrink_to_fit();
+  mesh.colors.resize(mesh.colors.empty() ? 0 : count);
+  renumber(mesh, numbers);
+}
+
+void merge_equal_vertices(ModelMesh& mesh) {
+  const auto firsts = first_equals(mesh.vertices.size(), [&](std::size_t i) {
+    const ModelVertex& vertex = mesh.vertices[i];
+    return std::array{vertex.position, vertex.normal, Vec3{vertex.u, vertex.v, 0},
+                      mesh.colors.empty() ? Vec3{} : mesh.colors[i]};
+  });
+  renumber(mesh, firsts);
+  std::vector<bool> kept(firsts.size());
+  for (const int first : firsts) {
+    kept[first] = true;
+  }
+  keep_vertices(mesh, kept);
+}
+
+void smooth_normals(ModelMesh& mesh) {
+  const Fans fans(mesh);
+  std::vector<Vec3> normals(fans.corners.size());
+  parallel_for(std::ssize(mesh.vertices), 4096, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t place = begin; place < end; ++place) {
+      smooth_fan(mesh, fans.at(place), normals);
+    }
+  });
+
+  // A vertex on a crease is split, into a chain of copies.
+  constexpr int unused = -2;
+  constexpr int last = -1;
+  std::vector<int> next(mesh.vertices.size(), unused);
+  for (std::size_t corner = 0; corner < normals.size(); ++corner) {
+    int& vertex = mesh.triangles[corner / 3][static_cast<int>(corner % 3)];
+    while (next[vertex] != unused && mesh.vertices[vertex].normal != normals[corner]) {
+      if (next[vertex] == last) {
+        next[vertex] = static_cast<int>(next.size());
+        next.push_back(unused);
+        mesh.vertices.push_back(mesh.vertices[vertex]);
+        if (!mesh.colors.empty()) {
+          mesh.colors.push_back(mesh.colors[vertex]);
+        }
+      }
+      vertex = next[vertex];
+    }
+    mesh.vertices[vertex].normal = normals[corner];
+    next[vertex] = std::max(next[vertex], last);
+  }
+}
+
+void add_polygon(ModelMesh& mesh, std::span<const int> corners) {
+  if (corners.size() == 3) {
+    mesh.triangles.push_back({corners[0], corners[1], corners[2]});
+    return;
+  }
+  const auto at = [&](int vertex) { return mesh.vertices[vertex].position.as<double>(); };
+  Vec3d facing;
+  for (std::size_t i = 2; i < corners.size(); ++i) {
+    facing += cross(at(corners[i - 1]) - at(corners[0]), at(corners[i]) - at(corners[0]));
+  }
+  const auto turn = [&](int a, int b, int c) { return dot(cross(at(b) - at(a), at(c) - at(a)), facing); };
+
+  // Ears are clipped one by one. An outline that crosses itself may have none, and then any corner goes.
+  std::vector<int> ring(corners.begin(), corners.end());
+  std::size_t tip = 1;
+  std::size_t tries_left = 8 * ring.size();
+  while (ring.size() >= 3) {
+    tip %= ring.size();
+    const Vec3i ear{ring[(tip + ring.size() - 1) % ring.size()], ring[tip], ring[(tip + 1) % ring.size()]};
+    const auto intrudes = [&](int other) {
+      return at(other) != at(ear.x) && at(other) != at(ear.y) && at(other) != at(ear.z) &&
+             turn(ear.x, ear.y, other) >= 0 && turn(ear.y, ear.z, other) >= 0 &&
+             turn(ear.z, ear.x, other) >= 0;
+    };
+    if (tries_left == 0 ||
+        (turn(ear.x, ear.y, ear.z) > 0 && std::none_of(ring.begin(), ring.end(), intrudes))) {
+      mesh.triangles.push_back(ear);
+      ring.erase(ring.begin() + static_cast<std::ptrdiff_t>(tip));
+      tip += 1;  // going round, rather than fanning out, avoids slivers
+    } else {
+      --tries_left;
+      ++tip;
+    }
+  }
+}
+
+}  // namespace warpglass
