@@ -54,7 +54,7 @@ struct Surface {
   }
 };
 
-/// Follows rays through a world, and counts them.
+/// Follows rays through a world of a few spheres and planes, and counts them. paths.hpp does the rest.
 class Tracer {
  public:
   WG_HOST_DEVICE explicit Tracer(const World& world) : world_(world) {}

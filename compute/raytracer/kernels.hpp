@@ -4,6 +4,7 @@
 #include "compute/core/launch.hpp"
 #include "compute/core/pixel_sweep.hpp"
 #include "compute/raytracer/integrators.hpp"
+#include "compute/raytracer/tone_map.hpp"
 
 namespace warpglass::raytracer {
 
@@ -11,6 +12,18 @@ namespace warpglass::raytracer {
 struct alignas(16) Pixel {
   Vec3 mean;
   float deviations = 0;
+
+  WG_HOST_DEVICE void add(Vec3 radiance, int samples_before) {
+    const Vec3 surprise = radiance - mean;
+    mean += surprise / static_cast<float>(samples_before + 1);
+    deviations += luminance(surprise) * luminance(radiance - mean);
+  }
+
+  /// Of the mean luminance, were the samples independent.
+  WG_HOST_DEVICE float variance(int samples) const {
+    const auto count = static_cast<float>(samples);
+    return samples > 1 ? deviations / (count * (count - 1)) : 0;
+  }
 };
 
 struct Film {
@@ -66,14 +79,11 @@ struct TraceSamples {
       }
       rays += tracer.rays();
 
-      const Vec3 surprise = radiance - pixel.mean;
-      pixel.mean += surprise / static_cast<float>(sample + 1);
-      pixel.deviations += luminance(surprise) * luminance(radiance - pixel.mean);
+      pixel.add(radiance, sample);
     }
     film.pixels[index] = pixel;
 
-    const auto count = static_cast<float>(end_sample);
-    return {{rays, end_sample > 1 ? pixel.deviations / (count * (count - 1)) : 0, luminance(pixel.mean)}};
+    return {{rays, pixel.variance(end_sample), luminance(pixel.mean)}};
   }
 };
 
@@ -96,10 +106,11 @@ struct DevelopFilm {
   float gain;
   bool is_light;  ///< Normals are data, and are shown as they are.
   PictureTarget target;
+  ToneMap tone_map = ToneMap::none;
 
   WG_HOST_DEVICE void operator()(int x, int y) const {
     const Pixel pixel = film.pixels[film.index(x, y)];
-    target.put(x, y, is_light ? encode_srgb(gain * pixel.mean) : pack(pixel.mean));
+    target.put(x, y, is_light ? encode_srgb(tone_mapped(gain * pixel.mean, tone_map)) : pack(pixel.mean));
   }
 };
 

@@ -9,14 +9,13 @@ Vec3d rotated(Vec3d vector, Vec3d axis, double angle) {
          (1 - std::cos(angle)) * dot(axis, vector) * axis;
 }
 
-/// Keeps the digits that can be seen from `distance` away, so that the form stays readable.
+}  // namespace
+
 void set_point(Scene& scene, const char* path, Vec3d point, double distance) {
   const double scale = std::pow(10.0, std::ceil(4 - std::log10(distance)));
   const auto rounded = [&](double value) { return std::round(value * scale) / scale + 0.0; };
   scene.set(path, Numbers{rounded(point.x), rounded(point.y), rounded(point.z)});
 }
-
-}  // namespace
 
 bool navigate(Scene& scene, const Gesture& gesture) {
   constexpr double radians_per_half_height = 1.5;

@@ -4,6 +4,9 @@
 
 namespace warpglass::raytracer {
 
+/// Keeps the digits that can be seen from `distance` away, so that the form stays readable.
+void set_point(Scene& scene, const char* path, Vec3d point, double distance);
+
 /// A drag orbits the point that the camera looks at, a secondary drag pans, and a zoom moves nearer.
 bool navigate(Scene& scene, const Gesture& gesture);
 

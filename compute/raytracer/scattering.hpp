@@ -8,7 +8,7 @@
 namespace warpglass::raytracer {
 
 struct Material {
-  enum class Kind : std::uint8_t { diffuse, metal, glass };
+  enum class Kind : std::uint8_t { diffuse, metal, glass, pbr };
 
   Kind kind = Kind::diffuse;
   Vec3 color{0.8F, 0.8F, 0.8F};
@@ -17,6 +17,26 @@ struct Material {
   float ior = 1;
   float checker_size = 0;
   Vec3 checker_color;
+
+  // glTF's metallic-roughness model.
+  float metallic = 0;
+  float transmission = 0;  ///< The share of what is not metal that is glass.
+  bool is_thin = false;
+  float opacity = 1;
+  float opacity_cutoff = 0;
+  float normal_scale = 1;
+
+  // Indices of textures, or -1.
+  int color_map = -1;
+  int emission_map = -1;
+  int metal_rough_map = -1;
+  int normal_map = -1;
+  int opacity_map = -1;
+
+  WG_HOST_DEVICE bool has_maps() const {
+    return (color_map & emission_map & metal_rough_map & normal_map) >= 0;
+  }
+  WG_HOST_DEVICE bool is_cutout() const { return opacity < 1 || opacity_map >= 0; }
 
   /// Below this GGX is too narrow for floats, and the metal is a mirror.
   WG_HOST_DEVICE bool is_rough_metal() const { return kind == Kind::metal && alpha > 1e-3F; }

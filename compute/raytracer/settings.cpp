@@ -1,6 +1,7 @@
 #include "compute/raytracer/settings.hpp"
 
-#include <algorithm>
+#include "compute/raytracer/layout.hpp"
+#include "compute/raytracer/options.hpp"
 
 namespace warpglass::raytracer {
 namespace {
@@ -8,6 +9,18 @@ namespace {
 Vec3 vector(const Entry& entry, const char* key) {
   return entry.vector(key).as<float>();
 }
+
+/// The default material follows the scene's own.
+Shape read_shape(const Entry& entry, std::size_t default_material) {
+  const auto named = entry.referent("material");
+  const auto material = static_cast<int>(named ? named->index() : default_material);
+  if (entry.text("shape") == "sphere") {
+    return {vector(entry, "center"), entry.real("radius"), {}, material};
+  }
+  return {vector(entry, "point"), 0, entry.direction("normal").as<float>(), material};
+}
+
+}  // namespace
 
 Camera read_camera(const Entry& entry) {
   const Vec3d forward = entry.vector("look_at") - entry.vector("position");
@@ -29,24 +42,19 @@ Material read_material(const Entry& entry) {
           square(entry.real("roughness")),
           entry.real("ior"),
           kind == Material::Kind::diffuse ? entry.real("checker_size") : 0,
-          vector(entry, "checker_color")};
+          vector(entry, "checker_color"),
+          entry.real("metallic"),
+          kind == Material::Kind::pbr ? entry.real("transmission") : 0};
 }
 
-/// The default material follows the scene's own.
-Shape read_shape(const Entry& entry, std::size_t default_material) {
-  const auto named = entry.referent("material");
-  const auto material = static_cast<int>(named ? named->index() : default_material);
-  if (entry.text("shape") == "sphere") {
-    return {vector(entry, "center"), entry.real("radius"), {}, material};
-  }
-  return {vector(entry, "point"), 0, entry.direction("normal").as<float>(), material};
+Environment read_gradient(const Entry& environment) {
+  return {vector(environment, "radiance"),
+          vector(environment, environment.text("kind") == "sky" ? "horizon" : "radiance")};
 }
-
-}  // namespace
 
 Settings read_settings(const Scene& scene) {
   const Entry render = scene.entry("render");
-  const Entry sky = scene.entry("environment");
+
   Settings settings{.width = scene.entry("image").integer("width"),
                     .height = scene.entry("image").integer("height"),
                     .camera = read_camera(scene.entry("camera")),
@@ -56,8 +64,7 @@ Settings read_settings(const Scene& scene) {
                     .gain = std::exp2(render.real("exposure"))};
   settings.world = {
       .geometry = {.march_steps = render.text("geometry") == "marched" ? render.integer("march_steps") : 0},
-      .environment = {vector(sky, "radiance"),
-                      vector(sky, sky.text("kind") == "sky" ? "horizon" : "radiance")},
+      .environment = read_gradient(scene.entry("environment")),
       .max_bounces = render.integer("max_bounces"),
       .ambient = render.real("ambient")};
 
@@ -65,26 +72,38 @@ Settings read_settings(const Scene& scene) {
     settings.materials.push_back(read_material(entry));
   }
   for (const Entry& entry : scene.entries("object")) {
-    settings.shapes.push_back(read_shape(entry, settings.materials.size()));
+    if (entry.text("shape") == "sphere" || entry.text("shape") == "plane") {
+      settings.shapes.push_back(read_shape(entry, settings.materials.size()));
+    }
   }
   settings.materials.emplace_back();
   for (const Entry& entry : scene.entries("light")) {
-    settings.lights.push_back({vector(entry, "position"), vector(entry, "intensity")});
+    if (entry.text("kind") == "point") {
+      settings.lights.push_back({vector(entry, "position"), vector(entry, "intensity")});
+    }
   }
   return settings;
 }
 
 std::vector<Problem> check(const Scene& scene) {
-  const Settings settings = read_settings(scene);
-  const Environment& sky = settings.world.environment;
-  const bool glows = std::any_of(settings.materials.begin(), settings.materials.end(),
-                                 [](const Material& material) { return largest(material.emission) > 0; });
-  if (settings.integrator != Integrator::normals && !glows && settings.lights.empty() &&
-      largest(sky.zenith + sky.horizon) == 0) {
-    return {
-        scene.entry("environment").problem("radiance", "nothing gives off light, so the picture is black")};
+  const Options options = read_options(scene);
+  Census census = take_census(scene);
+  const Entry environment = scene.entry("environment");
+  const Environment& gradient = options.sky.gradient;
+  if (options.integrator != Integrator::normals && !census.glows && options.lamps.empty() &&
+      !options.panorama && largest(gradient.zenith + gradient.horizon) == 0) {
+    census.notes.push_back(
+        environment.problem("radiance", "nothing gives off light, so the picture is black"));
   }
-  return {};
+  if (options.panorama && options.panorama->had_bad_pixels) {
+    census.notes.push_back(
+        environment.problem("file", "some of its pixels are infinite or not numbers, and were replaced"));
+  }
+  if (options.panorama && std::abs(options.sky.width - 2 * options.sky.height) > 2) {
+    census.notes.push_back(environment.problem(
+        "file", "it is not twice as wide as it is high; it was stretched over longitude and latitude"));
+  }
+  return std::move(census.notes);
 }
 
 }  // namespace warpglass::raytracer

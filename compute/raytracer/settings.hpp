@@ -8,6 +8,7 @@
 
 namespace warpglass::raytracer {
 
+/// As much of a scene as `Tracer` knows: single spheres, planes and point lights.
 struct Settings {
   int width = 0;
   int height = 0;
@@ -22,7 +23,10 @@ struct Settings {
   std::vector<PointLight> lights;
 };
 
-/// Throws InputError if values conflict.
+// These throw InputError if values conflict.
+Camera read_camera(const Entry& entry);
+Material read_material(const Entry& entry);
+Environment read_gradient(const Entry& environment);
 Settings read_settings(const Scene& scene);
 std::vector<Problem> check(const Scene& scene);
 

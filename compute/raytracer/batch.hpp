@@ -1,0 +1,103 @@
+#pragma once
+
+#include "compute/core/pixel_sweep.hpp"
+#include "compute/raytracer/kernels.hpp"
+#include "compute/raytracer/whitted.hpp"
+
+namespace warpglass::raytracer {
+
+/// A thin lens.
+struct Lens {
+  float radius = 0;
+  float focus_distance = 1;
+};
+
+struct alignas(16) SampleResult {
+  Vec3 radiance;
+  float steps = 0;
+};
+
+/// Some samples of a region's pixels, in a row. A pixel's samples are neighbours, and pixels go down bands
+/// four rows high, so that a warp's rays start close together.
+struct Batch {
+  static constexpr int band = 4;
+
+  Film film;
+  Lens lens;
+  Region region;
+  int first_sample = 0;
+  int samples = 1;
+  bool jitter = false;
+  std::uint32_t seed = 0;
+  Integrator integrator = Integrator::path;
+  bool counts_steps = false;
+
+  struct Pixel {
+    int column;
+    int row;
+  };
+
+  WG_HOST_DEVICE int size() const { return region.width * region.height * samples; }
+
+  WG_HOST_DEVICE Pixel pixel(int place) const {
+    const int top = place / (band * region.width) * band;
+    const int rows = lesser(band, region.height - top);
+    const int along = place - top * region.width;
+    const int column = rows == band ? along / band : along / rows;
+    return {region.left + column, region.top + top + along - column * rows};
+  }
+
+  WG_HOST_DEVICE Sampler sampler(int sample) const {
+    const Pixel at = pixel(sample / samples);
+    return {seed, static_cast<std::uint32_t>(film.index(at.column, at.row)),
+            static_cast<std::uint32_t>(first_sample + sample % samples)};
+  }
+
+  WG_HOST_DEVICE Segment first_segment(int sample, const Sampler& numbers) const {
+    const Pixel at = pixel(sample / samples);
+    const Uniforms inside = jitter ? numbers.take(Sampler::pixel) : Uniforms{1U << 31, 1U << 31};
+    Ray ray = film.ray(static_cast<float>(at.column) + unit_float(inside.first),
+                       static_cast<float>(at.row) + unit_float(inside.second));
+    if (lens.radius > 0) {
+      const Uniforms on_lens = numbers.take(Sampler::lens);
+      const Vec3 disc =
+          on_circle(lens.radius * std::sqrt(unit_float(on_lens.first)), unit_float(on_lens.second), 0);
+      const Vec3 offset = disc.x * film.camera.right + disc.y * film.camera.up;
+      ray = {ray.origin + offset,
+             normalized((lens.focus_distance / dot(ray.direction, film.camera.forward)) * ray.direction -
+                        offset)};
+    }
+    return {ray.origin, endless, ray.direction};
+  }
+
+  WG_HOST_DEVICE static Path first_path(int sample, const Sampler& numbers) {
+    return {.roulette = unit_float(numbers.take(Sampler::roulette).first), .sample = sample};
+  }
+
+  /// `extend_path`, or its like for the other integrators.
+  template <Integrator which, class Connect>
+  WG_HOST_DEVICE static bool extend(const Scenery& scenery, const Sampler& numbers, Path& path,
+                                    Segment& segment, const Contact& contact, WaitingBranch* waiting,
+                                    Vec3& radiance, const Connect& connect) {
+    if constexpr (which == Integrator::path) {
+      return extend_path(scenery, numbers, path, segment, contact, radiance, connect);
+    } else if constexpr (which == Integrator::whitted) {
+      return extend_whitted(scenery, path, segment, contact, waiting, radiance, connect);
+    } else {
+      radiance = color_of_normal(scenery, segment, contact);
+      return false;
+    }
+  }
+};
+
+/// Calls `body` with the integrator as a constant.
+template <class Body>
+auto with_integrator(Integrator integrator, const Body& body) {
+  if (integrator == Integrator::path) {
+    return body(std::integral_constant<Integrator, Integrator::path>{});
+  }
+  return integrator == Integrator::whitted ? body(std::integral_constant<Integrator, Integrator::whitted>{})
+                                           : body(std::integral_constant<Integrator, Integrator::normals>{});
+}
+
+}  // namespace warpglass::raytracer

@@ -1,0 +1,108 @@
+#pragma once
+
+// A compressed BVH of eight children a node, after Ylitie, Karras and Laine (2017). Where theirs has a byte
+// of offsets for each child, this has one word of fixed places, so that a hit costs a single OR.
+
+#include <array>
+#include <cstdint>
+
+#include "compute/raytracer/segment.hpp"
+
+namespace warpglass::raytracer {
+
+inline constexpr int node_width = 8;
+inline constexpr int most_leaf_primitives = 3;
+inline constexpr int deepest_tree = 30;
+
+/// A child's bits in `Node::contents`: three for its primitives, and one in the top byte if it is a node.
+WG_HOST_DEVICE constexpr std::uint32_t child_bits(int slot) {
+  return 7U << (most_leaf_primitives * slot) | 1U << (24 + slot);
+}
+
+/// A slot's three bits say on which side of the centre its child lies, along x, y and z.
+struct alignas(16) Node {
+  Vec3 origin;
+  std::uint32_t contents;
+  std::uint32_t cells_xy;  ///< The grid's steps, as the upper halves of floats.
+  std::uint32_t cells_z_and_largest;
+  int first_child;
+  int first_primitive;
+
+  /// For each axis, the children's low planes and then their high ones, a byte each, in steps from the
+  /// origin.
+  struct alignas(16) Planes {
+    std::array<std::uint32_t, 2> low;
+    std::array<std::uint32_t, 2> high;
+  };
+  std::array<Planes, 3> planes;
+};
+static_assert(sizeof(Node) == 80);
+
+struct alignas(16) Primitive {
+  enum class Kind : int { triangle, sphere, placement };
+
+  Vec3 a;  ///< A sphere's centre, or a placement's low corner.
+  int index = 0;
+  Vec3 b;  ///< A sphere's radius is its x. A placement's high corner.
+  int owner = 0;
+  Vec3 c;
+  Kind kind = Kind::triangle;
+
+  WG_HOST_DEVICE Bounds<float> bounds() const {
+    if (kind == Kind::sphere) {
+      return Bounds<float>{a, a}.grown(b.x + 0x1p-22F * (b.x + largest(absolute(a))));
+    }
+    return kind == Kind::placement ? Bounds<float>{a, b} : Bounds<float>{a, a}.with(b).with(c);
+  }
+};
+
+struct Tree {
+  const Node* nodes = nullptr;  ///< Null if it is empty.
+  const Primitive* primitives = nullptr;
+};
+
+/// An instance of a mesh that has a tree of its own.
+struct alignas(16) Placement {
+  Affine<float> to_local;
+  Tree tree;
+};
+
+struct Forest {
+  Tree top;
+  const Placement* placements = nullptr;
+  bool is_mixed = false;  ///< Whether it holds more than opaque triangles.
+};
+
+WG_HOST_DEVICE inline float float_of_bits(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __uint_as_float(bits);
+#else
+  return __builtin_bit_cast(float, bits);
+#endif
+}
+
+WG_HOST_DEVICE inline std::uint32_t bits_of_float(float value) {
+#ifdef __CUDA_ARCH__
+  return __float_as_uint(value);
+#else
+  return __builtin_bit_cast(std::uint32_t, value);
+#endif
+}
+
+WG_HOST_DEVICE inline int bits_set(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return __builtin_popcount(bits);
+#endif
+}
+
+WG_HOST_DEVICE inline int highest_bit(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(static_cast<int>(bits));
+#else
+  return 31 - __builtin_clz(bits);
+#endif
+}
+
+}  // namespace warpglass::raytracer

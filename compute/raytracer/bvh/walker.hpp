@@ -1,0 +1,284 @@
+#pragma once
+
+// One ray's way through a Forest, in steps, so that a warp can keep its lanes in step and refill them.
+// A node is 80 bytes and about 200 instructions; a triangle is 48 bytes and about 50.
+
+#include "compute/raytracer/bvh/node.hpp"
+#include "compute/raytracer/scenery.hpp"
+
+#ifndef WG_POLICY
+#define WG_POLICY 0
+#endif
+namespace warpglass::raytracer {
+
+/// ab − cd with the right sign, and to the last place or so (Kahan).
+WG_HOST_DEVICE inline float difference_of_products(float a, float b, float c, float d) {
+#ifdef __CUDA_ARCH__
+  const float product = __fmul_rn(c, d);
+  return __fadd_rn(__fmaf_rn(a, b, -product), __fmaf_rn(-c, d, product));
+#else
+  return static_cast<float>(double{a} * b - double{c} * d);
+#endif
+}
+
+/// 32768 plus a byte of a word. Placing it in a float's digits is four times quicker than converting it.
+template <int byte>
+WG_HOST_DEVICE float biased_byte(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return __uint_as_float(__byte_perm(word, 0x47000000U, 0x7404 | byte << 4));
+#else
+  return float_of_bits(0x47000000U | (word >> 8 * byte & 0xffU) << 8);
+#endif
+}
+
+/// Whether a ray is in all three slabs at once, between 0 and `limit`.
+WG_HOST_DEVICE inline bool crosses(Vec3 enters, Vec3 leaves, float limit) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  // Floats that are not negative sort as their bits do, and Hopper compares three whole numbers at once.
+  const auto whole = [](float value) { return __float_as_int(value); };
+  return __vimax3_s32_relu(whole(enters.x), whole(enters.y), whole(enters.z)) <=
+         min(__vimin3_s32(whole(leaves.x), whole(leaves.y), whole(leaves.z)), whole(limit));
+#elif defined(__CUDA_ARCH__)
+  return fmaxf(fmaxf(enters.x, enters.y), fmaxf(enters.z, 0.0F)) <=
+         fminf(fminf(leaves.x, leaves.y), fminf(leaves.z, limit));
+#else
+  return greater(largest(enters), 0.0F) <= lesser(-largest(-leaves), limit);
+#endif
+}
+
+/// Siblings that a ray has yet to visit.
+struct alignas(8) NodeGroup {
+  int first;
+  std::uint32_t
+      bits;  ///< The top byte has those, nearest first. The lowest has all the slots that are nodes.
+};
+
+/// Room for both levels of a forest, and for what a ray keeps while it is inside a placement.
+using WalkStack = std::array<NodeGroup, 2 * deepest_tree + 4>;
+
+/// With `mixed` off it knows opaque triangles only. With `any` on it stops at the first thing that it meets.
+template <bool mixed, bool any>
+class Walker {
+ public:
+  Contact contact;
+
+  /// Returns whether there is anything to walk.
+  WG_HOST_DEVICE bool begin(const Scenery& scenery, const Forest& forest, const Segment& segment) {
+    contact = scenery.nearest_loose(segment);
+    segment_ = segment;
+    depth_ = 0;
+    floor_ = -1;
+    enter(forest.top, segment.origin, segment.direction);
+    return forest.top.nodes != nullptr && segment.limit > 0 && !(any && contact.found());
+  }
+
+  WG_HOST_DEVICE bool has_primitives() const { return pending_ != 0; }
+
+  /// Only while it has no primitives to test.
+  WG_HOST_DEVICE void visit_node(WalkStack& stack) {
+    const int bit = highest_bit(group_.bits);
+    group_.bits ^= 1U << bit;
+    const int slot = (bit - 24) ^ octant_;
+    const Node node = tree_.nodes[group_.first + bits_set(group_.bits & ((1U << slot) - 1))];
+    if (group_.bits >> 24 != 0) {
+      stack[depth_++] = group_;
+    }
+    const std::uint32_t hits = children_crossed(node) & node.contents;
+    group_ = {node.first_child, nearest_first(hits >> 24) << 24 | node.contents >> 24};
+    first_primitive_ = node.first_primitive;
+    contents_ = node.contents;
+    pending_ = hits & 0xffffffU;
+    ++contact.steps;
+  }
+
+  WG_HOST_DEVICE void test_primitive(const Scenery& scenery, const Forest& forest, WalkStack& stack) {
+    const std::uint32_t lowest_bit = pending_ & (0 - pending_);
+    pending_ ^= lowest_bit;
+    const Primitive primitive = tree_.primitives[first_primitive_ + bits_set(contents_ & (lowest_bit - 1))];
+    ++contact.steps;
+    if (!mixed || primitive.kind == Primitive::Kind::triangle) {
+      test_triangle(scenery, primitive);
+    } else if (primitive.kind == Primitive::Kind::sphere) {
+      const float distance = intersect({primitive.a, primitive.b.x}, {segment_.origin, segment_.direction},
+                                       primitive.index == segment_.from);
+      if (distance < contact.distance) {
+        record(distance, Contact::shape, primitive.index, {});
+      }
+    } else {
+      stack[depth_++] = group_;
+      stack[depth_++] = {first_primitive_, pending_};
+      stack[depth_++] = {0, contents_};
+      floor_ = depth_;
+      owner_ = primitive.owner;
+      const Placement& placement = forest.placements[primitive.index];
+      enter(placement.tree, placement.to_local.point(segment_.origin),
+            placement.to_local.vector(segment_.direction));
+    }
+  }
+
+  /// Finds the next thing to do. Returns false at the end.
+  WG_HOST_DEVICE bool go_on(const Forest& forest, const WalkStack& stack) {
+    if (any && contact.found()) {
+      return false;
+    }
+    if (mixed && is_between_groups() && depth_ == floor_) {
+      enter(forest.top, segment_.origin, segment_.direction);
+      floor_ = -1;
+      contents_ = stack[--depth_].bits;
+      first_primitive_ = stack[--depth_].first;
+      pending_ = stack[depth_].bits;
+      group_ = stack[--depth_];
+    }
+    if (is_between_groups()) {
+      if (depth_ == 0) {
+        return false;
+      }
+      group_ = stack[--depth_];
+    }
+    return true;
+  }
+
+  /// At most one node and one primitive.
+  WG_HOST_DEVICE bool step(const Scenery& scenery, const Forest& forest, WalkStack& stack) {
+    if (!has_primitives()) {
+      visit_node(stack);
+    }
+#if WG_POLICY == 0
+    if (has_primitives()) {
+      test_primitive(scenery, forest, stack);
+    }
+#elif WG_POLICY == 1
+    while (has_primitives() && !(any && contact.found())) {
+      test_primitive(scenery, forest, stack);
+    }
+#else
+#pragma unroll 1
+    for (int i = 0; i < 2 && has_primitives(); ++i) {
+      test_primitive(scenery, forest, stack);
+    }
+#endif
+    return go_on(forest, stack);
+  }
+
+ private:
+  WG_HOST_DEVICE bool is_between_groups() const { return pending_ == 0 && group_.bits >> 24 == 0; }
+
+  /// In a placement the direction keeps its scale, so that distances mean the same.
+  WG_HOST_DEVICE void enter(Tree tree, Vec3 origin, Vec3 direction) {
+    const Vec3 unit = mixed ? normalized(direction) : direction;
+    const Tangents across(unit);
+    const float least = mixed ? 1e-15F * largest(absolute(direction)) : 1e-15F;
+    const auto inverse = [&](float part) { return 1 / (std::abs(part) > least ? part : least); };
+    tree_ = tree;
+    origin_ = origin;
+    inverse_ = {inverse(direction.x), inverse(direction.y), inverse(direction.z)};
+    right_ = across.first;
+    up_ = across.second;
+    ahead_ = mixed ? direction / dot(direction, direction) : direction;
+    octant_ = (inverse_.x > 0 ? 1 : 0) | (inverse_.y > 0 ? 2 : 0) | (inverse_.z > 0 ? 4 : 0);
+    group_ = {0, 1U << 31};
+    pending_ = 0;
+  }
+
+  /// Moves each slot's bit to that slot XOR the octant.
+  WG_HOST_DEVICE std::uint32_t nearest_first(std::uint32_t slots) const {
+    slots = (slots & 0x55U) << (octant_ & 1) | (slots & 0xaaU) >> (octant_ & 1);
+    slots = (slots & 0x33U) << (octant_ & 2) | (slots & 0xccU) >> (octant_ & 2);
+    return (slots & 0x0fU) << (octant_ & 4) | (slots & 0xf0U) >> (octant_ & 4);
+  }
+
+  WG_HOST_DEVICE std::uint32_t children_crossed(const Node& node) const {
+    constexpr std::uint32_t upper = 0xffff0000U;
+    const Vec3 offset = node.origin - origin_;
+    const Vec3 step =
+        inverse_ * Vec3{float_of_bits(node.cells_xy & upper), float_of_bits(node.cells_xy << 16),
+                        float_of_bits(node.cells_z_and_largest & upper)};
+    // The boxes are widened by more than the rounding here and in the triangles' test, so no ray slips by.
+    const float slack = 0x1p-21F * (std::abs(offset.x) + std::abs(offset.y) + std::abs(offset.z)) +
+                        0x1p-6F * float_of_bits(node.cells_z_and_largest << 16);
+    const Vec3 middle = offset * inverse_ - 32768 * step;
+    const Vec3 early = middle - slack * absolute(inverse_);
+    const Vec3 late = middle + slack * absolute(inverse_);
+
+    std::uint32_t hits = 0;
+    WG_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      Vector3<std::uint32_t> near;
+      Vector3<std::uint32_t> far;
+      WG_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        near[axis] = inverse_[axis] > 0 ? node.planes[axis].low[half] : node.planes[axis].high[half];
+        far[axis] = inverse_[axis] > 0 ? node.planes[axis].high[half] : node.planes[axis].low[half];
+      }
+      const auto test = [&](auto byte) {
+        const Vec3 enters{biased_byte<byte>(near.x), biased_byte<byte>(near.y), biased_byte<byte>(near.z)};
+        const Vec3 leaves{biased_byte<byte>(far.x), biased_byte<byte>(far.y), biased_byte<byte>(far.z)};
+        if (crosses(enters * step + early, leaves * step + late, contact.distance)) {
+          hits |= child_bits(4 * half + byte);
+        }
+      };
+      test(std::integral_constant<int, 0>{});
+      test(std::integral_constant<int, 1>{});
+      test(std::integral_constant<int, 2>{});
+      test(std::integral_constant<int, 3>{});
+    }
+    return hits;
+  }
+
+  /// Watertight, as in Woop, Benthin and Wald (2013): each vertex is projected along the ray in the same way
+  /// for every triangle that has it, and then the side of each edge is decided exactly.
+  WG_HOST_DEVICE void test_triangle(const Scenery& scenery, const Primitive& triangle) {
+    const Vec3 a = triangle.a - origin_;
+    const Vec3 b = triangle.b - origin_;
+    const Vec3 c = triangle.c - origin_;
+    const Vec3 x{steady_dot(a, right_), steady_dot(b, right_), steady_dot(c, right_)};
+    const Vec3 y{steady_dot(a, up_), steady_dot(b, up_), steady_dot(c, up_)};
+    const Vec3 areas{difference_of_products(x.y, y.z, y.y, x.z), difference_of_products(x.z, y.x, y.z, x.x),
+                     difference_of_products(x.x, y.y, y.x, x.y)};
+    if ((std::fmin(std::fmin(areas.x, areas.y), areas.z) < 0) ==
+        (std::fmax(std::fmax(areas.x, areas.y), areas.z) > 0)) {
+      return;
+    }
+    const Vec3 weights = areas / (areas.x + areas.y + areas.z);
+    const float distance = dot(weights.x * a + weights.y * b + weights.z * c, ahead_);
+    const int owner = mixed && floor_ >= 0 ? owner_ : triangle.owner;
+    if (distance > 0 && distance < contact.distance &&
+        (!mixed || !scenery.has_cutouts ||
+         scenery.stops(segment_.direction, owner, triangle.index, weights.y, weights.z))) {
+      record(distance, owner, triangle.index, {weights.y, weights.z, 0});
+    }
+  }
+
+  WG_HOST_DEVICE void record(float distance, int owner, int index, Vec3 where) {
+    contact = {where, distance, owner, index, contact.steps};
+  }
+
+  Segment segment_;
+  Tree tree_;
+  Vec3 origin_;
+  Vec3 inverse_;
+  Vec3 right_;
+  Vec3 up_;
+  Vec3 ahead_;
+  int octant_ = 0;
+
+  NodeGroup group_{};
+  int first_primitive_ = 0;
+  std::uint32_t contents_ = 0;
+  std::uint32_t pending_ = 0;
+  int depth_ = 0;
+  int floor_ = -1;  ///< The depth at which it entered the placement that it is in.
+  int owner_ = 0;
+};
+
+template <bool mixed, bool any>
+WG_HOST_DEVICE Contact walk(const Scenery& scenery, const Forest& forest, const Segment& segment,
+                            WalkStack& stack) {
+  Walker<mixed, any> walker;
+  for (bool busy = walker.begin(scenery, forest, segment); busy;) {
+    busy = walker.step(scenery, forest, stack);
+  }
+  return walker.contact;
+}
+
+}  // namespace warpglass::raytracer

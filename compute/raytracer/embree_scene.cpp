@@ -1,0 +1,220 @@
+#include "compute/raytracer/embree_scene.hpp"
+
+#include <map>
+
+#include "compute/raytracer/bvh/node.hpp"
+
+namespace warpglass::raytracer {
+namespace {
+
+using GeometryOwner = Owner<RTCGeometryTy, rtcReleaseGeometry>;
+
+/// The top scene's geometries. Placements follow.
+enum GeometryId : std::uint8_t { triangles_id, spheres_id, first_placement_id };
+
+void check_embree(RTCDevice device) {
+  if (const RTCError error = rtcGetDeviceError(device); error != RTC_ERROR_NONE) {
+    throw RunError(error == RTC_ERROR_OUT_OF_MEMORY
+                       ? "Embree ran out of memory while it built the BVH."
+                       : "Embree could not build the BVH: error " + std::to_string(error));
+  }
+}
+
+void attach(RTCScene scene, const GeometryOwner& geometry, unsigned id) {
+  rtcCommitGeometry(geometry.get());
+  rtcAttachGeometryByID(scene, geometry.get(), id);
+}
+
+RTCRay embree_ray(const Segment& segment, float limit) {
+  const auto& [x, y, z] = segment.origin;
+  return {x, y, z, 0, segment.direction.x, segment.direction.y, segment.direction.z, 0, limit, ~0U, 0, 0};
+}
+
+}  // namespace
+
+/// Embree hands the context back to each callback. Rays are cast one at a time.
+struct EmbreeScene::Query {
+  RTCIntersectContext context;
+  const EmbreeScene* scene;
+  const Segment* segment;
+
+  Query(const EmbreeScene& owner, const Segment& ray) : context(), scene(&owner), segment(&ray) {
+    rtcInitIntersectContext(&context);
+    context.filter = owner.scenery_.has_cutouts ? skip_cutouts : nullptr;
+  }
+
+  static const Query& of(const RTCIntersectContext* context) {
+    return *reinterpret_cast<const Query*>(context);
+  }
+
+  float distance_to_sphere(unsigned primitive) const {
+    const Geometry& loose = scene->scenery_.loose;
+    const int index = loose.count + static_cast<int>(primitive);
+    return intersect(loose.shapes[index], {segment->origin, segment->direction}, index == segment->from);
+  }
+};
+
+EmbreeScene::EmbreeScene(const Layout& layout, const Scenery& scenery) : scenery_(scenery) {
+  if (layout.parts.empty() && layout.loose_shapes == std::ssize(layout.shapes)) {
+    return;
+  }
+  device_.reset(rtcNewDevice(nullptr));
+  check_embree(device_.get());
+  top_ = new_scene();
+
+  std::vector<const Part*> flattened;
+  std::map<const ModelMesh*, SceneOwner> shared;
+  for (const Part& part : layout.parts) {
+    const auto owner = static_cast<int>(&part - layout.parts.data());
+    first_triangle_of_owner_.push_back(static_cast<int>(owner_of_triangle_.size()));
+    if (!part.is_shared) {
+      flattened.push_back(&part);
+      owner_of_triangle_.insert(owner_of_triangle_.end(), part.mesh->triangles.size(), owner);
+      continue;
+    }
+    SceneOwner& mesh = shared[part.mesh];
+    if (!mesh) {
+      mesh = new_scene();
+      add_triangles(mesh.get(), {&part}, false);
+      rtcCommitScene(mesh.get());
+    }
+    add_placement(part, mesh.get(), first_placement_id + owner_of_placement_.size());
+    owner_of_placement_.push_back(owner);
+  }
+  add_triangles(top_.get(), flattened, true);
+  add_spheres(layout);
+  rtcCommitScene(top_.get());
+  check_embree(device_.get());
+}
+
+EmbreeScene::SceneOwner EmbreeScene::new_scene() const {
+  SceneOwner scene(rtcNewScene(device_.get()));
+  rtcSetSceneFlags(scene.get(), scenery_.has_cutouts
+                                    ? RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION
+                                    : RTC_SCENE_FLAG_ROBUST);
+  return scene;
+}
+
+void EmbreeScene::add_triangles(RTCScene scene, const std::vector<const Part*>& parts, bool in_world) const {
+  std::size_t vertex_count = 0;
+  std::size_t triangle_count = 0;
+  for (const Part* part : parts) {
+    vertex_count += part->mesh->vertices.size();
+    triangle_count += part->mesh->triangles.size();
+  }
+  if (triangle_count == 0) {
+    return;
+  }
+  const GeometryOwner geometry(rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE));
+  auto* vertices = static_cast<Vec3*>(rtcSetNewGeometryBuffer(geometry.get(), RTC_BUFFER_TYPE_VERTEX, 0,
+                                                              RTC_FORMAT_FLOAT3, sizeof(Vec3), vertex_count));
+  auto* triangles = static_cast<Vec3i*>(rtcSetNewGeometryBuffer(
+      geometry.get(), RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, sizeof(Vec3i), triangle_count));
+  check_embree(device_.get());
+  int first = 0;
+  for (const Part* part : parts) {
+    for (const Vec3i corners : part->mesh->triangles) {
+      *triangles++ = corners + Vec3i{first, first, first};
+    }
+    for (const ModelVertex& vertex : part->mesh->vertices) {
+      vertices[first++] = in_world ? part->to_world.point(vertex.position) : vertex.position;
+    }
+  }
+  attach(scene, geometry, triangles_id);
+}
+
+void EmbreeScene::add_spheres(const Layout& layout) {
+  if (layout.loose_shapes == std::ssize(layout.shapes)) {
+    return;
+  }
+  const GeometryOwner geometry(rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_USER));
+  rtcSetGeometryUserPrimitiveCount(geometry.get(), layout.shapes.size() - layout.loose_shapes);
+  rtcSetGeometryUserData(geometry.get(), this);
+  rtcSetGeometryBoundsFunction(geometry.get(), bound_sphere, nullptr);
+  rtcSetGeometryIntersectFunction(geometry.get(), meet_sphere);
+  rtcSetGeometryOccludedFunction(geometry.get(), shade_by_sphere);
+  attach(top_.get(), geometry, spheres_id);
+}
+
+void EmbreeScene::add_placement(const Part& part, RTCScene mesh, unsigned id) {
+  const GeometryOwner geometry(rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE));
+  rtcSetGeometryInstancedScene(geometry.get(), mesh);
+  rtcSetGeometryTransform(geometry.get(), 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &part.to_world);
+  attach(top_.get(), geometry, id);
+}
+
+std::pair<int, int> EmbreeScene::triangle_of(unsigned placement, unsigned primitive) const {
+  if (placement != RTC_INVALID_GEOMETRY_ID) {
+    return {owner_of_placement_[placement - first_placement_id], primitive};
+  }
+  const int owner = first_triangle_of_owner_.size() == 1 ? 0 : owner_of_triangle_[primitive];
+  return {owner, primitive - first_triangle_of_owner_[owner]};
+}
+
+void EmbreeScene::bound_sphere(const RTCBoundsFunctionArguments* arguments) {
+  const Geometry& loose = static_cast<const EmbreeScene*>(arguments->geometryUserPtr)->scenery_.loose;
+  const Shape& sphere = loose.shapes[loose.count + arguments->primID];
+  const auto [low, high] =
+      Primitive{.a = sphere.point, .b = {sphere.radius}, .kind = Primitive::Kind::sphere}.bounds();
+  *arguments->bounds_o = {low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
+}
+
+void EmbreeScene::meet_sphere(const RTCIntersectFunctionNArguments* arguments) {
+  RTCRayHit& found = *reinterpret_cast<RTCRayHit*>(arguments->rayhit);
+  if (const float distance = Query::of(arguments->context).distance_to_sphere(arguments->primID);
+      distance < found.ray.tfar) {
+    found.ray.tfar = distance;
+    found.hit = {.primID = arguments->primID, .geomID = spheres_id, .instID = {RTC_INVALID_GEOMETRY_ID}};
+  }
+}
+
+void EmbreeScene::shade_by_sphere(const RTCOccludedFunctionNArguments* arguments) {
+  RTCRay& ray = *reinterpret_cast<RTCRay*>(arguments->ray);
+  if (Query::of(arguments->context).distance_to_sphere(arguments->primID) < ray.tfar) {
+    ray.tfar = -no_hit;
+  }
+}
+
+void EmbreeScene::skip_cutouts(const RTCFilterFunctionNArguments* arguments) {
+  const Query& query = Query::of(arguments->context);
+  const RTCHit& hit = *reinterpret_cast<const RTCHit*>(arguments->hit);
+  const auto [owner, triangle] = query.scene->triangle_of(hit.instID[0], hit.primID);
+  if (!query.scene->scenery_.stops(query.segment->direction, owner, triangle, hit.u, hit.v)) {
+    *arguments->valid = 0;
+  }
+}
+
+void EmbreeScene::find_nearest(std::span<const Segment> segments, Contact* contacts) const {
+  for (const Segment& segment : segments) {
+    Contact& contact = *contacts++ = scenery_.nearest_loose(segment);
+    if (!top_) {
+      continue;
+    }
+    Query query(*this, segment);
+    RTCRayHit found{embree_ray(segment, contact.distance),
+                    {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
+    rtcIntersect1(top_.get(), &query.context, &found);
+    if (found.hit.geomID == spheres_id) {
+      contact = {
+          {}, found.ray.tfar, Contact::shape, scenery_.loose.count + static_cast<int>(found.hit.primID)};
+    } else if (found.hit.geomID != RTC_INVALID_GEOMETRY_ID) {
+      const auto [owner, triangle] = triangle_of(found.hit.instID[0], found.hit.primID);
+      contact = {{found.hit.u, found.hit.v, 0}, found.ray.tfar, owner, triangle};
+    }
+  }
+}
+
+bool EmbreeScene::is_blocked(const Segment& segment) const {
+  if (scenery_.nearest_loose(segment).found()) {
+    return true;
+  }
+  if (!top_ || !(segment.limit > 0)) {
+    return false;
+  }
+  Query query(*this, segment);
+  RTCRay ray = embree_ray(segment, segment.limit);
+  rtcOccluded1(top_.get(), &query.context, &ray);
+  return ray.tfar < 0;
+}
+
+}  // namespace warpglass::raytracer

@@ -1,0 +1,161 @@
+#include "compute/raytracer/engine.hpp"
+
+#include "compute/core/image_section.hpp"
+#include "compute/core/memory_check.hpp"
+#include "compute/raytracer/bvh/builder.hpp"
+
+namespace warpglass::raytracer {
+
+Engine::Engine(const Scene& scene, Queue& queue)
+    : queue_(queue),
+      options_(read_options(scene)),
+      loaded_(queue),
+      renderer_(Renderer::create(queue, loaded_.layout(), loaded_.scenery())) {
+  load_objects(scene);
+  load_options();
+}
+
+bool Engine::apply(const Scene& old, const Scene& scene) {
+  options_ = read_options(scene);
+  const bool reloads = options_.origin != layout().origin ||
+                       old.get("render.geometry") != scene.get("render.geometry") ||
+                       !old.has_same("material", scene) || !old.has_same("object", scene);
+  if (reloads) {
+    load_objects(scene);
+  }
+  load_options();
+  return reloads;
+}
+
+void Engine::load_objects(const Scene& scene) {
+  const Census census = take_census(scene);
+  require_memory(footprint_of(scene, census), scene, queue_.backend(), Replacing::yes);
+  renderer_->update(loaded_.set_layout(lay_out(scene, census, options_.origin)));
+}
+
+void Engine::load_options() {
+  loaded_.set_options(options_);
+  const std::int64_t all = std::int64_t{options_.width} * options_.height * options_.samples;
+  is_plain_ = suits_plain_tracer();
+  if (!is_plain_) {
+    capacity_ = renderer_->prepare(options_, all);
+    if (std::cmp_greater(capacity_, results_.size())) {
+      results_ = Buffer<SampleResult>(queue_, capacity_);
+    }
+    return;
+  }
+  capacity_ = std::int64_t{1} << 32;
+  std::vector<PointLight> lights(options_.lamps.size());
+  std::transform(options_.lamps.begin(), options_.lamps.end(), lights.begin(),
+                 [](const Lamp& lamp) { return PointLight{lamp.place, lamp.power}; });
+  if (lights != host_point_lights_) {
+    point_lights_ = Buffer<PointLight>(queue_, lights);
+    host_point_lights_ = std::move(lights);
+  }
+}
+
+/// A few shapes with no noise to converge are drawn quickest by `Tracer`, in one small kernel.
+bool Engine::suits_plain_tracer() const {
+  constexpr int most_shapes = 64;
+  const auto is_plain = [](const Material& material) {
+    return material.kind != Material::Kind::pbr &&
+           (material.kind != Material::Kind::glass || material.alpha == 0);
+  };
+  return options_.integrator != Integrator::path && options_.view != View::cost &&
+         options_.lens.radius == 0 && !options_.panorama && layout().models.empty() &&
+         layout().fields.empty() &&
+         (std::ssize(layout().shapes) <= most_shapes || options_.march_steps > 0) &&
+         std::all_of(layout().materials.begin(), layout().materials.end(), is_plain) &&
+         std::none_of(options_.lamps.begin(), options_.lamps.end(),
+                      [](const Lamp& lamp) { return lamp.is_sun; });
+}
+
+Batch Engine::batch_of(Region region) const {
+  return {.film = {options_.camera, options_.width, options_.height},
+          .region = region,
+          .seed = options_.seed,
+          .integrator = options_.integrator};
+}
+
+Totals Engine::trace(Pixel* pixels, float* costs, Region region, int first_sample, int samples) {
+  Batch batch = batch_of(region);
+  batch.film.pixels = pixels;
+  batch.lens = options_.lens;
+  batch.first_sample = first_sample;
+  batch.samples = samples;
+  batch.jitter = options_.samples > 1;
+  batch.counts_steps = costs != nullptr;
+  if (is_plain_) {
+    return trace_plainly(batch);
+  }
+  const double rays = renderer_->trace(batch, results_.data());
+  queue_.add_work({.name = "trace", .flops = rays * scenery().loose.flops_per_ray()});
+  const double bytes = 1.0 * sizeof(SampleResult) * batch.size() +
+                       (first_sample > 0 ? 2.0 : 1.0) * sizeof(Pixel) * static_cast<double>(region.pixels());
+  Totals totals = reduce(queue_, {"film", bytes}, {static_cast<int>(region.pixels())},
+                         AddSamples{batch, results_.data(), costs});
+  totals.sums[0] = rays;
+  return totals;
+}
+
+Totals Engine::trace_plainly(const Batch& batch) {
+  const Geometry geometry{scenery().loose.shapes, static_cast<int>(layout().shapes.size()),
+                          options_.march_steps};
+  const World world{geometry,
+                    scenery().materials,
+                    point_lights_.data(),
+                    point_lights_.count(),
+                    options_.sky.gradient,
+                    options_.max_bounces,
+                    options_.ambient};
+  const Region region = batch.region;
+  const double bytes =
+      (batch.first_sample > 0 ? 2.0 : 1.0) * sizeof(Pixel) * static_cast<double>(region.pixels());
+  const auto grain = static_cast<int>(std::clamp<std::int64_t>(region.pixels() / 256, 1, 256));
+  const Totals totals = with_integrator(batch.integrator, [&](auto which) {
+    return reduce(queue_, {.name = "trace", .bytes = bytes}, {region.width, region.height, grain},
+                  TraceSamples<which>{world, batch.film, region, batch.first_sample,
+                                      batch.first_sample + batch.samples, batch.jitter, batch.seed});
+  });
+  queue_.add_work({.name = "trace", .flops = totals.sums[0] * geometry.flops_per_ray()});
+  return totals;
+}
+
+void Engine::survey(Region region, Region covered, Guide* guides) {
+  const std::int64_t room = std::min<std::int64_t>(region.pixels(), queue_.on_gpu() ? 1 << 22 : 1 << 16);
+  if (std::cmp_greater(room, segments_.size())) {
+    segments_ = Buffer<Segment>(queue_, room);
+    contacts_ = Buffer<Contact>(queue_, room);
+  }
+  for (PixelSweep sweep(region.width, region.height); sweep.remaining() > 0;) {
+    const Region part = sweep.take(room);
+    const Batch batch = batch_of({region.left + part.left, region.top + part.top, part.width, part.height});
+    const double rays = batch.size();
+    launch(queue_, {"guides", sizeof(Segment) * rays}, {batch.size()}, AimAtCenters{batch, segments_.data()});
+    renderer_->cast(segments_.data(), contacts_.data(), batch.size(), options_.camera.position,
+                    Rays::coherent);
+    launch(queue_, {"guides", (sizeof(Segment) + sizeof(Contact) + sizeof(Guide)) * rays}, {batch.size()},
+           RecordGuides{scenery(), batch, segments_.data(), contacts_.data(), covered, guides});
+  }
+}
+
+/// The film and its guides; then the models, their trees and the lists of their parts.
+Footprint footprint_of(const Scene& scene, const Census& census) {
+  constexpr double result_bytes = sizeof(Pixel) + sizeof(Guide) + 10 * sizeof(float);
+  const bool denoises = scene.entry("render").text("denoise") != "off";
+  Footprint footprint = image_footprint(
+      scene, (denoises ? 3 : 1) * sizeof(Pixel) + sizeof(Guide) + sizeof(float), result_bytes);
+  const double lists = census.spheres * (sizeof(Shape) + sizeof(int) + sizeof(Vec3)) +
+                       census.parts * (sizeof(Instance) + sizeof(Placement)) +
+                       census.emitters * (sizeof(Emitter) + sizeof(std::uint32_t));
+  const double objects = census.model_bytes + census.primitives * BuiltTree::peak_bytes + lists;
+  if (objects > footprint.working_bytes) {
+    footprint.blame = census.largest;
+    footprint.advice = nullptr;
+  }
+  footprint.working_bytes += objects;
+  footprint.host_bytes += 2 * lists;
+  return footprint;
+}
+
+}  // namespace warpglass::raytracer
