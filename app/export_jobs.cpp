@@ -6,6 +6,7 @@
 #include <list>
 
 #include "app/video_encoder.hpp"
+#include "compute/io/exr.hpp"
 #include "compute/io/hdf5.hpp"
 #include "compute/io/png.hpp"
 #include "compute/io/run_files.hpp"
@@ -95,18 +96,35 @@ void film(const Run& shown, const ExportOptions& options, const ProgressReport& 
   report(1);
 }
 
+/// The run to export a frame from: the one on show or, for another size, one that is put in `again`.
+Run& finishedAtSize(Run& run, std::optional<Run>& again, QSize size, const ProgressReport& report) {
+  const Scene scene = resized(run.scene(), size);
+  Run& chosen = scene != run.scene() ? again.emplace(scene, run.queue().backend()) : run;
+  if (scene.type().resize != nullptr) {
+    advanceQuietly(chosen, all_steps, report);
+  }
+  return chosen;
+}
+
 }  // namespace
 
 void exportFrame(Run& run, const ExportOptions& options, const ProgressReport& report) {
   AtomicFile file(options.path.toStdString());
-  const Scene scene = resized(run.scene(), options.size);
   std::optional<Run> again;
-  if (scene != run.scene()) {
-    advanceQuietly(again.emplace(scene, run.queue().backend()), all_steps, report);
-  } else if (scene.type().resize != nullptr) {
-    advanceQuietly(run, all_steps, report);
+  const Run& finished = finishedAtSize(run, again, options.size, report);
+  write_png(file, picture(finished, options), scene_to_toml(finished.scene()));
+  report(1);
+  file.commit();
+}
+
+void exportLinearImage(Run& run, const ExportOptions& options, const ProgressReport& report) {
+  AtomicFile file(options.path.toStdString());
+  std::optional<Run> again;
+  const Results results = finishedAtSize(run, again, options.size, report).simulation().results();
+  if (results.images.empty()) {
+    file.fail("this simulation makes no picture of light");
   }
-  write_png(file, picture(again ? *again : run, options), scene_to_toml(scene));
+  write_exr(file, results.images.front(), results.datasets);
   report(1);
   file.commit();
 }

@@ -19,6 +19,7 @@ struct ExportOptions {
 
 /// The current frame. A picture whose pixels are the result is computed to its end at the new size.
 void exportFrame(Run& run, const ExportOptions& options, const ProgressReport& report);
+void exportLinearImage(Run& run, const ExportOptions& options, const ProgressReport& report);
 void exportData(Run& run, const ExportOptions& options, const ProgressReport& report);
 
 /// The run from its start or, for a still picture, its simulation's own film.

@@ -41,6 +41,19 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
   frameAction_->setIcon(glyphIcon(Glyph::picture));
   frameAction_->setIconText(tr("Export frame"));
 
+  QAction* linear =
+      addExport(tr("Open&EXR…"), "radiance",
+                {tr("Export as OpenEXR"),
+                 tr("The finished picture's linear radiance, with its depth, normals and albedo."),
+                 {"exr"},
+                 true},
+                onWorker(exportLinearImage));
+  const auto enableLinear = [&document, linear] {
+    linear->setEnabled(document.draft().type().has_linear_image);
+  };
+  connect(&document, &Document::changed, linear, enableLinear);
+  enableLinear();
+
   const QString filmNote =
       tr("A simulation in time is run again from its start. A still picture becomes a zoom or a turntable.");
   addExport(tr("Frame &Sequence…"), "sequence", {tr("Export numbered frames"), filmNote, {"png"}, true, true},

@@ -177,6 +177,7 @@ void MainWindow::createMenus(bool interop) {
                            tr("<h3>Warpglass %1</h3><p>GPU simulations that you can check and time.</p>"
                               "<p><b>Drag</b>, or the arrow keys: pan a picture, or orbit a 3D scene.<br>"
                               "<b>Shift-drag</b> or right-drag: pan a 3D scene.<br>"
+                              "<b>Click</b>: select an object of the ray tracer.<br>"
                               "<b>Wheel</b>, or + and −: zoom.<br>"
                               "<b>Shift-wheel</b>, or Page Up and Down: move a slice.</p>"
                               "<p>Free software under the GNU GPL, version 3 or later.</p>")
@@ -248,6 +249,14 @@ void MainWindow::connectWorker() {
 
   Worker* worker = worker_.get();
   connect(viewport_, &Viewport::hovered, worker, &Worker::inspect);
+  connect(viewport_, &Viewport::clicked, worker, &Worker::pick);
+  connect(worker, &Worker::picked, this, [this, statusLine](const QString& item) {
+    QDockWidget* dock = findChild<QDockWidget*>("parametersDock");
+    dock->show();
+    dock->raise();
+    form_->select(item.toStdString());
+    statusLine->showMessage(tr("Selected %1").arg(item), noticeMilliseconds);
+  });
   connect(resultPlot_, &ResultPlot::chosen, worker, &Worker::choosePlot);
   connect(worker, &Worker::inspected, viewport_, &Viewport::setReading);
   connect(worker, &Worker::plotted, resultPlot_, &ResultPlot::display);

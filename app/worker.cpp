@@ -90,6 +90,10 @@ void Worker::inspect(std::optional<PicturePoint> point) {
   request([&](Requests& requests) { requests.cursor = point; });
 }
 
+void Worker::pick(PicturePoint point) {
+  request([&](Requests& requests) { requests.orders.pick = point; });
+}
+
 void Worker::choosePlot(int index) {
   request([&](Requests& requests) { requests.plot = index; });
 }

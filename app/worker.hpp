@@ -56,6 +56,9 @@ class Worker : public QObject {
   void setRepeating(bool repeating);
   void allowInterop(bool allowed);
   void inspect(std::optional<PicturePoint> point);
+
+  /// Asks for `picked`.
+  void pick(PicturePoint point);
   void choosePlot(int index);
 
   /// While it is held it does no work, and it remembers whether it was running.
@@ -75,6 +78,9 @@ class Worker : public QObject {
   void frameShown(const warpglass::FrameTiming& timing);
   void plotted(const QStringList& titles, int chosen, const warpglass::Plot& plot);
   void inspected(const QString& reading);
+
+  /// The path of the item that was clicked, such as "object.2".
+  void picked(const QString& item);
   void limitsKnown(const warpglass::Limits& limits);
   void jobProgressed(double fraction);
 
@@ -100,6 +106,7 @@ class Worker : public QObject {
     struct Orders {
       std::optional<Scene> scene;
       std::optional<bool> running;
+      std::optional<PicturePoint> pick;
       bool restart = false;
       bool reset = false;
       bool redraw = false;

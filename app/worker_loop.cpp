@@ -73,6 +73,11 @@ void Worker::Loop::obey(Requests requests) {
     if (orders.reset || (stuck && !orders.scene && (orders.running == true || orders.steps > 0))) {
       rewind();
     }
+    if (const std::string item =
+            run_ && orders.pick && status_.error.isEmpty() ? run_->simulation().pick(*orders.pick) : "";
+        !item.empty()) {
+      emit worker_.picked(QString::fromStdString(item));
+    }
   });
   status_.running = orders.running.value_or(status_.running);
   if (run_ && orders.steps > 0) {

@@ -8,9 +8,11 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QSlider>
+#include <QTimer>
 #include <QToolButton>
 
 #include "compute/core/color.hpp"
+#include "widgets/code_editor.hpp"
 #include "widgets/plain_text.hpp"
 
 namespace warpglass {
@@ -66,6 +68,8 @@ FieldEditor::FieldEditor(const Parameter& parameter, QWidget* parent)
     addCheckBox(row);
   } else if (parameter.type == Type::choice || parameter.type == Type::reference) {
     addComboBox(row);
+  } else if (parameter.type == Type::code) {
+    addCodeEditor(row);
   } else {
     addLineEdit(row);
   }
@@ -124,6 +128,24 @@ void FieldEditor::addLineEdit(QHBoxLayout* row) {
   row->addWidget(lineEdit_, 1);
 }
 
+/// Code is applied whenever the typing pauses.
+void FieldEditor::addCodeEditor(QHBoxLayout* row) {
+  constexpr int linesShown = 7;
+  constexpr int pauseMilliseconds = 350;
+  codeEditor_ = new CodeEditor("//");
+  codeEditor_->setFixedHeight(linesShown * codeEditor_->fontMetrics().lineSpacing() + 12);
+  codeEditor_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
+  codeEditor_->setTabChangesFocus(true);
+  codeEditor_->installEventFilter(this);
+  errorLabel_->setFont(codeEditor_->font());  // so that the mark stands under its column
+  typingPause_ = new QTimer(this);
+  typingPause_->setSingleShot(true);
+  typingPause_->setInterval(pauseMilliseconds);
+  connect(codeEditor_, &QPlainTextEdit::textChanged, typingPause_, qOverload<>(&QTimer::start));
+  connect(typingPause_, &QTimer::timeout, this, &FieldEditor::commit);
+  row->addWidget(codeEditor_, 1);
+}
+
 void FieldEditor::addSlider(QHBoxLayout* row) {
   lineEdit_->setFixedWidth(fontMetrics().horizontalAdvance("-0.00000") + 14);
   slider_ = new QSlider(Qt::Horizontal);
@@ -158,6 +180,10 @@ void FieldEditor::chooseColor() {
 }
 
 void FieldEditor::commit() {
+  if (codeEditor_ != nullptr && codeEditor_->document()->isModified()) {
+    codeEditor_->document()->setModified(false);
+    emit edited(codeEditor_->toPlainText().toStdString(), false);
+  }
   if (lineEdit_ != nullptr && lineEdit_->isModified()) {
     lineEdit_->setModified(false);
     emit edited(value_from_text(parameter_, lineEdit_->text().toStdString()), false);
@@ -165,7 +191,7 @@ void FieldEditor::commit() {
 }
 
 void FieldEditor::setValue(const Value& value, const QStringList& names) {
-  value_ = value;
+  const bool isNew = std::exchange(value_, value) != value;
   const QString text = QString::fromStdString(display_text(parameter_, value));
   if (checkBox_ != nullptr) {
     checkBox_->setChecked(value == Value(true));
@@ -184,6 +210,11 @@ void FieldEditor::setValue(const Value& value, const QStringList& names) {
   if (lineEdit_ != nullptr && lineEdit_->text() != text) {
     lineEdit_->setText(text);
     lineEdit_->setCursorPosition(0);
+  }
+  if (codeEditor_ != nullptr && (isNew || !codeEditor_->document()->isModified()) &&
+      codeEditor_->toPlainText() != text) {
+    codeEditor_->setPlainText(text);
+    codeEditor_->document()->setModified(false);
   }
   if (slider_ != nullptr && !slider_->isSliderDown() && std::holds_alternative<double>(value)) {
     const QSignalBlocker quiet(slider_);
@@ -209,6 +240,10 @@ QString FieldEditor::error() const {
 }
 
 bool FieldEditor::eventFilter(QObject* watched, QEvent* event) {
+  if (watched == codeEditor_ && event->type() == QEvent::FocusOut) {
+    commit();
+  }
+
   // The wheel scrolls the form, unless the user has chosen this control.
   const bool strayWheel = event->type() == QEvent::Wheel && !static_cast<QWidget*>(watched)->hasFocus();
 

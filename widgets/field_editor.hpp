@@ -10,9 +10,12 @@ class QHBoxLayout;
 class QLabel;
 class QLineEdit;
 class QSlider;
+class QTimer;
 class QToolButton;
 
 namespace warpglass {
+
+class CodeEditor;
 
 /// The controls for one parameter, and a place for its error. Numbers are edited as text, so that they
 /// keep every digit and any exponent.
@@ -44,6 +47,7 @@ class FieldEditor : public QWidget {
   void addCheckBox(QHBoxLayout* row);
   void addComboBox(QHBoxLayout* row);
   void addLineEdit(QHBoxLayout* row);
+  void addCodeEditor(QHBoxLayout* row);
   void addSlider(QHBoxLayout* row);
   void addColorButton(QHBoxLayout* row);
   void addBrowseButton(QHBoxLayout* row);
@@ -54,6 +58,8 @@ class FieldEditor : public QWidget {
   QCheckBox* checkBox_ = nullptr;
   QComboBox* comboBox_ = nullptr;
   QLineEdit* lineEdit_ = nullptr;
+  CodeEditor* codeEditor_ = nullptr;
+  QTimer* typingPause_ = nullptr;
   QSlider* slider_ = nullptr;
   QToolButton* colorButton_ = nullptr;
   QLabel* errorLabel_;

@@ -4,6 +4,7 @@
 #include <QVBoxLayout>
 
 #include "compute/core/simulation.hpp"
+#include "compute/core/text.hpp"
 #include "widgets/field_editor.hpp"
 #include "widgets/section_form.hpp"
 
@@ -72,6 +73,29 @@ FieldEditor* ParameterForm::reveal(const std::string& path) {
     }
   }
   return nullptr;
+}
+
+void ParameterForm::select(const std::string& item) {
+  commit();
+  const auto firstField = [](const Entry& entry) {
+    return entry.path(entry.section().parameters.front().key);
+  };
+  for (const Section& section : scene_->type().sections) {
+    // The scene may have changed since the item was picked.
+    const auto index = item.starts_with(section.key + ".") ? parse_number(item.substr(section.key.size() + 1))
+                                                           : std::nullopt;
+    if (!index || *index >= static_cast<double>(scene_->count(section.key))) {
+      continue;
+    }
+    const Entry entry = scene_->entry(section.key, static_cast<std::size_t>(*index));
+    for (const Parameter& parameter : section.parameters) {
+      if (const auto other =
+              parameter.type == Type::reference ? entry.referent(parameter.key) : std::nullopt) {
+        reveal(firstField(*other));
+      }
+    }
+    reveal(firstField(entry));
+  }
 }
 
 void ParameterForm::commit() {

@@ -24,6 +24,9 @@ class ParameterForm : public QScrollArea {
   /// Brings the field with a dotted path into view, and returns it.
   FieldEditor* reveal(const std::string& path);
 
+  /// Shows the fields of a list's item, such as "object.2", and of the items that it refers to.
+  void select(const std::string& item);
+
   /// Applies text that was typed but not yet entered.
   void commit();
 

@@ -103,7 +103,7 @@ QWidget* SectionForm::createItemList() {
 void SectionForm::addField(const Parameter& parameter, int labelWidth) {
   auto* editor = new FieldEditor(parameter);
   QLabel* label = plainLabel(QString::fromStdString(parameter.label));
-  label->setFixedSize(labelWidth, editor->sizeHint().height());
+  label->setFixedSize(labelWidth, std::min(editor->sizeHint().height(), 2 * fontMetrics().height()));
   label->setBuddy(editor);
 
   const QString effect = section_.live || parameter.live ? tr("Applies at once.") : tr("Restarts the run.");

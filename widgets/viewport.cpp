@@ -12,6 +12,7 @@ namespace {
 
 constexpr double zoomPerNotch = 1.25;
 constexpr double keyStepPixels = 32;
+constexpr double clickSlopPixels = 3;
 
 }  // namespace
 
@@ -163,12 +164,15 @@ void Viewport::drag(Gesture::Kind kind, QPointF from, QPointF to) {
 }
 
 void Viewport::mousePressEvent(QMouseEvent* event) {
+  dragging_ = false;
   lastMouse_ = event->position();
   emit gestureFinished();
 }
 
 void Viewport::mouseMoveEvent(QMouseEvent* event) {
-  if (event->buttons() != Qt::NoButton) {
+  // A hand that shakes during a click must not move the view.
+  dragging_ = dragging_ || (event->position() - lastMouse_).manhattanLength() > clickSlopPixels;
+  if (event->buttons() != Qt::NoButton && dragging_) {
     const bool primary =
         event->buttons() == Qt::LeftButton && !event->modifiers().testFlag(Qt::ShiftModifier);
     drag(primary ? Gesture::Kind::drag : Gesture::Kind::secondary_drag, lastMouse_, event->position());
@@ -177,8 +181,11 @@ void Viewport::mouseMoveEvent(QMouseEvent* event) {
   emit hovered(picturePoint(event->position()));
 }
 
-void Viewport::mouseReleaseEvent(QMouseEvent* /*event*/) {
+void Viewport::mouseReleaseEvent(QMouseEvent* event) {
   emit gestureFinished();
+  if (event->button() == Qt::LeftButton && !dragging_) {
+    emit clicked(picturePoint(event->position()));
+  }
 }
 
 void Viewport::wheelEvent(QWheelEvent* event) {

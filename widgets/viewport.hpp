@@ -38,6 +38,9 @@ class Viewport : public QOpenGLWidget {
   void hovered(std::optional<warpglass::PicturePoint> point);
   void gestureFinished();
 
+  /// The left button went down and up again without dragging.
+  void clicked(warpglass::PicturePoint point);
+
  protected:
   void initializeGL() override;
   void paintGL() override;
@@ -68,6 +71,7 @@ class Viewport : public QOpenGLWidget {
   FrameNotes notes_;
   QString reading_;
   QPointF lastMouse_;
+  bool dragging_ = false;
   PicturePoint viewCenter_;
   double viewZoom_ = 1;
 };
