@@ -133,7 +133,7 @@ QToolBar* LabView::createToolBar(QAction* leave) {
   QAction* measureOne =
       addTool(*toolBar, "measure", tr("Measure"), tr("Run and time what is chosen"), Qt::Key_F5);
   QAction* measureAll =
-      addTool(*toolBar, "measureAll", tr("All cases"), tr("Measure all five cases"), tr("Shift+F5"));
+      addTool(*toolBar, "measureAll", tr("All cases"), tr("Measure all the cases"), tr("Shift+F5"));
   stop_ = addTool(*toolBar, "stop", tr("Stop"), tr("Stop measuring"), Qt::Key_Escape);
   cold_ = addTool(*toolBar, "cold", tr("Cold cache"), tr("Empty the cache before each sample"));
   quick_ = addTool(*toolBar, "quick", tr("Check only"),

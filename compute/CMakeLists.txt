@@ -32,7 +32,7 @@ endfunction()
 # What the lab shows of its rungs, and what it compiles while it runs.
 embed_sources(lab_sources.inc
   lab/cases/* lab/screen.cpp lab/apis/opencl_kernel.cpp */solver_c*.* fdtd/update.hpp cloth/stepper.cpp fractal/escape.hpp
-  raytracer/*.hpp raytracer/*.cu raytracer/*.cuh raytracer/bvh/walker.hpp raytracer/renderer_cpu.cpp
+  raytracer/*.hpp raytracer/*.cu raytracer/*.cuh raytracer/bvh/*.hpp raytracer/renderer_cpu.cpp
   ${PROJECT_SOURCE_DIR}/resources/lab/* ${PROJECT_SOURCE_DIR}/resources/kernels/*)
 
 # What a distance field's kernel includes.

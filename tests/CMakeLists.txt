@@ -1,12 +1,13 @@
 find_package(GTest REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-add_library(test_support OBJECT support/files.cpp support/scenes.cpp)
-target_link_libraries(test_support PUBLIC warpglass::compute GTest::gmock PRIVATE HDF5::HDF5)
+add_library(test_support OBJECT support/files.cpp support/models.cpp support/scenes.cpp)
+target_link_libraries(test_support PUBLIC warpglass::compute GTest::gmock PRIVATE HDF5::HDF5 PNG::PNG)
 warpglass_optimize_lightly(test_support)
 
 function(warpglass_test name folder)

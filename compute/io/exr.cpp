@@ -7,19 +7,26 @@
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
+#include <ImfThreading.h>
 
 #include <IexBaseExc.h>
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
 
+#include "compute/core/devices.hpp"
 #include "compute/core/errors.hpp"
 
 namespace warpglass {
 namespace {
 
+int library_threads() {
+  static const int threads = (Imf::setGlobalThreadCount(cpu_threads()), cpu_threads());
+  return threads;
+}
+
 LinearPicture read_channels(const std::string& path) {
-  Imf::InputFile file(path.c_str());
+  Imf::InputFile file(path.c_str(), library_threads());
   const Imath::Box2i window = file.header().dataWindow();
   require_picture_size(path, 1.0 * window.max.x - window.min.x + 1, 1.0 * window.max.y - window.min.y + 1);
   const Imf::ChannelList& channels = file.header().channels();
@@ -73,7 +80,7 @@ void write_exr(const AtomicFile& file, const LinearImage& image, const std::vect
   std::ofstream stream(file.temporary(), std::ios::binary);
   try {
     Imf::StdOFStream adapter(stream, file.target().c_str());
-    Imf::OutputFile output(adapter, header);
+    Imf::OutputFile output(adapter, header, library_threads());
     output.setFrameBuffer(frame);
     output.writePixels(static_cast<int>(shape[0]));
   } catch (const Iex::BaseExc& error) {

@@ -6,6 +6,7 @@
 #include "compute/lab/cases/cloth_force.hpp"
 #include "compute/lab/cases/fdtd_update.hpp"
 #include "compute/lab/cases/mandelbrot.hpp"
+#include "compute/lab/cases/path_tracer.hpp"
 #include "compute/lab/cases/sdf.hpp"
 #include "compute/lab/cases/spheres.hpp"
 
@@ -29,6 +30,9 @@ const std::vector<CaseType>& case_types() {
        spheres::measure},
       {"sdf", "Why is my CUDA ray marcher a hundred times slower than the same code as a fragment shader?",
        sdf::measure},
+      {"path-tracer",
+       "My path tracer is one large kernel. Would persistent threads or a wavefront be faster?",
+       path_tracer::measure},
   };
   return types;
 }

@@ -204,6 +204,18 @@ void EmbreeScene::find_nearest(std::span<const Segment> segments, Contact* conta
   }
 }
 
+void EmbreeScene::close_pinholes(std::span<const Segment> segments, Contact* contacts) const {
+  for (std::size_t i = 0; i < segments.size() && top_; ++i) {
+    Segment aside = segments[i];
+    const Tangents across(aside.direction);
+    aside.direction += 0x1.7p-20F * across.first + 0x1p-20F * across.second;
+    aside.limit = 0.999F * contacts[i].distance;
+    Contact contact;
+    find_nearest({&aside, 1}, &contact);
+    contacts[i] = contact.owner >= 0 ? contact : contacts[i];
+  }
+}
+
 bool EmbreeScene::is_blocked(const Segment& segment) const {
   if (scenery_.nearest_loose(segment).found()) {
     return true;

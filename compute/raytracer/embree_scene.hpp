@@ -10,13 +10,18 @@
 
 namespace warpglass::raytracer {
 
-/// A layout's BVH on the CPU. It is watertight, by Embree's robust mode.
+/// A layout's BVH on the CPU, in Embree's robust mode.
 class EmbreeScene {
  public:
   /// `scenery` is the same layout, and must stay where it is.
   EmbreeScene(const Layout& layout, const Scenery& scenery);
 
   void find_nearest(std::span<const Segment> segments, Contact* contacts) const;
+
+  /// Embree is watertight along edges, but a ray within rounding of a vertex can slip by. This casts a second
+  /// one a hair aside, and takes what that meets if it is clearly nearer.
+  void close_pinholes(std::span<const Segment> segments, Contact* contacts) const;
+
   bool is_blocked(const Segment& segment) const;
 
  private:

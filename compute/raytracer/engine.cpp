@@ -132,8 +132,7 @@ void Engine::survey(Region region, Region covered, Guide* guides) {
     const Batch batch = batch_of({region.left + part.left, region.top + part.top, part.width, part.height});
     const double rays = batch.size();
     launch(queue_, {"guides", sizeof(Segment) * rays}, {batch.size()}, AimAtCenters{batch, segments_.data()});
-    renderer_->cast(segments_.data(), contacts_.data(), batch.size(), options_.camera.position,
-                    Rays::coherent);
+    renderer_->cast(segments_.data(), contacts_.data(), batch.size(), options_.camera.position, Rays::aimed);
     launch(queue_, {"guides", (sizeof(Segment) + sizeof(Contact) + sizeof(Guide)) * rays}, {batch.size()},
            RecordGuides{scenery(), batch, segments_.data(), contacts_.data(), covered, guides});
   }

@@ -7,12 +7,38 @@ namespace warpglass::raytracer {
 inline constexpr int block_threads = 128;
 inline constexpr unsigned all_lanes = 0xffffffffU;
 
-/// Every lane calls this. Those in `takers` get consecutive numbers from a counter.
-__device__ inline int take_numbers(int* counter, unsigned takers) {
-  const unsigned lane = threadIdx.x % warp_lanes;
-  const int first = __shfl_sync(all_lanes, lane == 0 ? atomicAdd(counter, __popc(takers)) : 0, 0);
-  return first + __popc(takers & ((1U << lane) - 1));
-}
+/// A warp's share of the numbers from a counter. One address takes only about a billion additions a second,
+/// so a warp takes several refills' worth at once.
+class Supply {
+ public:
+  __device__ Supply(int* counter, int count) : counter_(counter), count_(count) {}
+
+  __device__ bool has_more() const { return next_ < count_; }
+
+  /// Every lane calls this. Those in `takers` get consecutive numbers, or the count if there are too few.
+  __device__ int take(unsigned takers) {
+#ifndef WG_CHUNK
+#define WG_CHUNK 32
+#endif
+    constexpr int at_once = WG_CHUNK;
+    const unsigned lane = threadIdx.x % warp_lanes;
+    const int rank = __popc(takers & ((1U << lane) - 1));
+    const int left = -next_ & (at_once - 1);
+    int number = next_ + rank;
+    next_ += __popc(takers);
+    if (__popc(takers) > left) {
+      const int fresh = __shfl_sync(all_lanes, lane == 0 ? atomicAdd(counter_, at_once) : 0, 0);
+      number = rank < left ? number : fresh + rank - left;
+      next_ = fresh + __popc(takers) - left;
+    }
+    return lesser(number, count_);
+  }
+
+ private:
+  int* counter_;
+  int count_;
+  int next_ = 0;
+};
 
 /// A thread for each item or, if they are `persistent`, no more threads than the GPU holds at once.
 template <class... Parameters, class... Arguments>

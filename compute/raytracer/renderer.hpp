@@ -8,8 +8,11 @@
 
 namespace warpglass::raytracer {
 
-/// Whether neighbouring rays go nearly the same way.
-enum class Rays : bool { scattered, coherent };
+enum class Rays : std::uint8_t {
+  scattered,
+  coherent,  ///< Neighbours go nearly the same way.
+  aimed,     ///< They are also in a pattern, with no jitter, so they may go exactly through vertices.
+};
 
 /// A back end's loops over rays. All arrays are in its memory.
 class Renderer {

@@ -51,10 +51,13 @@ class CpuRenderer final : public Renderer {
     return static_cast<double>(rays);
   }
 
-  void cast(const Segment* segments, Contact* contacts, int count, Vec3 eye, Rays /*rays*/) override {
+  void cast(const Segment* segments, Contact* contacts, int count, Vec3 eye, Rays rays) override {
     const auto scope = queue_.measure({"trace", 1.0 * (sizeof(Segment) + sizeof(Contact)) * count});
     parallel_for(count, task_rays, [&](std::int64_t begin, std::int64_t end) {
       embree_->find_nearest({segments + begin, segments + end}, contacts + begin);
+      if (rays == Rays::aimed) {
+        embree_->close_pinholes({segments + begin, segments + end}, contacts + begin);
+      }
       march({.segments = segments + begin,
              .contacts = contacts + begin,
              .count = static_cast<int>(end - begin)},
@@ -93,6 +96,9 @@ class CpuRenderer final : public Renderer {
                      [&](const Segment& segment) { return walk_and_count<false>(segment); });
     } else {
       embree_->find_nearest(std::span(task.segments).first(count), task.contacts.data());
+      if (!batch.jitter) {
+        embree_->close_pinholes(std::span(task.segments).first(count), task.contacts.data());
+      }
     }
     march({.segments = task.segments.data(), .contacts = task.contacts.data(), .count = count},
           batch.film.camera.position);

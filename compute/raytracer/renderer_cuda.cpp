@@ -126,9 +126,13 @@ class CudaRenderer final : public Renderer {
       return options.schedule;
     }
     // Measured by the lab's path-tracer case: the longer the walks, the more a wavefront gains.
-    constexpr std::size_t most_primitives_for_whole_paths = 1000;
-    return forest_.primitives() <= most_primitives_for_whole_paths ? Schedule::persistent
-                                                                   : Schedule::wavefront;
+    return forest_.primitives() == 0 ? Schedule::persistent : Schedule::wavefront;
+  }
+
+  /// In a tiny tree all walks are about as long, wherever they go.
+  Rays later_rays() const {
+    constexpr std::size_t most_for_even_walks = 100;
+    return forest_.primitives() <= most_for_even_walks ? Rays::coherent : Rays::scattered;
   }
 
   int* fresh_counter() {
@@ -175,7 +179,7 @@ class CudaRenderer final : public Renderer {
     double rays = 0;
     for (int bounces = 0; wave.count > 0; ++bounces) {
       cast(wave.segments, room_.contacts.data(), wave.count, eye,
-           bounces == 0 ? Rays::coherent : Rays::scattered);
+           bounces == 0 ? Rays::coherent : later_rays());
       const std::vector<int> counts = shade(batch, wave, room_.wave(bounces + 1, 0), results);
       rays += wave.count;
       // Slot by slot, so that a sample's light is always added in the same order.
@@ -185,8 +189,8 @@ class CudaRenderer final : public Renderer {
           march({.connections = connections, .count = count}, eye);
           int* next = fresh_counter();
           const auto scope = queue_.measure({"shadows", 1.0 * sizeof(Connection) * count});
-          add_unblocked_light(queue_, scene(), connections, count, results, batch.counts_steps,
-                              Rays::scattered, next);
+          add_unblocked_light(queue_, scene(), connections, count, results, batch.counts_steps, later_rays(),
+                              next);
           rays += count;
         }
       }

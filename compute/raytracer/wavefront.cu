@@ -13,7 +13,7 @@ namespace {
 #define WG_WALK 8
 #endif
 #ifndef WG_REFILL
-#define WG_REFILL 8
+#define WG_REFILL 10
 #endif
 #ifndef WG_SHADE
 #define WG_SHADE 4
@@ -89,17 +89,16 @@ __global__ void __launch_bounds__(block_threads, mixed ? 5 : WG_WALK)
   Walker<mixed, Source::any> walker;
   int ray = count;
   bool busy = false;
-  for (bool has_more = true;;) {
+  for (Supply supply(next, count);;) {
     const unsigned idle = __ballot_sync(all_lanes, !busy);
-    if (__popc(idle) >= (has_more ? idle_lanes_to_refill : warp_lanes)) {
+    if (__popc(idle) >= (supply.has_more() ? idle_lanes_to_refill : warp_lanes)) {
       if (!busy && ray < count) {
         source.finish(ray, walker.contact);
       }
-      if (!has_more) {
+      if (!supply.has_more()) {
         return;
       }
-      const int taken = take_numbers(next, idle);
-      has_more = __all_sync(all_lanes, taken < count);
+      const int taken = supply.take(idle);
       if (!busy) {
         ray = taken;
         busy = ray < count && walker.begin(scene.scenery, scene.forest, source.segment(ray));
@@ -113,7 +112,7 @@ __global__ void __launch_bounds__(block_threads, mixed ? 5 : WG_WALK)
 
 template <class Source>
 void walk_rays(Queue& queue, const GpuScene& scene, Source source, int count, Rays rays, int* next) {
-  const bool persistent = rays == Rays::scattered && scene.forest.top.nodes != nullptr;
+  const bool persistent = rays == Rays::scattered;
   const auto of_mixed = persistent ? walk_ray_after_ray<true, Source> : walk_one_ray<true, Source>;
   const auto of_triangles = persistent ? walk_ray_after_ray<false, Source> : walk_one_ray<false, Source>;
   launch_for(queue, scene.forest.is_mixed ? of_mixed : of_triangles, count, persistent, scene, source, count,

@@ -8,10 +8,10 @@ namespace warpglass::raytracer {
 namespace {
 
 #ifndef WG_MEGA
-#define WG_MEGA 4
+#define WG_MEGA 5
 #endif
 #ifndef WG_REGEN
-#define WG_REGEN 8
+#define WG_REGEN 4
 #endif
 /// Four blocks leave a thread 128 registers.
 constexpr int resident_blocks = WG_MEGA;
@@ -19,12 +19,18 @@ constexpr int resident_blocks = WG_MEGA;
 /// What the scene's BVH holds. Each has a kernel of its own, with only the code that it needs.
 enum class Contents : std::uint8_t { nothing, triangles, mixed };
 
+/// Every lane calls this, and those that are `busy` search. The votes keep the warp together.
 template <Contents contents, bool any>
-__device__ Contact search(const GpuScene& scene, const Segment& segment, WalkStack& stack) {
+__device__ Contact search(const GpuScene& scene, const Segment& segment, bool busy, WalkStack& stack) {
   if constexpr (contents == Contents::nothing) {
     return scene.scenery.nearest_loose(segment);
   } else {
-    return walk < contents == Contents::mixed, any > (scene.scenery, scene.forest, segment, stack);
+    Walker<contents == Contents::mixed, any> walker;
+    busy = busy && walker.begin(scene.scenery, scene.forest, segment);
+    while (__any_sync(all_lanes, busy)) {
+      busy = busy && walker.step(scene.scenery, scene.forest, stack);
+    }
+    return walker.contact;
   }
 }
 
@@ -35,16 +41,18 @@ struct Traveller {
   Path path;
   Vec3 radiance;
   unsigned rays = 0;
+  bool busy = false;
 
   __device__ void begin(const Batch& batch, int sample) {
     sampler = batch.sampler(sample);
     segment = batch.first_segment(sample, sampler);
     path = Batch::first_path(sample, sampler);
     radiance = {};
+    busy = true;
   }
 
-  /// Shadow rays wait until the shading is over, so that its registers are free. Returns whether it goes on.
-  __device__ bool bounce(const GpuScene& scene, SampleResult* results, WalkStack& stack) {
+  /// Every lane calls this. Shadow rays wait until the shading is over, so that its registers are free.
+  __device__ void bounce(const GpuScene& scene, SampleResult* results, WalkStack& stack) {
     union Waiting {
       __device__ Waiting() {}
       Connection connection;
@@ -58,21 +66,22 @@ struct Traveller {
       }
       latest = {shadow, light};
     };
-    const bool goes_on = extend_path(scene.scenery, sampler, path, segment,
-                                     search<contents, false>(scene, segment, stack), radiance, connect);
-    rays += 1 + connections;
-    while (connections-- > 0) {
-      if (!search<contents, true>(scene, latest.segment, stack).found()) {
+    const Contact contact = search<contents, false>(scene, segment, busy, stack);
+    const bool goes_on =
+        busy && extend_path(scene.scenery, sampler, path, segment, contact, radiance, connect);
+    rays += (busy ? 1 : 0) + connections;
+    for (; __any_sync(all_lanes, connections > 0); --connections) {
+      if (!search<contents, true>(scene, latest.segment, connections > 0, stack).found() && connections > 0) {
         radiance += latest.light;
       }
-      if (connections > 0) {
-        latest = others[connections - 1].connection;
+      if (connections > 1) {
+        latest = others[connections - 2].connection;
       }
     }
-    if (!goes_on) {
+    if (busy && !goes_on) {
       results[path.sample] = {radiance};
     }
-    return goes_on;
+    busy = goes_on;
   }
 
   /// Every lane calls this.
@@ -96,8 +105,9 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   Traveller<contents> traveller;
   if (const auto sample = static_cast<int>(blockIdx.x * block_threads + threadIdx.x); sample < batch.size()) {
     traveller.begin(batch, sample);
-    while (traveller.bounce(scene, results, stack)) {
-    }
+  }
+  while (__any_sync(all_lanes, traveller.busy)) {
+    traveller.bounce(scene, results, stack);
   }
   traveller.add_rays(rays);
 }
@@ -110,22 +120,16 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   constexpr int idle_lanes_to_refill = WG_REGEN;
   WalkStack stack;
   Traveller<contents> traveller;
-  bool busy = false;
-  for (bool has_more = true;;) {
-    const unsigned idle = __ballot_sync(all_lanes, !busy);
-    if (has_more && __popc(idle) >= idle_lanes_to_refill) {
-      const int sample = take_numbers(next, idle);
-      has_more = __all_sync(all_lanes, sample < batch.size());
-      if (!busy && sample < batch.size()) {
+  for (Supply supply(next, batch.size());;) {
+    const unsigned idle = __ballot_sync(all_lanes, !traveller.busy);
+    if (supply.has_more() && __popc(idle) >= idle_lanes_to_refill) {
+      if (const int sample = supply.take(idle); !traveller.busy && sample < batch.size()) {
         traveller.begin(batch, sample);
-        busy = true;
       }
     } else if (idle == all_lanes) {
       break;
     }
-    if (busy) {
-      busy = traveller.bounce(scene, results, stack);
-    }
+    traveller.bounce(scene, results, stack);
   }
   traveller.add_rays(rays);
 }

@@ -149,7 +149,8 @@ TEST_P(Cases, EveryRungThatCanRunHereGivesTheSameResult) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Lab, Cases,
-                         ::testing::Values("mandelbrot", "fdtd-update", "cloth-force", "spheres", "sdf"));
+                         ::testing::Values("mandelbrot", "fdtd-update", "cloth-force", "spheres", "sdf",
+                                           "path-tracer"));
 
 BACKEND_SUITE(Counting);
 

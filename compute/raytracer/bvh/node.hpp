@@ -1,7 +1,7 @@
 #pragma once
 
 // A compressed BVH of eight children a node, after Ylitie, Karras and Laine (2017). Where theirs has a byte
-// of offsets for each child, this has one word of fixed places, so that a hit costs a single OR.
+// of offsets for each child, this has one word of fixed places, so that a hit costs a single shift.
 
 #include <array>
 #include <cstdint>
@@ -14,10 +14,9 @@ inline constexpr int node_width = 8;
 inline constexpr int most_leaf_primitives = 3;
 inline constexpr int deepest_tree = 30;
 
-/// A child's bits in `Node::contents`: three for its primitives, and one in the top byte if it is a node.
-WG_HOST_DEVICE constexpr std::uint32_t child_bits(int slot) {
-  return 7U << (most_leaf_primitives * slot) | 1U << (24 + slot);
-}
+// `Node::contents` has four bits for each slot: three for its primitives, and the highest if it is a node.
+inline constexpr std::uint32_t node_bits = 0x88888888U;
+inline constexpr std::uint32_t primitive_bits = ~node_bits;
 
 /// A slot's three bits say on which side of the centre its child lies, along x, y and z.
 struct alignas(16) Node {
@@ -71,6 +70,10 @@ struct Forest {
   Tree top;
   const Placement* placements = nullptr;
   bool is_mixed = false;  ///< Whether it holds more than opaque triangles.
+
+  /// The bits of 65536.0F, whose top byte alone makes 32768. As a literal, nvcc would load an operand of its
+  /// own for each byte that joins it.
+  std::uint32_t bias_bits = 0x47800000U;
 };
 
 WG_HOST_DEVICE inline float float_of_bits(std::uint32_t bits) {

@@ -7,7 +7,7 @@
 #include "compute/raytracer/scenery.hpp"
 
 #ifndef WG_POLICY
-#define WG_POLICY 0
+#define WG_POLICY 2
 #endif
 namespace warpglass::raytracer {
 
@@ -21,28 +21,51 @@ WG_HOST_DEVICE inline float difference_of_products(float a, float b, float c, fl
 #endif
 }
 
-/// 32768 plus a byte of a word. Placing it in a float's digits is four times quicker than converting it.
-template <int byte>
-WG_HOST_DEVICE float biased_byte(std::uint32_t word) {
-#ifdef __CUDA_ARCH__
-  return __uint_as_float(__byte_perm(word, 0x47000000U, 0x7404 | byte << 4));
-#else
-  return float_of_bits(0x47000000U | (word >> 8 * byte & 0xffU) << 8);
+/// A node's 48 bytes must become floats, and no unit of a multiprocessor is quick at that. So each axis uses
+/// another.
+enum class Unpacking : std::uint8_t { permute, dot_product, convert };
+#ifndef WG_UNPACK
+#define WG_UNPACK 11
 #endif
+
+WG_HOST_DEVICE constexpr Unpacking unpacking_of(int axis) {
+  return static_cast<Unpacking>(axis == 0   ? WG_UNPACK / 100
+                                : axis == 1 ? WG_UNPACK / 10 % 10
+                                            : WG_UNPACK % 10);
 }
 
-/// Whether a ray is in all three slabs at once, between 0 and `limit`.
-WG_HOST_DEVICE inline bool crosses(Vec3 enters, Vec3 leaves, float limit) {
+/// What comes added to a byte, since it is only placed in a float's digits.
+WG_HOST_DEVICE constexpr float bias_of(int axis) {
+  return unpacking_of(axis) == Unpacking::permute
+             ? 32768
+             : (unpacking_of(axis) == Unpacking::dot_product ? 65536 : 0);
+}
+
+template <int axis, int byte>
+WG_HOST_DEVICE float biased_byte(std::uint32_t word, [[maybe_unused]] std::uint32_t bias_bits) {
+#ifdef __CUDA_ARCH__
+  if constexpr (unpacking_of(axis) == Unpacking::permute) {
+    return __uint_as_float(__byte_perm(word, bias_bits, 0x7404 | byte << 4));
+  } else if constexpr (unpacking_of(axis) == Unpacking::dot_product) {
+    return __uint_as_float(__dp4a(word, 128U << 8 * byte, bias_bits));
+  }
+#endif
+  return bias_of(axis) + static_cast<float>(static_cast<std::uint8_t>(word >> 8 * byte));
+}
+
+/// Negative if a ray is in all three slabs at once. Distances are shares of its limit, so that clamping them
+/// to the ray comes free with the multiply-add.
+WG_HOST_DEVICE inline float gap_between(Vec3 enters, Vec3 leaves) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   // Floats that are not negative sort as their bits do, and Hopper compares three whole numbers at once.
-  const auto whole = [](float value) { return __float_as_int(value); };
-  return __vimax3_s32_relu(whole(enters.x), whole(enters.y), whole(enters.z)) <=
-         min(__vimin3_s32(whole(leaves.x), whole(leaves.y), whole(leaves.z)), whole(limit));
+  const auto whole = [](float value) { return __float_as_int(__saturatef(value)); };
+  return __int_as_float(__vimax3_s32(whole(enters.x), whole(enters.y), whole(enters.z))) -
+         __int_as_float(__vimin3_s32(whole(leaves.x), whole(leaves.y), whole(leaves.z)));
 #elif defined(__CUDA_ARCH__)
-  return fmaxf(fmaxf(enters.x, enters.y), fmaxf(enters.z, 0.0F)) <=
-         fminf(fminf(leaves.x, leaves.y), fminf(leaves.z, limit));
+  return fmaxf(fmaxf(__saturatef(enters.x), enters.y), enters.z) -
+         fminf(fminf(__saturatef(leaves.x), leaves.y), leaves.z);
 #else
-  return greater(largest(enters), 0.0F) <= lesser(-largest(-leaves), limit);
+  return greater(largest(enters), 0.0F) - lesser(-largest(-leaves), 1.0F);
 #endif
 }
 
@@ -50,7 +73,7 @@ WG_HOST_DEVICE inline bool crosses(Vec3 enters, Vec3 leaves, float limit) {
 struct alignas(8) NodeGroup {
   int first;
   std::uint32_t
-      bits;  ///< The top byte has those, nearest first. The lowest has all the slots that are nodes.
+      bits;  ///< `node_bits` has those, nearest highest. Three below are all the slots that are nodes.
 };
 
 /// Room for both levels of a forest, and for what a ray keeps while it is inside a placement.
@@ -75,19 +98,19 @@ class Walker {
   WG_HOST_DEVICE bool has_primitives() const { return pending_ != 0; }
 
   /// Only while it has no primitives to test.
-  WG_HOST_DEVICE void visit_node(WalkStack& stack) {
-    const int bit = highest_bit(group_.bits);
+  WG_HOST_DEVICE void visit_node(const Forest& forest, WalkStack& stack) {
+    const int bit = highest_bit(group_.bits & node_bits);
     group_.bits ^= 1U << bit;
-    const int slot = (bit - 24) ^ octant_;
-    const Node node = tree_.nodes[group_.first + bits_set(group_.bits & ((1U << slot) - 1))];
-    if (group_.bits >> 24 != 0) {
+    const std::uint32_t earlier_slots = (1U << (bit ^ octant_ ^ 3)) - 1;
+    const Node node = tree_.nodes[group_.first + bits_set(group_.bits & earlier_slots & node_bits >> 3)];
+    if ((group_.bits & node_bits) != 0) {
       stack[depth_++] = group_;
     }
-    const std::uint32_t hits = children_crossed(node) & node.contents;
-    group_ = {node.first_child, nearest_first(hits >> 24) << 24 | node.contents >> 24};
+    const std::uint32_t hits = children_crossed(node, forest.bias_bits) & node.contents;
+    group_ = {node.first_child, (nearest_first(hits) & node_bits) | (node.contents & node_bits) >> 3};
     first_primitive_ = node.first_primitive;
-    contents_ = node.contents;
-    pending_ = hits & 0xffffffU;
+    contents_ = node.contents & primitive_bits;
+    pending_ = hits & primitive_bits;
     ++contact.steps;
   }
 
@@ -138,36 +161,25 @@ class Walker {
     return true;
   }
 
-  /// At most one node and one primitive.
+  /// At most one node and two primitives, so that no lane holds its warp up for long.
   WG_HOST_DEVICE bool step(const Scenery& scenery, const Forest& forest, WalkStack& stack) {
     if (!has_primitives()) {
-      visit_node(stack);
+      visit_node(forest, stack);
     }
-#if WG_POLICY == 0
-    if (has_primitives()) {
+    for (int tested = 0; tested < WG_POLICY && has_primitives(); ++tested) {
       test_primitive(scenery, forest, stack);
     }
-#elif WG_POLICY == 1
-    while (has_primitives() && !(any && contact.found())) {
-      test_primitive(scenery, forest, stack);
-    }
-#else
-#pragma unroll 1
-    for (int i = 0; i < 2 && has_primitives(); ++i) {
-      test_primitive(scenery, forest, stack);
-    }
-#endif
     return go_on(forest, stack);
   }
 
  private:
-  WG_HOST_DEVICE bool is_between_groups() const { return pending_ == 0 && group_.bits >> 24 == 0; }
+  WG_HOST_DEVICE bool is_between_groups() const { return pending_ == 0 && (group_.bits & node_bits) == 0; }
 
   /// In a placement the direction keeps its scale, so that distances mean the same.
   WG_HOST_DEVICE void enter(Tree tree, Vec3 origin, Vec3 direction) {
     const Vec3 unit = mixed ? normalized(direction) : direction;
     const Tangents across(unit);
-    const float least = mixed ? 1e-15F * largest(absolute(direction)) : 1e-15F;
+    const float least = mixed ? 1e-10F * largest(absolute(direction)) : 1e-10F;
     const auto inverse = [&](float part) { return 1 / (std::abs(part) > least ? part : least); };
     tree_ = tree;
     origin_ = origin;
@@ -175,34 +187,39 @@ class Walker {
     right_ = across.first;
     up_ = across.second;
     ahead_ = mixed ? direction / dot(direction, direction) : direction;
-    octant_ = (inverse_.x > 0 ? 1 : 0) | (inverse_.y > 0 ? 2 : 0) | (inverse_.z > 0 ? 4 : 0);
+    octant_ = (inverse_.x > 0 ? 4 : 0) | (inverse_.y > 0 ? 8 : 0) | (inverse_.z > 0 ? 16 : 0);
     group_ = {0, 1U << 31};
     pending_ = 0;
   }
 
-  /// Moves each slot's bit to that slot XOR the octant.
+  /// Moves each slot's bits to that slot XOR the octant.
   WG_HOST_DEVICE std::uint32_t nearest_first(std::uint32_t slots) const {
-    slots = (slots & 0x55U) << (octant_ & 1) | (slots & 0xaaU) >> (octant_ & 1);
-    slots = (slots & 0x33U) << (octant_ & 2) | (slots & 0xccU) >> (octant_ & 2);
-    return (slots & 0x0fU) << (octant_ & 4) | (slots & 0xf0U) >> (octant_ & 4);
+    slots = (slots << (octant_ & 4) & 0xf0f0f0f0U) | (slots >> (octant_ & 4) & 0x0f0f0f0fU);
+#ifdef __CUDA_ARCH__
+    return __byte_perm(slots, 0, 0x3210 ^ 0x1111 * (octant_ >> 3));
+#else
+    slots = (slots << (octant_ & 8) & 0xff00ff00U) | (slots >> (octant_ & 8) & 0x00ff00ffU);
+    return slots << (octant_ & 16) | slots >> (octant_ & 16);
+#endif
   }
 
-  WG_HOST_DEVICE std::uint32_t children_crossed(const Node& node) const {
+  /// All four bits of each slot whose box the ray crosses.
+  WG_HOST_DEVICE std::uint32_t children_crossed(const Node& node, std::uint32_t bias_bits) const {
     constexpr std::uint32_t upper = 0xffff0000U;
+    const Vec3 rate = inverse_ / clamped(contact.distance, 1e-9F, 1e14F);
     const Vec3 offset = node.origin - origin_;
-    const Vec3 step =
-        inverse_ * Vec3{float_of_bits(node.cells_xy & upper), float_of_bits(node.cells_xy << 16),
-                        float_of_bits(node.cells_z_and_largest & upper)};
+    const Vec3 step = rate * Vec3{float_of_bits(node.cells_xy & upper), float_of_bits(node.cells_xy << 16),
+                                  float_of_bits(node.cells_z_and_largest & upper)};
     // The boxes are widened by more than the rounding here and in the triangles' test, so no ray slips by.
     const float slack = 0x1p-21F * (std::abs(offset.x) + std::abs(offset.y) + std::abs(offset.z)) +
                         0x1p-6F * float_of_bits(node.cells_z_and_largest << 16);
-    const Vec3 middle = offset * inverse_ - 32768 * step;
-    const Vec3 early = middle - slack * absolute(inverse_);
-    const Vec3 late = middle + slack * absolute(inverse_);
+    const Vec3 middle = offset * rate - Vec3{bias_of(0), bias_of(1), bias_of(2)} * step;
+    const Vec3 early = middle - slack * absolute(rate);
+    const Vec3 late = middle + slack * absolute(rate);
 
-    std::uint32_t hits = 0;
+    std::uint32_t signs = 0;
     WG_UNROLL
-    for (int half = 0; half < 2; ++half) {
+    for (int half = 1; half >= 0; --half) {
       Vector3<std::uint32_t> near;
       Vector3<std::uint32_t> far;
       WG_UNROLL
@@ -211,18 +228,19 @@ class Walker {
         far[axis] = inverse_[axis] > 0 ? node.planes[axis].high[half] : node.planes[axis].low[half];
       }
       const auto test = [&](auto byte) {
-        const Vec3 enters{biased_byte<byte>(near.x), biased_byte<byte>(near.y), biased_byte<byte>(near.z)};
-        const Vec3 leaves{biased_byte<byte>(far.x), biased_byte<byte>(far.y), biased_byte<byte>(far.z)};
-        if (crosses(enters * step + early, leaves * step + late, contact.distance)) {
-          hits |= child_bits(4 * half + byte);
-        }
+        const auto planes = [&](Vector3<std::uint32_t> words) {
+          return Vec3{biased_byte<0, byte>(words.x, bias_bits), biased_byte<1, byte>(words.y, bias_bits),
+                      biased_byte<2, byte>(words.z, bias_bits)};
+        };
+        signs = signs << 4 |
+                bits_of_float(gap_between(planes(near) * step + early, planes(far) * step + late)) >> 28;
       };
-      test(std::integral_constant<int, 0>{});
-      test(std::integral_constant<int, 1>{});
-      test(std::integral_constant<int, 2>{});
       test(std::integral_constant<int, 3>{});
+      test(std::integral_constant<int, 2>{});
+      test(std::integral_constant<int, 1>{});
+      test(std::integral_constant<int, 0>{});
     }
-    return hits;
+    return ((signs & node_bits) >> 3) * 15;
   }
 
   /// Watertight, as in Woop, Benthin and Wald (2013): each vertex is projected along the ray in the same way
@@ -260,7 +278,7 @@ class Walker {
   Vec3 right_;
   Vec3 up_;
   Vec3 ahead_;
-  int octant_ = 0;
+  int octant_ = 0;  ///< The slot that the ray points to, as a bit's place.
 
   NodeGroup group_{};
   int first_primitive_ = 0;

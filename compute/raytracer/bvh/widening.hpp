@@ -31,9 +31,9 @@ struct WidenLevel {
     const Bounds<float> bounds = tree.at(source).bounds;
     const Children children = in_slots(gather(source), bounds.center());
     Node node = quantized(bounds, children);
-    int next_node = node.first_child = add_atomically(counts->nodes, bits_set(node.contents >> 24));
+    int next_node = node.first_child = add_atomically(counts->nodes, bits_set(node.contents & node_bits));
     int next_primitive = node.first_primitive =
-        add_atomically(counts->primitives, bits_set(node.contents << 8));
+        add_atomically(counts->primitives, bits_set(node.contents & primitive_bits));
     for (const Child& child : children) {
       if (child.primitives > most_leaf_primitives) {
         sources[next_node++] = child.id;
@@ -104,9 +104,8 @@ struct WidenLevel {
     Node node{bounds.low, 0, cells.x << 16 | cells.y, cells.z << 16 | largest(cells), 0, 0, {}};
     for (int slot = 0; slot < node_width; ++slot) {
       const Child& child = children[slot];
-      node.contents |= child.primitives > most_leaf_primitives
-                           ? 1U << (24 + slot)
-                           : ((1U << child.primitives) - 1) << (most_leaf_primitives * slot);
+      node.contents |= (child.primitives > most_leaf_primitives ? 8U : (1U << child.primitives) - 1)
+                       << 4 * slot;
       for (int axis = 0; axis < 3; ++axis) {
         const auto steps = [&](float plane) {
           return clamped((plane - bounds.low[axis]) / float_of_bits(cells[axis] << 16), 0.0F, last_step);

@@ -53,7 +53,7 @@ class March {
 
   WG_HOST_DEVICE Vec3 point() const {
     const Vec3 on_ray = origin_ + travelled_ * direction_;
-    return probe_ == marching
+    return probe_ < 0
                ? on_ray
                : on_ray + (probe_ % 2 == 0 ? probe_reach() : -probe_reach()) * unit_vector<float>(probe_ / 2);
   }
@@ -63,6 +63,10 @@ class March {
     ++steps_;
     if (probe_ == marching) {
       return advance(field, distance);
+    }
+    if (probe_ < 0) {
+      polish(side_ * distance);
+      return true;
     }
     gradient_ +=
         ((probe_ % 2 == 0 ? distance : -distance) / (2 * probe_reach())) * unit_vector<float>(probe_ / 2);
@@ -79,25 +83,43 @@ class March {
     const float slope = length(gradient_);
     const bool has_slope = slope > 1e-12F && slope < 1e12F;
     const Vec3 outward = has_slope ? gradient_ / slope : -side_ * direction_;
-    // Where the field is a true distance, a step of Newton's method lands on the surface itself.
     const float farthest = 32 * tolerance_;
-    const float approach = -side_ * dot(gradient_, direction_);
-    const float correction =
-        slope > 0.5F && approach > 0 ? clamped(last_ / approach, -farthest, farthest) : 0;
-    const float margin = 2 * tolerance_ + (has_slope ? lesser(std::abs(last_) / slope, farthest) : 0);
-    contact = {field.placement.vector(outward),
-               field.scale * lesser(greater(travelled_ + correction, 0.0F), end_),
-               Contact::field,
-               field.index,
-               contact.steps,
-               side_ * field.scale * margin};
+    const float margin = 2 * tolerance_ + (has_slope ? lesser(touch_ / slope, farthest) : 0);
+    contact = {
+        field.placement.vector(outward), field.scale * travelled_, Contact::field, field.index, contact.steps,
+        side_ * field.scale * margin};
   }
 
  private:
-  static constexpr int marching = -1;
+  // `probe_` counts up through the steps of polishing, which are negative, and then the probes for the
+  // normal.
+  static constexpr int polishing = -3;
+  static constexpr int marching = polishing - 1;
   static constexpr int probes = 6;  ///< Central differences.
 
   WG_HOST_DEVICE float probe_reach() const { return 10 * tolerance_; }
+
+  /// The secant method, from within the tolerance to the surface itself.
+  WG_HOST_DEVICE void aim_at_zero(float distance) {
+    const float reach = 256 * tolerance_;
+    const float step =
+        distance != last_
+            ? clamped(distance * (travelled_ - last_travelled_) / (last_ - distance), -reach, reach)
+            : 0;
+    last_ = distance;
+    last_travelled_ = travelled_;
+    travelled_ = clamped(travelled_ + step, 0.0F, end_);
+  }
+
+  /// A step that comes no nearer is taken back.
+  WG_HOST_DEVICE void polish(float distance) {
+    if (!(std::abs(distance) < std::abs(last_))) {
+      travelled_ = last_travelled_;
+      probe_ = 0;
+    } else if (++probe_ < 0) {
+      aim_at_zero(distance);
+    }
+  }
 
   WG_HOST_DEVICE bool advance(const FieldFrame& field, float distance) {
     constexpr float farthest_in_sizes = 1e5F;
@@ -109,6 +131,7 @@ class March {
       // A ray that is leaving the surface must not land on it, so it has to be closing in first.
       side_ = distance < 0 ? -1.0F : 1.0F;
       last_ = -1;
+      last_travelled_ = travelled_;
       end_ = lesser(end_, farthest_in_sizes * (length(origin_) + length(eye_) + std::abs(distance) + 1));
     }
     distance *= side_;
@@ -117,9 +140,10 @@ class March {
     beyond_ = is_through ? travelled_ : beyond_;
     const float gap = beyond_ - (is_through ? last_travelled_ : travelled_);
     if ((std::abs(distance) < tolerance_ && distance < last_) || gap < tolerance_) {
-      last_ = distance;
-      probe_ = 0;
+      touch_ = std::abs(distance);
       gradient_ = {};
+      probe_ = polishing;
+      aim_at_zero(distance);
       return needs_normal_;
     }
     if (is_through) {
@@ -142,6 +166,7 @@ class March {
   float beyond_ = 0;  ///< The nearest place that is known to be on the other side.
   float last_ = 0;
   float last_travelled_ = 0;
+  float touch_ = 0;  ///< The distance at which it first counted as there.
   float side_ = 1;
   float tolerance_ = 0;
   int steps_ = 0;

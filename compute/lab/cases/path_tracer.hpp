@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compute/lab/ladder.hpp"
+
+namespace warpglass::lab::path_tracer {
+
+void measure(Workbench& bench, Case& into);
+
+}  // namespace warpglass::lab::path_tracer
