@@ -439,7 +439,7 @@ Section object_section() {
            .initial = 1000.0,
            .range = {1, 1e5},
            .when = field,
-           .help = "A ray that has not arrived after so many steps misses."},
+           .help = "A ray that is still skimming the surface after so many steps stops there."},
           {.key = "material",
            .label = "Material",
            .type = Type::reference,

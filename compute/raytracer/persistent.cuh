@@ -8,7 +8,7 @@ inline constexpr int block_threads = 128;
 inline constexpr unsigned all_lanes = 0xffffffffU;
 
 /// A warp's share of the numbers from a counter. One address takes only about a billion additions a second,
-/// so a warp takes several refills' worth at once.
+/// so a warp takes a few refills' worth at once.
 class Supply {
  public:
   __device__ Supply(int* counter, int count) : counter_(counter), count_(count) {}
@@ -17,10 +17,7 @@ class Supply {
 
   /// Every lane calls this. Those in `takers` get consecutive numbers, or the count if there are too few.
   __device__ int take(unsigned takers) {
-#ifndef WG_CHUNK
-#define WG_CHUNK 32
-#endif
-    constexpr int at_once = WG_CHUNK;
+    constexpr int at_once = warp_lanes;
     const unsigned lane = threadIdx.x % warp_lanes;
     const int rank = __popc(takers & ((1U << lane) - 1));
     const int left = -next_ & (at_once - 1);

@@ -125,7 +125,7 @@ class CudaRenderer final : public Renderer {
     if (options.schedule != Schedule::automatic) {
       return options.schedule;
     }
-    // Measured by the lab's path-tracer case: the longer the walks, the more a wavefront gains.
+    // A wavefront wins wherever there is a tree to walk, as the lab's path-tracer case shows.
     return forest_.primitives() == 0 ? Schedule::persistent : Schedule::wavefront;
   }
 

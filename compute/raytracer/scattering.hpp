@@ -114,7 +114,17 @@ WG_HOST_DEVICE inline Vec3 on_circle(float radius, float turn, float height) {
 #ifdef __CUDA_ARCH__
   return {radius * __cosf(2 * pi_f * turn), radius * __sinf(2 * pi_f * turn), height};
 #else
-  return {radius * std::cos(2 * pi_f * turn), radius * std::sin(2 * pi_f * turn), height};
+  // Taylor's series for half of the angle, folded to within a quarter turn, is exact to a float's rounding.
+  const float half = pi_f * (turn - static_cast<float>(static_cast<int>(turn + std::copysign(0.5F, turn))));
+  const float s = square(half);
+  const float sine =
+      half * ((1 - s * (1.0F / 6)) + square(s) * ((1.0F / 120 - s * (1.0F / 5040)) +
+                                                  square(s) * (1.0F / 362880 - s * (1.0F / 39916800))));
+  const float cosine =
+      (1 - 0.5F * s) +
+      square(s) * ((1.0F / 24 - s * (1.0F / 720)) +
+                   square(s) * (1.0F / 40320 - s * (1.0F / 3628800 - s * (1.0F / 479001600))));
+  return {radius * (cosine - sine) * (cosine + sine), 2 * radius * sine * cosine, height};
 #endif
 }
 

@@ -9,15 +9,12 @@
 namespace warpglass::raytracer {
 namespace {
 
-#ifndef WG_WALK
-#define WG_WALK 8
-#endif
-#ifndef WG_REFILL
-#define WG_REFILL 10
-#endif
-#ifndef WG_SHADE
-#define WG_SHADE 4
-#endif
+// The most that leave each kernel the registers that it needs.
+constexpr int resident_shading_blocks = 4;
+
+constexpr int resident_walking_blocks(bool mixed) {
+  return mixed ? 5 : 8;
+}
 
 __device__ int thread_number() {
   return static_cast<int>(blockIdx.x * block_threads + threadIdx.x);
@@ -72,7 +69,7 @@ struct ShadowRays {
 };
 
 template <bool mixed, class Source>
-__global__ void __launch_bounds__(block_threads, mixed ? 5 : WG_WALK)
+__global__ void __launch_bounds__(block_threads, resident_walking_blocks(mixed))
     walk_one_ray(const __grid_constant__ GpuScene scene, Source source, int count, int* /*next*/) {
   WalkStack stack;
   if (const int ray = thread_number(); ray < count) {
@@ -82,9 +79,9 @@ __global__ void __launch_bounds__(block_threads, mixed ? 5 : WG_WALK)
 
 /// Lanes whose rays have ended take new ones (Aila and Laine, 2009).
 template <bool mixed, class Source>
-__global__ void __launch_bounds__(block_threads, mixed ? 5 : WG_WALK)
+__global__ void __launch_bounds__(block_threads, resident_walking_blocks(mixed))
     walk_ray_after_ray(const __grid_constant__ GpuScene scene, Source source, int count, int* next) {
-  constexpr int idle_lanes_to_refill = WG_REFILL;
+  constexpr int idle_lanes_to_refill = 8;
   WalkStack stack;
   Walker<mixed, Source::any> walker;
   int ray = count;
@@ -138,7 +135,7 @@ __device__ int next_place(int* counter) {
 }
 
 template <Integrator which>
-__global__ void __launch_bounds__(block_threads, WG_SHADE)
+__global__ void __launch_bounds__(block_threads, resident_shading_blocks)
     shade_paths(const __grid_constant__ Scenery scenery, const __grid_constant__ Batch batch,
                 const __grid_constant__ ShadeJob job) {
   const int place = thread_number();

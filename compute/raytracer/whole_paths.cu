@@ -7,14 +7,8 @@
 namespace warpglass::raytracer {
 namespace {
 
-#ifndef WG_MEGA
-#define WG_MEGA 5
-#endif
-#ifndef WG_REGEN
-#define WG_REGEN 4
-#endif
-/// Four blocks leave a thread 128 registers.
-constexpr int resident_blocks = WG_MEGA;
+/// Five blocks leave a thread 96 registers. The few spills cost less than the extra warps gain.
+constexpr int resident_blocks = 5;
 
 /// What the scene's BVH holds. Each has a kernel of its own, with only the code that it needs.
 enum class Contents : std::uint8_t { nothing, triangles, mixed };
@@ -117,7 +111,7 @@ template <Contents contents>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     follow_path_after_path(const __grid_constant__ GpuScene scene, const __grid_constant__ Batch batch,
                            SampleResult* results, int* next, unsigned long long* rays) {
-  constexpr int idle_lanes_to_refill = WG_REGEN;
+  constexpr int idle_lanes_to_refill = 4;
   WalkStack stack;
   Traveller<contents> traveller;
   for (Supply supply(next, batch.size());;) {

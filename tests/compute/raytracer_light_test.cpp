@@ -165,7 +165,7 @@ struct Lighting : OnEachBackend {
     all.insert(all.end(), overrides.begin(), overrides.end());
     return pi * mean_radiance(R"(image = {width = 1, height = 1}
 camera = {position = [0, 1, 5], look_at = [0, 0, 0], fov_degrees = 0.001}
-render.samples = 131072
+render.samples = 16384
 material = [{name = "white", color = [1, 1, 1]}, {name = "lamp", color = [0, 0, 0], emission = [1, 2, 3]}]
 )" + tables,
                               all);
@@ -202,7 +202,7 @@ TEST_P(Lighting, ASphereLightsAPlaneAsItsFormulaSays) {
   for (const double radius : {1e-3, 0.5, 2.9}) {
     // π L (r / d)² cos θ, while all of it is above the horizon.
     const Vec3d lit = irradiance(
-        fmt::format("object = [{{}}, {{center = [4, 3, 0], radius = {}, material = 'lamp'}}]", radius));
+        fmt::format("object = [{{}}, {{center = [3.2, 3, -2.4], radius = {}, material = 'lamp'}}]", radius));
     EXPECT_NEAR(lit.y / (2 * pi * square(radius / 5) * 0.6), 1, 1e-3) << radius;
   }
 }

@@ -25,10 +25,7 @@ struct alignas(16) Branch {
 };
 
 /// Against visiting a node.
-#ifndef WG_COST
-#define WG_COST 0.4F
-#endif
-inline constexpr float primitive_cost = WG_COST;
+inline constexpr float primitive_cost = 0.5F;
 
 struct BinaryTree {
   const Primitive* primitives;

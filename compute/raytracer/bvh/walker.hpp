@@ -1,14 +1,11 @@
 #pragma once
 
 // One ray's way through a Forest, in steps, so that a warp can keep its lanes in step and refill them.
-// A node is 80 bytes and about 200 instructions; a triangle is 48 bytes and about 50.
+// A node is 80 bytes and about 210 instructions; a triangle is 48 bytes and about 60.
 
 #include "compute/raytracer/bvh/node.hpp"
 #include "compute/raytracer/scenery.hpp"
 
-#ifndef WG_POLICY
-#define WG_POLICY 2
-#endif
 namespace warpglass::raytracer {
 
 /// ab − cd with the right sign, and to the last place or so (Kahan).
@@ -21,51 +18,48 @@ WG_HOST_DEVICE inline float difference_of_products(float a, float b, float c, fl
 #endif
 }
 
-/// A node's 48 bytes must become floats, and no unit of a multiprocessor is quick at that. So each axis uses
-/// another.
-enum class Unpacking : std::uint8_t { permute, dot_product, convert };
-#ifndef WG_UNPACK
-#define WG_UNPACK 11
-#endif
+/// What comes added to each axis's bytes, since they are only placed in a float's digits.
+inline constexpr float x_bias = 32768;
+inline constexpr float yz_bias = 65536;
 
-WG_HOST_DEVICE constexpr Unpacking unpacking_of(int axis) {
-  return static_cast<Unpacking>(axis == 0   ? WG_UNPACK / 100
-                                : axis == 1 ? WG_UNPACK / 10 % 10
-                                            : WG_UNPACK % 10);
-}
-
-/// What comes added to a byte, since it is only placed in a float's digits.
-WG_HOST_DEVICE constexpr float bias_of(int axis) {
-  return unpacking_of(axis) == Unpacking::permute
-             ? 32768
-             : (unpacking_of(axis) == Unpacking::dot_product ? 65536 : 0);
-}
-
-template <int axis, int byte>
-WG_HOST_DEVICE float biased_byte(std::uint32_t word, [[maybe_unused]] std::uint32_t bias_bits) {
+/// Converting a node's 48 bytes would take four times as long. Permutations and dot products run on
+/// different units, so they share the work.
+template <int byte>
+WG_HOST_DEVICE Vec3 biased_bytes(Vector3<std::uint32_t> words, [[maybe_unused]] std::uint32_t bias_bits) {
 #ifdef __CUDA_ARCH__
-  if constexpr (unpacking_of(axis) == Unpacking::permute) {
-    return __uint_as_float(__byte_perm(word, bias_bits, 0x7404 | byte << 4));
-  } else if constexpr (unpacking_of(axis) == Unpacking::dot_product) {
-    return __uint_as_float(__dp4a(word, 128U << 8 * byte, bias_bits));
-  }
+  return {__uint_as_float(__byte_perm(words.x, bias_bits, 0x7404 | byte << 4)),
+          __uint_as_float(__dp4a(words.y, 128U << 8 * byte, bias_bits)),
+          __uint_as_float(__dp4a(words.z, 128U << 8 * byte, bias_bits))};
+#else
+  const auto part = [](std::uint32_t word) { return static_cast<float>(word >> 8 * byte & 0xffU); };
+  return {x_bias + part(words.x), yz_bias + part(words.y), yz_bias + part(words.z)};
 #endif
-  return bias_of(axis) + static_cast<float>(static_cast<std::uint8_t>(word >> 8 * byte));
 }
 
-/// Negative if a ray is in all three slabs at once. Distances are shares of its limit, so that clamping them
-/// to the ray comes free with the multiply-add.
+/// a × b + c, kept between 0 and 1. nvcc would spend a second instruction on that.
+WG_HOST_DEVICE inline Vec3 saturated_product(Vec3 a, Vec3 b, Vec3 c) {
+  Vec3 result;
+  WG_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+#ifdef __CUDA_ARCH__
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, %3;" : "=f"(result[axis]) : "f"(a[axis]), "f"(b[axis]), "f"(c[axis]));
+#else
+    result[axis] = clamped(a[axis] * b[axis] + c[axis], 0.0F, 1.0F);
+#endif
+  }
+  return result;
+}
+
+/// Negative if a ray is in all three slabs at once.
 WG_HOST_DEVICE inline float gap_between(Vec3 enters, Vec3 leaves) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   // Floats that are not negative sort as their bits do, and Hopper compares three whole numbers at once.
-  const auto whole = [](float value) { return __float_as_int(__saturatef(value)); };
+  const auto whole = [](float value) { return __float_as_int(value); };
   return __int_as_float(__vimax3_s32(whole(enters.x), whole(enters.y), whole(enters.z))) -
          __int_as_float(__vimin3_s32(whole(leaves.x), whole(leaves.y), whole(leaves.z)));
-#elif defined(__CUDA_ARCH__)
-  return fmaxf(fmaxf(__saturatef(enters.x), enters.y), enters.z) -
-         fminf(fminf(__saturatef(leaves.x), leaves.y), leaves.z);
 #else
-  return greater(largest(enters), 0.0F) - lesser(-largest(-leaves), 1.0F);
+  return std::fmax(std::fmax(enters.x, enters.y), enters.z) -
+         std::fmin(std::fmin(leaves.x, leaves.y), leaves.z);
 #endif
 }
 
@@ -89,6 +83,7 @@ class Walker {
   WG_HOST_DEVICE bool begin(const Scenery& scenery, const Forest& forest, const Segment& segment) {
     contact = scenery.nearest_loose(segment);
     segment_ = segment;
+    measure_length();
     depth_ = 0;
     floor_ = -1;
     enter(forest.top, segment.origin, segment.direction);
@@ -166,7 +161,7 @@ class Walker {
     if (!has_primitives()) {
       visit_node(forest, stack);
     }
-    for (int tested = 0; tested < WG_POLICY && has_primitives(); ++tested) {
+    for (int tested = 0; tested < 2 && has_primitives(); ++tested) {
       test_primitive(scenery, forest, stack);
     }
     return go_on(forest, stack);
@@ -206,14 +201,15 @@ class Walker {
   /// All four bits of each slot whose box the ray crosses.
   WG_HOST_DEVICE std::uint32_t children_crossed(const Node& node, std::uint32_t bias_bits) const {
     constexpr std::uint32_t upper = 0xffff0000U;
-    const Vec3 rate = inverse_ / clamped(contact.distance, 1e-9F, 1e14F);
+    // Distances are shares of the ray's length so far, so that clamping them to it comes free.
+    const Vec3 rate = per_length_ * inverse_;
     const Vec3 offset = node.origin - origin_;
     const Vec3 step = rate * Vec3{float_of_bits(node.cells_xy & upper), float_of_bits(node.cells_xy << 16),
                                   float_of_bits(node.cells_z_and_largest & upper)};
     // The boxes are widened by more than the rounding here and in the triangles' test, so no ray slips by.
     const float slack = 0x1p-21F * (std::abs(offset.x) + std::abs(offset.y) + std::abs(offset.z)) +
                         0x1p-6F * float_of_bits(node.cells_z_and_largest << 16);
-    const Vec3 middle = offset * rate - Vec3{bias_of(0), bias_of(1), bias_of(2)} * step;
+    const Vec3 middle = offset * rate - Vec3{x_bias, yz_bias, yz_bias} * step;
     const Vec3 early = middle - slack * absolute(rate);
     const Vec3 late = middle + slack * absolute(rate);
 
@@ -228,12 +224,9 @@ class Walker {
         far[axis] = inverse_[axis] > 0 ? node.planes[axis].high[half] : node.planes[axis].low[half];
       }
       const auto test = [&](auto byte) {
-        const auto planes = [&](Vector3<std::uint32_t> words) {
-          return Vec3{biased_byte<0, byte>(words.x, bias_bits), biased_byte<1, byte>(words.y, bias_bits),
-                      biased_byte<2, byte>(words.z, bias_bits)};
-        };
-        signs = signs << 4 |
-                bits_of_float(gap_between(planes(near) * step + early, planes(far) * step + late)) >> 28;
+        const float gap = gap_between(saturated_product(biased_bytes<byte>(near, bias_bits), step, early),
+                                      saturated_product(biased_bytes<byte>(far, bias_bits), step, late));
+        signs = signs << 4 | bits_of_float(gap) >> 28;
       };
       test(std::integral_constant<int, 3>{});
       test(std::integral_constant<int, 2>{});
@@ -269,12 +262,16 @@ class Walker {
 
   WG_HOST_DEVICE void record(float distance, int owner, int index, Vec3 where) {
     contact = {where, distance, owner, index, contact.steps};
+    measure_length();
   }
+
+  WG_HOST_DEVICE void measure_length() { per_length_ = 1 / clamped(contact.distance, 1e-9F, 1e14F); }
 
   Segment segment_;
   Tree tree_;
   Vec3 origin_;
   Vec3 inverse_;
+  float per_length_ = 0;
   Vec3 right_;
   Vec3 up_;
   Vec3 ahead_;

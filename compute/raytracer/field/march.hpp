@@ -139,7 +139,12 @@ class March {
     const bool is_through = distance < 0;
     beyond_ = is_through ? travelled_ : beyond_;
     const float gap = beyond_ - (is_through ? last_travelled_ : travelled_);
-    if ((std::abs(distance) < tolerance_ && distance < last_) || gap < tolerance_) {
+    // A ray that skims a surface until its steps run out stops there, unless it is on its way to the sky.
+    const bool gives_up = steps_ >= field.most_steps;
+    if (gives_up && distance > last_ && travelled_ > 4 * (length(origin_) + length(eye_))) {
+      return false;
+    }
+    if ((std::abs(distance) < tolerance_ && distance < last_) || gap < tolerance_ || gives_up) {
       touch_ = std::abs(distance);
       gradient_ = {};
       probe_ = polishing;
@@ -154,7 +159,7 @@ class March {
       last_travelled_ = travelled_;
       travelled_ += lesser(greater(field.step_share * distance, 0.5F * tolerance_), 0.9F * gap);
     }
-    return travelled_ < end_ && steps_ < field.most_steps;
+    return travelled_ < end_;
   }
 
   Vec3 origin_;
