@@ -123,9 +123,8 @@ class CpuRenderer final : public Renderer {
 
   /// Returns its rays.
   template <Integrator which>
-  [[gnu::flatten]] std::int64_t trace_task(const Batch& batch, int begin,
-                                                                          int end,
-                                                                          SampleResult* results) const {
+  [[gnu::flatten]] std::int64_t trace_task(const Batch& batch, int begin, int end,
+                                           SampleResult* results) const {
     thread_local Task reused;
     Task& task = reused;
     task.waiting.resize(which == Integrator::whitted ? task_rays * WaitingBranch::most : 0);
