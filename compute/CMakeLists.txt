@@ -69,6 +69,9 @@ set_source_files_properties(${reporting} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:
 # Its wide vectors are only ever passed to inlined functions.
 set_source_files_properties(fdtd/solver_cpu.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
+# A vertex must round as it did on its way into the BVH, so only explicit multiply-adds fuse.
+set_source_files_properties(raytracer/lanes/shader.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-Wno-psabi")
+
 if(WARPGLASS_HAS_CUDA)
   target_link_libraries(warpglass_compute PUBLIC CUDA::cudart_static)
   # The update kernels share a run between them, so they must round alike: only explicit multiply-adds fuse.

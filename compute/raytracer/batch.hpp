@@ -6,12 +6,6 @@
 
 namespace warpglass::raytracer {
 
-/// A thin lens.
-struct Lens {
-  float radius = 0;
-  float focus_distance = 1;
-};
-
 struct alignas(16) SampleResult {
   Vec3 radiance;
   float steps = 0;
@@ -55,23 +49,8 @@ struct Batch {
 
   WG_HOST_DEVICE Segment first_segment(int sample, const Sampler& numbers) const {
     const Pixel at = pixel(sample / samples);
-    const Uniforms inside = jitter ? numbers.take(Sampler::pixel) : Uniforms{1U << 31, 1U << 31};
-    Ray ray = film.ray(static_cast<float>(at.column) + unit_float(inside.first),
-                       static_cast<float>(at.row) + unit_float(inside.second));
-    if (lens.radius > 0) {
-      const Uniforms on_lens = numbers.take(Sampler::lens);
-      const Vec3 disc =
-          on_circle(lens.radius * std::sqrt(unit_float(on_lens.first)), unit_float(on_lens.second), 0);
-      const Vec3 offset = disc.x * film.camera.right + disc.y * film.camera.up;
-      ray = {ray.origin + offset,
-             normalized((lens.focus_distance / dot(ray.direction, film.camera.forward)) * ray.direction -
-                        offset)};
-    }
-    return {ray.origin, endless, ray.direction};
-  }
-
-  WG_HOST_DEVICE static Path first_path(int sample, const Sampler& numbers) {
-    return {.roulette = unit_float(numbers.take(Sampler::roulette).first), .sample = sample};
+    return camera_segment(film, lens, jitter, static_cast<float>(at.column), static_cast<float>(at.row),
+                          numbers);
   }
 
   /// `extend_path`, or its like for the other integrators.

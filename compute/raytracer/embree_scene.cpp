@@ -3,6 +3,7 @@
 #include <map>
 
 #include "compute/raytracer/bvh/node.hpp"
+#include "compute/raytracer/lanes/shader.hpp"
 
 namespace warpglass::raytracer {
 namespace {
@@ -185,11 +186,12 @@ void EmbreeScene::skip_cutouts(const RTCFilterFunctionNArguments* arguments) {
 }
 
 void EmbreeScene::find_nearest(std::span<const Segment> segments, Contact* contacts) const {
+  find_nearest_loose(scenery_, segments, contacts);
+  if (!top_) {
+    return;
+  }
   for (const Segment& segment : segments) {
-    Contact& contact = *contacts++ = scenery_.nearest_loose(segment);
-    if (!top_) {
-      continue;
-    }
+    Contact& contact = *contacts++;
     Query query(*this, segment);
     RTCRayHit found{embree_ray(segment, contact.distance),
                     {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
@@ -216,17 +218,17 @@ void EmbreeScene::close_pinholes(std::span<const Segment> segments, Contact* con
   }
 }
 
-bool EmbreeScene::is_blocked(const Segment& segment) const {
-  if (scenery_.nearest_loose(segment).found()) {
-    return true;
+void EmbreeScene::drop_blocked(std::vector<Connection>& connections) const {
+  drop_blocked_by_loose(scenery_, connections);
+  if (!top_) {
+    return;
   }
-  if (!top_ || !(segment.limit > 0)) {
-    return false;
-  }
-  Query query(*this, segment);
-  RTCRay ray = embree_ray(segment, segment.limit);
-  rtcOccluded1(top_.get(), &query.context, &ray);
-  return ray.tfar < 0;
+  std::erase_if(connections, [this](const Connection& connection) {
+    Query query(*this, connection.segment);
+    RTCRay ray = embree_ray(connection.segment, greater(connection.segment.limit, 0.0F));
+    rtcOccluded1(top_.get(), &query.context, &ray);
+    return ray.tfar < 0;
+  });
 }
 
 }  // namespace warpglass::raytracer

@@ -22,7 +22,7 @@ class EmbreeScene {
   /// one a hair aside, and takes what that meets if it is clearly nearer.
   void close_pinholes(std::span<const Segment> segments, Contact* contacts) const;
 
-  bool is_blocked(const Segment& segment) const;
+  void drop_blocked(std::vector<Connection>& connections) const;
 
  private:
   using SceneOwner = Owner<RTCSceneTy, rtcReleaseScene>;

@@ -60,7 +60,7 @@ struct RecordGuides {
     Guide guide;
     if (const Contact contact = contacts[place]; contact.found()) {
       const Spot spot = spot_at(scenery, segments[place], contact);
-      guide = {spot.outward(), contact.distance, spot.color, scenery.object_at(contact)};
+      guide = {spot.outward, contact.distance, spot.finish.color, scenery.object_at(contact)};
     }
     guides[static_cast<std::size_t>(at.row - covered.top) * covered.width + at.column - covered.left] = guide;
   }

@@ -92,8 +92,10 @@ void LoadedScene::load_emitters() {
     const double glow = brightness(layout_.materials[part.material].emission);
     for (int index = 0; index < std::ssize(part.mesh->triangles) && glow > 0; ++index) {
       emitters.push_back({owner, index});
-      powers.push_back(Facet({part.to_world, part.mesh->vertices.data()}, part.mesh->triangles[index]).area *
-                       glow);
+      const auto corner = [&](int which) {
+        return part.mesh->vertices[part.mesh->triangles[index][which]].position;
+      };
+      powers.push_back(Facet(part.to_world, corner(0), corner(1), corner(2)).area * glow);
     }
   }
   std::vector<std::uint32_t> starts;

@@ -1,4 +1,4 @@
-// Each task is a small wavefront that stays in its core's cache, so that fields get whole batches of rays.
+// Each task is a small wavefront, so that shading and fields get whole vectors of rays.
 
 #include <atomic>
 
@@ -7,12 +7,13 @@
 #include "compute/raytracer/bvh/walker.hpp"
 #include "compute/raytracer/embree_scene.hpp"
 #include "compute/raytracer/field/marcher.hpp"
+#include "compute/raytracer/lanes/shader.hpp"
 #include "compute/raytracer/renderer.hpp"
 
 namespace warpglass::raytracer {
 namespace {
 
-constexpr int task_rays = 256;
+constexpr int task_rays = Task::most_paths;
 
 class CpuRenderer final : public Renderer {
  public:
@@ -44,9 +45,7 @@ class CpuRenderer final : public Renderer {
     const auto scope = queue_.measure({"trace", 1.0 * sizeof(SampleResult) * batch.size()});
     std::atomic<std::int64_t> rays = 0;
     parallel_for(batch.size(), task_rays, [&](std::int64_t begin, std::int64_t end) {
-      rays += with_integrator(batch.integrator, [&](auto which) {
-        return trace_task<which>(batch, static_cast<int>(begin), static_cast<int>(end), results);
-      });
+      rays += trace_task(batch, static_cast<int>(begin), static_cast<int>(end), results);
     });
     return static_cast<double>(rays);
   }
@@ -66,15 +65,6 @@ class CpuRenderer final : public Renderer {
   }
 
  private:
-  struct Task {
-    std::array<Segment, task_rays> segments;
-    std::array<Contact, task_rays> contacts;
-    std::array<Path, task_rays> paths;
-    std::array<Sampler, task_rays> samplers;
-    std::vector<Connection> connections;
-    std::vector<WaitingBranch> waiting;
-  };
-
   void march(MarchJob job, Vec3 eye) const {
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       job.field = layout_.fields[i].frame;
@@ -84,13 +74,13 @@ class CpuRenderer final : public Renderer {
   }
 
   template <bool any>
-  [[gnu::noinline]] Contact walk_and_count(const Segment& segment) const {
+  Contact walk_and_count(const Segment& segment) const {
     WalkStack stack;
     return walk<true, any>(scenery_, counting_forest_->forest(scenery_), segment, stack);
   }
 
-  [[gnu::noinline]] void find_contacts(const Batch& batch, Task& task, int count,
-                                       SampleResult* results) const {
+  void find_contacts(const Batch& batch, Task& task, SampleResult* results) const {
+    const int count = task.count;
     if (batch.counts_steps) {
       std::transform(task.segments.begin(), task.segments.begin() + count, task.contacts.begin(),
                      [&](const Segment& segment) { return walk_and_count<false>(segment); });
@@ -107,57 +97,63 @@ class CpuRenderer final : public Renderer {
     }
   }
 
-  [[gnu::noinline]] void add_unblocked_light(const Batch& batch, std::vector<Connection>& connections,
-                                             SampleResult* results) const {
+  void add_unblocked_light(const Batch& batch, std::vector<Connection>& connections,
+                           SampleResult* results) const {
     march({.connections = connections.data(), .count = static_cast<int>(connections.size())},
           batch.film.camera.position);
+    if (batch.counts_steps) {
+      std::erase_if(connections, [&](const Connection& connection) {
+        const Contact contact = walk_and_count<true>(connection.segment);
+        results[connection.sample].steps += static_cast<float>(contact.steps);
+        return contact.found();
+      });
+    } else {
+      embree_->drop_blocked(connections);
+    }
     for (const Connection& connection : connections) {
-      SampleResult& result = results[connection.sample];
-      const Contact counted = batch.counts_steps ? walk_and_count<true>(connection.segment) : Contact{};
-      result.steps += static_cast<float>(counted.steps);
-      if (batch.counts_steps ? !counted.found() : !embree_->is_blocked(connection.segment)) {
-        result.radiance += connection.light;
+      results[connection.sample].radiance += connection.light;
+    }
+  }
+
+  /// `extend_paths` for the integrators that branch or stop at once. `first` is the task's first sample.
+  template <Integrator which>
+  [[gnu::flatten]] void extend_one_by_one(Task& task, int first, SampleResult* results) const {
+    thread_local std::vector<WaitingBranch> waiting(std::size_t{task_rays} * WaitingBranch::most);
+    const int count = std::exchange(task.count, 0);
+    for (int i = 0; i < count; ++i) {
+      Path path = task.paths[i];
+      Segment segment = task.segments[i];
+      const auto connect = [&](int /*slot*/, const Segment& shadow, Vec3 light) {
+        task.connections.push_back({shadow, light, path.sample});
+      };
+      if (Batch::extend<which>(scenery_, {}, path, segment, task.contacts[i],
+                               &waiting[std::ptrdiff_t{path.sample - first} * WaitingBranch::most],
+                               results[path.sample].radiance, connect)) {
+        task.paths[task.count] = path;
+        task.segments[task.count++] = segment;
       }
     }
   }
 
   /// Returns its rays.
-  template <Integrator which>
-  [[gnu::flatten]] std::int64_t trace_task(const Batch& batch, int begin, int end,
-                                           SampleResult* results) const {
-    thread_local Task reused;
-    Task& task = reused;
-    task.waiting.resize(which == Integrator::whitted ? task_rays * WaitingBranch::most : 0);
-    int count = end - begin;
-    for (int i = 0; i < count; ++i) {
-      task.samplers[i] = batch.sampler(begin + i);
-      task.segments[i] = batch.first_segment(begin + i, task.samplers[i]);
-      task.paths[i] = Batch::first_path(begin + i, task.samplers[i]);
-      results[begin + i] = {};
-    }
-
+  std::int64_t trace_task(const Batch& batch, int begin, int end, SampleResult* results) const {
+    thread_local Task task;
+    start_paths(batch, begin, end - begin, task);
+    std::fill(results + begin, results + end, SampleResult{});
     std::int64_t rays = 0;
-    while (count > 0) {
-      find_contacts(batch, task, count, results);
+    while (task.count > 0) {
+      rays += task.count;
+      find_contacts(batch, task, results);
       task.connections.clear();
-      int survivors = 0;
-      for (int i = 0; i < count; ++i) {
-        Path path = task.paths[i];
-        Segment segment = task.segments[i];
-        const std::ptrdiff_t own = path.sample - begin;
-        const auto connect = [&](int /*slot*/, const Segment& shadow, Vec3 light) {
-          task.connections.push_back({shadow, light, path.sample});
-        };
-        if (Batch::extend<which>(
-                scenery_, task.samplers[own], path, segment, task.contacts[i],
-                which == Integrator::whitted ? &task.waiting[own * WaitingBranch::most] : nullptr,
-                results[path.sample].radiance, connect)) {
-          task.paths[survivors] = path;
-          task.segments[survivors++] = segment;
-        }
+      if (batch.integrator == Integrator::path) {
+        extend_paths(scenery_, task, results);
+      } else if (batch.integrator == Integrator::whitted) {
+        extend_one_by_one<Integrator::whitted>(task, begin, results);
+      } else {
+        extend_one_by_one<Integrator::normals>(task, begin, results);
       }
+      rays += std::ssize(task.connections);
       add_unblocked_light(batch, task.connections, results);
-      rays += std::exchange(count, survivors) + std::ssize(task.connections);
     }
     return rays;
   }

@@ -58,33 +58,7 @@ WG_HOST_DEVICE inline Vec3 color_at(const Material& material, const Shape& shape
   return half_sum == std::floor(half_sum) ? material.color : material.checker_color;
 }
 
-WG_HOST_DEVICE inline Vec3 reflect(Vec3 to_viewer, Vec3 normal) {
-  return normalized(2 * dot(to_viewer, normal) * normal - to_viewer);
-}
-
-struct Refraction {
-  float reflectance;
-  Vec3 direction;
-};
-
-/// Snell's law, and Fresnel's for unpolarized light. `ratio` is the viewer's index over the other side's.
-WG_HOST_DEVICE inline Refraction refract(Vec3 to_viewer, Vec3 normal, float ratio) {
-  const float cosine = dot(to_viewer, normal);
-  const float squared = 1 - square(ratio) * (1 - square(cosine));
-  if (squared <= 0) {
-    return {1, {}};
-  }
-  const float beyond = std::sqrt(squared);
-  const float perpendicular = (ratio * cosine - beyond) / (ratio * cosine + beyond);
-  const float parallel = (cosine - ratio * beyond) / (cosine + ratio * beyond);
-  return {0.5F * (square(perpendicular) + square(parallel)),
-          normalized((ratio * cosine - beyond) * normal - ratio * to_viewer)};
-}
-
-/// Smith's share of GGX facets that are seen from a direction.
-WG_HOST_DEVICE inline float unmasked(float cosine, float alpha) {
-  return 2 * cosine / (cosine + std::sqrt(square(alpha) + (1 - square(alpha)) * square(cosine)));
-}
+#include "compute/raytracer/laws/optics.inl"
 
 /// The BRDF times the cosine at the light, for a white surface that is not a mirror or glass.
 WG_HOST_DEVICE inline float reflected_share(const Material& material, Vec3 normal, Vec3 to_viewer,
@@ -109,28 +83,6 @@ struct Bounce {
   Vec3 direction;
   float weight = 1;  ///< Besides the colour.
 };
-
-WG_HOST_DEVICE inline Vec3 on_circle(float radius, float turn, float height) {
-#ifdef __CUDA_ARCH__
-  return {radius * __cosf(2 * pi_f * turn), radius * __sinf(2 * pi_f * turn), height};
-#else
-  // Taylor's series for half of the angle, folded to within a quarter turn, is exact to a float's rounding.
-  const float half = pi_f * (turn - static_cast<float>(static_cast<int>(turn + std::copysign(0.5F, turn))));
-  const float s = square(half);
-  const float sine =
-      half * ((1 - s * (1.0F / 6)) + square(s) * ((1.0F / 120 - s * (1.0F / 5040)) +
-                                                  square(s) * (1.0F / 362880 - s * (1.0F / 39916800))));
-  const float cosine =
-      (1 - 0.5F * s) +
-      square(s) * ((1.0F / 24 - s * (1.0F / 720)) +
-                   square(s) * (1.0F / 40320 - s * (1.0F / 3628800 - s * (1.0F / 479001600))));
-  return {radius * (cosine - sine) * (cosine + sine), 2 * radius * sine * cosine, height};
-#endif
-}
-
-WG_HOST_DEVICE inline Vec3 to_world(Vec3 local, const Tangents<float>& across, Vec3 normal) {
-  return normalized(local.x * across.first + local.y * across.second + local.z * normal);
-}
 
 /// In proportion to the cosine (Malley).
 WG_HOST_DEVICE inline Bounce sample_diffuse(Vec3 normal, Random& random) {

@@ -18,6 +18,12 @@ struct alignas(16) Instance {
   const Vec3* colors = nullptr;
   int material = 0;
   int object = 0;
+
+  WG_HOST_DEVICE Texel texel(const Texture& texture, int triangle, Vec3 weights) const {
+    const Vec3i at = triangles[triangle];
+    return texture.at(dot(weights, {vertices[at.x].u, vertices[at.y].u, vertices[at.z].u}),
+                      dot(weights, {vertices[at.x].v, vertices[at.y].v, vertices[at.z].v}));
+  }
 };
 
 /// What a field's surface looks like.
@@ -94,13 +100,8 @@ struct Scenery {
     }
     float opacity = material.opacity;
     if (material.opacity_map >= 0) {
-      const Vec3i corners = instance.triangles[triangle];
-      const ModelVertex* at = instance.vertices;
-      const Vec3 weights{1 - second - third, second, third};
-      opacity *= textures[material.opacity_map]
-                     .at(dot(weights, {at[corners.x].u, at[corners.y].u, at[corners.z].u}),
-                         dot(weights, {at[corners.x].v, at[corners.y].v, at[corners.z].v}))
-                     .alpha;
+      opacity *=
+          instance.texel(textures[material.opacity_map], triangle, {1 - second - third, second, third}).alpha;
     }
     if (material.opacity_cutoff > 0) {
       return opacity >= material.opacity_cutoff;

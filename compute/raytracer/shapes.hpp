@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "compute/core/vec.hpp"
+#include "compute/raytracer/one_lane.hpp"
 
 namespace warpglass::raytracer {
 
@@ -41,26 +41,13 @@ struct alignas(16) Shape {
   bool operator==(const Shape&) const = default;
 };
 
-/// The distance to the first hit. For a sphere, this is the form of Haines and others (2019), which keeps
-/// its precision when the sphere is small and far.
+#include "compute/raytracer/laws/meeting.inl"
+
+/// The distance to the first hit.
 WG_HOST_DEVICE inline float intersect(const Shape& shape, const Ray& ray, bool starts_on_it) {
   const Vec3 offset = shape.point - ray.origin;
-  if (!shape.is_sphere()) {
-    const float distance = dot(offset, shape.plane_normal) / dot(ray.direction, shape.plane_normal);
-    return distance > 0 && !starts_on_it ? distance : no_hit;
-  }
-  const float middle = dot(offset, ray.direction);
-  if (starts_on_it) {
-    return middle > 0 ? 2 * middle : no_hit;
-  }
-  const Vec3 miss = offset - middle * ray.direction;
-  const float squared = square(shape.radius) - dot(miss, miss);
-  if (squared < 0) {
-    return no_hit;
-  }
-  const float half_chord = std::sqrt(squared);
-  const float distance = middle > half_chord ? middle - half_chord : middle + half_chord;
-  return distance > 0 ? distance : no_hit;
+  return shape.is_sphere() ? meet_sphere(offset, shape.radius, ray.direction, starts_on_it)
+                           : meet_plane(offset, shape.plane_normal, ray.direction, starts_on_it);
 }
 
 /// The same from the distance field alone. A convex shape lies wholly behind the tangent plane at its nearest

@@ -120,7 +120,7 @@ __global__ void start_paths(const __grid_constant__ Batch batch, Wave wave, Samp
   if (const int sample = thread_number(); sample < wave.count) {
     const Sampler sampler = batch.sampler(sample);
     wave.segments[sample] = batch.first_segment(sample, sampler);
-    wave.paths[sample] = Batch::first_path(sample, sampler);
+    wave.paths[sample] = first_path(sample, sampler);
     results[sample] = {};
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The integrators that use no random numbers, in the form of paths.hpp.
+// The integrators that use no random numbers, in the form of laws/paths.inl.
 
 #include "compute/raytracer/paths.hpp"
 
@@ -22,38 +22,37 @@ WG_HOST_DEVICE bool extend_branch(const Scenery& scenery, Path& path, Segment& s
                                   const Connect& connect) {
   constexpr float invisible = 2e-4F;
   if (!contact.found()) {
-    radiance += path.weight * light_from_afar(scenery.lights, segment.direction, 0);
+    radiance += path.weight * light_from_afar(scenery.lights, segment.direction, 0, true);
     return false;
   }
   const Spot spot = spot_at(scenery, segment, contact);
   const Shading shading(scenery, spot, -segment.direction, 0.5F);
   const Bsdf& bsdf = shading.bsdf();
-  radiance += path.weight * spot.emission;
+  radiance += path.weight * spot.finish.emission;
   for (int slot = 0; slot < scenery.lights.lamp_count && bsdf.spreads(); ++slot) {
-    Lamp lamp = scenery.lights.lamps[slot];
-    lamp.cap = 0;
-    connect_light(spot, shading, sample_lamp(lamp, spot.leaving({}, false).origin, {}), path.weight, slot,
-                  connect);
+    const Lamp& lamp = scenery.lights.lamps[slot];
+    const LampTurn sharp{lamp.place, 0, lamp.power, lamp.is_sun ? 1 : 0};
+    connect_light(spot, shading, sample_lamp(sharp, spot.leaving({}, false).origin, 0), path.weight, slot,
+                  connect, true);
   }
-  if (bsdf.kind == Bsdf::Kind::opaque && scenery.ambient > 0) {
-    radiance += scenery.ambient * (path.weight * bsdf.color * scenery.lights.sky.along(spot.normal).radiance);
+  if (!bsdf.is_clear && scenery.ambient > 0) {
+    radiance +=
+        scenery.ambient * (path.weight * bsdf.color * sky_along(scenery.lights.sky, spot.normal()).radiance);
   }
   if (path.bounces++ == scenery.max_bounces) {
     return false;
   }
 
   segment = spot.leaving(shading.world({-bsdf.view.x, -bsdf.view.y, bsdf.view.z}), false);
-  if (bsdf.kind == Bsdf::Kind::opaque) {
+  if (!bsdf.is_clear) {
     path.weight = path.weight * bsdf.reflectance;
     return largest(path.weight) > invisible;
   }
   const Refraction refraction = refract(bsdf.view, {0, 0, 1}, bsdf.ratio);
-  const bool bends = bsdf.kind == Bsdf::Kind::glass;
   const WaitingBranch back{segment, refraction.reflectance * path.weight, path.bounces};
   const WaitingBranch through{
-      spot.leaving(shading.world(bends ? refraction.direction : -bsdf.view), true),
-      ((1 - refraction.reflectance) * (bends ? square(bsdf.ratio) : 1)) * (path.weight * bsdf.color),
-      path.bounces};
+      spot.leaving(shading.world(bsdf.bends ? refraction.direction : -bsdf.view), true),
+      (1 - refraction.reflectance) * (path.weight * bsdf.transmittance()), path.bounces};
   const WaitingBranch& fainter = refraction.reflectance < 0.5F ? back : through;
   const WaitingBranch& brighter = refraction.reflectance < 0.5F ? through : back;
   if (largest(fainter.weight) > invisible && path.waiting < WaitingBranch::most) {
@@ -84,8 +83,8 @@ WG_HOST_DEVICE bool extend_whitted(const Scenery& scenery, Path& path, Segment& 
 
 WG_HOST_DEVICE inline Vec3 color_of_normal(const Scenery& scenery, const Segment& segment,
                                            const Contact& contact) {
-  return contact.found() ? 0.5F * (spot_at(scenery, segment, contact).outward() + Vec3{1, 1, 1})
-                         : scenery.lights.sky.along(segment.direction).radiance;
+  return contact.found() ? 0.5F * (spot_at(scenery, segment, contact).outward + Vec3{1, 1, 1})
+                         : sky_along(scenery.lights.sky, segment.direction).radiance;
 }
 
 }  // namespace warpglass::raytracer

@@ -40,7 +40,7 @@ struct Traveller {
   __device__ void begin(const Batch& batch, int sample) {
     sampler = batch.sampler(sample);
     segment = batch.first_segment(sample, sampler);
-    path = Batch::first_path(sample, sampler);
+    path = first_path(sample, sampler);
     radiance = {};
     busy = true;
   }

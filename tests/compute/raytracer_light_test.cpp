@@ -99,16 +99,18 @@ TEST(Materials, AreSampledAsTheirDensitiesSay) {
                                         {.kind = Kind::glass, .alpha = 0.3F, .ior = 1.5F},
                                         {.kind = Kind::glass, .alpha = 0.4F, .ior = 1 / 1.5F},
                                         {.kind = Kind::glass, .alpha = 0.3F, .ior = 1.5F, .is_thin = true}};
-  for (const Material& material : materials) {
+  for (std::size_t i = 0; i < materials.size(); ++i) {
+    Material material = materials[i];
+    material.color = {0.8F, 0.5F, 0.2F};
     for (const Vec3 view : {normalized(Vec3{0.3F, 0.1F, 1}), normalized(Vec3{-1, 0.5F, 0.4F})}) {
-      const Bsdf bsdf = Bsdf::of(material.kind, material, {0.8F, 0.5F, 0.2F}, material.metallic,
-                                 material.alpha, view, true, raytracer::coat_albedos().data());
+      const Bsdf bsdf =
+          Bsdf::of(raytracer::finish_of(material), view, true, raytracer::coat_albedos().data());
       const auto sample = [&](Uniforms numbers) {
-        const Bsdf::Sample taken = bsdf.sample(numbers);
+        const raytracer::Scattering taken = bsdf.sample(numbers);
         return taken.density > 0 ? std::optional(taken.direction) : std::nullopt;
       };
       EXPECT_LT(chi_squared_score(sample, [&](Vec3 light) { return bsdf.evaluate(light).density; }), 4)
-          << "material " << &material - materials.data();
+          << "material " << i;
     }
   }
 }
@@ -136,8 +138,8 @@ TEST(Panoramas, AreSampledAsTheirDensitiesSay) {
                            panorama->starts.data(),
                            panorama->columns,
                            panorama->rows};
-  EXPECT_LT(chi_squared_score([&](Uniforms numbers) { return sky.sample(numbers).direction; },
-                              [&](Vec3 direction) { return sky.along(direction).density; }),
+  EXPECT_LT(chi_squared_score([&](Uniforms numbers) { return sample_sky(sky, numbers).direction; },
+                              [&](Vec3 direction) { return sky_along(sky, direction).density; }),
             4);
 }
 

@@ -1,0 +1,160 @@
+// Between a structure of lanes and an array of structures for one path each, four words at a time.
+
+/// Room for a vector's worth of `One`, each in whole groups of four words.
+template <class One>
+struct alignas(64) Records {
+  static constexpr std::size_t words = sizeof(One) / sizeof(float);
+  static constexpr std::size_t stride = (words + 3) / 4 * 4;
+
+  std::array<float, lanes * stride> values;
+
+  One operator[](int lane) const {
+    One one;
+    std::memcpy(static_cast<void*>(&one), &values[lane * stride], sizeof(One));
+    return one;
+  }
+
+  void set(int lane, const One& one) { std::memcpy(&values[lane * stride], &one, sizeof(One)); }
+};
+
+#if HWY_TARGET == HWY_SCALAR
+
+template <class Wide, std::size_t stride>
+Wide from_rows(const float* rows) {
+  Wide wide;
+  std::memcpy(static_cast<void*>(&wide), rows, sizeof(Wide));
+  return wide;
+}
+
+template <std::size_t stride, class Wide>
+void to_rows(const Wide& wide, float* rows) {
+  std::memcpy(rows, &wide, sizeof(Wide));
+}
+
+#else
+
+/// Each block of four lanes comes from its own place.
+template <class Width>
+hn::Vec<Width> load_blocks(Width width, const float* from, std::size_t stride) {
+  if constexpr (hn::MaxLanes(Width{}) == 4) {
+    return hn::LoadU(width, from);
+  } else {
+    const hn::Half<Width> half;
+    return hn::Combine(width, load_blocks(half, from + hn::MaxLanes(half) / 4 * stride, stride),
+                       load_blocks(half, from, stride));
+  }
+}
+
+template <class Width>
+void store_blocks(Width width, hn::Vec<Width> blocks, float* to, std::size_t stride) {
+  if constexpr (hn::MaxLanes(Width{}) == 4) {
+    hn::StoreU(blocks, width, to);
+  } else {
+    const hn::Half<Width> half;
+    store_blocks(half, hn::LowerHalf(half, blocks), to, stride);
+    store_blocks(half, hn::UpperHalf(half, blocks), to + hn::MaxLanes(half) / 4 * stride, stride);
+  }
+}
+
+/// Block by block.
+inline std::array<Real, 4> transposed(const std::array<Real, 4>& rows) {
+  const Tag<float> tag;
+  const auto a = hn::InterleaveLower(tag, rows[0].all, rows[2].all);
+  const auto b = hn::InterleaveLower(tag, rows[1].all, rows[3].all);
+  const auto c = hn::InterleaveUpper(tag, rows[0].all, rows[2].all);
+  const auto d = hn::InterleaveUpper(tag, rows[1].all, rows[3].all);
+  return {Real(hn::InterleaveLower(tag, a, b)), Real(hn::InterleaveUpper(tag, a, b)),
+          Real(hn::InterleaveLower(tag, c, d)), Real(hn::InterleaveUpper(tag, c, d))};
+}
+
+template <class Wide, std::size_t stride>
+Wide from_rows(const float* rows) {
+  Words<Wide> words;
+#pragma GCC unroll 16
+  for (std::size_t first = 0; first < words.size(); first += 4) {
+    const auto row = [&](std::size_t index) {
+      return Real(load_blocks(Tag<float>{}, rows + index * stride + first, 4 * stride));
+    };
+    const std::array<Real, 4> columns = transposed({row(0), row(1), row(2), row(3)});
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) {
+      if (first + i < words.size()) {
+        words[first + i] = columns[i];
+      }
+    }
+  }
+  return __builtin_bit_cast(Wide, words);
+}
+
+template <std::size_t stride, class Wide>
+void to_rows(const Wide& wide, float* rows) {
+  const auto words = __builtin_bit_cast(Words<Wide>, wide);
+#pragma GCC unroll 16
+  for (std::size_t first = 0; first < words.size(); first += 4) {
+    const auto column = [&](std::size_t index) { return words[std::min(first + index, words.size() - 1)]; };
+    const std::array<Real, 4> blocks = transposed({column(0), column(1), column(2), column(3)});
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 4; ++i) {
+      store_blocks(Tag<float>{}, blocks[i].all, rows + i * stride + first, 4 * stride);
+    }
+  }
+}
+
+#endif
+
+template <class One, class Wide>
+auto split(const Wide& wide) {
+  static_assert(sizeof(Wide) == lanes * sizeof(One));
+  if constexpr (std::is_arithmetic_v<One>) {
+    return __builtin_bit_cast(std::array<One, lanes>, wide);
+  } else {
+    Records<One> records;
+    to_rows<Records<One>::stride>(wide, records.values.data());
+    return records;
+  }
+}
+
+template <class Body>
+void for_lanes(Mask active, const Body& body) {
+  for (unsigned left = bits_of(active); left != 0; left &= left - 1) {
+    body(__builtin_ctz(left));
+  }
+}
+
+/// The other lanes get zeros.
+template <class Result, class Body, class... Arguments>
+Result each_lane(Mask active, const Body& body, const Arguments&... arguments) {
+  using One = std::invoke_result_t<Body, typename Arguments::One...>;
+  static_assert(sizeof(Result) == lanes * sizeof(One));
+  Records<One> results;
+  for_lanes(!active, [&](int lane) {
+    std::fill_n(&results.values[lane * Records<One>::stride], Records<One>::stride, 0.0F);
+  });
+  const auto call = [&](const auto&... columns) {
+    for_lanes(active, [&](int lane) { results.set(lane, body(columns[lane]...)); });
+  };
+  call(split<typename Arguments::One>(arguments)...);
+  return from_rows<Result, Records<One>::stride>(results.values.data());
+}
+
+/// The first lanes must be the active ones.
+template <class Wide, class One>
+Wide joined(const One* items, Mask active) {
+  if (sizeof(One) % 16 == 0 && !any_lane(!active)) {
+    return from_rows<Wide, Records<One>::stride>(reinterpret_cast<const float*>(items));
+  }
+  return each_lane<Wide>(active, [&](int lane) { return items[lane]; }, Whole(hn::Iota(Tag<int>{}, 0)));
+}
+
+/// Writes the active lanes one after another, and returns how many they are.
+template <class Wide, class One>
+int put(const Wide& wide, Mask active, One* items) {
+  if (sizeof(One) % 16 == 0 && !any_lane(!active)) {
+    to_rows<Records<One>::stride>(wide, reinterpret_cast<float*>(items));
+    return lanes;
+  }
+  const auto records = split<One>(wide);
+  int count = 0;
+  for_lanes(active, [&](int lane) { items[count++] = records[lane]; });
+  return count;
+}

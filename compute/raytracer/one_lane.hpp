@@ -1,0 +1,57 @@
+#pragma once
+
+// The files in laws/ are written for any number of paths side by side. Their headers include them with the
+// words below, for one path, and lanes/shader.cpp includes them again with those of lanes/many_lanes.inl.
+
+#include <cstdint>
+
+#include "compute/core/affine.hpp"
+
+namespace warpglass::raytracer {
+
+using Real = float;
+using Whole = int;
+using Bits = std::uint32_t;
+using Mask = bool;
+
+using std::abs;
+using std::copysign;
+using std::floor;
+using std::sqrt;
+
+WG_HOST_DEVICE inline bool any_lane(Mask mask) {
+  return mask;
+}
+
+/// A value that is the same in every lane.
+WG_HOST_DEVICE inline int uniform(Whole value) {
+  return value;
+}
+
+/// Of a number below 2³¹.
+WG_HOST_DEVICE inline Real to_real(Bits value) {
+  return static_cast<float>(static_cast<int>(value));
+}
+
+WG_HOST_DEVICE inline Real truncated(Real value) {
+  return static_cast<float>(static_cast<int>(value));
+}
+
+template <class T>
+WG_HOST_DEVICE T choose(Mask mask, T yes, std::type_identity_t<T> no) {
+  return mask ? yes : no;
+}
+
+/// Like `choose`, but a side that no lane takes is not worked out.
+template <class Yes, class No>
+WG_HOST_DEVICE auto either(Mask mask, const Yes& yes, const No& no) {
+  return mask ? yes() : no();
+}
+
+/// Calls a function of one path for each active lane. This is how the laws read memory.
+template <class Result, class Body, class... Arguments>
+WG_HOST_DEVICE Result each_lane(Mask active, const Body& body, const Arguments&... arguments) {
+  return active ? body(arguments...) : Result{};
+}
+
+}  // namespace warpglass::raytracer
