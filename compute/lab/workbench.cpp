@@ -13,7 +13,7 @@ Patience Workbench::patience() const {
   if (options_.quick) {
     return {0, 0, 0};
   }
-  // With no GPU, all five cases must fit in a minute on two slow cores.
+  // With no GPU, all the cases must fit in a minute on two slow cores.
   return gpu_info().usable ? Patience{} : Patience{.most = 0.12, .for_three = 0.4};
 }
 
