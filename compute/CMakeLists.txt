@@ -70,7 +70,8 @@ set_source_files_properties(${reporting} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:
 set_source_files_properties(fdtd/solver_cpu.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 
 # A vertex must round as it did on its way into the BVH, so only explicit multiply-adds fuse.
-set_source_files_properties(raytracer/lanes/shader.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-Wno-psabi")
+# GCC would copy structures of vectors through memory, where it can keep their members in registers.
+set_source_files_properties(raytracer/lanes/shader.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-Wno-psabi;$<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=8192>")
 
 if(WARPGLASS_HAS_CUDA)
   target_link_libraries(warpglass_compute PUBLIC CUDA::cudart_static)

@@ -1,9 +1,9 @@
 #include "compute/raytracer/embree_scene.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "compute/raytracer/bvh/node.hpp"
-#include "compute/raytracer/lanes/shader.hpp"
 
 namespace warpglass::raytracer {
 namespace {
@@ -56,7 +56,8 @@ struct EmbreeScene::Query {
 };
 
 EmbreeScene::EmbreeScene(const Layout& layout, const Scenery& scenery) : scenery_(scenery) {
-  if (layout.parts.empty() && layout.loose_shapes == std::ssize(layout.shapes)) {
+  const bool are_loose = take_loose_triangles(layout);
+  if (are_loose && layout.loose_shapes == std::ssize(layout.shapes)) {
     return;
   }
   device_.reset(rtcNewDevice(nullptr));
@@ -65,12 +66,13 @@ EmbreeScene::EmbreeScene(const Layout& layout, const Scenery& scenery) : scenery
 
   std::vector<const Part*> flattened;
   std::map<const ModelMesh*, SceneOwner> shared;
-  for (const Part& part : layout.parts) {
-    const auto owner = static_cast<int>(&part - layout.parts.data());
-    first_triangle_of_owner_.push_back(static_cast<int>(owner_of_triangle_.size()));
+  int triangles = 0;
+  for (int owner = 0; owner < std::ssize(layout.parts) && !are_loose; ++owner) {
+    const Part& part = layout.parts[owner];
     if (!part.is_shared) {
       flattened.push_back(&part);
-      owner_of_triangle_.insert(owner_of_triangle_.end(), part.mesh->triangles.size(), owner);
+      runs_.push_back({triangles, owner});
+      triangles += static_cast<int>(part.mesh->triangles.size());
       continue;
     }
     SceneOwner& mesh = shared[part.mesh];
@@ -86,6 +88,33 @@ EmbreeScene::EmbreeScene(const Layout& layout, const Scenery& scenery) : scenery
   add_spheres(layout);
   rtcCommitScene(top_.get());
   check_embree(device_.get());
+}
+
+bool EmbreeScene::take_loose_triangles(const Layout& layout) {
+  std::size_t count = 0;
+  for (const Part& part : layout.parts) {
+    count += part.mesh->triangles.size();
+  }
+  if (count > LooseTriangles::most || scenery_.has_cutouts) {
+    return false;
+  }
+  for (int owner = 0; owner < std::ssize(layout.parts); ++owner) {
+    const Part& part = layout.parts[owner];
+    const auto number_of = [&](int vertex) {
+      const Vec3 place = part.to_world.point(part.mesh->vertices[vertex].position);
+      const auto number =
+          std::find(loose_.vertices.begin(), loose_.vertices.end(), place) - loose_.vertices.begin();
+      if (number == std::ssize(loose_.vertices)) {
+        loose_.vertices.push_back(place);
+      }
+      return static_cast<int>(number);
+    };
+    for (int index = 0; index < std::ssize(part.mesh->triangles); ++index) {
+      const auto [a, b, c] = part.mesh->triangles[index];
+      loose_.triangles.push_back({{number_of(a), number_of(b), number_of(c)}, owner, index});
+    }
+  }
+  return true;
 }
 
 EmbreeScene::SceneOwner EmbreeScene::new_scene() const {
@@ -148,8 +177,9 @@ std::pair<int, int> EmbreeScene::triangle_of(unsigned placement, unsigned primit
   if (placement != RTC_INVALID_GEOMETRY_ID) {
     return {owner_of_placement_[placement - first_placement_id], primitive};
   }
-  const int owner = first_triangle_of_owner_.size() == 1 ? 0 : owner_of_triangle_[primitive];
-  return {owner, primitive - first_triangle_of_owner_[owner]};
+  const auto triangle = static_cast<int>(primitive);
+  const Run& run = *std::prev(std::ranges::upper_bound(runs_, triangle, {}, &Run::first_triangle));
+  return {run.owner, triangle - run.first_triangle};
 }
 
 void EmbreeScene::bound_sphere(const RTCBoundsFunctionArguments* arguments) {
@@ -186,7 +216,7 @@ void EmbreeScene::skip_cutouts(const RTCFilterFunctionNArguments* arguments) {
 }
 
 void EmbreeScene::find_nearest(std::span<const Segment> segments, Contact* contacts) const {
-  find_nearest_loose(scenery_, segments, contacts);
+  find_nearest_loose(scenery_, loose_, segments, contacts);
   if (!top_) {
     return;
   }
@@ -219,7 +249,7 @@ void EmbreeScene::close_pinholes(std::span<const Segment> segments, Contact* con
 }
 
 void EmbreeScene::drop_blocked(std::vector<Connection>& connections) const {
-  drop_blocked_by_loose(scenery_, connections);
+  drop_blocked_by_loose(scenery_, loose_, connections);
   if (!top_) {
     return;
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compute/core/owner.hpp"
+#include "compute/raytracer/lanes/shader.hpp"
 #include "compute/raytracer/layout.hpp"
 
 namespace warpglass::raytracer {
@@ -28,6 +29,15 @@ class EmbreeScene {
   using SceneOwner = Owner<RTCSceneTy, rtcReleaseScene>;
   struct Query;
 
+  /// An instance's triangles among those of the top scene.
+  struct Run {
+    int first_triangle;
+    int owner;
+  };
+
+  /// Returns whether they are few enough to stay out of the BVH.
+  bool take_loose_triangles(const Layout& layout);
+
   SceneOwner new_scene() const;
   void add_triangles(RTCScene scene, const std::vector<const Part*>& parts, bool in_world) const;
   void add_spheres(const Layout& layout);
@@ -44,8 +54,8 @@ class EmbreeScene {
   const Scenery& scenery_;
   Owner<RTCDeviceTy, rtcReleaseDevice> device_;
   SceneOwner top_;  ///< Null if there is nothing in it.
-  std::vector<int> owner_of_triangle_;
-  std::vector<int> first_triangle_of_owner_;
+  LooseTriangles loose_;
+  std::vector<Run> runs_;
   std::vector<int> owner_of_placement_;
 };
 

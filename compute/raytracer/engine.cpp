@@ -89,11 +89,10 @@ Totals Engine::trace(Pixel* pixels, float* costs, Region region, int first_sampl
     return trace_plainly(batch);
   }
   const double rays = renderer_->trace(batch, results_.data());
-  queue_.add_work({.name = "trace", .flops = rays * scenery().loose.flops_per_ray()});
   const double bytes = 1.0 * sizeof(SampleResult) * batch.size() +
                        (first_sample > 0 ? 2.0 : 1.0) * sizeof(Pixel) * static_cast<double>(region.pixels());
-  Totals totals = reduce(queue_, {"film", bytes}, {static_cast<int>(region.pixels())},
-                         AddSamples{batch, results_.data(), costs});
+  Totals totals = reduce(queue_, {"film", bytes, AddSamples::flops_a_sample * batch.size()},
+                         {static_cast<int>(region.pixels())}, AddSamples{batch, results_.data(), costs});
   totals.sums[0] = rays;
   return totals;
 }

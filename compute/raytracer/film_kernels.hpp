@@ -8,6 +8,8 @@ namespace warpglass::raytracer {
 
 /// Adds a batch's samples to its pixels, in order. Returns what `TraceSamples` does, less the rays.
 struct AddSamples {
+  static constexpr double flops_a_sample = 24;
+
   Batch batch;
   const SampleResult* results;
   float* costs;  ///< May be null.

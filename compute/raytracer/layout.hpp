@@ -47,6 +47,8 @@ struct Layout {
   std::vector<Part> parts;
   std::vector<Field> fields;
 
+  bool has_tree() const { return !parts.empty() || loose_shapes < std::ssize(shapes); }
+
   /// Whether one BVH serves both.
   bool has_same_forest(const Layout& other) const;
 };

@@ -35,10 +35,9 @@ WG_HOST_DEVICE inline Glow glow_at(const Scenery& scenery, int owner, int index)
   return {shape.point, shape.radius, scenery.materials[shape.material].emission, index};
 }
 
-WG_HOST_DEVICE inline EmitterDraw draw_emitter(const Scenery& scenery, std::uint32_t number) {
-  const Lottery::Draw draw = scenery.lights.emitter_lottery.draw(number);
-  const Emitter emitter = scenery.lights.emitters[draw.outcome];
-  return {glow_at(scenery, emitter.owner, emitter.index), emitter.owner, draw.rest};
+WG_HOST_DEVICE inline DrawnEmitter emitter_at(const Scenery& scenery, int number) {
+  const Emitter emitter = scenery.lights.emitters[number];
+  return {glow_at(scenery, emitter.owner, emitter.index), emitter.owner};
 }
 
 /// What a point of a triangle sends back along a ray.

@@ -49,10 +49,13 @@ bool LoadedScene::set_layout(Layout layout) {
   instances.reserve(layout_.parts.size());
   scenery_.has_cutouts = false;
   for (const Part& part : layout_.parts) {
-    instances.push_back({part.to_world, resident(part.mesh->vertices), resident(part.mesh->triangles),
-                         part.has_own_look ? resident(part.mesh->colors) : nullptr, part.material,
-                         part.object});
-    scenery_.has_cutouts = scenery_.has_cutouts || layout_.materials[part.material].is_cutout();
+    const Material& material = layout_.materials[part.material];
+    const Vec3* colors = part.has_own_look ? resident(part.mesh->colors) : nullptr;
+    const bool is_painted = colors != nullptr || material.has_maps() || material.checker_size > 0;
+    instances.push_back({part.to_world, finish_of(material), resident(part.mesh->vertices),
+                         resident(part.mesh->triangles), colors, part.material, part.object,
+                         is_painted ? 1 : 0});
+    scenery_.has_cutouts = scenery_.has_cutouts || material.is_cutout();
   }
   std::vector<Texture> textures;
   textures.reserve(layout_.maps.size());

@@ -33,6 +33,19 @@ WG_HOST_DEVICE inline Real to_real(Bits value) {
   return static_cast<float>(static_cast<int>(value));
 }
 
+WG_HOST_DEVICE inline Real to_real(Whole value) {
+  return static_cast<float>(value);
+}
+
+WG_HOST_DEVICE inline Real large_to_real(Bits value) {
+  return static_cast<float>(value);
+}
+
+/// Every lane's index must be in the table.
+WG_HOST_DEVICE inline Bits look_up(const std::uint32_t* table, Whole index) {
+  return table[index];
+}
+
 WG_HOST_DEVICE inline Real truncated(Real value) {
   return static_cast<float>(static_cast<int>(value));
 }
@@ -48,10 +61,16 @@ WG_HOST_DEVICE auto either(Mask mask, const Yes& yes, const No& no) {
   return mask ? yes() : no();
 }
 
-/// Calls a function of one path for each active lane. This is how the laws read memory.
+/// Calls a function of one path for each active lane. This is how the laws read a scene.
 template <class Result, class Body, class... Arguments>
 WG_HOST_DEVICE Result each_lane(Mask active, const Body& body, const Arguments&... arguments) {
   return active ? body(arguments...) : Result{};
+}
+
+/// Quicker than `each_lane`, where `find` can give the address of whole groups of four words.
+template <class Result, class Find, class... Arguments>
+WG_HOST_DEVICE Result read_lanes(Mask active, const Find& find, const Arguments&... arguments) {
+  return active ? *find(arguments...) : Result{};
 }
 
 }  // namespace warpglass::raytracer

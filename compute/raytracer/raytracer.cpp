@@ -28,9 +28,7 @@ SliceSizer sizer_for(const Engine& engine, const Queue& queue) {
                                 ? 1
                                 : (1 + options.max_bounces) * (1 + std::ssize(options.lamps));
   const Layout& layout = engine.layout();
-  std::int64_t tests_a_ray =
-      4 + layout.loose_shapes +
-      (layout.parts.empty() && layout.loose_shapes == std::ssize(layout.shapes) ? 0 : tests_for_a_tree);
+  std::int64_t tests_a_ray = 4 + layout.loose_shapes + (layout.has_tree() ? tests_for_a_tree : 0);
   for (const Field& field : layout.fields) {
     tests_a_ray += tests_for_a_field_instruction * std::ssize(field.program);
   }
@@ -67,9 +65,12 @@ class RayTracer final : public Simulation {
     const Stopwatch clock;
     const std::int64_t slice = std::min(sizer_.size(), engine_.capacity());
     if (sweep_.remaining() == sweep_.pixels()) {
-      const std::int64_t affordable = std::max<std::int64_t>(1, slice / sweep_.pixels());
+      // A pixel's samples find each other's nodes in the cache, so passes deepen once the picture has formed.
+      constexpr int deep_enough = 16;
+      const std::int64_t wanted =
+          std::max<std::int64_t>(std::clamp(samples_, 1, deep_enough), slice / sweep_.pixels());
       pass_samples_ =
-          static_cast<int>(std::min({affordable, most_steps, std::int64_t{options().samples - samples_}}));
+          static_cast<int>(std::min({wanted, most_steps, std::int64_t{options().samples - samples_}}));
     }
     const Region region = sweep_.take(std::max<std::int64_t>(1, slice / pass_samples_));
     if (samples_ == 0 && guides_.size() > 0) {

@@ -35,6 +35,12 @@ class Renderer {
   virtual void cast(const Segment* segments, Contact* contacts, int count, Vec3 eye, Rays rays) = 0;
 };
 
+/// Each ray tests the loose shapes and, at the least, the eight boxes of a tree's root.
+inline double least_flops(double rays, const Layout& layout, const Scenery& scenery) {
+  constexpr int root_flops = 8 * 6 * 2;
+  return rays * (scenery.loose.flops_per_ray() + (layout.has_tree() ? root_flops : 0));
+}
+
 std::unique_ptr<Renderer> make_cpu_renderer(Queue& queue, const Layout& layout, const Scenery& scenery);
 std::unique_ptr<Renderer> make_cuda_renderer(Queue& queue, const Layout& layout, const Scenery& scenery);
 

@@ -42,16 +42,20 @@ class CpuRenderer final : public Renderer {
   }
 
   double trace(const Batch& batch, SampleResult* results) override {
-    const auto scope = queue_.measure({"trace", 1.0 * sizeof(SampleResult) * batch.size()});
     std::atomic<std::int64_t> rays = 0;
-    parallel_for(batch.size(), task_rays, [&](std::int64_t begin, std::int64_t end) {
-      rays += trace_task(batch, static_cast<int>(begin), static_cast<int>(end), results);
-    });
+    {
+      const auto scope = queue_.measure({"trace", 1.0 * sizeof(SampleResult) * batch.size()});
+      parallel_for(batch.size(), task_rays, [&](std::int64_t begin, std::int64_t end) {
+        rays += trace_task(batch, static_cast<int>(begin), static_cast<int>(end), results);
+      });
+    }
+    queue_.add_work({.name = "trace", .flops = least_flops(static_cast<double>(rays), layout_, scenery_)});
     return static_cast<double>(rays);
   }
 
   void cast(const Segment* segments, Contact* contacts, int count, Vec3 eye, Rays rays) override {
-    const auto scope = queue_.measure({"trace", 1.0 * (sizeof(Segment) + sizeof(Contact)) * count});
+    const auto scope = queue_.measure(
+        {"trace", 1.0 * (sizeof(Segment) + sizeof(Contact)) * count, least_flops(count, layout_, scenery_)});
     parallel_for(count, task_rays, [&](std::int64_t begin, std::int64_t end) {
       embree_->find_nearest({segments + begin, segments + end}, contacts + begin);
       if (rays == Rays::aimed) {

@@ -100,14 +100,17 @@ class CudaRenderer final : public Renderer {
       const auto scope = queue_.measure({"trace", 1.0 * sizeof(SampleResult) * batch.size()});
       follow_paths(queue_, scene(), batch, results, schedule_ == Schedule::persistent, next, rays_.data());
     }
-    return static_cast<double>(
+    const auto rays = static_cast<double>(
         *static_cast<const unsigned long long*>(queue_.read_back(rays_.data(), sizeof(unsigned long long))));
+    queue_.add_work({.name = "trace", .flops = least_flops(rays, layout_, scenery_)});
+    return rays;
   }
 
   void cast(const Segment* segments, Contact* contacts, int count, Vec3 eye, Rays rays) override {
     int* next = fresh_counter();
     {
-      const auto scope = queue_.measure({"trace", 1.0 * (sizeof(Segment) + sizeof(Contact)) * count});
+      const auto scope = queue_.measure({"trace", 1.0 * (sizeof(Segment) + sizeof(Contact)) * count,
+                                         least_flops(count, layout_, scenery_)});
       find_nearest(queue_, scene(), segments, contacts, count, rays, next);
     }
     march({.segments = segments, .contacts = contacts, .count = count}, eye);
@@ -115,6 +118,8 @@ class CudaRenderer final : public Renderer {
 
  private:
   static constexpr int counters_at_once = 1024;
+  static constexpr double flops_to_aim = 30;
+  static constexpr double flops_to_meet_the_sky = 16;  // the least that shading can take
 
   GpuScene scene() const { return {scenery_, forest_.forest(scenery_)}; }
 
@@ -158,7 +163,8 @@ class CudaRenderer final : public Renderer {
     room_.counts.zero();
     {
       const auto scope =
-          queue_.measure({"shade", 1.0 * (sizeof(Segment) + sizeof(Path) + sizeof(Contact)) * wave.count});
+          queue_.measure({"shade", 1.0 * (sizeof(Segment) + sizeof(Path) + sizeof(Contact)) * wave.count,
+                          flops_to_meet_the_sky * wave.count});
       shade_wave(queue_, scenery_, batch,
                  {wave, room_.contacts.data(), next_wave, room_.connections.data(), room_.size,
                   room_.counts.data(), room_.waiting.data(), results});
@@ -173,7 +179,8 @@ class CudaRenderer final : public Renderer {
     Wave wave = room_.wave(0, batch.size());
     {
       const auto scope = queue_.measure(
-          {"camera", 1.0 * (sizeof(Segment) + sizeof(Path) + sizeof(SampleResult)) * wave.count});
+          {"camera", 1.0 * (sizeof(Segment) + sizeof(Path) + sizeof(SampleResult)) * wave.count,
+           flops_to_aim * wave.count});
       start_wave(queue_, batch, wave, results);
     }
     double rays = 0;
@@ -188,7 +195,8 @@ class CudaRenderer final : public Renderer {
           Connection* connections = room_.connections.data() + std::ptrdiff_t{slot} * room_.size;
           march({.connections = connections, .count = count}, eye);
           int* next = fresh_counter();
-          const auto scope = queue_.measure({"shadows", 1.0 * sizeof(Connection) * count});
+          const auto scope = queue_.measure(
+              {"shadows", 1.0 * sizeof(Connection) * count, least_flops(count, layout_, scenery_)});
           add_unblocked_light(queue_, scene(), connections, count, results, batch.counts_steps, later_rays(),
                               next);
           rays += count;

@@ -13,11 +13,13 @@ namespace warpglass::raytracer {
 /// A mesh in its place.
 struct alignas(16) Instance {
   Affine<float> to_world;
+  Finish finish;  ///< Its material's, kept here to save a step in reading it.
   const ModelVertex* vertices = nullptr;
   const Vec3i* triangles = nullptr;
   const Vec3* colors = nullptr;
   int material = 0;
   int object = 0;
+  int is_painted = 0;
 
   WG_HOST_DEVICE Texel texel(const Texture& texture, int triangle, Vec3 weights) const {
     const Vec3i at = triangles[triangle];

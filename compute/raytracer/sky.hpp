@@ -52,25 +52,12 @@ struct Sky {
         static_cast<int>(clamped(v * static_cast<float>(rows), 0.0F, static_cast<float>(rows - 1)));
     const auto column =
         static_cast<int>(clamped(u * static_cast<float>(columns), 0.0F, static_cast<float>(columns - 1)));
-    return {radiance_at(u, v), chance_of(row, column)};
+    return {radiance_at(u, v),
+            row_lottery().chance(row) * column_lotteries().chance(row * (columns + 1) + column)};
   }
 
-  WG_HOST_DEVICE SkyPoint draw(std::uint32_t down, std::uint32_t across) const {
-    const Lottery::Draw row = Lottery{starts, rows}.draw(down);
-    const Lottery::Draw column = columns_of(row.outcome).draw(across);
-    const float u = (static_cast<float>(column.outcome) + column.rest) / static_cast<float>(columns);
-    const float v = (static_cast<float>(row.outcome) + row.rest) / static_cast<float>(rows);
-    return {radiance_at(u, v), chance_of(row.outcome, column.outcome), u, v};
-  }
-
- private:
-  WG_HOST_DEVICE Lottery columns_of(int row) const {
-    return {starts + rows + 1 + static_cast<std::ptrdiff_t>(row) * (columns + 1), columns};
-  }
-
-  WG_HOST_DEVICE float chance_of(int row, int column) const {
-    return Lottery{starts, rows}.chance(row) * columns_of(row).chance(column);
-  }
+  WG_HOST_DEVICE Lottery row_lottery() const { return {starts, rows}; }
+  WG_HOST_DEVICE Lottery column_lotteries() const { return {starts + rows + 1, columns}; }
 
   WG_HOST_DEVICE Vec3 radiance_at(float u, float v) const {
     const float x = clamped(u, 0.0F, 1.0F) * static_cast<float>(width) + 0.5F;

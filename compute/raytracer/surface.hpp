@@ -44,17 +44,9 @@ WG_HOST_DEVICE inline Spot spot_on_field(const Scenery& scenery, const Segment& 
   return spot;
 }
 
-WG_HOST_DEVICE inline Triangle triangle_at(const Scenery& scenery, int owner, int index) {
-  const Instance& instance = scenery.instances[owner];
-  const Material& material = scenery.materials[instance.material];
+WG_HOST_DEVICE inline Corners corners_at(const Instance& instance, int index) {
   const Vec3i corners = instance.triangles[index];
-  const auto corner = [&](int vertex) {
-    const ModelVertex stored = instance.vertices[vertex];
-    return Triangle::Corner{stored.position, stored.normal};
-  };
-  const bool is_painted = instance.colors != nullptr || material.has_maps() || material.checker_size > 0;
-  return {instance.to_world, finish_of(material), corner(corners.x),
-          corner(corners.y), corner(corners.z),   is_painted ? 1 : 0};
+  return {corners.x, corners.y, corners.z, instance.is_painted};
 }
 
 /// The tangents come from the triangle's texture coordinates. A map's green points up its picture.

@@ -118,33 +118,36 @@ TEST_P(Meshes, PilesOfEqualTrianglesAndOnionSkinsStillMakeATree) {
 }
 
 TEST_P(Meshes, NoRayAimedAtAVertexOrAnEdgeEscapesAClosedMesh) {
-  const ModelMesh ball = ball_mesh(24);
   const auto turned = Affine<double>::turning({20, 30, 40}).as<float>();
-  std::vector<Segment> segments;
-  for (const Vec3i corners : ball.triangles) {
-    for (int i = 0; i < 12; ++i) {
+  // The CPU tests the small one without a tree, and so many copies of the large one share a tree.
+  for (const auto& [cuts, copies] : {std::pair{2, 1}, {24, 1}, {24, 300}}) {
+    const ModelMesh ball = ball_mesh(cuts);
+    std::vector<Segment> segments;
+    for (std::size_t ray = 0; ray < 60'000; ++ray) {
+      const Vec3i corners = ball.triangles[ray / 12 % ball.triangles.size()];
+      const auto i = static_cast<int>(ray % 12);
       const Vec3 target = mix(ball.vertices[corners[i % 3]].position,
                               ball.vertices[corners[(i + 1) % 3]].position, i < 6 ? 0 : 0.5F);
-      const Vec3 origin = i % 6 < 3 ? Vec3{} : random_point(0.5F);
+      const Vec3 origin = i % 6 < 3 ? Vec3{} : random_point(0.45F);
       segments.push_back({.origin = origin, .direction = normalized(turned.point(target) - origin)});
     }
-  }
-  // So many copies share one tree.
-  for (const char* copies : {"", ", copies = [300, 1, 1]"}) {
     for (const auto& contacts :
-         cast(mesh_of(ball, std::string(", rotate = [20, 30, 40]") + copies), segments)) {
+         cast(mesh_of(ball, fmt::format(", rotate = [20, 30, 40], copies = [{}, 1, 1]", copies)), segments)) {
       EXPECT_EQ(std::count_if(contacts.begin(), contacts.end(),
                               [](const Contact& contact) { return !(contact.distance < 2); }),
                 0)
-          << copies;
+          << cuts << " cuts, " << copies << " copies";
     }
   }
 }
 
 TEST_P(Meshes, NoPathLeaksIntoAClosedRoomAndALitFaceHasNoAcneAtAnyScaleOrPlace) {
   const std::string cube = folder.write("cube.obj", cube_obj);
+  // Copies out of the way make the CPU build a tree.
+  const std::string copies = ", copies = [1, 1, 6], spacing = [0, 0, -1e6]";
   for (const auto& [scale, place] : {std::pair{1e-3, 0.0}, {1.0, 0.0}, {1e5, 0.0}, {1.0, 1e5}, {1e-3, 1e6}}) {
     for (const std::string& shape : {fmt::format("shape = 'mesh', file = '{}'", cube),
+                                     fmt::format("shape = 'mesh', file = '{}'{}", cube, copies),
                                      std::string("shape = 'sdf', distance = 'box(p, 1)'")}) {
       SCOPED_TRACE(fmt::format("{}, scale {} at {}", shape, scale, place));
       const auto radiance = [&, size = scale, at = place](double height, const std::string& light) {

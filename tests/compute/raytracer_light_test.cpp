@@ -1,10 +1,14 @@
 #include <fmt/format.h>
+#include <hwy/targets.h>
 
 #include <numeric>
 
 #include "compute/core/text.hpp"
 #include "compute/io/exr.hpp"
 #include "compute/raytracer/bsdf.hpp"
+#include "compute/raytracer/bvh/forest.hpp"
+#include "compute/raytracer/bvh/walker.hpp"
+#include "compute/raytracer/engine.hpp"
 #include "compute/raytracer/settings.hpp"
 #include "compute/raytracer/sky.hpp"
 #include "tests/support/models.hpp"
@@ -153,6 +157,65 @@ TEST(Sampler, PutsOneOfEachPowerOfTwoPointsInEachCellOfEveryShape) {
                (std::uint64_t{point.second} >> (32 - bits + wide))];
     }
     EXPECT_THAT(counts, ::testing::Each(1));
+  }
+}
+
+/// As a GPU thread would: one path at a time, through the GPU's kind of tree.
+std::vector<Vec3> follow_each_path(const raytracer::Engine& engine, Queue& queue,
+                                   const raytracer::Batch& batch) {
+  using namespace raytracer;
+  const Scenery& scenery = engine.scenery();
+  const BuiltForest built(queue, engine.layout(), scenery);
+  const Forest forest = built.forest(scenery);
+  WalkStack stack;
+  std::vector<Vec3> radiance(batch.size());
+  for (int sample = 0; sample < batch.size(); ++sample) {
+    const Sampler sampler = batch.sampler(sample);
+    Path path = first_path(sample, sampler);
+    Segment segment = batch.first_segment(sample, sampler);
+    const auto connect = [&](int /*slot*/, const Segment& shadow, Vec3 light) {
+      radiance[sample] += walk<true, true>(scenery, forest, shadow, stack).found() ? Vec3{} : light;
+    };
+    while (extend_path(scenery, sampler, path, segment, walk<true, false>(scenery, forest, segment, stack),
+                       radiance[sample], connect)) {
+    }
+  }
+  return radiance;
+}
+
+TEST(Paths, FindTheSameLightAloneAndInVectorsOfEachWidth) {
+  const ScratchFolder folder;
+  write_sky(folder);
+  folder.write("cube.obj", cube_obj);
+  folder.write("ball.ply", binary_ply(ball_mesh(6)));
+  Scene scene = scene_of("raytracer", R"(image = {width = 61, height = 35}
+camera = {position = [0, 2.5, 7], look_at = [0, 0.8, 0]}
+environment = {kind = "image", file = "sky.exr"}
+light = [{}, {kind = "sun", angle_degrees = 5}]
+material = [{name = "paint", kind = "pbr", roughness = 0.4, transmission = 0.3}, {name = "gold", kind = "metal", roughness = 0.3},
+  {name = "glass", kind = "glass"}, {name = "lamp", emission = [3, 2, 1], checker_size = 0.3}]
+object = [{shape = "mesh", file = "cube.obj", material = "paint", translate = [0, 1.1, 0]}, {shape = "plane"},
+  {center = [-2.2, 1.1, 0], material = "gold"}, {center = [2.2, 1.1, 0], material = "glass"},
+  {center = [1, 0.4, 2], radius = 0.3, material = "lamp"}, {shape = "mesh", file = "cube.obj", material = "lamp", translate = [0, 4, -2]}])");
+  scene.folder = folder.path();
+  const auto queue = Queue::create(Backend::cpu);
+  for (const char* model : {"cube.obj", "ball.ply"}) {
+    scene.set("object.0.file", model);
+    const raytracer::Engine engine(scene, *queue);
+    const raytracer::Batch batch{
+        .film = {engine.options().camera, 61, 35}, .region = {0, 0, 61, 35}, .samples = 3, .jitter = true};
+    const std::vector<Vec3> alone = follow_each_path(engine, *queue, batch);
+    for (const std::int64_t without : std::array<std::int64_t, 3>{HWY_AVX3 | HWY_AVX2, HWY_AVX3, 0}) {
+      hwy::DisableTargets(without);
+      std::vector<raytracer::SampleResult> results(alone.size());
+      engine.renderer().trace(batch, results.data());
+      std::size_t different = 0;
+      for (std::size_t i = 0; i < alone.size(); ++i) {
+        different += length(results[i].radiance - alone[i]) <= 1e-2 * length(alone[i]) ? 0 : 1;
+      }
+      // Rounding sends a few paths elsewhere.
+      EXPECT_LT(different, alone.size() / 200) << model << ", without " << without;
+    }
   }
 }
 

@@ -1,5 +1,5 @@
-// Assimp 5.2 misreads a binary PLY whose first byte is a line feed, and hangs or invents data when one is cut
-// short. Finding either takes a walk through the whole file, so this walk keeps what it reads.
+// Assimp 5.2 aborts on a valid binary PLY whose data starts with a line feed, and hangs on a header that is
+// cut short. Checking a file takes a walk through all of it, so this walk keeps what it reads.
 
 #include <fmt/format.h>
 

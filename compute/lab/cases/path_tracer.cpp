@@ -223,8 +223,8 @@ void measure_rays(Workbench& bench, const Room& room, Case& into) {
           bench, into);
     for (const Variant& variant : std::span(into.variants).subspan(first)) {
       if (variant.ran()) {
-        into.findings.push_back(fmt::format("{}: {}.", variant.name(),
-                                            with_prefix(1e3 * batch.size() / variant.time.median, "rays/s")));
+        into.findings.push_back(fmt::format(
+            "{}: {}.", variant.name(), with_prefix(1e3 * batch.size() / variant.time.median, " rays/s")));
       }
     }
     segments = on_cpu.scattered(++bounces);

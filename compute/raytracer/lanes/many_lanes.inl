@@ -57,8 +57,8 @@ WG_LANE_FUNCTION(Lanes<T>, operator/, a.all / b.all)
 WG_LANE_FUNCTION(Lanes<T>, operator&, a.all & b.all)
 WG_LANE_FUNCTION(Lanes<T>, operator|, a.all | b.all)
 WG_LANE_FUNCTION(Lanes<T>, operator^, a.all ^ b.all)
-WG_LANE_FUNCTION(Lanes<T>, lesser, hn::IfThenElse(b.all < a.all, b.all, a.all))
-WG_LANE_FUNCTION(Lanes<T>, greater, hn::IfThenElse(a.all < b.all, b.all, a.all))
+WG_LANE_FUNCTION(Lanes<T>, lesser, hn::Min(b.all, a.all))
+WG_LANE_FUNCTION(Lanes<T>, greater, hn::Max(b.all, a.all))
 WG_LANE_FUNCTION(mask_of<T>, operator<, a.all < b.all)
 WG_LANE_FUNCTION(mask_of<T>, operator>, a.all > b.all)
 WG_LANE_FUNCTION(mask_of<T>, operator<=, a.all <= b.all)
@@ -109,6 +109,15 @@ inline Real copysign(Real size, Real sign) {
 inline Real to_real(Bits a) {
   return Real(hn::ConvertTo(Tag<float>{}, hn::BitCast(Tag<int>{}, a.all)));
 }
+inline Real to_real(Whole a) {
+  return Real(hn::ConvertTo(Tag<float>{}, a.all));
+}
+inline Real large_to_real(Bits a) {
+  return 65536 * to_real(a >> 16) + to_real(a & 0xffffU);
+}
+inline Bits look_up(const std::uint32_t* table, Whole index) {
+  return Bits(hn::GatherIndex(Tag<std::uint32_t>{}, table, index.all));
+}
 inline int uniform(Whole a) {
   return hn::GetLane(a.all);
 }
@@ -116,6 +125,12 @@ inline int uniform(Whole a) {
 /// a × b + c. Nothing else is fused, so that a vertex lands exactly where the BVH has it.
 inline Real multiply_add(Real a, Real b, Real c) {
   return Real(hn::MulAdd(a.all, b.all, c.all));
+}
+
+/// ab − cd with the right sign (Kahan).
+inline Real difference_of_products(Real a, Real b, Real c, Real d) {
+  const Real product = c * d;
+  return Real(hn::MulSub(a.all, b.all, product.all) + hn::NegMulAdd(c.all, d.all, product.all));
 }
 
 /// A bit for each lane, the first lowest.
@@ -156,11 +171,11 @@ inline Real clamped(Real value, Real low, Real high) {
 
 template <class Yes, class No>
 auto either(Mask mask, const Yes& yes, const No& no) {
-  decltype(yes()) result{};
+  auto result = any_lane(mask) ? yes() : decltype(yes()){};
   if (any_lane(!mask)) {
-    result = no();
+    result = choose(mask, result, no());
   }
-  return any_lane(mask) ? choose(mask, yes(), result) : result;
+  return result;
 }
 
 struct Vec3 {
@@ -251,6 +266,13 @@ struct Affine {
   Vec3 point(Vec3 p) const { return p.x * x + (p.y * y + (p.z * z + shift)); }
   Real determinant() const { return dot(x, cross(y, z)); }
   Vec3 cofactors(Vec3 n) const { return n.x * cross(y, z) + n.y * cross(z, x) + n.z * cross(x, y); }
+};
+
+struct ModelVertex {
+  Vec3 position;
+  Real u;
+  Vec3 normal;
+  Real v;
 };
 
 struct Segment {

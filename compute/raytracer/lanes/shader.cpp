@@ -36,6 +36,7 @@ namespace warpglass::raytracer::HWY_NAMESPACE {
 #include "compute/raytracer/laws/surface.inl"
 #include "compute/raytracer/laws/lights.inl"
 #include "compute/raytracer/laws/paths.inl"
+#include "compute/raytracer/lanes/loose.inl"
 // clang-format on
 
 static_assert(Task::most_paths % lanes == 0);
@@ -78,12 +79,14 @@ struct Start {
 [[gnu::flatten]] void extend_paths(const Scenery& scenery, Task& task, SampleResult* results) {
   int survivors = 0;
   for (int i = 0; i < task.count; i += lanes) {
-    const Mask active = first_lanes(task.count - i);
-    auto path = joined<Path>(&task.paths[i], active);
-    auto segment = joined<Segment>(&task.segments[i], active);
-    auto contact = joined<Contact>(&task.contacts[i], active);
+    const int left = task.count - i;
+    const Mask active = first_lanes(left);
+    auto path = joined<Path>(&task.paths[i], left);
+    auto segment = joined<Segment>(&task.segments[i], left);
+    auto contact = joined<Contact>(&task.contacts[i], left);
     contact.owner = choose(active, contact.owner, raytracer::Contact::nothing);
-    const auto sampler = joined<Sampler>(&task.samplers[i], active);
+    const auto sampler = each_lane<Sampler>(
+        active, [&](int one) { return task.samplers[one]; }, Whole(hn::Iota(Tag<int>{}, i)));
 
     const auto connect = [&](int /*slot*/, const Segment& shadow, Vec3 light) {
       const auto connections = split<raytracer::Connection>(Connection{shadow, light, path.sample});
@@ -102,41 +105,24 @@ struct Start {
   task.count = survivors;
 }
 
-inline Contact nearest_loose(const Scenery& scenery, const Segment& segment, Mask active) {
-  const Geometry& loose = scenery.loose;
-  if (loose.march_steps > 0) {
-    return each_lane<Contact>(active, [&](const auto& one) { return scenery.nearest_loose(one); }, segment);
-  }
-  Contact contact{.distance = segment.limit, .owner = raytracer::Contact::nothing, .steps = loose.count};
-  for (int i = 0; i < loose.count; ++i) {
-    const Shape& shape = loose.shapes[i];
-    const Vec3 offset = shape.point - segment.origin;
-    const Real distance = shape.is_sphere()
-                              ? meet_sphere(offset, shape.radius, segment.direction, segment.from == i)
-                              : meet_plane(offset, shape.plane_normal, segment.direction, segment.from == i);
-    const Mask is_nearer = distance < contact.distance;
-    contact.distance = choose(is_nearer, distance, contact.distance);
-    contact.owner = choose(is_nearer, Whole{raytracer::Contact::shape}, contact.owner);
-    contact.index = choose(is_nearer, Whole{i}, contact.index);
-  }
-  return contact;
-}
-
-[[gnu::flatten]] void find_nearest_loose(const Scenery& scenery, std::span<const raytracer::Segment> segments,
+[[gnu::flatten]] void find_nearest_loose(const Scenery& scenery, const LooseTriangles& triangles,
+                                         std::span<const raytracer::Segment> segments,
                                          raytracer::Contact* contacts) {
   for (int i = 0; i < std::ssize(segments); i += lanes) {
-    const Mask active = first_lanes(static_cast<int>(segments.size()) - i);
-    put(nearest_loose(scenery, joined<Segment>(&segments[i], active), active), active, contacts + i);
+    const int left = static_cast<int>(segments.size()) - i;
+    const Mask active = first_lanes(left);
+    put(nearest_loose(scenery, triangles, joined<Segment>(&segments[i], left), active), active, contacts + i);
   }
 }
 
-[[gnu::flatten]] void drop_blocked_by_loose(const Scenery& scenery,
+[[gnu::flatten]] void drop_blocked_by_loose(const Scenery& scenery, const LooseTriangles& triangles,
                                             std::vector<raytracer::Connection>& connections) {
   int kept = 0;
   for (int i = 0; i < std::ssize(connections); i += lanes) {
-    const Mask active = first_lanes(static_cast<int>(connections.size()) - i);
-    const Segment segment = joined<Connection>(&connections[i], active).segment;
-    for_lanes(active && !nearest_loose(scenery, segment, active).found(),
+    const int left = static_cast<int>(connections.size()) - i;
+    const Mask active = first_lanes(left);
+    const Segment segment = joined<Connection>(&connections[i], left).segment;
+    for_lanes(active && !nearest_loose(scenery, triangles, segment, active).found(),
               [&](int lane) { connections[kept++] = connections[i + lane]; });
   }
   connections.resize(kept);
@@ -161,13 +147,15 @@ void extend_paths(const Scenery& scenery, Task& task, SampleResult* results) {
   HWY_DYNAMIC_DISPATCH(extend_paths)(scenery, task, results);
 }
 
-void find_nearest_loose(const Scenery& scenery, std::span<const Segment> segments, Contact* contacts) {
-  HWY_DYNAMIC_DISPATCH(find_nearest_loose)(scenery, segments, contacts);
+void find_nearest_loose(const Scenery& scenery, const LooseTriangles& triangles,
+                        std::span<const Segment> segments, Contact* contacts) {
+  HWY_DYNAMIC_DISPATCH(find_nearest_loose)(scenery, triangles, segments, contacts);
 }
 
-void drop_blocked_by_loose(const Scenery& scenery, std::vector<Connection>& connections) {
-  if (scenery.loose.count > 0) {
-    HWY_DYNAMIC_DISPATCH(drop_blocked_by_loose)(scenery, connections);
+void drop_blocked_by_loose(const Scenery& scenery, const LooseTriangles& triangles,
+                           std::vector<Connection>& connections) {
+  if (scenery.loose.count > 0 || !triangles.triangles.empty()) {
+    HWY_DYNAMIC_DISPATCH(drop_blocked_by_loose)(scenery, triangles, connections);
   }
 }
 

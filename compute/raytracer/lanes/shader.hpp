@@ -23,6 +23,20 @@ struct Task {
   std::vector<Connection> connections;
 };
 
+/// So few that a vector of rays tests them all in less time than each ray takes to walk a BVH.
+struct LooseTriangles {
+  static constexpr int most = 64;
+
+  struct Triangle {
+    Vec3i corners;
+    int owner;
+    int index;
+  };
+
+  std::vector<Vec3> vertices;
+  std::vector<Triangle> triangles;
+};
+
 /// Gives a task its paths, from a batch's sample `first` on.
 void start_paths(const Batch& batch, int first, int count, Task& task);
 
@@ -30,10 +44,12 @@ void start_paths(const Batch& batch, int first, int count, Task& task);
 /// connections.
 void extend_paths(const Scenery& scenery, Task& task, SampleResult* results);
 
-/// `Scenery::nearest_loose` for each segment.
-void find_nearest_loose(const Scenery& scenery, std::span<const Segment> segments, Contact* contacts);
+/// The nearest of the loose shapes and triangles, for each segment.
+void find_nearest_loose(const Scenery& scenery, const LooseTriangles& triangles,
+                        std::span<const Segment> segments, Contact* contacts);
 
-/// Drops the connections that a loose shape blocks.
-void drop_blocked_by_loose(const Scenery& scenery, std::vector<Connection>& connections);
+/// Drops the connections that a loose shape or triangle blocks.
+void drop_blocked_by_loose(const Scenery& scenery, const LooseTriangles& triangles,
+                           std::vector<Connection>& connections);
 
 }  // namespace warpglass::raytracer

@@ -14,15 +14,15 @@ struct alignas(64) Records {
     return one;
   }
 
-  void set(int lane, const One& one) { std::memcpy(&values[lane * stride], &one, sizeof(One)); }
+  void* place(int lane) { return &values[lane * stride]; }
 };
 
 #if HWY_TARGET == HWY_SCALAR
 
-template <class Wide, std::size_t stride>
-Wide from_rows(const float* rows) {
+template <class Wide, class Row>
+Wide from_rows(const Row& row) {
   Wide wide;
-  std::memcpy(static_cast<void*>(&wide), rows, sizeof(Wide));
+  std::memcpy(static_cast<void*>(&wide), row(0), sizeof(Wide));
   return wide;
 }
 
@@ -33,15 +33,15 @@ void to_rows(const Wide& wide, float* rows) {
 
 #else
 
-/// Each block of four lanes comes from its own place.
-template <class Width>
-hn::Vec<Width> load_blocks(Width width, const float* from, std::size_t stride) {
+/// Each block of four lanes comes from the row of its first lane, counted from `lane`.
+template <class Width, class Row>
+hn::Vec<Width> load_blocks(Width width, const Row& row, std::size_t lane, std::size_t word) {
   if constexpr (hn::MaxLanes(Width{}) == 4) {
-    return hn::LoadU(width, from);
+    return hn::LoadU(width, static_cast<const float*>(row(lane)) + word);
   } else {
     const hn::Half<Width> half;
-    return hn::Combine(width, load_blocks(half, from + hn::MaxLanes(half) / 4 * stride, stride),
-                       load_blocks(half, from, stride));
+    return hn::Combine(width, load_blocks(half, row, lane + hn::MaxLanes(half), word),
+                       load_blocks(half, row, lane, word));
   }
 }
 
@@ -67,15 +67,14 @@ inline std::array<Real, 4> transposed(const std::array<Real, 4>& rows) {
           Real(hn::InterleaveLower(tag, c, d)), Real(hn::InterleaveUpper(tag, c, d))};
 }
 
-template <class Wide, std::size_t stride>
-Wide from_rows(const float* rows) {
+/// `row` gives a lane's address.
+template <class Wide, class Row>
+Wide from_rows(const Row& row) {
   Words<Wide> words;
 #pragma GCC unroll 16
   for (std::size_t first = 0; first < words.size(); first += 4) {
-    const auto row = [&](std::size_t index) {
-      return Real(load_blocks(Tag<float>{}, rows + index * stride + first, 4 * stride));
-    };
-    const std::array<Real, 4> columns = transposed({row(0), row(1), row(2), row(3)});
+    const auto blocks = [&](std::size_t lane) { return Real(load_blocks(Tag<float>{}, row, lane, first)); };
+    const std::array<Real, 4> columns = transposed({blocks(0), blocks(1), blocks(2), blocks(3)});
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < 4; ++i) {
       if (first + i < words.size()) {
@@ -131,19 +130,32 @@ Result each_lane(Mask active, const Body& body, const Arguments&... arguments) {
     std::fill_n(&results.values[lane * Records<One>::stride], Records<One>::stride, 0.0F);
   });
   const auto call = [&](const auto&... columns) {
-    for_lanes(active, [&](int lane) { results.set(lane, body(columns[lane]...)); });
+    // Made in place: a copy would read in wide words what was just written in narrow ones, and stall.
+    for_lanes(active, [&](int lane) { new (results.place(lane)) One(body(columns[lane]...)); });
   };
   call(split<typename Arguments::One>(arguments)...);
-  return from_rows<Result, Records<One>::stride>(results.values.data());
+  return from_rows<Result>([&](int lane) { return results.place(lane); });
 }
 
-/// The first lanes must be the active ones.
+template <class Result, class Find, class... Arguments>
+Result read_lanes(Mask active, const Find& find, const Arguments&... arguments) {
+  using One = std::remove_pointer_t<std::invoke_result_t<Find, typename Arguments::One...>>;
+  static_assert(sizeof(Result) == lanes * sizeof(One) && sizeof(One) % 16 == 0);
+  static constexpr std::array<float, Records<One>::words> zeros{};
+  std::array<const void*, lanes> rows;
+  rows.fill(zeros.data());
+  const auto call = [&](const auto&... columns) {
+    for_lanes(active, [&](int lane) { rows[lane] = find(columns[lane]...); });
+  };
+  call(split<typename Arguments::One>(arguments)...);
+  return from_rows<Result>([&](int lane) { return rows[lane]; });
+}
+
+/// Lanes past `count` repeat the last item.
 template <class Wide, class One>
-Wide joined(const One* items, Mask active) {
-  if (sizeof(One) % 16 == 0 && !any_lane(!active)) {
-    return from_rows<Wide, Records<One>::stride>(reinterpret_cast<const float*>(items));
-  }
-  return each_lane<Wide>(active, [&](int lane) { return items[lane]; }, Whole(hn::Iota(Tag<int>{}, 0)));
+Wide joined(const One* items, int count) {
+  static_assert(sizeof(Wide) == lanes * sizeof(One) && sizeof(One) % 16 == 0);
+  return from_rows<Wide>([&](int lane) -> const void* { return items + std::min(lane, count - 1); });
 }
 
 /// Writes the active lanes one after another, and returns how many they are.

@@ -77,12 +77,11 @@ WG_HOST_DEVICE inline LightSample sample_sphere(const Lights& lights, const Glow
   return choose(density > 0, LightSample{direction, distance, sphere.emission / density, density}, {});
 }
 
-WG_HOST_DEVICE inline LightSample sample_triangle(const Scenery& scenery, const EmitterDraw& draw, Vec3 from,
-                                                  Real v, Mask active) {
-  const Triangle triangle = triangles_at(scenery, draw.owner, draw.glow.index, active);
+WG_HOST_DEVICE inline LightSample sample_triangle(const Scenery& scenery, const DrawnEmitter& emitter,
+                                                  Vec3 from, Real u, Real v, Mask active) {
+  const Triangle triangle = triangles_at(scenery, emitter.owner, emitter.glow.index, active);
   const Facet facet(triangle);
   // Heitz's (2019) map from the square, which keeps evenly spread points so.
-  const Real u = draw.rest;
   const Real second = choose(v > u, 0.5F * u, u - 0.5F * v);
   const Real third = choose(v > u, v - 0.5F * u, 0.5F * v);
   const Vec3 weights{1 - second - third, second, third};
@@ -90,17 +89,17 @@ WG_HOST_DEVICE inline LightSample sample_triangle(const Scenery& scenery, const 
   const Real distance = length(offset);
   const Vec3 direction = offset / distance;
   const Real cosine = abs(dot(direction, facet.normal));
-  const Real density = triangle_density(scenery.lights, draw.glow, distance, cosine);
+  const Real density = triangle_density(scenery.lights, emitter.glow, distance, cosine);
 
   const Mask is_seen = active && density > 0 && cosine > 1e-6F;
   const Vec3 emission = either(
       triangle.is_painted == 1 || scenery.has_cutouts,
       [&] {
         return each_lane<Vec3>(
-            is_seen, [&](auto... which) { return emission_at(scenery, which...); }, draw.owner,
-            draw.glow.index, weights, direction);
+            is_seen, [&](auto... which) { return emission_at(scenery, which...); }, emitter.owner,
+            emitter.glow.index, weights, direction);
       },
-      [&] { return draw.glow.emission; });
+      [&] { return emitter.glow.emission; });
   return choose(is_seen,
                 LightSample{direction, distance - (2 * facet.margin + 0x1p-20F * distance) / cosine,
                             emission / density, density},
@@ -109,13 +108,14 @@ WG_HOST_DEVICE inline LightSample sample_triangle(const Scenery& scenery, const 
 
 WG_HOST_DEVICE inline LightSample sample_emitter(const Scenery& scenery, const Segment& from,
                                                  Uniforms numbers, Mask active) {
-  const auto draw = each_lane<EmitterDraw>(
-      active, [&](auto number) { return draw_emitter(scenery, number); }, numbers.first);
+  const Draw draw = draw_from(scenery.lights.emitter_lottery, numbers.first);
+  const auto emitter =
+      each_lane<DrawnEmitter>(active, [&](int number) { return emitter_at(scenery, number); }, draw.outcome);
   const Real v = unit_float(numbers.second);
-  const Mask is_sphere = draw.owner == raytracer::Contact::shape;
+  const Mask is_sphere = emitter.owner == raytracer::Contact::shape;
   return either(
-      is_sphere, [&] { return sample_sphere(scenery.lights, draw.glow, from, draw.rest, v); },
-      [&] { return sample_triangle(scenery, draw, from.origin, v, active && !is_sphere); });
+      is_sphere, [&] { return sample_sphere(scenery.lights, emitter.glow, from, draw.rest, v); },
+      [&] { return sample_triangle(scenery, emitter, from.origin, draw.rest, v, active && !is_sphere); });
 }
 
 WG_HOST_DEVICE inline LightSample sample_wide_light(const Scenery& scenery, const Segment& from,

@@ -74,3 +74,22 @@ class Sampler {
   Bits key_ = 0;
   Bits reversed_sample_ = 0;
 };
+
+struct Draw {
+  Whole outcome;
+  Real rest;  ///< Where in that outcome's share the number fell, which is as good as a fresh one.
+  Real chance;
+};
+
+/// From the lottery whose starts are `skipped` further on than those of `lottery`.
+WG_HOST_DEVICE inline Draw draw_from(Lottery lottery, Bits number, Whole skipped = 0) {
+  number = lesser(number, Bits{0xfffffffeU});
+  Whole low = skipped;
+  for (int left = lottery.outcomes; left > 1; left -= left / 2) {
+    low = choose(number < look_up(lottery.starts, low + left / 2), low, low + left / 2);
+  }
+  const Bits start = look_up(lottery.starts, low);
+  const Real share = large_to_real(look_up(lottery.starts, low + 1) - start);
+  return {low - skipped, lesser((large_to_real(number - start) + 0.5F) / share, 1 - 0x1p-24F),
+          share * 0x1p-32F};
+}

@@ -27,8 +27,7 @@ WG_HOST_DEVICE inline SkyLight sky_light(const Sky& sky, Vec3 direction, Real si
 
 WG_HOST_DEVICE inline SkyLight sky_along(const Sky& sky, Vec3 direction, Mask active = true) {
   if (sky.pixels == nullptr) {
-    return {direction,
-            each_lane<Vec3>(active, [&](auto to) { return sky.gradient.radiance(to); }, direction)};
+    return {direction, mix(sky.gradient.horizon, sky.gradient.zenith, sqrt(greater(direction.y, 0.0F)))};
   }
   const Real sine = sqrt(square(direction.x) + square(direction.z));
   const Real turns = angle_in_turns(direction.x, -direction.z) + sky.turn;
@@ -39,9 +38,13 @@ WG_HOST_DEVICE inline SkyLight sky_along(const Sky& sky, Vec3 direction, Mask ac
 }
 
 WG_HOST_DEVICE inline SkyLight sample_sky(const Sky& sky, Uniforms numbers, Mask active = true) {
-  const auto point = each_lane<SkyPoint>(
-      active, [&](auto down, auto across) { return sky.draw(down, across); }, numbers.first, numbers.second);
-  const Vec3 meridian = on_circle(1, 0.5F * point.v, 0);
-  const Vec3 around = on_circle(meridian.y, point.u - sky.turn, meridian.x);
-  return sky_light(sky, {around.y, around.z, -around.x}, meridian.y, point);
+  const Draw row = draw_from(sky.row_lottery(), numbers.first);
+  const Draw column = draw_from(sky.column_lotteries(), numbers.second, row.outcome * (sky.columns + 1));
+  const Real u = (to_real(column.outcome) + column.rest) / static_cast<float>(sky.columns);
+  const Real v = (to_real(row.outcome) + row.rest) / static_cast<float>(sky.rows);
+  const auto radiance =
+      each_lane<Vec3>(active, [&](auto... place) { return sky.radiance_at(place...); }, u, v);
+  const Vec3 meridian = on_circle(1, 0.5F * v, 0);
+  const Vec3 around = on_circle(meridian.y, u - sky.turn, meridian.x);
+  return sky_light(sky, {around.y, around.z, -around.x}, meridian.y, {radiance, row.chance * column.chance});
 }

@@ -1,11 +1,8 @@
 // What is read of a light before it is sampled.
 
-/// A panorama at one place, in shares of its width and height.
 struct SkyPoint {
   Vec3 radiance;
   Real chance = 0;  ///< Of its cell.
-  Real u = 0;
-  Real v = 0;
 };
 
 /// The lamp that has a slot's turn.
@@ -25,8 +22,7 @@ struct Glow {
   Whole index = 0;
 };
 
-struct EmitterDraw {
+struct DrawnEmitter {
   Glow glow;
   Whole owner = 0;
-  Real rest = 0;
 };

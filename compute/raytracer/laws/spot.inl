@@ -1,17 +1,18 @@
 // What is known of a surface at one place.
 
+struct Corners {
+  Whole a = 0;
+  Whole b = 0;
+  Whole c = 0;
+  Whole is_painted = 0;
+};
+
 /// A mesh's triangle as it is stored.
 struct Triangle {
-  struct Corner {
-    Vec3 position;
-    Vec3 normal;
-  };
-
   Affine<Real> to_world;
-  Finish finish;
-  Corner a;
-  Corner b;
-  Corner c;
+  ModelVertex a;
+  ModelVertex b;
+  ModelVertex c;
   Whole is_painted = 0;  ///< Whether its finish changes from place to place.
 };
 

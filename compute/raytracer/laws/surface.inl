@@ -1,8 +1,16 @@
 // From a contact to a spot, and from a spot to its BSDF.
 
 WG_HOST_DEVICE inline Triangle triangles_at(const Scenery& scenery, Whole owner, Whole index, Mask active) {
-  return each_lane<Triangle>(
-      active, [&](auto... which) { return triangle_at(scenery, which...); }, owner, index);
+  const Instance* instances = scenery.instances;
+  const auto corners = each_lane<Corners>(
+      active, [&](int one, int triangle) { return corners_at(instances[one], triangle); }, owner, index);
+  const auto vertex = [&](Whole corner) {
+    return read_lanes<ModelVertex>(
+        active, [&](int one, int number) { return instances[one].vertices + number; }, owner, corner);
+  };
+  return {read_lanes<Affine<Real>>(
+              active, [&](int one) { return &instances[one].to_world; }, owner),
+          vertex(corners.a), vertex(corners.b), vertex(corners.c), corners.is_painted};
 }
 
 WG_HOST_DEVICE inline Spot spot_on_triangle(const Scenery& scenery, Vec3 direction, const Contact& contact,
@@ -23,7 +31,9 @@ WG_HOST_DEVICE inline Spot spot_on_triangle(const Scenery& scenery, Vec3 directi
       weights.x * triangle.a.normal + weights.y * triangle.b.normal + weights.z * triangle.c.normal);
   const Real size = largest(absolute(smooth));
   const Real mirrored = choose(triangle.to_world.determinant() < 0, -1.0F, 1);
-  Paint paint{triangle.finish, mirrored * choose(size > 0, normalized(smooth / size), facet.normal)};
+  Paint paint{read_lanes<Finish>(
+                  active, [&](int owner) { return &scenery.instances[owner].finish; }, contact.owner),
+              mirrored * choose(size > 0, normalized(smooth / size), facet.normal)};
   const Real side = choose(dot(paint.outward, face) > 0, 1.0F, -1);
 
   if (const Mask is_painted = triangle.is_painted == 1; any_lane(is_painted)) {
@@ -39,11 +49,12 @@ WG_HOST_DEVICE inline Spot spot_on_triangle(const Scenery& scenery, Vec3 directi
 
 WG_HOST_DEVICE inline Spot spot_at(const Scenery& scenery, const Segment& segment, const Contact& contact) {
   const Mask is_triangle = contact.owner > -1;
+  const Mask is_other = contact.found() && !is_triangle;
   return either(
-      is_triangle, [&] { return spot_on_triangle(scenery, segment.direction, contact, is_triangle); },
+      !is_other, [&] { return spot_on_triangle(scenery, segment.direction, contact, is_triangle); },
       [&] {
         return each_lane<Spot>(
-            contact.found() && !is_triangle,
+            is_other,
             [&](const auto& ray, const auto& end) {
               return end.owner == raytracer::Contact::shape ? spot_on_shape(scenery, ray, end)
                                                             : spot_on_field(scenery, ray, end);
