@@ -33,16 +33,6 @@ __device__ T read_once(const T* from) {
   return value;
 }
 
-template <class T>
-__device__ void write_once(T* to, const T& value) {
-  std::array<float4, sizeof(T) / sizeof(float4)> parts;
-  memcpy(&parts, &value, sizeof(T));
-  WG_UNROLL
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    __stcs(reinterpret_cast<float4*>(to) + i, parts[i]);
-  }
-}
-
 struct NearestRays {
   static constexpr bool any = false;
 
@@ -50,7 +40,7 @@ struct NearestRays {
   Contact* contacts;
 
   __device__ Segment segment(int ray) const { return read_once(segments + ray); }
-  __device__ void finish(int ray, const Contact& contact) const { write_once(contacts + ray, contact); }
+  __device__ void finish(int ray, const Contact& contact) const { contacts[ray] = contact; }
 };
 
 struct ShadowRays {
