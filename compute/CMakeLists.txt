@@ -51,6 +51,7 @@ endif()
 
 add_library(warpglass_compute STATIC ${sources} lab_sources.inc field_sources.inc)
 add_library(warpglass::compute ALIAS warpglass_compute)
+warpglass_unite_folders(warpglass_compute)
 target_include_directories(warpglass_compute PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(warpglass_compute PUBLIC WARPGLASS_HAS_CUDA=$<BOOL:${WARPGLASS_HAS_CUDA}>)
 target_compile_options(warpglass_compute PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>")

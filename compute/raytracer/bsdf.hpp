@@ -26,7 +26,7 @@ WG_HOST_DEVICE inline float rough_coat_albedo(const CoatAlbedo* table, float ref
   constexpr int side = CoatAlbedo::side;
   const float across = clamped(root_of_cosine, 0.0F, 0.9999F) * (side - 1);
   const float down = clamped(roughness, 0.0F, 0.9999F) * (side - 1);
-  const CoatAlbedo* corner = table + static_cast<int>(down) * side + static_cast<int>(across);
+  const CoatAlbedo* corner = &table[static_cast<int>(down) * side + static_cast<int>(across)];
   const auto at = [&](int offset) {
     return reflectance * corner[offset].by_reflectance + corner[offset].by_grazing;
   };

@@ -38,7 +38,8 @@ SliceSizer sizer_for(const Engine& engine, const Queue& queue) {
 
 template <class Item, class Member>
 std::vector<float> floats_of(const std::vector<Item>& items, Member Item::* member) {
-  constexpr std::size_t each = sizeof(Member) / sizeof(float);
+  constexpr std::size_t each = std::is_same_v<Member, Vec3> ? 3 : 1;
+  static_assert(sizeof(Member) == each * sizeof(float));
   std::vector<float> values(each * items.size());
   for (std::size_t i = 0; i < items.size(); ++i) {
     std::memcpy(&values[each * i], &(items[i].*member), sizeof(Member));

@@ -16,36 +16,41 @@ bool is_finite(Vec3 vector) {
   return std::isfinite(vector.x) && std::isfinite(vector.y) && std::isfinite(vector.z);
 }
 
-/// Leaves out what has no area or no place, and makes the rest of each vertex a number.
+void make_attributes_finite(ModelMesh& mesh) {
+  for (ModelVertex& vertex : mesh.vertices) {
+    vertex.normal = is_finite(vertex.normal) ? normalized(vertex.normal) : Vec3{};
+    vertex.u = std::isfinite(vertex.u) ? vertex.u : 0;
+    vertex.v = std::isfinite(vertex.v) ? vertex.v : 0;
+  }
+  for (Vec3& color : mesh.colors) {
+    color = {clamped(color.x, 0.0F, 1.0F), clamped(color.y, 0.0F, 1.0F), clamped(color.z, 0.0F, 1.0F)};
+  }
+}
+
+/// Leaves out what has no area or no place.
 void drop_what_cannot_be_drawn(Model& model) {
   std::size_t flat = 0;
   std::size_t lost = 0;
   for (ModelMesh& mesh : model.meshes) {
     const bool is_cloud = mesh.triangles.empty();
-    std::erase_if(mesh.triangles, [&](Vec3i corners) {
-      const auto at = [&](int corner) { return mesh.vertices[corners[corner]].position; };
-      if (!is_finite(at(0)) || !is_finite(at(1)) || !is_finite(at(2))) {
-        return ++lost > 0;
-      }
-      const auto side = [&](int corner) { return at(corner).as<double>() - at(0).as<double>(); };
-      return cross(side(1), side(2)) == Vec3d{} && ++flat > 0;
+    const auto at = [&](int vertex) { return mesh.vertices[vertex].position; };
+    lost += std::erase_if(mesh.triangles, [&](Vec3i corners) {
+      return !is_finite(at(corners.x)) || !is_finite(at(corners.y)) || !is_finite(at(corners.z));
+    });
+    flat += std::erase_if(mesh.triangles, [&](Vec3i corners) {
+      const Vec3d first = at(corners.x).as<double>();
+      return cross(at(corners.y).as<double>() - first, at(corners.z).as<double>() - first) == Vec3d{};
     });
     std::vector<bool> used(mesh.vertices.size());
     for (const Vec3i corners : mesh.triangles) {
       used[corners.x] = used[corners.y] = used[corners.z] = true;
     }
-    for (std::size_t i = 0; i < used.size(); ++i) {
-      ModelVertex& vertex = mesh.vertices[i];
-      used[i] = used[i] || (is_cloud && is_finite(vertex.position));
-      lost += is_cloud && !used[i] ? 1 : 0;
-      vertex.normal = is_finite(vertex.normal) ? normalized(vertex.normal) : Vec3{};
-      vertex.u = std::isfinite(vertex.u) ? vertex.u : 0;
-      vertex.v = std::isfinite(vertex.v) ? vertex.v : 0;
-    }
-    for (Vec3& color : mesh.colors) {
-      color = {clamped(color.x, 0.0F, 1.0F), clamped(color.y, 0.0F, 1.0F), clamped(color.z, 0.0F, 1.0F)};
+    for (int point = 0; is_cloud && point < std::ssize(used); ++point) {
+      used[point] = is_finite(at(point));
+      lost += used[point] ? 0 : 1;
     }
     keep_vertices(mesh, used);
+    make_attributes_finite(mesh);
   }
   if (flat > 0) {
     model.note(fmt::format("left out degenerate triangles, which have no area: {}", flat));

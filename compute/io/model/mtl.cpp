@@ -33,6 +33,23 @@ Vec3 take_numbers(std::string_view& words, Vec3 numbers) {
   return numbers;
 }
 
+/// MTL has no word for glass or metal, so exporters say them through the illumination model.
+void infer_glass_or_metal(ModelMaterial& material, int illumination, Vec3 specular, float ior) {
+  const bool refracts = illumination == 6 || illumination == 7;
+  const bool is_black = largest(material.color) < 0.05F;
+  if ((refracts && is_black) ||
+      (material.opacity < 1 && (refracts || illumination == 4 || illumination == 9))) {
+    material.ior = ior;
+    material.color = is_black ? Vec3{1, 1, 1} : material.color;
+    material.transmission = material.opacity < 1 ? 1 - std::exchange(material.opacity, 1) : 1;
+    material.is_solid = refracts;
+    material.is_matt = false;
+  } else if ((illumination == 3 || illumination == 5) && largest(specular) > 2 * largest(material.color)) {
+    material.color = specular;
+    material.metallic = 1;
+  }
+}
+
 }  // namespace
 
 MaterialLibrary::MaterialLibrary(const std::string& model_path, Model& model)
@@ -48,8 +65,11 @@ void MaterialLibrary::read(std::string_view names) {
   std::vector<std::string> missing;
   std::string_view rest = names;
   for (std::string_view name = take_word(rest); !name.empty(); name = take_word(rest)) {
-    const auto path = files_.find(std::string(name));
-    path ? read_file(*path) : missing.push_back(std::string(name));
+    if (const auto path = files_.find(std::string(name))) {
+      read_file(*path);
+    } else {
+      missing.emplace_back(name);
+    }
   }
   if (definitions_.size() == before) {
     missing = {std::string(names)};
@@ -83,6 +103,26 @@ int MaterialLibrary::use(std::string_view name) {
   return numbers_.try_emplace(std::string(name), unnamed + 1 + std::ssize(numbers_)).first->second;
 }
 
+std::string MaterialLibrary::color_lines(std::string_view name, const Statements& statements) {
+  std::string lines;
+  for (const char kind : {'d', 's', 'e'}) {
+    const auto found = statements.find(std::string{'k', kind});
+    if (found == statements.end()) {
+      continue;
+    }
+    std::string_view words = found->second;
+    const Vec3 given = take_numbers(words, {-1, -1, -1});
+    if (given.x < 0) {
+      model_.note(fmt::format("ignored K{} of the material {}, which is not red, green and blue", kind,
+                              in_quotes(name)));
+    } else {
+      const Vec3 color = given.z < 0 ? Vec3{given.x, given.x, given.x} : given;  // one number stands for all
+      lines += fmt::format("K{} {:f} {:f} {:f}\n", kind, color.x, color.y, color.z);
+    }
+  }
+  return lines;
+}
+
 std::string MaterialLibrary::text() {
   used_.assign(numbers_.size() + 1, nullptr);
   std::string text = fmt::format("newmtl {}\n", unnamed);
@@ -101,20 +141,7 @@ std::string MaterialLibrary::text() {
       continue;
     }
     used_[number] = &found->second;
-    for (const auto& [keyword, values] : found->second) {
-      if (keyword == "kd" || keyword == "ks" || keyword == "ke") {
-        // One number stands for all three.
-        std::string_view words = values;
-        const Vec3 color = take_numbers(words, {-1, -1, -1});
-        if (color.x < 0) {
-          model_.note(fmt::format("ignored K{} of the material {}, which is not red, green and blue",
-                                  keyword[1], in_quotes(name)));
-        } else {
-          text += fmt::format("K{} {:f} {:f} {:f}\n", keyword[1], color.x, color.z < 0 ? color.x : color.y,
-                              color.z < 0 ? color.x : color.z);
-        }
-      }
-    }
+    text += color_lines(name, found->second);
   }
   return text;
 }
@@ -197,18 +224,8 @@ ModelMaterial MaterialLibrary::convert(const aiMaterial& from) {
   const auto illumination = static_cast<int>(number("illum", 2, 0, 10));
   material.is_matt = (largest(specular) == 0 || illumination < 2) && !statements.contains("pr") &&
                      !statements.contains("pm");
-  const bool refracts = illumination == 6 || illumination == 7;
-  if ((refracts && largest(material.color) < 0.05F) ||
-      (material.opacity < 1 && (refracts || illumination == 4 || illumination == 9))) {
-    material.ior = number("ni", 1.5F, 0.1F, 10);
-    material.color = largest(material.color) < 0.05F ? Vec3{1, 1, 1} : material.color;
-    material.transmission = material.opacity < 1 ? 1 - std::exchange(material.opacity, 1) : 1;
-    material.is_solid = refracts;
-    material.is_matt = false;
-  } else if ((illumination == 3 || illumination == 5) && largest(specular) > 2 * largest(material.color)) {
-    material.color = specular;
-    material.metallic = 1;
-  } else if (material.opacity == 0) {
+  infer_glass_or_metal(material, illumination, specular, number("ni", 1.5F, 0.1F, 10));
+  if (material.opacity == 0) {
     material.opacity = 1;  // some exporters have the meaning of d and Tr backwards
     model_.note("drew a wholly transparent material as opaque");
   }

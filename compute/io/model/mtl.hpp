@@ -33,6 +33,7 @@ class MaterialLibrary {
   using Statements = std::map<std::string, std::string, std::less<>>;
 
   void read_file(const std::string& path);
+  std::string color_lines(std::string_view name, const Statements& statements);
   TextureUse texture(const Statements& statements, std::string_view keyword);
   TextureUse mask(const Statements& statements);
 

@@ -189,7 +189,7 @@ class PlyReader {
     if (rest_.size() < sizeof(T)) {
       fail("the file is cut short");
     }
-    std::memcpy(raw.data(), rest_.data(), sizeof(T));
+    std::copy_n(rest_.begin(), sizeof(T), raw.begin());
     rest_.remove_prefix(sizeof(T));
     if (swaps_) {
       std::reverse(raw.begin(), raw.end());

@@ -38,6 +38,7 @@ struct alignas(16) Node {
 static_assert(sizeof(Node) == 80);
 
 struct alignas(16) Primitive {
+  // NOLINTNEXTLINE(performance-enum-size): it fills a word that is loaded whole
   enum class Kind : int { triangle, sphere, placement };
 
   Vec3 a;  ///< A sphere's centre, or a placement's low corner.

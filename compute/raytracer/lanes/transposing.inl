@@ -3,7 +3,8 @@
 /// Room for a vector's worth of `One`, each in whole groups of four words.
 template <class One>
 struct alignas(64) Records {
-  static constexpr std::size_t words = sizeof(One) / sizeof(float);
+  static constexpr std::size_t word_bytes = 4;
+  static constexpr std::size_t words = sizeof(One) / word_bytes;
   static constexpr std::size_t stride = (words + 3) / 4 * 4;
 
   std::array<float, lanes * stride> values;

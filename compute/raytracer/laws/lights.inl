@@ -123,7 +123,7 @@ WG_HOST_DEVICE inline LightSample sample_wide_light(const Scenery& scenery, cons
   const Lights& lights = scenery.lights;
   Mask takes_sky = lights.sky.is_sampled();
   if (lights.sky.is_sampled() && lights.emitter_lottery.outcomes > 0) {
-    takes_sky = numbers.first >> 31 == 0;
+    takes_sky = (numbers.first >> 31) == 0;
     numbers.first = numbers.first << 1;
   }
   return either(
