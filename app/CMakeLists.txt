@@ -9,6 +9,7 @@ set_target_properties(warpglass_app PROPERTIES AUTOMOC ON)
 target_compile_definitions(warpglass_app PUBLIC WARPGLASS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpglass_app PUBLIC warpglass_widgets PRIVATE nlohmann_json::nlohmann_json)
 warpglass_optimize_lightly(warpglass_app)
+warpglass_unite_folders(warpglass_app)
 
 add_executable(warpglass main.cpp)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -16,6 +16,7 @@ function(warpglass_test name folder)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE test_support ${ARGN})
   warpglass_optimize_lightly(${name})
+  warpglass_unite_folders(${name})
 endfunction()
 
 warpglass_test(window_test window warpglass_app Qt6::Test)

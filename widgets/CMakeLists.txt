@@ -8,6 +8,7 @@ target_link_libraries(warpglass_widgets
   PUBLIC warpglass::compute Qt6::Widgets Qt6::OpenGLWidgets
   PRIVATE QCustomPlotQt6 Qt6::PrintSupport Qt6::Svg)
 warpglass_optimize_lightly(warpglass_widgets)
+warpglass_unite_folders(warpglass_widgets)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB files CONFIGURE_DEPENDS ${resources}/shaders/* ${resources}/icons/* ${resources}/thumbnails/*)
