@@ -147,6 +147,8 @@ TEST_F(ModelFiles, AFileThatContradictsItselfIsRefusedWithThePlace) {
        "its own ancestor"},
       {"gltf", R"({"asset": {"version": "2.0"}, "buffers": [{"uri": "gone.bin", "byteLength": 4}]})",
        "gone.bin is missing"},
+      {"gltf", R"({"asset": {"version": 1}})", "only version 2"},
+      {"glb", std::string("glTF\1\0\0\0\xff\0\0\0", 12), "only version 2"},
       {"gltf", std::string(100'000, '['), "nested"},
       {"fbx", "", "must end in"}};
   for (const auto& [extension, bytes, message] : cases) {

@@ -45,7 +45,9 @@ GltfDocument::GltfDocument(const std::string& path, Model& model) : path_(path),
     }
     return true;
   });
-  if (!member(root_, "asset").value("version", "").starts_with("2")) {
+  // Version 1's exporters wrote a number.
+  const Json version = member(root_, "asset").value("version", Json());
+  if (!version.is_string() || !version.get<std::string>().starts_with("2")) {
     fail("only version 2 of glTF can be read");
   }
   for (const Json& buffer : member(root_, "buffers")) {
@@ -61,11 +63,11 @@ void GltfDocument::fail(const std::string& cause) const {
 std::string_view GltfDocument::split_binary(std::string_view file) {
   constexpr std::size_t header = 12;
   constexpr std::size_t chunk_header = 8;
+  if (file.size() >= header && little_endian_word(file, 4) != 2) {
+    fail("only version 2 of glTF can be read");
+  }
   if (file.size() < header + chunk_header || little_endian_word(file, 8) > file.size()) {
     fail(fmt::format("it is cut short, at {} bytes", file.size()));
-  }
-  if (little_endian_word(file, 4) != 2) {
-    fail("only version 2 of glTF can be read");
   }
   file = file.substr(0, little_endian_word(file, 8));
   std::string_view json;
