@@ -122,13 +122,14 @@ TEST_P(Meshes, NoRayAimedAtAVertexOrAnEdgeEscapesAClosedMesh) {
   // The CPU tests the small one without a tree, and so many copies of the large one share a tree.
   for (const auto& [cuts, copies] : {std::pair{2, 1}, {24, 1}, {24, 300}}) {
     const ModelMesh ball = ball_mesh(cuts);
+    const float inside = cuts == 2 ? 0.45F : 0.5F;  // the small one's faces lie nearer its centre
     std::vector<Segment> segments;
-    for (std::size_t ray = 0; ray < 60'000; ++ray) {
+    for (std::size_t ray = 0; ray < std::max<std::size_t>(60'000, 12 * ball.triangles.size()); ++ray) {
       const Vec3i corners = ball.triangles[ray / 12 % ball.triangles.size()];
       const auto i = static_cast<int>(ray % 12);
       const Vec3 target = mix(ball.vertices[corners[i % 3]].position,
                               ball.vertices[corners[(i + 1) % 3]].position, i < 6 ? 0 : 0.5F);
-      const Vec3 origin = i % 6 < 3 ? Vec3{} : random_point(0.45F);
+      const Vec3 origin = i % 6 < 3 ? Vec3{} : random_point(inside);
       segments.push_back({.origin = origin, .direction = normalized(turned.point(target) - origin)});
     }
     for (const auto& contacts :
