@@ -1,5 +1,6 @@
 #include "compute/core/color.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace warpglass {
@@ -29,6 +30,36 @@ std::vector<Rgba> gradient(const std::vector<Oklch>& stops, int size) {
     const int span = lesser(static_cast<int>(position), spans - 1);
     const Vec3 lab = mix(oklab(stops[span]), oklab(stops[span + 1]), position - static_cast<float>(span));
     colors[i] = encode_srgb(linear_from_oklab(lab));
+  }
+  return colors;
+}
+
+std::vector<Rgba> cyclic_gradient(const std::vector<double>& stops, int size) {
+  struct Stop {
+    double position;
+    Vec3 color;
+  };
+  std::vector<Stop> cycle;
+  for (std::size_t i = 0; i + 3 < stops.size(); i += 4) {
+    cycle.push_back(
+        {stops[i], unpack(encode_srgb(Vec3d{stops[i + 1], stops[i + 2], stops[i + 3]}.as<float>()))});
+  }
+  std::stable_sort(cycle.begin(), cycle.end(),
+                   [](const Stop& a, const Stop& b) { return a.position < b.position; });
+  const Stop first = cycle.front();
+  cycle.insert(cycle.begin(), {cycle.back().position - 1, cycle.back().color});
+  cycle.push_back({first.position + 1, first.color});
+
+  std::vector<Rgba> colors(size);
+  std::size_t next = 1;
+  for (int i = 0; i < size; ++i) {
+    const double position = 1.0 * i / size;
+    while (cycle[next].position <= position) {
+      ++next;
+    }
+    const Stop& before = cycle[next - 1];
+    const double share = (position - before.position) / (cycle[next].position - before.position);
+    colors[i] = pack(mix(before.color, cycle[next].color, static_cast<float>(share)));
   }
   return colors;
 }

@@ -67,6 +67,10 @@ struct Oklch {
 /// `size` colours through evenly spaced stops, blended in Oklab so that equal steps look equal.
 std::vector<Rgba> gradient(const std::vector<Oklch>& stops, int size);
 
+/// `size` colours round a cycle, blended as sRGB values. The stops are one or more rows of a position from 0
+/// to 1 and a linear colour, in any order.
+std::vector<Rgba> cyclic_gradient(const std::vector<double>& stops, int size);
+
 /// As "#rrggbb". Distinct on dark and on light, and to readers with a colour-vision deficiency.
 const char* series_color(std::size_t index);
 

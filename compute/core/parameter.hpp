@@ -60,6 +60,7 @@ struct Parameter {
   bool required = false;  ///< A file must give it; `initial` then serves only a form's new item.
   bool live = false;      ///< A change reaches the running simulation, instead of replacing it.
   std::string help;
+  bool is_gradient = false;  ///< Of `rows`: each is a stop of `cyclic_gradient`.
 };
 
 /// A TOML table, or a list of them.

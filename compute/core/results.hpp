@@ -16,7 +16,8 @@ struct Dataset {
   std::string path;
   std::string units;
   std::vector<std::size_t> shape;
-  std::variant<std::vector<float>, std::vector<double>, std::vector<std::int32_t>> values;
+  std::variant<std::vector<float>, std::vector<double>, std::vector<std::int32_t>, std::vector<std::int64_t>>
+      values;
 };
 
 struct Column {
@@ -68,7 +69,8 @@ struct StreamedResult {
   std::function<void(std::ostream&)> write;
 };
 
-/// NAME.exr: datasets of floats, each indexed [row][column][channel], as one picture.
+/// NAME.exr: datasets of floats or counts, each indexed [row][column][channel], as one picture. A 64-bit
+/// count takes two channels, its low half first.
 struct LinearImage {
   struct Layer {
     std::string dataset;  ///< Its path.
@@ -77,6 +79,7 @@ struct LinearImage {
 
   std::string name;
   std::vector<Layer> layers;
+  bool on_request = false;  ///< Then it is not written beside data.h5.
 };
 
 struct Results {

@@ -10,9 +10,6 @@
 
 namespace warpglass {
 
-/// Told the fraction done after each slice. It may throw Cancelled.
-using ProgressReport = std::function<void(double fraction)>;
-
 inline constexpr std::int64_t all_steps = std::numeric_limits<std::int64_t>::max();
 
 struct Snapshot {

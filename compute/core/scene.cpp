@@ -229,6 +229,11 @@ void Scene::mark_table(std::string_view section_key, const Place& place) {
   record(entry(section_key)).place = place;
 }
 
+void Scene::copy_section(std::string_view section_key, const Scene& from) {
+  const Section& copied = section(section_key);
+  records_to_change(copied) = from.records_.at(copied.key);
+}
+
 bool Scene::has_same(std::string_view section_key, const Scene& other) const {
   return same_entries(entries(section_key), other.entries(section_key), false);
 }

@@ -115,6 +115,9 @@ class Scene {
   void remove(std::string_view section_key, std::size_t index);
   void mark_table(std::string_view section_key, const Place& place);
 
+  /// From a scene of the same simulation.
+  void copy_section(std::string_view section_key, const Scene& from);
+
   /// Whether the two scenes mean the same, defaults included.
   bool operator==(const Scene& other) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,6 +15,15 @@ namespace warpglass {
 
 class Queue;
 class StateArchive;
+
+/// Told the fraction done after each slice. It may throw Cancelled.
+using ProgressReport = std::function<void(double fraction)>;
+
+/// Takes the next rows of a picture.
+using BandSink = std::function<void(const Image&)>;
+
+/// Takes the next frame of a film, and the scene that it shows.
+using FrameSink = std::function<void(const Image&, const Scene&)>;
 
 struct Progress {
   std::int64_t steps = 0;  ///< Finished ones: time steps, samples of every pixel, or whole pictures.
@@ -56,6 +66,9 @@ class Simulation {
 
   /// The value at a point of the frame, in words, or nothing if there is none.
   virtual std::string inspect(PicturePoint point) = 0;
+
+  /// A small picture about a point of the frame, to show beside it, or an empty one.
+  virtual Image preview(PicturePoint /*point*/) { return {}; }
 
   /// The item of the scene that is seen at a point, such as "object.2", or nothing.
   virtual std::string pick(PicturePoint /*point*/) { return {}; }
@@ -115,6 +128,19 @@ struct Importer {
   std::string label;
   std::string extension;  ///< In lower case, with its dot.
   Scene (*read)(const std::string& path) = nullptr;
+
+  /// The text of such a file. Throws InputError if the format cannot hold the scene. Optional.
+  std::string (*write)(const Scene&) = nullptr;
+};
+
+/// An edit that takes some working out, about a point of the picture.
+struct SceneCommand {
+  std::string name;
+  std::string label;  ///< With an ampersand before its menu's letter.
+  std::string shortcut;
+
+  /// Throws RunError if there is nothing to do.
+  void (*perform)(Scene&, PicturePoint, const ProgressReport&) = nullptr;
 };
 
 /// Everything that the rest of the program knows about a kind of simulation. The scenes that these
@@ -152,6 +178,17 @@ struct SimulationType {
 
   /// Extensions, without their dots. A type that has any keeps its frames, and so answers `review` too.
   std::vector<std::string> animation_formats;
+
+  /// The finished picture, in memory that does not grow with its height. Optional.
+  void (*render_in_bands)(const Scene&, Queue&, const BandSink&, const ProgressReport&) = nullptr;
+
+  /// The frames of `animate`, with work shared between them. Optional.
+  void (*film)(const Scene&, Queue&, int frames, const FrameSink&, const ProgressReport&) = nullptr;
+
+  /// The tables that say where the user is, for going back and forward.
+  std::vector<std::string> place_sections;
+
+  std::vector<SceneCommand> commands;
 };
 
 template <class Concrete>

@@ -1,51 +1,60 @@
 #include "compute/fractal/decimal.hpp"
 
-#include <mpfr.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+
+#include "compute/fractal/big_float.hpp"
 
 namespace warpglass::fractal {
 namespace {
 
-class BigFloat {
- public:
-  explicit BigFloat(const std::string& decimal) {
-    constexpr mpfr_prec_t spare_bits = 128;
-    mpfr_init2(&value_, spare_bits + 4 * static_cast<mpfr_prec_t>(decimal.size()));
-    mpfr_set_str(&value_, decimal.c_str(), 10, MPFR_RNDN);
-  }
+constexpr mpfr_prec_t spare_bits = 128;
 
-  BigFloat(const BigFloat&) = delete;
-  BigFloat& operator=(const BigFloat&) = delete;
-  ~BigFloat() { mpfr_clear(&value_); }
-
-  mpfr_ptr get() { return &value_; }
-
- private:
-  __mpfr_struct value_{};
-};
+mpfr_prec_t bits_to_resolve(Wide resolution) {
+  return spare_bits + std::max(0, -resolution.exponent);
+}
 
 }  // namespace
 
 double nearest_double(const std::string& decimal) {
-  return mpfr_get_d(BigFloat(decimal).get(), MPFR_RNDN);
+  return mpfr_get_d(BigFloat(decimal, spare_bits), MPFR_RNDN);
+}
+
+Wide nearest_wide(const std::string& decimal) {
+  return BigFloat(decimal, spare_bits).wide();
+}
+
+Wide difference(const std::string& a, const std::string& b, Wide resolution) {
+  const mpfr_prec_t bits = bits_to_resolve(resolution);
+  return (BigFloat(a, bits) - BigFloat(b, bits)).wide();
+}
+
+int places_for(Wide resolution) {
+  return std::max(1, static_cast<int>(std::ceil(-std::log10(2) * log2_of(resolution) - 1e-9)));
+}
+
+std::string shifted(const std::string& decimal, Wide shift, Wide resolution) {
+  if (shift.value == 0) {
+    return decimal;
+  }
+  return (BigFloat(decimal, bits_to_resolve(resolution)) + BigFloat(shift, spare_bits))
+      .fixed(places_for(resolution));
 }
 
 std::string shifted(const std::string& decimal, double shift, double resolution) {
-  if (shift == 0) {
-    return decimal;
+  return shifted(decimal, scaled(shift), scaled(resolution));
+}
+
+std::string decimal_text(Wide number, int digits) {
+  if (std::abs(number.exponent) < Encoding<double>::bias - 1) {
+    return fmt::format("{:.{}g}", in_scale(number), digits);
   }
-  BigFloat sum(decimal);
-  mpfr_add_d(sum.get(), sum.get(), shift, MPFR_RNDN);
-
-  const int places = std::max(1, static_cast<int>(std::ceil(-std::log10(resolution))));
-  std::string text(mpfr_snprintf(nullptr, 0, "%.*Rf", places, sum.get()), '\0');
-  mpfr_snprintf(text.data(), text.size() + 1, "%.*Rf", places, sum.get());
-
-  // MPFR prints the locale's decimal point.
-  const std::size_t point = text.find_first_not_of("-0123456789");
-  return text.substr(0, point) + "." + text.substr(text.size() - places);
+  std::string figures(digits + 2, '\0');
+  mpfr_exp_t exponent = 0;
+  mpfr_get_str(figures.data(), &exponent, 10, digits, BigFloat(number, spare_bits), MPFR_RNDN);
+  figures.resize(figures.find_last_of("123456789") + 1);
+  return fmt::format("{}{}{}e{}", figures[0], figures.size() > 1 ? "." : "", figures.substr(1), exponent - 1);
 }
 
 }  // namespace warpglass::fractal

@@ -1,26 +1,19 @@
 #pragma once
 
-// The escape time of z ← z² + c.
+// The escape time of z ← z² + c, iterated directly: the fastest way while a float or double resolves a pixel.
 
 #include <cmath>
 #include <cstdint>
 
-#include "compute/core/host_device.hpp"
 #include "compute/core/pixel_sweep.hpp"
+#include "compute/fractal/counts.hpp"
+#include "compute/fractal/sampling.hpp"
 
 namespace warpglass::fractal {
 
-template <class T>
-struct Complex {
-  T re{};
-  T im{};
-
-  bool operator==(const Complex&) const = default;
-};
-
 enum class Formula : std::uint8_t { mandelbrot, julia };
 
-/// Everything that decides the counts.
+/// Everything that decides the counts. With a `sampling` of a band, `height` is the band's.
 struct Plane {
   int width = 0;
   int height = 0;
@@ -32,34 +25,35 @@ struct Plane {
   double escape_radius = 2;
   bool shortcuts = true;
   bool needs_double = false;
+  Matrix<double> axes = Matrix<double>::identity();
+  Sampling sampling;
+
+  /// Whether the samples are a plain grid, which `re_of` and `im_of` give.
+  bool is_upright() const { return axes == Matrix<double>::identity() && sampling.layer == 0; }
 
   WG_HOST_DEVICE double re_of(int column) const {
     return std::fma(column + 0.5 * (1 - width), spacing, center.re);
   }
   WG_HOST_DEVICE double im_of(int row) const {
-    return std::fma(0.5 * (height - 1) - row, spacing, center.im);
+    return std::fma(0.5 * (height + sampling.rows_below - sampling.rows_above - 1) - row, spacing, center.im);
+  }
+  WG_HOST_DEVICE Complex<double> point_of(int column, int row) const {
+    return axes * sampling.place<double>(column, row, width, height) * spacing + center;
   }
 
   bool operator==(const Plane&) const = default;
 };
 
-/// Row-major results. `count + offset` is the continuous escape time, where count < max_iterations.
-/// Elsewhere `offset` is the iterations that were run before the point was known to stay.
-struct Counts {
-  std::int32_t* count;
-  float* offset;
-};
-
-/// The continuous count follows an escaped orbit until |z|² passes this, for at most so many more steps.
-inline constexpr float smooth_bailout = 1e4F;
+/// The continuous count follows an escaped orbit for at most so many more steps.
 inline constexpr int most_smoothing_steps = 8;
 
 inline constexpr double flops_per_iteration = 7;
 
-/// Four instructions.
+/// Four instructions. In this order none reads three different registers, which on an H100 would cost a fifth
+/// of the rate.
 template <class T>
 WG_HOST_DEVICE Complex<T> iterate(Complex<T> z, Complex<T> c) {
-  return {std::fma(z.re, z.re, std::fma(-z.im, z.im, c.re)), std::fma(z.re + z.re, z.im, c.im)};
+  return {std::fma(-z.im, z.im, std::fma(z.re, z.re, c.re)), std::fma(z.re * z.im, T{2}, c.im)};
 }
 
 template <class T>
@@ -83,15 +77,16 @@ struct Escape {
 
 template <class T>
 WG_HOST_DEVICE float smoothing_offset(Complex<T> z, Complex<T> c) {
-  int extra = 0;
-  for (; extra < most_smoothing_steps && norm(z) < smooth_bailout; ++extra) {
+  float extra = 0;
+  WG_UNROLL
+  for (int i = 0; i < most_smoothing_steps; ++i) {
+    if (!(norm(z) < smooth_bailout)) {
+      break;
+    }
     z = iterate(z, c);
+    ++extra;
   }
-#ifdef __CUDA_ARCH__
-  return static_cast<float>(extra) - __log2f(__log2f(static_cast<float>(norm(z))));
-#else
-  return static_cast<float>(extra) - std::log2(std::log2(static_cast<float>(norm(z))));
-#endif
+  return extra - quick_log2(quick_log2(static_cast<float>(norm(z))));
 }
 
 /// An orbit after `n` iterations.
@@ -114,8 +109,8 @@ struct Orbit {
   /// An orbit that has escaped never returns, so whole blocks run without a test. This stops before the block
   /// that escapes. An orbit that meets an earlier value exactly is a cycle (Brent), and goes straight to the
   /// limit.
+  template <int block = 16>
   WG_HOST_DEVICE void leap_until(int limit, bool find_cycles) {
-    constexpr int block = 16;
     Complex<T> remembered = z;
     for (int blocks = 1; n <= limit - block; ++blocks) {
       Orbit ahead = *this;
@@ -138,20 +133,43 @@ struct Orbit {
       }
     }
   }
+
+  /// Long blocks test less often, and waste more when they escape, so an orbit has to earn them.
+  WG_HOST_DEVICE void leap_ever_further(int limit) {
+    const int earned = n + 48;
+    leap_until<16>(lesser(earned, limit), false);
+    if (n == earned) {
+      leap_until<48>(limit, false);
+      leap_until<8>(limit, false);
+    }
+  }
 };
 
 /// The first n at which |z| passes the radius, or `limit`.
 template <class T>
-WG_HOST_DEVICE Escape escape_time(Complex<T> z, Complex<T> c, int limit, T radius_squared, bool find_cycles) {
-  constexpr int first_steps = 6;  // most of a wide view is gone by then
-  Orbit<T> orbit{z, c, radius_squared};
-  orbit.step_until(lesser(first_steps, limit));
+WG_HOST_DEVICE Escape escape_time(Orbit<T> orbit, int limit, bool find_cycles) {
+  constexpr int first_steps = 7;  // most of a wide view is gone by then
+  if (limit - orbit.n > first_steps) {
+    WG_UNROLL
+    for (int i = 0; i < first_steps; ++i) {
+      if (!orbit.is_inside()) {
+        break;
+      }
+      orbit.z = iterate(orbit.z, orbit.c);
+      ++orbit.n;
+    }
+  }
   if (orbit.is_inside()) {
-    orbit.leap_until(limit, find_cycles);
+    find_cycles ? orbit.leap_until(limit, true) : orbit.leap_ever_further(limit);
     orbit.step_until(limit);
   }
   return {orbit.n,
-          orbit.n < limit ? smoothing_offset(orbit.z, c) : static_cast<float>(limit - orbit.skipped)};
+          orbit.n < limit ? smoothing_offset(orbit.z, orbit.c) : static_cast<float>(limit - orbit.skipped)};
+}
+
+template <class T>
+WG_HOST_DEVICE Escape escape_time(Complex<T> z, Complex<T> c, int limit, T radius_squared, bool find_cycles) {
+  return escape_time(Orbit<T>{z, c, radius_squared}, limit, find_cycles);
 }
 
 /// In about so many tasks or, for 0, in one for each short span of a row.

@@ -2,171 +2,155 @@
 
 #include <fmt/format.h>
 
-#include "compute/core/buffer.hpp"
 #include "compute/core/image_section.hpp"
-#include "compute/core/launch.hpp"
-#include "compute/core/slice_sizer.hpp"
+#include "compute/fractal/decimal.hpp"
+#include "compute/fractal/exports.hpp"
+#include "compute/fractal/julia_preview.hpp"
+#include "compute/fractal/locations/locations.hpp"
+#include "compute/fractal/minibrot.hpp"
 #include "compute/fractal/navigation.hpp"
-#include "compute/fractal/palettes.hpp"
-#include "compute/fractal/parameters.hpp"
+#include "compute/fractal/plots.hpp"
+#include "compute/fractal/renderer.hpp"
 
 namespace warpglass::fractal {
 namespace {
 
-/// No slice holds more pixels than could all reach the iteration limit in about a tenth of a second.
-SliceSizer sizer_for(const Plane& plane, const Queue& queue) {
-  const std::int64_t units = queue.on_gpu() ? gpu_info().multiprocessors : cpu_threads();
-  const std::int64_t iterations_per_unit = queue.on_gpu() ? 1'000'000'000 : 200'000'000;
-  const std::int64_t pixels_to_fill_a_unit = queue.on_gpu() ? 512 : 64;
-  const std::int64_t pixels =
-      units * std::max(iterations_per_unit / plane.max_iterations, pixels_to_fill_a_unit);
-  return {pixels, pixels, units * pixels_to_fill_a_unit};
-}
-
-/// Bins that widen in proportion to the count. The last holds the points that never escape.
-std::vector<int> histogram_edges(int max_iterations) {
-  std::vector<int> edges;
-  for (int edge = 1; edge < max_iterations; edge += std::max(1, edge / 8)) {
-    edges.push_back(edge);
-  }
-  edges.push_back(max_iterations);
-  return edges;
+/// A long coordinate's first and last places, which tell where it is and which pixel.
+std::string abridged(const std::string& decimal) {
+  constexpr std::size_t kept = 12;
+  return decimal.size() <= 2 * kept + 1
+             ? decimal
+             : decimal.substr(0, kept) + "…" + decimal.substr(decimal.size() - kept);
 }
 
 class Fractal final : public Simulation {
  public:
   Fractal(const Scene& scene, Queue& queue)
-      : queue_(queue),
-        settings_(read_settings(scene)),
-        sweep_(plane().width, plane().height),
-        sizer_(sizer_for(plane(), queue)),
-        counts_(queue, sweep_.pixels()),
-        offsets_(queue, sweep_.pixels()),
-        palette_(queue, palette_colors(settings_.palette)) {}
-
-  void advance(std::int64_t /*most_steps*/) override {
-    const Stopwatch clock;
-    slice_ = sweep_.take(sizer_.size());
-    iterate_region(queue_, plane(), slice_, counts());
-    queue_.wait();
-    sizer_.record(slice_.pixels(), clock.seconds());
+      : queue_(queue), settings_(read_settings(scene)), renderer_(queue, settings_, height()) {
+    renderer_.mark_pending();
+    rewind();
   }
 
-  void count_work() override {
-    queue_.add_work({.name = "iterate",
-                     .flops = flops_per_iteration * count_iterations(queue_, plane(), slice_, counts())});
-  }
+  void advance(std::int64_t /*most_steps*/) override { renderer_.advance(); }
+  void count_work() override { renderer_.count_work(); }
 
   Progress progress() const override {
-    const bool done = sweep_.remaining() == 0;
-    return {.steps = done ? 1 : 0,
-            .part_of_step = done ? 0 : sweep_.fraction_done(),
-            .work = static_cast<double>(sweep_.pixels() - sweep_.remaining())};
+    return {.steps = renderer_.layers_done(),
+            .total_steps = renderer_.layers(),
+            .part_of_step = renderer_.part_of_layer(),
+            .work = static_cast<double>(renderer_.samples_done())};
   }
 
-  void rewind() override { sweep_.begin_pass(); }
+  void rewind() override { renderer_.begin(subject()); }
 
   void apply(const Scene& scene) override {
-    const Settings old = std::exchange(settings_, read_settings(scene));
-    if (settings_.palette != old.palette) {
-      palette_.upload(palette_colors(settings_.palette));
-    }
-    if (plane().max_iterations != old.plane.max_iterations) {
-      sizer_ = sizer_for(plane(), queue_);
-    }
-    if (plane() != old.plane) {
+    const Subject old = std::exchange(settings_, read_settings(scene)).subject;
+    if (subject() != old) {
+      keep_as_backdrop(old);
       rewind();
     }
+    renderer_.set_colors(settings_);
   }
 
-  FrameLayout layout() const override { return {plane().width, plane().height}; }
+  FrameLayout layout() const override { return {width(), height()}; }
 
   FrameNotes draw(const FrameTarget& target) override {
-    constexpr double flops_per_pixel = 8;
-    const auto pixels = static_cast<double>(sweep_.pixels());
-    launch(
-        queue_, {"colour", (bytes_per_pixel + sizeof(Rgba)) * pixels, flops_per_pixel * pixels},
-        {plane().width, plane().height, 16384},
-        ColorPixels{counts(), plane().max_iterations, settings_.coloring, palette_.data(), target.picture});
-    return {.caption = fmt::format("radius {:.3g}, {}", 0.5 * plane().spacing * plane().height,
-                                   plane().needs_double ? "double" : "float")};
+    has_been_shown_ = true;
+    renderer_.draw(target.picture, backdrop_.data());
+    return {.caption = fmt::format("radius {}, {}", decimal_text(subject().radius, 3), renderer_.status())};
   }
 
   std::string inspect(PicturePoint point) override {
-    const PixelIndex pixel(point, plane().width, plane().height);
-    if (!pixel.inside(plane().width, plane().height)) {
+    const PixelIndex pixel(point, width(), height());
+    if (!pixel.inside(width(), height())) {
       return "";
     }
-    const int count = counts_.at(static_cast<std::size_t>(pixel.row) * plane().width + pixel.column);
-    const int places = std::max(1, static_cast<int>(std::ceil(-std::log10(plane().spacing))));
-    return fmt::format("{:.{}f} {:+.{}f}i: {} at iteration {}", plane().re_of(pixel.column), places,
-                       plane().im_of(pixel.row), places,
-                       count < plane().max_iterations ? "escapes" : "still bounded", count);
+    const std::int64_t count =
+        renderer_.store().counts(static_cast<std::size_t>(pixel.row) * width() + pixel.column, 1).front();
+    const auto [right, up] = Sampling{}.place<double>(pixel.column, pixel.row, width(), height());
+    const auto [re, im] = point_at(subject(), {2 * right / height(), 2 * up / height()}, subject().spacing());
+    const std::string fate = count < renderer_.limit() ? "escapes" : "still bounded";
+    return fmt::format(
+        "{} {}{}i: {}", abridged(re), im.starts_with('-') ? "" : "+", abridged(im),
+        count == pending_count ? "not yet computed" : fmt::format("{} at iteration {}", fate, count));
+  }
+
+  Image preview(PicturePoint point) override {
+    if (!settings_.previews_julia || !PixelIndex(point, width(), height()).inside(width(), height())) {
+      return {};
+    }
+    const auto [re, im] = point_at(subject(), point, scaled(1e-17));
+    return julia_preview(settings_, {nearest_double(re), nearest_double(im)});
   }
 
   std::vector<std::string> plot_titles() const override { return {"Escape times", "Middle row"}; }
-  Plot plot(std::size_t index) override { return index == 0 ? survival_plot() : row_plot(); }
+
+  Plot plot(std::size_t index) override {
+    return index == 0 ? survival_plot(queue_, renderer_.store(), width(), height(), renderer_.limit())
+                      : middle_row_plot(renderer_.store(), width(), height());
+  }
 
   Results results() override {
+    const CountStore& store = renderer_.store();
+    const std::vector shape{static_cast<std::size_t>(height()), static_cast<std::size_t>(width())};
+    std::vector<float> smoothing = store.offsets(0, pixels());
+    const auto dataset_of = [&](auto counts) {
+      for (std::size_t i = 0; i < counts.size(); ++i) {
+        smoothing[i] = counts[i] < renderer_.limit() ? smoothing[i] - mean_offset : 0;
+      }
+      return Dataset{"/iterations", "1", shape, std::move(counts)};
+    };
+
     Results results;
-    results.datasets.push_back(
-        {"/iterations",
-         "1",
-         {static_cast<std::size_t>(plane().height), static_cast<std::size_t>(plane().width)},
-         counts_.download()});
+    results.datasets.push_back(store.is_wide() ? dataset_of(store.counts(0, pixels()))
+                                               : dataset_of(store.low_counts(0, pixels())));
+    results.datasets.push_back({"/smoothing", "1", shape, std::move(smoothing)});
+    results.attributes.push_back({"/", "iteration_limit", renderer_.limit()});
+    const auto count_channels = store.is_wide() ? std::vector<std::string>{"iterations", "iterations_high"}
+                                                : std::vector<std::string>{"iterations"};
+    results.images.push_back({.name = "counts",
+                              .layers = {{"/iterations", count_channels}, {"/smoothing", {"smoothing"}}},
+                              .on_request = true});
     return results;
   }
 
  private:
-  const Plane& plane() const { return settings_.plane; }
-  Counts counts() const { return {counts_.data(), offsets_.data()}; }
+  const Subject& subject() const { return settings_.subject; }
+  int width() const { return subject().width; }
+  int height() const { return subject().height; }
+  std::size_t pixels() const { return static_cast<std::size_t>(width()) * height(); }
 
-  /// Where this curve flattens, a higher iteration limit would no longer change the picture.
-  Plot survival_plot() {
-    const std::vector<int> edges = histogram_edges(plane().max_iterations);
-    const Buffer<int> device_edges(queue_, edges);
-    const Buffer<int> tallies(queue_, edges.size());
-    launch(queue_, {"plot", 1.0 * sizeof(std::int32_t) * square(histogram_side)},
-           {histogram_side, histogram_side},
-           TallyCounts{counts_.data(), plane().width, plane().height, device_edges.data(), tallies.count(),
-                       tallies.data()});
-
-    Plot plot{.x_label = "Iterations", .y_label = "Not escaped (%)", .log_x = true, .series = {{"pixels"}}};
-    plot.x.assign(edges.begin(), edges.end());
-    int left = square(histogram_side);
-    for (const int tally : tallies.download()) {
-      plot.series[0].values.push_back(100.0 * left / square(histogram_side));
-      left -= tally;
+  /// What was on show stands in, moved and rescaled, for each pixel until that is computed.
+  void keep_as_backdrop(const Subject& old) {
+    if (has_been_shown_) {
+      if (backdrop_.size() == 0) {
+        shown_ = {queue_, pixels()};
+      }
+      renderer_.draw({width(), height(), shown_.data()}, backdrop_.data());
+      if (backdrop_.size() == 0) {
+        backdrop_ = {queue_, pixels()};
+      }
+      resample(queue_, old, shown_.data(), subject(), backdrop_.data(), 1);
     }
-    return plot;
-  }
-
-  Plot row_plot() {
-    constexpr int most_columns = 8192;
-    const int columns = std::min(plane().width, most_columns);
-    const int first = (plane().width - columns) / 2;
-    const auto row =
-        counts_.download(static_cast<std::size_t>(plane().height / 2) * plane().width + first, columns);
-
-    Plot plot{.x_label = "Column",
-              .y_label = "Iterations",
-              .log_y = true,
-              .series = {{"count", {row.begin(), row.end()}}}};
-    for (int i = 0; i < columns; ++i) {
-      plot.x.push_back(first + i);
-    }
-    return plot;
+    renderer_.mark_pending();
   }
 
   Queue& queue_;
   Settings settings_;
-  PixelSweep sweep_;
-  SliceSizer sizer_;
-  Region slice_;
-  Buffer<std::int32_t> counts_;
-  Buffer<float> offsets_;
-  Buffer<Rgba> palette_;
+  Renderer renderer_;
+  bool has_been_shown_ = false;
+  Buffer<Rgba> shown_;
+  Buffer<Rgba> backdrop_;
 };
+
+Footprint footprint(const Scene& scene) {
+  const Entry formula = scene.entry("formula");
+  const bool is_wide = formula.number("max_iterations") > most_low_count;
+  const double sample_bytes = bytes_per_pixel + (is_wide ? sizeof(std::int32_t) : 0);
+  constexpr double backdrop_bytes = 2 * sizeof(Rgba);
+  return image_footprint(scene, sample_bytes * scene.entry("image").number("samples") + backdrop_bytes,
+                         is_wide ? 2 * sample_bytes : sample_bytes);
+}
 
 }  // namespace
 
@@ -177,12 +161,19 @@ const SimulationType& type() {
       .rate_unit = "pixels/s",
       .sections = sections(),
       .check = check,
-      .footprint =
-          [](const Scene& scene) { return image_footprint(scene, bytes_per_pixel, sizeof(std::int32_t)); },
+      .footprint = footprint,
       .create = create_simulation<Fractal>,
       .navigate = navigate,
       .resize = resize_image,
       .animate = animate,
+      .importers = {{"Kalles Fraktaler locations", ".kfr", read_kfr, write_kfr},
+                    {"Fraktaler 3 locations", ".f3.toml", read_f3, write_f3}},
+      .has_linear_image = true,
+      .render_in_bands = render_in_bands,
+      .film = film_zoom,
+      .place_sections = {"view", "formula"},
+      .commands = {{"minibrot", "Zoom to the Nearest &Minibrot", "Ctrl+N", zoom_to_minibrot},
+                   {"julia", "Switch to or from the &Julia Set", "Ctrl+J", switch_julia}},
   };
   return fractal;
 }

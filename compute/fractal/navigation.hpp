@@ -1,13 +1,20 @@
 #pragma once
 
 #include "compute/core/simulation.hpp"
+#include "compute/fractal/subject.hpp"
 
 namespace warpglass::fractal {
 
-/// A drag pans, and a zoom keeps the point under the cursor still.
+/// The real and imaginary parts at a point of the picture, to a resolution.
+std::pair<std::string, std::string> point_at(const Subject& subject, PicturePoint point, Wide resolution);
+
+/// A drag pans, a scroll rotates, and a zoom keeps the point under the cursor still.
 bool navigate(Scene& scene, const Gesture& gesture);
 
 /// A steady zoom from the whole set down to the scene's view.
 void animate(Scene& scene, double phase);
+
+/// From a set to the Julia set of a point of its picture, or from a Julia set back to its constant's place.
+void switch_julia(Scene& scene, PicturePoint at, const ProgressReport& report);
 
 }  // namespace warpglass::fractal

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compute/fractal/kernels.hpp"
+#include "compute/fractal/shading.hpp"
 
 namespace warpglass::fractal {
 namespace {

@@ -1,28 +1,10 @@
 #include "compute/fractal/parameters.hpp"
 
-#include <fmt/format.h>
-
-#include <limits>
-
 #include "compute/core/image_section.hpp"
-#include "compute/fractal/decimal.hpp"
 #include "compute/fractal/palettes.hpp"
 
 namespace warpglass::fractal {
 namespace {
-
-enum class Precision : std::uint8_t { automatic, single, twice };
-
-/// Rounding along an orbit acts like moving its sample by a few units in the last place. With this many
-/// units to a pixel, the counts are those of a sample within about a thousandth of a pixel.
-constexpr double units_for_right_counts = 2048;
-constexpr double units_for_distinct_pixels = 2;
-
-template <class T>
-double units_in_a_pixel(const Plane& plane) {
-  const double size = std::max({1.0, std::abs(plane.center.re), std::abs(plane.center.im)});
-  return plane.spacing / (size * std::numeric_limits<T>::epsilon());
-}
 
 Section view_section() {
   return {.key = "view",
@@ -43,7 +25,32 @@ Section view_section() {
                .label = "Radius",
                .type = Type::decimal,
                .initial = "1.5",
-               .help = "Half the picture's height, in the complex plane."},
+               .help = "Half the picture's height, in the complex plane. It may be as small as 1e-99000."},
+              {.key = "rotation",
+               .label = "Rotation",
+               .initial = 0.0,
+               .unit = "°",
+               .range = {-180, 180},
+               .slider = Slider::linear,
+               .help = "The angle from the real axis to the picture's right, anticlockwise. Shift and the "
+                       "wheel turn it."},
+              {.key = "mirror",
+               .label = "Mirror",
+               .type = Type::flag,
+               .initial = false,
+               .help = "Swaps the picture's top and bottom."},
+              {.key = "stretch",
+               .label = "Stretch",
+               .initial = 1.0,
+               .range = {1e-9, 1e9},
+               .help = "Shows so many times more of the plane along one direction, and less across it. It "
+                       "undoes the skew of a deep Burning Ship."},
+              {.key = "stretch_angle",
+               .label = "Stretch angle",
+               .initial = 0.0,
+               .unit = "°",
+               .range = {-180, 180},
+               .help = "That direction, from the picture's right towards the imaginary axis."},
           }};
 }
 
@@ -58,8 +65,23 @@ Section formula_section() {
            .label = "Kind",
            .type = Type::choice,
            .initial = "mandelbrot",
-           .choices = {"mandelbrot", "julia"},
-           .help = "Mandelbrot starts z at 0 and takes c from the pixel; Julia starts z at the pixel."},
+           .choices = {"mandelbrot", "julia", "burning_ship", "tricorn"},
+           .help =
+               "Julia starts z at the pixel. The others start z at 0 and take c from the pixel. Before each "
+               "step the Burning Ship makes both parts of z positive, and the Tricorn conjugates it."},
+          {.key = "power",
+           .label = "Power",
+           .type = Type::integer,
+           .initial = 2.0,
+           .range = {2, highest_power},
+           .help = "Each step raises z to this, and adds c."},
+          {.key = "julia_of",
+           .label = "Julia set of",
+           .type = Type::choice,
+           .initial = "mandelbrot",
+           .choices = {"mandelbrot", "burning_ship", "tricorn"},
+           .when = for_julia,
+           .help = "The formula that the Julia set iterates."},
           {.key = "julia_re",
            .label = "c, real",
            .initial = -0.8,
@@ -74,138 +96,146 @@ Section formula_section() {
            .when = for_julia,
            .slider = Slider::linear,
            .help = "The imaginary part of the Julia set's constant."},
+          {.key = "julia_preview",
+           .label = "Julia preview",
+           .type = Type::flag,
+           .initial = false,
+           .when = {"kind", {"mandelbrot", "burning_ship", "tricorn"}},
+           .help = "In the window, shows the Julia set of the point under the cursor."},
           {.key = "max_iterations",
            .label = "Iteration limit",
            .type = Type::integer,
            .initial = 1000.0,
-           .range = {1, 1e9},
+           .range = {1, highest_limit},
            .help = "A point that has not escaped by then counts as inside the set."},
+          {.key = "auto_iterations",
+           .label = "Raise the limit",
+           .type = Type::flag,
+           .initial = false,
+           .help = "Raises the limit for as long as that changes the picture. If it is left out, zooming "
+                   "deep turns it on."},
           {.key = "escape_radius",
            .label = "Escape radius",
            .initial = 2.0,
-           .range = {2, 1e9},
+           .range = {2, largest_escape_radius},
            .help = "A point escapes when the size of z passes this."},
           {.key = "precision",
            .label = "Precision",
            .type = Type::choice,
            .initial = "auto",
            .choices = {"auto", "float", "double"},
-           .help = "Auto uses float while it resolves a thousandth of a pixel, and double beyond."},
+           .help = "The arithmetic of each pixel. Either reaches any depth; auto takes the faster on this "
+                   "device."},
           {.key = "shortcuts",
            .label = "Shortcuts",
            .type = Type::flag,
            .initial = true,
            .help = "Skip the two largest bulbs, and orbits that repeat exactly. The counts stay the same."},
+          {.key = "approximation",
+           .label = "Approximation",
+           .type = Type::flag,
+           .initial = true,
+           .help =
+               "In a deep view, leap over the iterations in which a pixel only follows the reference orbit."},
       }};
 }
 
 Section color_section() {
-  return {.key = "color",
-          .label = "Colour",
-          .live = true,
-          .parameters = {
-              {.key = "palette",
-               .label = "Palette",
-               .type = Type::choice,
-               .initial = "harbor",
-               .choices = palette_names(),
-               .help = "The colours that escape times cycle through."},
-              {.key = "smooth",
-               .label = "Smooth",
-               .type = Type::flag,
-               .initial = true,
-               .help = "Colour by the continuous escape time, without bands."},
-              {.key = "density",
-               .label = "Density",
-               .initial = 1.0,
-               .range = {0.01, 100},
-               .slider = Slider::logarithmic,
-               .help = "How fast the palette cycles. At 1, the first cycle takes 100 iterations."},
-              {.key = "offset",
-               .label = "Offset",
-               .initial = 0.0,
-               .range = {0, 1},
-               .slider = Slider::linear,
-               .help = "Turns the palette by a share of its cycle."},
-              {.key = "interior",
-               .label = "Interior",
-               .type = Type::color,
-               .initial = Numbers{0, 0, 0},
-               .range = {0, 1},
-               .help = "The colour of points that do not escape."},
-          }};
+  std::vector<std::string> palettes = palette_names();
+  palettes.emplace_back("custom");
+  return {
+      .key = "color",
+      .label = "Colour",
+      .live = true,
+      .parameters = {
+          {.key = "palette",
+           .label = "Palette",
+           .type = Type::choice,
+           .initial = "harbor",
+           .choices = palettes,
+           .help = "The colours that escape times cycle through."},
+          {.key = "stops",
+           .label = "Gradient",
+           .type = Type::rows,
+           .initial = Numbers{0, 0.002, 0.005, 0.05, 0.3, 0.02, 0.25, 0.6, 0.55, 0.95, 0.95, 0.9, 0.8, 0.9,
+                              0.3, 0.01},
+           .range = {0, 1},
+           .length = 4,
+           .when = {"palette", {"custom"}},
+           .help = "Rows of a position in the cycle, and a linear red, green and blue.",
+           .is_gradient = true},
+          {.key = "scale",
+           .label = "Cycle by",
+           .type = Type::choice,
+           .initial = "root",
+           .choices = {"root", "linear", "logarithm", "distance"},
+           .help =
+               "The palette follows this function of the escape time, or the estimated distance to the set."},
+          {.key = "smooth",
+           .label = "Smooth",
+           .type = Type::flag,
+           .initial = true,
+           .help = "Colour by the continuous escape time, without bands."},
+          {.key = "density",
+           .label = "Density",
+           .initial = 1.0,
+           .range = color_densities,
+           .slider = Slider::logarithmic,
+           .help = "How fast the palette cycles. At 1, the first cycle takes about 100 iterations, or 255 "
+                   "pixels of distance."},
+          {.key = "offset",
+           .label = "Offset",
+           .initial = 0.0,
+           .range = {0, 1},
+           .slider = Slider::linear,
+           .help = "Turns the palette by a share of its cycle."},
+          {.key = "outline",
+           .label = "Outline",
+           .initial = 0.0,
+           .unit = "px",
+           .range = {0, 8},
+           .slider = Slider::linear,
+           .help =
+               "Darkens what is within this estimated distance of the set, which draws its finest threads."},
+          {.key = "relief",
+           .label = "Relief",
+           .initial = 0.0,
+           .range = {0, 1},
+           .slider = Slider::linear,
+           .help = "Lights the escape time as a slope."},
+          {.key = "light_angle",
+           .label = "Light from",
+           .initial = 135.0,
+           .unit = "°",
+           .range = {0, 360},
+           .slider = Slider::linear,
+           .help = "Anticlockwise from the picture's right."},
+          {.key = "interior",
+           .label = "Interior",
+           .type = Type::color,
+           .initial = Numbers{0, 0, 0},
+           .range = {0, 1},
+           .help = "The colour of points that do not escape."},
+      }};
+}
+
+Section sampled_image_section() {
+  Section image = image_section();
+  image.parameters.push_back(
+      {.key = "samples",
+       .label = "Samples",
+       .type = Type::integer,
+       .initial = 1.0,
+       .range = {1, most_samples},
+       .help =
+           "For each pixel. The first is at its centre, and gives /iterations; the others are jittered."});
+  return image;
 }
 
 }  // namespace
 
 std::vector<Section> sections() {
-  return {view_section(), formula_section(), color_section(), image_section()};
-}
-
-Settings read_settings(const Scene& scene) {
-  const Entry view = scene.entry("view");
-  const Entry formula = scene.entry("formula");
-  const Entry color = scene.entry("color");
-  const Entry image = scene.entry("image");
-
-  Plane plane{.width = image.integer("width"),
-              .height = image.integer("height"),
-              .center = {nearest_double(view.text("center_re")), nearest_double(view.text("center_im"))},
-              .spacing = 2 * nearest_double(view.text("radius")) / image.number("height"),
-              .formula = formula.choice<Formula>("kind"),
-              .julia_c = {formula.number("julia_re"), formula.number("julia_im")},
-              .max_iterations = formula.integer("max_iterations"),
-              .escape_radius = formula.number("escape_radius"),
-              .shortcuts = formula.flag("shortcuts")};
-  const auto precision = formula.choice<Precision>("precision");
-  plane.needs_double = precision == Precision::automatic
-                           ? units_in_a_pixel<float>(plane) < units_for_right_counts
-                           : precision == Precision::twice;
-
-  return {.plane = plane,
-          .coloring = {color.flag("smooth"), color.real("density"), color.real("offset"),
-                       encode_srgb(color.vector("interior").as<float>())},
-          .palette = color.text("palette")};
-}
-
-double smallest_radius(const Plane& plane) {
-  Plane unit = plane;
-  unit.spacing = 1;
-  return 0.5 * plane.height * units_for_distinct_pixels / units_in_a_pixel<double>(unit);
-}
-
-std::vector<Problem> check(const Scene& scene) {
-  const Entry view = scene.entry("view");
-  const Entry formula = scene.entry("formula");
-  for (const char* key : {"center_re", "center_im", "radius"}) {
-    if (std::abs(nearest_double(view.text(key))) > largest_coordinate) {
-      view.fail(key, fmt::format("expected a size of at most {}", largest_coordinate));
-    }
-  }
-
-  const std::string& radius = view.text("radius");
-  if (radius.starts_with('-') || radius.find_first_of("123456789") >= radius.find_first_of("eE")) {
-    view.fail("radius", "expected a number above 0");
-  }
-  const Plane plane = read_settings(scene).plane;
-  if (nearest_double(view.text("radius")) < smallest_radius(plane)) {
-    view.fail("radius",
-              fmt::format("expected {:.1e} or more: below that, doubles cannot tell the pixels apart",
-                          1.05 * smallest_radius(plane)));
-  }
-  if (plane.formula == Formula::julia && norm(plane.julia_c) > square(plane.escape_radius)) {
-    formula.fail("escape_radius",
-                 fmt::format("expected at least the size of c, {:.4f}, or escaped orbits could return",
-                             std::sqrt(norm(plane.julia_c)) + 5e-5));
-  }
-
-  if (!plane.needs_double && units_in_a_pixel<float>(plane) < units_for_right_counts) {
-    return {formula.problem("precision", "float is too coarse at this zoom, so some counts will be wrong")};
-  }
-  if (units_in_a_pixel<double>(plane) < units_for_right_counts) {
-    return {view.problem("radius", "this zoom is near the limit of doubles, so some counts will be wrong")};
-  }
-  return {};
+  return {view_section(), formula_section(), color_section(), sampled_image_section()};
 }
 
 }  // namespace warpglass::fractal

@@ -2,24 +2,33 @@
 
 #include <string>
 
-#include "compute/core/scene.hpp"
+#include "compute/core/simulation.hpp"
 #include "compute/fractal/kernels.hpp"
+#include "compute/fractal/method.hpp"
 
 namespace warpglass::fractal {
 
 struct Settings {
-  Plane plane;
+  Plane plane;  ///< The subject, as far as doubles and z² + c hold it.
   Coloring coloring;
   std::string palette;
+  Subject subject;
+  std::vector<Rgba> colors;
+  int samples = 1;
+  bool previews_julia = false;
 };
 
 inline constexpr double largest_coordinate = 1e6;
+inline constexpr double highest_limit = 1e15;
+inline constexpr double largest_escape_radius = 1e9;
+inline constexpr Range color_densities{1e-4, 1e4};
+
+/// A centre still has room for the digits that tell its pixels apart.
+inline constexpr const char* deepest_radius = "1e-99000";
 
 std::vector<Section> sections();
+Subject read_subject(const Scene& scene);
 Settings read_settings(const Scene& scene);
 std::vector<Problem> check(const Scene& scene);
-
-/// The least radius at which doubles still tell this plane's pixels apart.
-double smallest_radius(const Plane& plane);
 
 }  // namespace warpglass::fractal

@@ -43,8 +43,8 @@ struct Orbits {
   static HWY_INLINE Vector norm(Vector x, Vector y) { return hn::MulAdd(x, x, y * y); }
 
   HWY_INLINE void iterate(Vector& x, Vector& y) const {
-    const Vector next_x = hn::MulAdd(x, x, hn::NegMulAdd(y, y, c_re));
-    y = hn::MulAdd(x + x, y, c_im);
+    const Vector next_x = hn::NegMulAdd(y, y, hn::MulAdd(x, x, c_re));
+    y = hn::MulAdd(x * y, all(2), c_im);
     x = next_x;
   }
 
@@ -70,13 +70,14 @@ struct Orbits {
     running = hn::AndNot(lanes, running);
   }
 
-  HWY_INLINE void start(const Plane& plane, const T* point_re, T point_im) {
+  HWY_INLINE void start(const Plane& plane, const T* point_re, const T* point_im) {
     const bool julia = plane.formula == Formula::julia;
     const Vector x = hn::LoadU(Tag{}, point_re);
+    const Vector y = hn::LoadU(Tag{}, point_im);
     re = remembered_re = julia ? x : all(0);
-    im = remembered_im = all(julia ? point_im : 0);
+    im = remembered_im = julia ? y : all(0);
     c_re = julia ? all(plane.julia_c.re) : x;
-    c_im = all(julia ? plane.julia_c.im : point_im);
+    c_im = julia ? all(plane.julia_c.im) : y;
     count = hn::Zero(Whole{});
     running = norm(re, im) <= all(square(plane.escape_radius));
     if (plane.shortcuts && !julia) {
@@ -136,6 +137,24 @@ struct Orbits {
   }
 };
 
+/// Lanes past the span's end repeat its last pixel.
+template <class T, std::size_t size>
+HWY_INLINE void place_samples(const Plane& plane, int row, int column, int end, std::array<T, size>& reals,
+                              std::array<T, size>& imaginaries) {
+  if (plane.is_upright()) {
+    for (int i = 0; i < static_cast<int>(size); ++i) {
+      reals[i] = static_cast<T>(plane.re_of(lesser(column + i, end - 1)));
+    }
+    imaginaries.fill(static_cast<T>(plane.im_of(row)));
+    return;
+  }
+  for (int i = 0; i < static_cast<int>(size); ++i) {
+    const Complex<T> point = plane.point_of(lesser(column + i, end - 1), row).template as<T>();
+    reals[i] = point.re;
+    imaginaries[i] = point.im;
+  }
+}
+
 template <class T>
 void iterate_span(const Plane& plane, int row, int first, int end, Counts counts) {
   using Batch = Orbits<T>;
@@ -145,12 +164,11 @@ void iterate_span(const Plane& plane, int row, int first, int end, Counts counts
 
   for (int column = first; column < end; column += together) {
     std::array<T, together> reals;
-    for (int i = 0; i < together; ++i) {
-      reals[i] = static_cast<T>(plane.re_of(lesser(column + i, end - 1)));
-    }
+    std::array<T, together> imaginaries;
+    place_samples(plane, row, column, end, reals, imaginaries);
     std::array<Batch, vectors_together> batches;
     for (int v = 0; v < vectors_together; ++v) {
-      batches[v].start(plane, &reals[v * lanes], static_cast<T>(plane.im_of(row)));
+      batches[v].start(plane, &reals[v * lanes], &imaginaries[v * lanes]);
     }
 
     for (int n = block; n <= plane.max_iterations; n += block) {

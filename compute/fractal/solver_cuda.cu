@@ -1,4 +1,4 @@
-// One thread a pixel, in warps of 8 by 4: the squarer a warp's patch, the more alike its counts.
+// A pixel or two to a thread, in warps of 8 by 4: the squarer a warp's patch, the more alike its counts.
 // An iteration is four instructions, and a pixel writes 8 bytes.
 
 #include "compute/core/launch.cuh"
@@ -19,33 +19,47 @@ struct Lattice {
   T spacing;
   Complex<T> julia_c;
   T radius_squared;
+  Matrix<T> axes;
+  Sampling sampling;
 };
 
-template <class T, Formula formula>
+/// Blocks go down the columns, from the middle one outward, and a thread's pixels are far apart. So quick
+/// pixels, which wait on memory, mix with slow ones, and the slow ones are seldom the last.
+template <class T, Formula formula, bool upright>
 __global__ void __launch_bounds__(most_block_threads)
     iterate_pixels(Lattice<T> lattice, Region region, int row_length, int limit, bool shortcuts,
                    Counts counts) {
-  const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
-  if (x >= region.width || y >= region.height) {
+  const unsigned strip = gridDim.y / 2 + (blockIdx.y % 2 == 0 ? blockIdx.y / 2 : ~(blockIdx.y / 2));
+  const auto column = static_cast<int>(region.left + strip * blockDim.x + threadIdx.x);
+  if (column >= region.left + region.width) {
     return;
   }
-  const int column = region.left + x;
-  const int row = region.top + y;
-  const T right = static_cast<T>(column) - lattice.middle_pixel.re;
-  const T up = lattice.middle_pixel.im - static_cast<T>(row);
-  const Complex<T> point{std::fma(right, lattice.spacing, lattice.residue.re) + lattice.center.re,
-                         std::fma(up, lattice.spacing, lattice.residue.im) + lattice.center.im};
+  const auto rows_apart = static_cast<int>(gridDim.x * blockDim.y);
+  for (auto row = static_cast<int>(region.top + blockIdx.x * blockDim.y + threadIdx.y);
+       row < region.top + region.height; row += rows_apart) {
+    Complex<T> place{static_cast<T>(column) - lattice.middle_pixel.re,
+                     lattice.middle_pixel.im - static_cast<T>(row)};
+    if constexpr (!upright) {
+      place = lattice.axes * (place + lattice.sampling.jitter(column, row).template as<T>());
+    }
+    const Complex<T> point{std::fma(place.re, lattice.spacing, lattice.residue.re) + lattice.center.re,
+                           std::fma(place.im, lattice.spacing, lattice.residue.im) + lattice.center.im};
 
-  Escape escape{limit, 0};
-  if constexpr (formula == Formula::julia) {
-    escape = escape_time(point, lattice.julia_c, limit, lattice.radius_squared, shortcuts);
-  } else if (!(shortcuts && in_main_bulbs(point))) {
-    escape = escape_time({}, point, limit, lattice.radius_squared, shortcuts);
+    Escape escape{limit, 0};
+    if constexpr (formula == Formula::julia) {
+      escape = escape_time(Orbit<T>{point, lattice.julia_c, lattice.radius_squared}, limit, shortcuts);
+    } else if (!(shortcuts && in_main_bulbs(point))) {
+      escape = escape_time(Orbit<T>{point, point, lattice.radius_squared, 1}, limit, shortcuts);
+    }
+    const std::size_t pixel = static_cast<std::size_t>(row) * row_length + column;
+    counts.count[pixel] = escape.count;
+    counts.offset[pixel] = escape.offset;
   }
-  const std::size_t pixel = static_cast<std::size_t>(row) * row_length + column;
-  counts.count[pixel] = escape.count;
-  counts.offset[pixel] = escape.offset;
+}
+
+template <class T, Formula formula>
+auto kernel_for(const Plane& plane) {
+  return plane.is_upright() ? iterate_pixels<T, formula, true> : iterate_pixels<T, formula, false>;
 }
 
 template <class T>
@@ -54,23 +68,30 @@ void launch_in(Queue& queue, const Plane& plane, Region region, Counts counts) {
   const Complex<T> center = narrow(plane.center.re, plane.center.im);
   const Lattice<T> lattice{center,
                            narrow(plane.center.re - center.re, plane.center.im - center.im),
-                           narrow(0.5 * (plane.width - 1), 0.5 * (plane.height - 1)),
+                           narrow(0.5 * (plane.width - 1), 0.5 * (plane.height + plane.sampling.rows_below -
+                                                                  plane.sampling.rows_above - 1)),
                            static_cast<T>(plane.spacing),
                            narrow(plane.julia_c.re, plane.julia_c.im),
-                           static_cast<T>(square(plane.escape_radius))};
+                           static_cast<T>(square(plane.escape_radius)),
+                           plane.axes.as<T>(),
+                           plane.sampling};
 
   const LaunchShape shape = queue.choose_shape(iteration_kernel(plane), usual_shape);
   const dim3 block(shape.x, shape.y);
-  const auto kernel = plane.formula == Formula::julia ? iterate_pixels<T, Formula::julia>
-                                                      : iterate_pixels<T, Formula::mandelbrot>;
+  const auto kernel = plane.formula == Formula::julia ? kernel_for<T, Formula::julia>(plane)
+                                                      : kernel_for<T, Formula::mandelbrot>(plane);
 
-  // A tuned tile may be one row high, and CUDA limits a grid's height.
-  const int most_rows = 65535 * shape.y;
-  for (int done = 0; done < region.height; done += most_rows) {
-    const Region part{region.left, region.top + done, region.width, lesser(most_rows, region.height - done)};
-    launch_kernel(queue, kernel, grid_over(part.width, part.height, block), block,
-                  static_cast<double>(part.pixels()), lattice, part, plane.width, plane.max_iterations,
-                  plane.shortcuts, counts);
+  // One quick pixel is less work than starting its thread. Two slow ones lengthen the wait for the last
+  // block.
+  const bool in_pairs = plane.max_iterations <= 2048 && region.pixels() >= 1'000'000;
+  const int rows = divide_rounding_up(region.height, in_pairs ? 2 : 1);
+  const int most_columns = 65535 * shape.x;  // CUDA's limit on a grid's second side
+  for (int done = 0; done < region.width; done += most_columns) {
+    const Region part{region.left + done, region.top, lesser(most_columns, region.width - done),
+                      region.height};
+    launch_kernel(queue, kernel, grid_over(rows, part.width, dim3(shape.y, shape.x)), block,
+                  1.0 * rows * part.width, lattice, part, plane.width, plane.max_iterations, plane.shortcuts,
+                  counts);
   }
 }
 
@@ -83,5 +104,7 @@ void iterate_on_gpu(Queue& queue, const Plane& plane, Region region, Counts coun
 }  // namespace warpglass::fractal
 
 WG_GPU_BODY(warpglass::fractal::ColorPixels);
+WG_GPU_BODY(warpglass::fractal::Resample);
+WG_GPU_BODY(warpglass::fractal::MarkPending);
 WG_GPU_BODY(warpglass::fractal::TallyCounts);
 WG_GPU_BODY(warpglass::fractal::SumIterations);

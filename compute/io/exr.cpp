@@ -11,6 +11,7 @@
 
 #include <IexBaseExc.h>
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <fstream>
 
@@ -19,6 +20,9 @@
 
 namespace warpglass {
 namespace {
+
+constexpr std::size_t channel_bytes = 4;
+static_assert(std::endian::native == std::endian::little, "a 64-bit count is written as its two halves");
 
 int library_threads() {
   static const int threads = (Imf::setGlobalThreadCount(cpu_threads()), cpu_threads());
@@ -66,12 +70,15 @@ void write_exr(const AtomicFile& file, const LinearImage& image, const std::vect
   Imf::Header header(static_cast<int>(shape[1]), static_cast<int>(shape[0]));
   Imf::FrameBuffer frame;
   for (const LinearImage::Layer& layer : image.layers) {
-    const float* values = std::get<std::vector<float>>(dataset_of(layer).values).data();
-    const std::size_t stride = sizeof(float) * layer.channels.size();
+    const auto& stored = dataset_of(layer).values;
+    const Imf::PixelType type = std::holds_alternative<std::vector<float>>(stored) ? Imf::FLOAT : Imf::UINT;
+    const char* values =
+        std::visit([](const auto& all) { return reinterpret_cast<const char*>(all.data()); }, stored);
+    const std::size_t stride = channel_bytes * layer.channels.size();
     for (const std::string& channel : layer.channels) {
-      header.channels().insert(channel, Imf::Channel(Imf::FLOAT));
-      frame.insert(channel,
-                   Imf::Slice::Make(Imf::FLOAT, values++, header.dataWindow(), stride, stride * shape[1]));
+      header.channels().insert(channel, Imf::Channel(type));
+      frame.insert(channel, Imf::Slice::Make(type, values, header.dataWindow(), stride, stride * shape[1]));
+      values += channel_bytes;
     }
   }
 

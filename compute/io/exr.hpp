@@ -9,7 +9,7 @@
 
 namespace warpglass {
 
-/// In 32-bit floats, compressed without loss.
+/// In 32-bit floats and whole numbers, compressed without loss.
 void write_exr(const AtomicFile& file, const LinearImage& image, const std::vector<Dataset>& datasets);
 
 /// The channels R, G and B, or Y alone. Throws InputError.

@@ -19,6 +19,10 @@ hid_t native_type(const std::vector<std::int32_t>& /*values*/) {
   return H5T_NATIVE_INT32;
 }
 
+hid_t native_type(const std::vector<std::int64_t>& /*values*/) {
+  return H5T_NATIVE_INT64;
+}
+
 class Writer {
  public:
   explicit Writer(const AtomicFile& target)

@@ -24,12 +24,13 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 
-bool encode(png_structp png, png_infop info, std::FILE* file, const Image& image, const png_text& text) {
+bool encode_header(png_structp png, png_infop info, std::FILE* file, int width, int height,
+                   const png_text& text) {
   if (setjmp(png_jmpbuf(png)) != 0) {
     return false;
   }
   png_init_io(png, file);
-  png_set_IHDR(png, info, image.width, image.height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+  png_set_IHDR(png, info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
   png_set_text(png, info, &text, 1);
@@ -40,12 +41,36 @@ bool encode(png_structp png, png_infop info, std::FILE* file, const Image& image
 
   png_write_info(png, info);
   png_set_filler(png, 0, PNG_FILLER_AFTER);
-  for (std::size_t row = 0; row < static_cast<std::size_t>(image.height); ++row) {
-    png_write_row(png, reinterpret_cast<png_const_bytep>(&image.pixels[row * image.width]));
+  return true;
+}
+
+bool encode_rows(png_structp png, const Image& rows) {
+  if (setjmp(png_jmpbuf(png)) != 0) {
+    return false;
+  }
+  for (std::size_t row = 0; row < static_cast<std::size_t>(rows.height); ++row) {
+    png_write_row(png, reinterpret_cast<png_const_bytep>(&rows.pixels[row * rows.width]));
+  }
+  return true;
+}
+
+bool encode_end(png_structp png) {
+  if (setjmp(png_jmpbuf(png)) != 0) {
+    return false;
   }
   png_write_end(png, nullptr);
   return true;
 }
+
+struct Encoder {
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, jump_on_error, ignore_warning);
+  png_infop info = png_create_info_struct(png);
+
+  Encoder() = default;
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
+  ~Encoder() { png_destroy_write_struct(&png, &info); }
+};
 
 bool decode_header(png_structp png, png_infop info, std::FILE* file) {
   if (setjmp(png_jmpbuf(png)) != 0) {
@@ -60,19 +85,30 @@ bool decode_header(png_structp png, png_infop info, std::FILE* file) {
 }  // namespace
 
 void write_png(const AtomicFile& file, const Image& image, const std::string& scene_text) {
+  write_png_in_bands(file, image.width, image.height, scene_text, [&](const auto& add) { add(image); });
+}
+
+void write_png_in_bands(const AtomicFile& file, int width, int height, const std::string& scene_text,
+                        const std::function<void(const std::function<void(const Image&)>&)>& produce) {
   std::string keyword(scene_keyword);
   std::string body = scene_text;
   const png_text text{.compression = PNG_ITXT_COMPRESSION_NONE, .key = keyword.data(), .text = body.data()};
+  const auto require = [&](bool succeeded) {
+    if (!succeeded) {
+      file.fail_with_errno();
+    }
+  };
 
   errno = 0;
   File stream(std::fopen(file.temporary().c_str(), "wbe"), std::fclose);
-  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, jump_on_error, ignore_warning);
-  png_infop info = png_create_info_struct(png);
-  const bool encoded = stream && info != nullptr && encode(png, info, stream.get(), image, text);
-  png_destroy_write_struct(&png, &info);
-  if (!encoded || std::fclose(stream.release()) != 0) {
-    file.fail_with_errno();
-  }
+  const Encoder encoder;
+  require(stream && encoder.info != nullptr &&
+          encode_header(encoder.png, encoder.info, stream.get(), width, height, text));
+  produce([&](const Image& rows) {
+    errno = 0;
+    require(encode_rows(encoder.png, rows));
+  });
+  require(encode_end(encoder.png) && std::fclose(stream.release()) == 0);
 }
 
 std::string png_bytes(const Image& image) {

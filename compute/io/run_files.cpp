@@ -63,7 +63,9 @@ void write_companions(std::list<AtomicFile>& files, const std::filesystem::path&
     write_vti(files.emplace_back(prefix.string() + volume.name + ".vti"), volume, results.datasets);
   }
   for (const LinearImage& image : results.images) {
-    write_exr(files.emplace_back(prefix.string() + image.name + ".exr"), image, results.datasets);
+    if (!image.on_request) {
+      write_exr(files.emplace_back(prefix.string() + image.name + ".exr"), image, results.datasets);
+    }
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compute/core/simulation.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/atomic_file.hpp"
 #include "compute/io/png.hpp"
@@ -36,6 +35,18 @@ Scene load_example(const std::string& name) {
       {name}, "", looks_like_a_file ? "no such file" : "no such file or example. " + suggestion(name, known));
 }
 
+const Importer* importer_for(const std::filesystem::path& path) {
+  const std::string name = lower_case(path.filename().string());
+  for (const SimulationType* simulation : simulation_types()) {
+    for (const Importer& importer : simulation->importers) {
+      if (name.ends_with(importer.extension)) {
+        return &importer;
+      }
+    }
+  }
+  return nullptr;
+}
+
 Scene load_scene(const std::string& file_or_example) {
   const std::string& path = file_or_example;
   std::error_code error;
@@ -45,20 +56,23 @@ Scene load_scene(const std::string& file_or_example) {
     return load_example(path);
   }
 
-  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
-  for (const SimulationType* simulation : simulation_types()) {
-    for (const Importer& importer : simulation->importers) {
-      if (importer.extension == extension) {
-        return importer.read(path);
-      }
-    }
+  if (const Importer* importer = importer_for(path)) {
+    return importer->read(path);
   }
-
   const std::string text = read_text_file(path, "a scene", largest_scene_bytes);
   return parse_scene(has_png_signature(text) ? read_png_scene(path) : text, path);
 }
 
 void save_scene(const Scene& scene, const std::filesystem::path& path) {
+  if (const Importer* format = importer_for(path); format != nullptr && format->write != nullptr) {
+    const std::vector<Importer>& own = scene.type().importers;
+    if (std::none_of(own.begin(), own.end(), [&](const Importer& each) { return &each == format; })) {
+      throw InputError({path.string()}, "",
+                       format->label + " cannot hold this simulation; end the name in .toml alone");
+    }
+    write_atomically(path, format->write(scene));
+    return;
+  }
   write_atomically(path, scene_to_toml(scene, std::filesystem::absolute(path).parent_path().string()));
 }
 

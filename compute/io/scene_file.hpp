@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compute/core/scene.hpp"
+#include "compute/core/simulation.hpp"
 
 namespace warpglass {
 
@@ -28,6 +28,11 @@ Scene load_example(const std::string& name);
 /// built-in example of that name. Throws InputError. The values are left for `validate`.
 Scene load_scene(const std::string& file_or_example);
 
+/// The other program's format that a file's name ends in, or null.
+const Importer* importer_for(const std::filesystem::path& path);
+
+/// As TOML or, if its simulation writes the format that the name ends in, as that.
+/// Throws InputError if that format cannot hold the scene.
 void save_scene(const Scene& scene, const std::filesystem::path& path);
 
 }  // namespace warpglass

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "compute/core/slice_sizer.hpp"
+#include "compute/fractal/deep/perturber.hpp"
+#include "compute/fractal/method.hpp"
+
+namespace warpglass::fractal {
+
+/// Fills one layer of counts at a time, in slices, by whichever method suits it.
+class Counter {
+ public:
+  explicit Counter(Queue& queue) : queue_(queue), perturber_(queue) {}
+
+  void begin(const Subject& subject, Sampling sampling, Counts counts);
+  void advance();
+
+  /// Tells the timeline the last slice's flops.
+  void count_work();
+
+  std::int64_t pixels_done() const;
+  bool finished() const { return pixels_done() == sweep_.pixels(); }
+
+  /// How far the reference orbit has come, while the pixels wait for it.
+  std::optional<std::size_t> reference_so_far() const;
+
+  /// Such as "perturbation in double".
+  std::string method_text() const;
+
+ private:
+  Queue& queue_;
+  Method method_;
+  Perturber perturber_;
+
+  Plane plane_;
+  Counts counts_{};
+  PixelSweep sweep_{0, 0};
+  SliceSizer sizer_{1, 1};
+  Region slice_;
+};
+
+}  // namespace warpglass::fractal

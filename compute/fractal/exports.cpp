@@ -1,0 +1,151 @@
+#include "compute/fractal/exports.hpp"
+
+#include <fmt/format.h>
+
+#include "compute/core/memory_check.hpp"
+#include "compute/fractal/decimal.hpp"
+#include "compute/fractal/navigation.hpp"
+#include "compute/fractal/renderer.hpp"
+
+namespace warpglass::fractal {
+namespace {
+
+/// Counts with their high bits, and a copy of the colours.
+void require_samples(const Scene& scene, const Queue& queue, double pixels, int samples) {
+  require_memory(
+      {.working_bytes = pixels * (samples * (bytes_per_pixel + sizeof(std::int32_t)) + 2 * sizeof(Rgba)),
+       .host_bytes = pixels * sizeof(Rgba),
+       .blame = {.cause = fmt::format("{:.0f} pixels of {} samples", pixels, samples)}},
+      scene, queue.backend(), Replacing::no);
+}
+
+/// A film, as key pictures that are a factor of two apart and twice as fine as its frames. Each frame is cut
+/// from the narrowest key that holds it. With a `fineness` of 1, each frame is its own key.
+class Film {
+ public:
+  Film(Queue& queue, const Settings& settings, int fineness)
+      : queue_(queue),
+        last_(settings.subject),
+        fineness_(fineness),
+        key_(finer(settings).subject),
+        renderer_(queue, finer(settings), key_.height),
+        key_pixels_(queue, static_cast<std::size_t>(key_.width) * key_.height),
+        frame_pixels_(queue, static_cast<std::size_t>(last_.width) * last_.height) {
+    // The deepest view's reference has the precision for all the others, and is extended as they need.
+    renderer_.begin(key_);
+  }
+
+  Image frame(const Subject& view, const ProgressReport& report) {
+    constexpr double rounding_of_radii = 1e-3;
+    const double halvings = std::ceil(log2_of(view.radius / last_.radius) - rounding_of_radii);
+    const Wide radius = fineness_ == 1 ? view.radius : normalized(last_.radius * wide_exp2(halvings));
+    if (!renderer_.finished() || key_.radius != radius) {
+      key_.radius = radius;
+      renderer_.begin(key_);
+      renderer_.finish(report);
+      key_.rule.limit = renderer_.limit();  // an automatic limit goes on from here
+    }
+    const auto pixels_shown = static_cast<float>(in_scale(key_.spacing() / view.spacing()));
+    if (fineness_ == 1) {
+      renderer_.draw({view.width, view.height, frame_pixels_.data()});
+    } else {
+      renderer_.draw({key_.width, key_.height, key_pixels_.data()}, nullptr, pixels_shown);
+      resample(queue_, key_, key_pixels_.data(), view, frame_pixels_.data(), 2);
+    }
+    return {view.width, view.height, frame_pixels_.download()};
+  }
+
+ private:
+  Settings finer(Settings settings) const {
+    settings.subject.width *= fineness_;
+    settings.subject.height *= fineness_;
+    return settings;
+  }
+
+  Queue& queue_;
+  Subject last_;
+  int fineness_;
+  Subject key_;
+  Renderer renderer_;
+  Buffer<Rgba> key_pixels_;
+  Buffer<Rgba> frame_pixels_;
+};
+
+}  // namespace
+
+void resample(Queue& queue, const Subject& from, const Rgba* source, const Subject& to, Rgba* target,
+              int taps) {
+  const Wide resolution = to.at_finest(std::min(from.spacing(), to.spacing()));
+  const auto in_source_pixels = [&](Wide length) {
+    constexpr double far_outside = 1e12;
+    return clamped(in_scale(length / from.spacing()), -far_outside, far_outside);
+  };
+  const Complex<double> moved{in_source_pixels(difference(to.center_re, from.center_re, resolution)),
+                              in_source_pixels(difference(to.center_im, from.center_im, resolution))};
+  const Matrix<double> to_picture = from.axes.inverse();
+  const double pixels = 1.0 * to.width * to.height;
+  launch(queue, {"rescale", 2 * sizeof(Rgba) * pixels, 30 * square(taps) * pixels},
+         {to.width, to.height, 16384},
+         Resample{source,
+                  from.width,
+                  from.height,
+                  (to_picture * to.axes * in_source_pixels(to.spacing())).as<float>(),
+                  (to_picture * moved).as<float>(),
+                  taps,
+                  {to.width, to.height, target}});
+}
+
+void render_in_bands(const Scene& scene, Queue& queue, const BandSink& sink, const ProgressReport& report) {
+  constexpr std::int64_t samples_in_a_band = 1 << 23;
+  render_in_bands_of(samples_in_a_band, scene, queue, sink, report);
+}
+
+void render_in_bands_of(std::int64_t samples, const Scene& scene, Queue& queue, const BandSink& sink,
+                        const ProgressReport& report) {
+  const Settings settings = read_settings(scene);
+  Subject subject = settings.subject;
+  const int rim = settings.coloring.needs_neighbours() ? 1 : 0;
+  const auto rows = static_cast<int>(
+      clamped<std::int64_t>(samples / subject.width / settings.samples, 1 + 7 * rim, subject.height));
+  require_samples(scene, queue, 1.0 * subject.width * (rows + 2 * rim), settings.samples);
+  Renderer renderer(queue, settings, rows + 2 * rim);
+  const Buffer<Rgba> pixels(queue, static_cast<std::size_t>(subject.width) * (rows + 2 * rim));
+
+  for (int top = 0; top < subject.height; top += rows) {
+    const int kept = std::min(rows, subject.height - top);
+    const int above = std::max(0, top - rim);
+    const int below = std::max(0, subject.height - top - kept - rim);
+    renderer.begin(subject, above, below);
+    renderer.finish([&](double fraction) { report((top + fraction * kept) / subject.height); });
+    subject.rule.limit = renderer.limit();
+    subject.rule.raises_limit = false;
+
+    renderer.draw({subject.width, subject.height - above - below, pixels.data()});
+    const auto width = static_cast<std::size_t>(subject.width);
+    sink({subject.width, kept, pixels.download(width * (top - above), width * kept)});
+  }
+}
+
+void film_zoom(const Scene& scene, Queue& queue, int frames, const FrameSink& sink,
+               const ProgressReport& report) {
+  const auto scene_of_frame = [&](int frame) {
+    Scene moved = scene;
+    animate(moved, frames > 1 ? 1.0 * frame / (frames - 1) : 1);
+    return moved;
+  };
+  const Settings settings = read_settings(scene);
+  const Subject& last = settings.subject;
+
+  // A key costs four frames.
+  const double keys = 1 + std::ceil(log2_of(read_subject(scene_of_frame(0)).radius / last.radius));
+  const int fineness = frames > 4 * keys ? 2 : 1;
+  require_samples(scene, queue, 1.0 * square(fineness) * last.width * last.height, settings.samples);
+  Film film(queue, settings, fineness);
+  for (int frame = 0; frame < frames; ++frame) {
+    const Scene moved = scene_of_frame(frame);
+    report(1.0 * frame / frames);
+    sink(film.frame(read_subject(moved), [&](double part) { report((frame + part) / frames); }), moved);
+  }
+}
+
+}  // namespace warpglass::fractal
