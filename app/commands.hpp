@@ -9,6 +9,9 @@
 
 namespace warpglass {
 
+inline constexpr int mostFilmFrames = 999'999;
+inline constexpr int highestFrameRate = 240;
+
 /// What the window and `run` both take.
 struct SceneOptions {
   std::string scene;
@@ -24,6 +27,14 @@ struct RunOptions : SceneOptions {
   std::vector<int> frameSize;      ///< Empty, or a width and a height.
   double checkpointSeconds = 300;  ///< 0 for none.
   bool resume = false;
+};
+
+struct ExportCommandOptions : SceneOptions {
+  std::string file;
+  std::vector<int> frameSize;  ///< Empty, or a width and a height.
+  std::vector<std::string> commands;
+  int frames = 120;
+  int framesPerSecond = 30;
 };
 
 struct WindowOptions : SceneOptions {
@@ -51,6 +62,7 @@ enum class DescriptionStyle : std::uint8_t { text, json, markdown };
 
 // Each throws InputError, RunError or Cancelled.
 void runCommand(const RunOptions& options);
+void exportCommand(const ExportCommandOptions& options);
 void describeCommand(const std::string& simulation, DescriptionStyle style);
 void infoCommand(bool json, bool measureAgain = false);
 void benchCommand(const BenchCommandOptions& options);

@@ -46,10 +46,12 @@ Document::Document(const Scene& scene, std::optional<Backend> backend, QObject* 
 
 Document::~Document() = default;
 
-/// Save must never put TOML over the picture that a scene was read from.
+/// Save must never put TOML over the picture, or the other program's file, that a scene was read from.
 void Document::adoptSource() {
   const QFileInfo file(QString::fromStdString(draft_.source));
-  path_ = file.isFile() && file.suffix().toLower() == "toml" ? file.absoluteFilePath() : QString();
+  path_ = file.isFile() && file.suffix().toLower() == "toml" && importer_for(draft_.source) == nullptr
+              ? file.absoluteFilePath()
+              : QString();
 }
 
 QString Document::displayName() const {
@@ -87,6 +89,10 @@ void Document::save(const QString& path) {
             problems_.front().text());
   }
   save_scene(draft_, path.toStdString());
+  if (const Importer* format = importer_for(path.toStdString());
+      format != nullptr && format->write != nullptr) {
+    return;  // that holds only part of the scene
+  }
   path_ = QFileInfo(path).absoluteFilePath();
   saved_ = draft_;
   finishEdit();
@@ -160,6 +166,13 @@ void Document::resizePicture(QSize size) {
     resize(after, size.width(), size.height());
     record(tr("change of picture size"), std::move(after), false);
   }
+}
+
+void Document::goTo(Scene after, const QString& text) {
+  after.source = draft_.source;
+  after.notes = draft_.notes;
+  finishEdit();
+  record(text, std::move(after), false);
 }
 
 bool Document::navigate(const Gesture& gesture) {

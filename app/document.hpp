@@ -37,7 +37,8 @@ class Document : public QObject {
   /// Takes a scene that `requireRunnable` has passed, and forgets the history.
   void replace(const Scene& scene);
 
-  /// Throws InputError while the draft has problems, and RunError if the file cannot be written.
+  /// Throws InputError while the draft has problems, and RunError if the file cannot be written. Another
+  /// program's format gets a copy, and does not become the document's file.
   void save(const QString& path);
 
   std::optional<Backend> backend() const { return backend_; }
@@ -51,6 +52,9 @@ class Document : public QObject {
   void addItem(const std::string& section);
   void removeItem(const std::string& section, std::size_t index);
   void resizePicture(QSize size);
+
+  /// Takes another scene of the same simulation, as one undo step.
+  void goTo(Scene after, const QString& text);
 
   /// Returns false if the simulation leaves the gesture to the viewport.
   bool navigate(const Gesture& gesture);

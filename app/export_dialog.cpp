@@ -11,13 +11,14 @@
 #include <QSettings>
 #include <QSpinBox>
 
+#include "app/commands.hpp"
 #include "widgets/plain_text.hpp"
 
 namespace warpglass {
 namespace {
 
-constexpr int mostFrames = 9999;
-constexpr int highestFrameRate = 240;
+/// Their numbers have four digits.
+constexpr int mostNumberedFrames = 9999;
 
 QSpinBox* spinBox(const char* name, int value, int most, const QString& suffix = {}) {
   auto* box = new QSpinBox;
@@ -37,7 +38,7 @@ ExportDialog::ExportDialog(const Kind& kind, const ExportOptions& suggested, QWi
       format_(new QComboBox),
       width_(spinBox("width", suggested.size.width(), largest_picture_side, tr(" px"))),
       height_(spinBox("height", suggested.size.height(), largest_picture_side, tr(" px"))),
-      frames_(spinBox("frames", suggested.frames, mostFrames)),
+      frames_(spinBox("frames", suggested.frames, kind.hasFrameRate ? mostFilmFrames : mostNumberedFrames)),
       frameRate_(spinBox("frameRate", suggested.framesPerSecond, highestFrameRate, tr(" a second"))),
       annotate_(new QCheckBox(tr("Add a field's colour bar and caption"))),
       error_(plainLabel({}, "error")) {

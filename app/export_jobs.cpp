@@ -6,6 +6,7 @@
 #include <list>
 
 #include "app/video_encoder.hpp"
+#include "compute/core/validation.hpp"
 #include "compute/io/exr.hpp"
 #include "compute/io/hdf5.hpp"
 #include "compute/io/png.hpp"
@@ -15,8 +16,6 @@
 
 namespace warpglass {
 namespace {
-
-using FrameSink = std::function<void(const Image&, const Scene&)>;
 
 QFont annotationFont(QSize size) {
   QFont font;
@@ -28,9 +27,12 @@ QFont annotationFont(QSize size) {
 Image picture(const Run& run, const ExportOptions& options) {
   const QSize size = options.size;
   Snapshot frame = run.snapshot(size.width(), size.height());
+  if (!options.annotate || !frame.notes.color_bar) {
+    return std::move(frame.image);
+  }
   const QFont font = annotationFont(size);
   const int barWidth = colorBarWidth(QFontMetrics(font).height());
-  if (!options.annotate || !frame.notes.color_bar || size.width() < 2 * barWidth) {
+  if (size.width() < 2 * barWidth) {
     return std::move(frame.image);
   }
 
@@ -68,10 +70,23 @@ void advanceQuietly(Run& run, std::int64_t step, const ProgressReport& report) {
   });
 }
 
+/// For work that is not part of the run on show, and is not timed.
+std::unique_ptr<Queue> queueBeside(const Run& shown) {
+  std::unique_ptr<Queue> queue = Queue::create(shown.queue().backend());
+  queue->set_timing(Queue::Timing::off);
+  return queue;
+}
+
 /// Uses a run of its own, so that the one on show is left as it is.
 void film(const Run& shown, const ExportOptions& options, const ProgressReport& report,
           const FrameSink& sink) {
   const Scene scene = resized(shown.scene(), options.size);
+  if (const auto ownFilm = scene.type().film) {
+    validate(scene);
+    ownFilm(scene, *queueBeside(shown), options.frames, sink, report);
+    report(1);
+    return;
+  }
   const auto animate = scene.type().animate;
   Run run(scene, shown.queue().backend());
   const std::int64_t steps = run.progress().total_steps;
@@ -110,9 +125,17 @@ Run& finishedAtSize(Run& run, std::optional<Run>& again, QSize size, const Progr
 
 void exportFrame(Run& run, const ExportOptions& options, const ProgressReport& report) {
   AtomicFile file(options.path.toStdString());
-  std::optional<Run> again;
-  const Run& finished = finishedAtSize(run, again, options.size, report);
-  write_png(file, picture(finished, options), scene_to_toml(finished.scene()));
+  const Scene scene = resized(run.scene(), options.size);
+  if (const auto renderInBands = scene.type().render_in_bands;
+      renderInBands != nullptr && scene != run.scene()) {
+    validate(scene);
+    write_png_in_bands(file, options.size.width(), options.size.height(), scene_to_toml(scene),
+                       [&](const BandSink& sink) { renderInBands(scene, *queueBeside(run), sink, report); });
+  } else {
+    std::optional<Run> again;
+    const Run& finished = finishedAtSize(run, again, options.size, report);
+    write_png(file, picture(finished, options), scene_to_toml(finished.scene()));
+  }
   report(1);
   file.commit();
 }

@@ -41,13 +41,13 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
   frameAction_->setIcon(glyphIcon(Glyph::picture));
   frameAction_->setIconText(tr("Export frame"));
 
-  QAction* linear =
-      addExport(tr("Open&EXR…"), "radiance",
-                {tr("Export as OpenEXR"),
-                 tr("The finished picture's linear radiance, with its depth, normals and albedo."),
-                 {"exr"},
-                 true},
-                onWorker(exportLinearImage));
+  QAction* linear = addExport(tr("Open&EXR…"), "radiance",
+                              {tr("Export as OpenEXR"),
+                               tr("The finished picture's numbers: a ray tracer's linear radiance, depth, "
+                                  "normals and albedo, or a fractal's raw counts."),
+                               {"exr"},
+                               true},
+                              onWorker(exportLinearImage));
   const auto enableLinear = [&document, linear] {
     linear->setEnabled(document.draft().type().has_linear_image);
   };
@@ -98,10 +98,11 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
     }
   });
   connect(&worker, &Worker::jobFinished, this, [this](bool completed, const QString& error) {
-    if (progress_ != nullptr) {
-      progress_->hide();
-      std::exchange(progress_, nullptr)->deleteLater();
+    if (progress_ == nullptr) {
+      return;  // the job was another menu's
     }
+    progress_->hide();
+    std::exchange(progress_, nullptr)->deleteLater();
     setEnabled(true);
     if (completed) {
       emit exported(pendingPath_);
@@ -119,7 +120,7 @@ QAction* ExportMenu::addExport(const QString& text, const char* name, const Expo
 }
 
 void ExportMenu::ask(const QString& suffix, const ExportDialog::Kind& kind, const Export& perform) {
-  if (progress_ != nullptr) {
+  if (worker_.hasJob()) {
     return;
   }
   const QString source =

@@ -31,6 +31,22 @@ QString openFilters() {
   return FileMenu::tr("Scenes, kernels and frames (*.toml *.png%1);;%2All files (*)").arg(patterns, imports);
 }
 
+QString saveFilters(const SimulationType& type) {
+  QString filters = FileMenu::tr("Scenes (*.toml)");
+  for (const Importer& format : type.importers) {
+    if (format.write != nullptr) {
+      filters += QString(";;%1 (*%2)").arg(format.label.c_str(), format.extension.c_str());
+    }
+  }
+  return filters;
+}
+
+QString nameWithoutFormat(const QString& path) {
+  const Importer* format = importer_for(path.toStdString());
+  const QFileInfo file(path);
+  return format == nullptr ? file.completeBaseName() : file.fileName().chopped(std::ssize(format->extension));
+}
+
 }  // namespace
 
 FileMenu::FileMenu(Document& document, QWidget* window)
@@ -110,12 +126,16 @@ bool FileMenu::save(bool askWhere) {
   emit aboutToSave();
   QString path = document_.path();
   if (document_.problems().empty() && (askWhere || path.isEmpty())) {
-    const QString name =
-        QFileInfo(QString::fromStdString(document_.draft().source)).completeBaseName() + ".toml";
+    const QString name = nameWithoutFormat(QString::fromStdString(document_.draft().source)) + ".toml";
     QFileDialog dialog(parentWidget(), tr("Save the scene"), path.isEmpty() ? name : path,
-                       tr("Scenes (*.toml)"));
+                       saveFilters(document_.draft().type()));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("toml");
+    connect(&dialog, &QFileDialog::filterSelected, &dialog, [&dialog](const QString& filter) {
+      const QString extension = filter.section('*', -1).chopped(1);
+      dialog.setDefaultSuffix(extension);
+      dialog.selectFile(nameWithoutFormat(dialog.selectedFiles().value(0)) + extension);
+    });
     if (dialog.exec() != QDialog::Accepted) {
       return false;
     }
@@ -127,8 +147,8 @@ bool FileMenu::save(bool askWhere) {
     emit failed(error.what());
     return false;
   }
-  remember(document_.path());
-  emit saved(document_.path());
+  remember(QFileInfo(path).absoluteFilePath());
+  emit saved(QFileInfo(path).absoluteFilePath());
   return true;
 }
 

@@ -39,6 +39,37 @@ void addSceneOptions(CLI::App& command, SceneOptions& options) {
   addSettings(command, options);
 }
 
+void addFrameSize(CLI::App& command, std::vector<int>& size, const char* help) {
+  command.add_option("--frame-size", size, help)
+      ->delimiter('x')
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, largest_picture_side));
+}
+
+CLI::App* addExport(CLI::App& app, ExportCommandOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("export", "Write one file from a scene: a poster, a video or a location");
+  addSceneOptions(*command, options);
+  command->get_option("SCENE")->required();
+  command
+      ->add_option("--out", options.file,
+                   "Its name ends in .png, .exr, .h5, .mp4, .mkv, .webm, .toml, .kfr or .f3.toml")
+      ->type_name("FILE")
+      ->required();
+  addFrameSize(*command, options.frameSize, "The picture's size, as in 30000x30000");
+  command->add_option("--frames", options.frames, "In a video; 120 if left out")
+      ->check(CLI::Range(1, mostFilmFrames));
+  command->add_option("--frame-rate", options.framesPerSecond, "Of a video; 30 if left out")
+      ->check(CLI::Range(1, highestFrameRate));
+  command
+      ->add_option("--go", options.commands,
+                   "First do this, about the picture's centre. A fractal has minibrot and julia")
+      ->type_name("COMMAND")
+      ->allow_extra_args(false);
+  return command;
+}
+
 CLI::App* addBench(CLI::App& app, BenchCommandOptions& options) {
   CLI::App* bench = app.add_subcommand(
       "bench", "Measure the lab's cases, your own kernel or a scene, and say what holds each back");
@@ -86,17 +117,16 @@ int dispatch(int argc, char** argv) {
   runner->get_option("SCENE")->required();
   runner->add_option("--out", run.folder, "The folder for the results; NAME-results if left out")
       ->type_name("DIR");
-  runner->add_option("--frame-size", run.frameSize, "The size of frame.png, as in 1920x1080")
-      ->delimiter('x')
-      ->expected(2)
-      ->allow_extra_args(false)
-      ->check(CLI::Range(1, largest_picture_side));
+  addFrameSize(*runner, run.frameSize, "The size of frame.png, as in 1920x1080");
   runner
       ->add_option("--checkpoint-every", run.checkpointSeconds,
                    "Time between checkpoints; 300 if left out, 0 for none")
       ->type_name("SECONDS")
       ->check(CLI::NonNegativeNumber);
   runner->add_flag("--resume", run.resume, "Go on from the checkpoint in the results' folder");
+
+  ExportCommandOptions exported;
+  CLI::App* exporter = addExport(app, exported);
 
   bool json = false;
   bool markdown = false;
@@ -139,6 +169,8 @@ int dispatch(int argc, char** argv) {
 
   if (runner->parsed()) {
     runCommand(run);
+  } else if (exporter->parsed()) {
+    exportCommand(exported);
   } else if (describer->parsed()) {
     const auto plain = markdown ? DescriptionStyle::markdown : DescriptionStyle::text;
     describeCommand(simulation, json ? DescriptionStyle::json : plain);

@@ -12,6 +12,7 @@
 
 #include "app/export_menu.hpp"
 #include "app/file_menu.hpp"
+#include "app/go_menu.hpp"
 #include "app/lab_switch.hpp"
 #include "app/live_analysis.hpp"
 #include "app/run_menu.hpp"
@@ -145,6 +146,7 @@ void MainWindow::createMenus(bool interop) {
   auto* exportMenu = new ExportMenu(document_, *worker_, *timingPlot_, *resultPlot_, this);
   exportMenu->addRoofline(analysis_->plot());
   auto* runMenu = new RunMenu(document_, *worker_, interop, this);
+  auto* goMenu = new GoMenu(document_, *worker_, this);
   const auto announce = [this](const QString& path) {
     showDocument();
     statusBar()->showMessage(tr("Wrote %1").arg(path), noticeMilliseconds);
@@ -155,6 +157,13 @@ void MainWindow::createMenus(bool interop) {
   connect(fileMenu_, &FileMenu::failed, this, &MainWindow::showError);
   connect(exportMenu, &ExportMenu::failed, this, &MainWindow::showError);
   connect(runMenu, &RunMenu::failed, this, &MainWindow::showError);
+  connect(goMenu, &GoMenu::failed, this, &MainWindow::showError);
+  connect(goMenu, &GoMenu::sceneChosen, this, [this](const Scene& scene) {
+    if (fileMenu_->mayDiscard()) {
+      document_.replace(scene);
+    }
+  });
+  connect(viewport_, &Viewport::hovered, goMenu, &GoMenu::setCursorPoint);
   fileMenu_->addSeparator();
   fileMenu_->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &QWidget::close);
 
@@ -169,9 +178,11 @@ void MainWindow::createMenus(bool interop) {
   QMenu* editMenu = menuBar()->addMenu(tr("E&dit"));
   editMenu->addActions({undo, redo});
   createViewMenu();
+  menuBar()->addMenu(goMenu);
   menuBar()->addMenu(runMenu);
   menuBar()->addMenu(exportMenu);
-  lab_->hideInLab({editMenu->menuAction(), runMenu->menuAction(), exportMenu->menuAction()});
+  lab_->hideInLab(
+      {editMenu->menuAction(), goMenu->menuAction(), runMenu->menuAction(), exportMenu->menuAction()});
   menuBar()
       ->addMenu(tr("&Help"))
       ->addAction(tr("&Controls and Version"), QKeySequence::HelpContents, this, [this] {
@@ -183,7 +194,7 @@ void MainWindow::createMenus(bool interop) {
                "<b>Click</b>: select an object of the ray tracer.<br>"
                "<b>Drag</b> a cloth to pull it, and <b>click</b> it to pin or free a vertex.<br>"
                "<b>Wheel</b>, or + and −: zoom.<br>"
-               "<b>Shift-wheel</b>, or Page Up and Down: move a slice.</p>"
+               "<b>Shift-wheel</b>, or Page Up and Down: move a slice, or turn a fractal.</p>"
                "<p>Free software under the GNU GPL, version 3 or later.</p>")
                 .arg(WARPGLASS_VERSION));
       });
@@ -267,6 +278,7 @@ void MainWindow::connectWorker() {
   });
   connect(resultPlot_, &ResultPlot::chosen, worker, &Worker::choosePlot);
   connect(worker, &Worker::inspected, viewport_, &Viewport::setReading);
+  connect(worker, &Worker::previewed, viewport_, &Viewport::setPreview);
   connect(worker, &Worker::plotted, resultPlot_, &ResultPlot::display);
   connect(worker, &Worker::runReplaced, timingPlot_, &TimingPlot::clear);
   connect(worker, &Worker::frameShown, viewport_, [this](const FrameTiming& timing) {

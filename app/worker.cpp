@@ -17,6 +17,7 @@ Worker::Worker(FrameExchange& frames, QObject* parent)
       emit statusChanged({.busy = false, .error = error.what()});
     }
   }));
+  connect(this, &Worker::jobFinished, this, [this] { hasJob_ = false; });
   thread_->setObjectName("simulation");
   thread_->start();
 }
@@ -128,6 +129,7 @@ void Worker::reportLimits() {
 }
 
 void Worker::startJob(Job job) {
+  hasJob_ = true;
   cancelled_ = false;
   request([&](Requests& requests) { requests.orders.job = std::move(job); });
 }

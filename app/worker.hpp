@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QImage>
 #include <QObject>
 #include <QSize>
 #include <QStringList>
@@ -76,6 +77,7 @@ class Worker : public QObject {
   /// Asks for `limitsKnown` now, and whenever the back end changes. The run waits while they are measured.
   void reportLimits();
   void startJob(Job job);
+  bool hasJob() const { return hasJob_; }
   void cancelJob() { cancelled_ = true; }
 
   /// Of the last request made.
@@ -87,6 +89,9 @@ class Worker : public QObject {
   void frameShown(const warpglass::FrameTiming& timing);
   void plotted(const QStringList& titles, int chosen, const warpglass::Plot& plot);
   void inspected(const QString& reading);
+
+  /// About the point under the cursor. It is null if there is none.
+  void previewed(const QImage& picture);
 
   /// The path of the item that was clicked, such as "object.2".
   void picked(const QString& item);
@@ -142,6 +147,7 @@ class Worker : public QObject {
   std::mutex mutex_;
   std::condition_variable wake_;
   Requests requests_;
+  bool hasJob_ = false;  ///< Until `jobFinished` has reached the window.
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> quitting_ = false;
   std::unique_ptr<QOffscreenSurface> surface_;

@@ -236,6 +236,7 @@ void Worker::Loop::present() {
   if (due(reading_, readingSeconds)) {
     emit worker_.inspected(
         wishes_.cursor ? QString::fromStdString(run_->simulation().inspect(*wishes_.cursor)) : "");
+    sendPreview();
   }
 
   // Slices between the frames shown are not plotted.
@@ -256,6 +257,17 @@ void Worker::Loop::showFrame() {
   status_.busBytes = timing.bus_bytes;
   statusStale_ = true;
   emit worker_.frameShown(timing);
+}
+
+/// A preview takes a while, so a slice that leaves the point as it was does not make another.
+void Worker::Loop::sendPreview() {
+  if (std::exchange(previewedRevision_, wishes_.revision) == wishes_.revision) {
+    return;
+  }
+  const Image image = wishes_.cursor ? run_->simulation().preview(*wishes_.cursor) : Image{};
+  emit worker_.previewed(QImage(reinterpret_cast<const uchar*>(image.pixels.data()), image.width,
+                                image.height, QImage::Format_RGBX8888)
+                             .copy());
 }
 
 void Worker::Loop::sendLimits() {

@@ -37,6 +37,7 @@ class Worker::Loop {
   void showFrame();
   void sendLimits();
   void sendPlot();
+  void sendPreview();
   void sendStatus();
 
   /// Runs `action`, and turns what it throws into an error that stops the run.
@@ -57,6 +58,7 @@ class Worker::Loop {
   Refresh reading_;
   double drawSeconds_ = 0;
   double plotSeconds_ = 0;
+  int previewedRevision_ = 0;
   bool holds_ = false;
   bool statusStale_ = false;
   std::optional<Backend> limitsSent_;

@@ -13,6 +13,7 @@
 
 #include "compute/core/color.hpp"
 #include "widgets/code_editor.hpp"
+#include "widgets/gradient_editor.hpp"
 #include "widgets/plain_text.hpp"
 
 namespace warpglass {
@@ -86,6 +87,13 @@ FieldEditor::FieldEditor(const Parameter& parameter, QWidget* parent)
   }
   if (parameter.type == Type::file) {
     addBrowseButton(row);
+  }
+  if (parameter.is_gradient) {
+    gradientEditor_ = new GradientEditor;
+    connect(gradientEditor_, &GradientEditor::edited, this,
+            [this](const Numbers& stops, bool continues) { emit edited(stops, continues); });
+    connect(gradientEditor_, &GradientEditor::editFinished, this, &FieldEditor::editFinished);
+    column->insertWidget(0, gradientEditor_);
   }
 }
 
@@ -219,6 +227,9 @@ void FieldEditor::setValue(const Value& value, const QStringList& names) {
   if (slider_ != nullptr && !slider_->isSliderDown() && std::holds_alternative<double>(value)) {
     const QSignalBlocker quiet(slider_);
     slider_->setValue(tickOfValue(parameter_, std::get<double>(value)));
+  }
+  if (gradientEditor_ != nullptr && !objection(parameter_, value)) {
+    gradientEditor_->setStops(std::get<Numbers>(value));
   }
   if (colorButton_ != nullptr) {
     QPixmap swatch(32, 32);

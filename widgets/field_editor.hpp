@@ -16,6 +16,7 @@ class QToolButton;
 namespace warpglass {
 
 class CodeEditor;
+class GradientEditor;
 
 /// The controls for one parameter, and a place for its error. Numbers are edited as text, so that they
 /// keep every digit and any exponent.
@@ -59,6 +60,7 @@ class FieldEditor : public QWidget {
   QComboBox* comboBox_ = nullptr;
   QLineEdit* lineEdit_ = nullptr;
   CodeEditor* codeEditor_ = nullptr;
+  GradientEditor* gradientEditor_ = nullptr;
   QTimer* typingPause_ = nullptr;
   QSlider* slider_ = nullptr;
   QToolButton* colorButton_ = nullptr;

@@ -36,6 +36,13 @@ class Viewport::Overlay : public QWidget {
     const QRect room = viewport_.roomForPicture();
     paintLabel(painter, room, Qt::AlignLeft | Qt::AlignTop, QString::fromStdString(viewport_.notes_.caption));
     paintLabel(painter, room, Qt::AlignLeft | Qt::AlignBottom, viewport_.reading_);
+    if (const QImage& preview = viewport_.preview_; !preview.isNull()) {
+      QRect place({}, preview.size().boundedTo(preview.size().scaled(room.size() / 2, Qt::KeepAspectRatio)));
+      place.moveBottomRight(room.bottomRight() - QPoint(8, 8));
+      painter.drawImage(place, preview);
+      painter.setPen(Qt::white);
+      painter.drawRect(place);
+    }
   }
 
  private:
@@ -104,6 +111,13 @@ void Viewport::paintGL() {
 void Viewport::setReading(const QString& text) {
   if (text != reading_) {
     reading_ = text;
+    overlay_->update();
+  }
+}
+
+void Viewport::setPreview(const QImage& picture) {
+  if (!picture.isNull() || !preview_.isNull()) {
+    preview_ = picture;
     overlay_->update();
   }
 }

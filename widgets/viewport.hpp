@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QImage>
 #include <QOpenGLWidget>
 #include <functional>
 #include <memory>
@@ -23,6 +24,9 @@ class Viewport : public QOpenGLWidget {
   /// The value under the cursor.
   void setReading(const QString& text);
   QString reading() const { return reading_; }
+
+  /// A small picture in the bottom right corner, unless it is null.
+  void setPreview(const QImage& picture);
 
   /// Whether a press must first ask, by `grabbed`, if there is something to hold. If not, a drag moves the
   /// view.
@@ -79,6 +83,7 @@ class Viewport : public QOpenGLWidget {
   FrameLayout layout_;
   FrameNotes notes_;
   QString reading_;
+  QImage preview_;
   QPointF lastMouse_;
   bool dragging_ = false;
   bool offersGrabs_ = false;
