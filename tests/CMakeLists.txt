@@ -9,7 +9,7 @@ find_package(rapidcheck REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
 include(GoogleTest)
 
-add_library(test_support OBJECT support/cloths.cpp support/files.cpp support/models.cpp support/scenes.cpp)
+add_library(test_support OBJECT support/cloths.cpp support/files.cpp support/fractals.cpp support/models.cpp support/scenes.cpp)
 target_link_libraries(test_support PUBLIC warpglass::compute GTest::gmock PkgConfig::GMP PRIVATE HDF5::HDF5 PNG::PNG)
 warpglass_optimize_lightly(test_support)
 warpglass_unite_folders(test_support)

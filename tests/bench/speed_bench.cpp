@@ -1,13 +1,16 @@
 // Measures the figures in docs/benchmarks.md:  speed_bench [cpu] [gpu] [fields] [cloth] [display]
+// [FRACTAL.toml...]
 
 #include <fmt/format.h>
 
 #include <QGuiApplication>
 #include <QOffscreenSurface>
+#include <numeric>
 #include <set>
 
 #include "app/frame_publisher.hpp"
 #include "app/gl_setup.hpp"
+#include "compute/io/scene_file.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace warpglass::test {
@@ -68,6 +71,64 @@ void time_fractal(Backend backend, int runs) {
                  1e3 * stepping_seconds(run, runs));
     }
   }
+}
+
+/// At four instructions an iteration, by the time of the stage "iterate".
+void time_shallow_kernel() {
+  const Overrides seahorses{"view={center_re = -0.7435, center_im = 0.1314, radius = 0.0075}",
+                            "formula.max_iterations=5000"};
+  const std::vector<std::pair<const char*, Overrides>> views{
+      {"the whole set", {}},
+      {"the whole set to 10,000", {"formula.max_iterations=10000"}},
+      {"the seahorse valley", seahorses},
+      {"the interior", {"view={center_re = -0.1, radius = 0.15}"}}};
+  for (const auto& [name, view] : views) {
+    for (const char* precision : {"float", "double"}) {
+      Scene scene = scene_of("fractal", whole_set, view);
+      scene.set("formula.precision", precision);
+      scene.set("formula.shortcuts", false);
+      Run run(scene, Backend::cuda);
+      const double milliseconds = median_of(21, [&] {
+        run.rewind();
+        run.advance_to();
+        run.queue().wait();
+        return summarize(run.queue().take_frames()).at(0).total.milliseconds;
+      });
+      const std::vector<double> counts = Outcome{run.simulation().results()}.dataset("/iterations");
+      const double iterations = std::accumulate(counts.begin(), counts.end(), 0.0);
+      fmt::print("No shortcuts, {}, {}: {:.4g} ms, {:.4g} T instructions/s\n", name, precision, milliseconds,
+                 4e-9 * iterations / milliseconds);
+    }
+  }
+}
+
+/// A whole frame at 1080p by the wall clock, colours included, once the reference is ready.
+void time_location(const std::string& file) {
+  Scene scene = load_scene(file);
+  scene.type().resize(scene, 1920, 1080);
+  fmt::print("{}:", file);
+  for (const char* precision : {"auto", "float"}) {
+    scene.set("formula.precision", precision);
+    Run run(scene);
+    run.advance_to();
+    run.queue().wait();
+    for (const StageSummary& stage : summarize(run.queue().take_frames())) {
+      if (stage.total.name == "reference" && precision[0] == 'a') {
+        fmt::print(" reference {:.3g} ms,", stage.total.milliseconds);
+      }
+    }
+    const Buffer<Rgba> pixels(run.queue(), std::size_t{1920} * 1080);
+    fmt::print(" {} {:.3g} ms", precision,
+               1e3 * median_of(5, [&] {
+                 const Stopwatch clock;
+                 run.rewind();
+                 run.advance_to(all_steps, [&](double /*fraction*/) { run.queue().take_frames(); });
+                 run.simulation().draw({.picture = {1920, 1080, pixels.data()}});
+                 run.queue().wait();
+                 return clock.seconds();
+               }));
+  }
+  fmt::print("\n");
 }
 
 /// The textbook loop over the same pixels.
@@ -197,6 +258,7 @@ void time_cloths() {
 void time_gpu() {
   fmt::print("{}\n", gpu_info().name);
   time_fractal(Backend::cuda, 101);
+  time_shallow_kernel();
   time_spheres();
 
   for (const std::optional<Backend> backend :
@@ -241,7 +303,7 @@ void time_display() {
 int main(int argc, char** argv) try {
   const std::set<std::string> parts(argv + 1, argv + argc);
   if (parts.empty()) {
-    std::puts("usage: speed_bench [cpu] [gpu] [fields] [display]");
+    std::puts("usage: speed_bench [cpu] [gpu] [fields] [cloth] [display] [FRACTAL.toml...]");
   }
   if (parts.contains("cpu")) {
     warpglass::test::time_cpu();
@@ -254,6 +316,11 @@ int main(int argc, char** argv) try {
   }
   if (parts.contains("cloth")) {
     warpglass::test::time_cloths();
+  }
+  for (const std::string& part : parts) {
+    if (part.find('.') != std::string::npos) {
+      warpglass::test::time_location(part);
+    }
   }
   if (parts.contains("display")) {
     warpglass::requestSharedGl();

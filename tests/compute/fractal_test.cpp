@@ -142,14 +142,90 @@ TEST(FractalView, ZoomingKeepsThePointUnderTheCursor) {
   EXPECT_NEAR(value("center_im") - 0.25L * value("radius"), -0.375, 3e-5);
 }
 
-TEST(FractalView, PastTheReachOfDoublesIsRefusedAndNeverZoomedTo) {
-  EXPECT_THAT(refusal("fractal", "[view]\nradius = '1e-1000'"),
-              HasSubstr("test.toml:4: view.radius: expected"));
-  EXPECT_THAT(refusal("fractal", "[view]\nradius = -1"), HasSubstr("test.toml:4: view.radius: expected"));
-  Scene scene = whole_set.scene();
+TEST(FractalView, PastTheDeepestRadiusIsRefusedAndNeverZoomedTo) {
+  for (const char* radius : {"'1e-99001'", "'1e-99999999999999999999'", "-1", "0", "'0e5'"}) {
+    EXPECT_THAT(refusal("fractal", fmt::format("[view]\nradius = {}", radius)),
+                HasSubstr("test.toml:4: view.radius: expected"));
+  }
+  Scene scene = whole_set.scene({"view.radius=1e-98990"});
   scene.type().navigate(scene, {.kind = Gesture::Kind::zoom, .amount = 1e30});
-  EXPECT_THAT(finish(scene, Backend::cpu).warnings,
-              ::testing::ElementsAre(HasSubstr("near the limit of doubles")));
+  EXPECT_EQ(scene.entry("view").text("radius"), "1e-99000");
+}
+
+TEST_P(Fractal, AQuarterTurnAndAMirrorMoveThePixelsAsTheySay) {
+  constexpr int side = 33;
+  for (const char* radius : {"view.radius=0.01", "view.radius=1e-60"}) {
+    const auto counts = [&](const char* change) {
+      return finish(View{0, 1, 1, side, side, 1000}.scene({radius, change}), GetParam())
+          .dataset("/iterations");
+    };
+    const auto upright = counts("view.rotation=0");
+    const auto turned = counts("view.rotation=90");
+    const auto mirrored = counts("view.mirror=true");
+    int same = 0;
+    for (int row = 0; row < side; ++row) {
+      for (int column = 0; column < side; ++column) {
+        // After the turn, the imaginary axis points right and the real axis down.
+        const double expected = upright[row * side + column];
+        same += turned[column * side + side - 1 - row] == expected ? 1 : 0;
+        same += mirrored[(side - 1 - row) * side + column] == expected ? 1 : 0;
+      }
+    }
+    EXPECT_EQ(same, 2 * side * side) << radius;
+  }
+}
+
+TEST_P(Fractal, SamplesShadeEachPixelByTheShareThatTheSetCovers) {
+  // The Julia set of 0 is the unit disc, here 20 pixels in radius.
+  const Scene disc = scene_of("fractal", R"(
+view = {center_re = 0, radius = 1.2}
+formula = {kind = "julia", julia_re = 0, julia_im = 0}
+color = {palette = "custom", stops = [[0, 0, 0, 0]], interior = [1, 1, 1]}
+image = {width = 48, height = 48, samples = 64})");
+  warpglass::Run run(disc, GetParam());
+  run.advance_to();
+  double area = 0;
+  int partly_covered = 0;
+  for (const Rgba pixel : run.snapshot().image.pixels) {
+    area += square(pixel.g / 255.0);
+    partly_covered += pixel.g > 0 && pixel.g < 255 ? 1 : 0;
+  }
+  EXPECT_NEAR(area, pi * 20 * 20, 1);
+  EXPECT_GE(partly_covered, 2 * pi * 20);
+}
+
+TEST_P(Fractal, TheOutlineFollowsTheDistanceToTheUnitDisc) {
+  // Outside the disc the potential is log r, so the estimate of the distance is r log r.
+  const Scene edge = scene_of("fractal", R"(
+view = {center_re = 1.02, radius = 0.0015}
+formula = {kind = "julia", julia_re = 0, julia_im = 0}
+color = {palette = "custom", stops = [[0, 1, 1, 1]], outline = 8}
+image = {width = 40, height = 3})");
+  warpglass::Run run(edge, GetParam());
+  run.advance_to();
+  const Image image = run.snapshot().image;
+  for (int column = 4; column < 39; ++column) {
+    const double r = 1 + 0.001 * (column + 0.5);
+    const double near = r * std::log(r) / 0.001 / 8;
+    EXPECT_NEAR(image.pixels[40 + column].g, 255 * near / std::hypot(1, near), 4) << column;
+  }
+}
+
+TEST_P(Fractal, AZoomShowsTheOldPictureRescaledUntilItIsComputed) {
+  const View wide{0.6L, 0.9L, 0.2L, 96, 64, 100};
+  warpglass::Run run(wide.scene(), GetParam());
+  run.advance_to();
+  const Image before = run.snapshot().image;
+  ASSERT_TRUE(run.apply(wide.scene({"view.radius=0.1", "view.center_re=0.7", "view.rotation=20"})));
+  const Image at_once = run.snapshot().image;
+  run.advance_to();
+  const Image after = run.snapshot().image;
+  const auto distance = [&](const Image& image) {
+    return std::inner_product(image.pixels.begin(), image.pixels.end(), after.pixels.begin(), 0.0,
+                              std::plus(),
+                              [](Rgba a, Rgba b) { return std::abs(a.r - b.r) + std::abs(a.b - b.b); });
+  };
+  EXPECT_LT(distance(at_once), 0.1 * distance(before));
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ TEST(BadInput, NamesTheFileLineKeyAndCause) {
       {"fractal", "[formula]\nescape_radius = inf",
        "test.toml:4: formula.escape_radius: expected a number from 2"},
       {"fractal", "[formula]\nkind = 2026-01-01",
-       "test.toml:4: formula.kind: expected one of mandelbrot, julia, not a date"},
+       "test.toml:4: formula.kind: expected one of mandelbrot, julia, burning_ship, tricorn, not a date"},
       {"fdtd", "[grid]\nsize = [1, nan, 1]", "test.toml:4: grid.size: expected 3 numbers"},
       {"fdtd", "[grid]\nsize = [1, \"1\", 1]", "test.toml:4: grid.size: expected 3 numbers"},
       {"fdtd", "[grid]\nsize = [1, 1]", "test.toml:4: grid.size: expected 3 numbers"},

@@ -48,13 +48,13 @@ void Perturber::begin(const Subject& subject, Sampling sampling, Counts counts, 
   in_double_ = in_double;
   seen_ = {};
 
-  const auto offset = reference_ ? reference_->offset_of(subject, farthest) : std::nullopt;
-  offset_ = offset.value_or(Scaled<Complex<double>>{});
-  if (!offset) {
+  const bool is_kept = reference_ && reference_->can_serve(subject, farthest);
+  if (!is_kept) {
     reference_ = std::make_unique<Reference>(subject);
   }
+  offset_ = reference_->offset_of(subject);
   has_reference_ = reference_->is_long_enough(subject);
-  if (!offset || !has_reference_) {
+  if (!is_kept || !has_reference_) {
     tables_ = {};
   }
 }

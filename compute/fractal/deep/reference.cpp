@@ -35,6 +35,29 @@ double margin_radius(const Rule& rule) {
   return std::min(rule.escape_radius, std::sqrt(leaving_norm));
 }
 
+/// On one side of an axis the Burning Ship's folds hold an orbit close to it, while on the other it leaves. A
+/// reference that left would take the digits of those that stay, so a view of an axis has its reference on
+/// it.
+Subject anchored(Subject subject) {
+  if (subject.rule.law.fold != Fold::burning_ship || subject.rule.julia) {
+    return subject;
+  }
+  const auto is_in_view = [&](const std::string& part, Complex<double> direction) {
+    const Wide way = length_of(scaled(subject.axes.inverse() * direction) * nearest_wide(part));
+    return way < subject.half_diagonal() * 1.4;
+  };
+  subject.center_re = is_in_view(subject.center_re, {1, 0}) ? "0" : subject.center_re;
+  subject.center_im = is_in_view(subject.center_im, {0, 1}) ? "0" : subject.center_im;
+  return subject;
+}
+
+bool misses_an_axis(const Subject& reference, const Subject& view) {
+  const Subject wanted = anchored(view);
+  return view.rule.law.fold == Fold::burning_ship &&
+         ((wanted.center_re == "0" && reference.center_re != "0") ||
+          (wanted.center_im == "0" && reference.center_im != "0"));
+}
+
 }  // namespace
 
 class Reference::Leg {
@@ -110,10 +133,10 @@ class Reference::Leg {
   std::deque<WidePoint<double>> points_;
 };
 
-Reference::Reference(const Subject& subject) : subject_(subject), bits_(bits_taken(subject)) {
+Reference::Reference(const Subject& subject) : subject_(anchored(subject)), bits_(bits_taken(subject)) {
   const Rule& rule = subject.rule;
   const BigPoint zero{BigFloat(bits_), BigFloat(bits_)};
-  const BigPoint center{{subject.center_re, bits_}, {subject.center_im, bits_}};
+  const BigPoint center{{subject_.center_re, bits_}, {subject_.center_im, bits_}};
   if (rule.julia) {
     // The constant is the decimal that the scene shows, and not the double nearest to it.
     const BigPoint c{{exact_text(rule.julia_c.re), bits_}, {exact_text(rule.julia_c.im), bits_}};
@@ -128,21 +151,21 @@ Reference::Reference(const Subject& subject) : subject_(subject), bits_(bits_tak
 
 Reference::~Reference() = default;
 
-std::optional<Scaled<Complex<double>>> Reference::offset_of(const Subject& subject, double farthest) const {
+bool Reference::can_serve(const Subject& subject, double farthest) const {
   const Rule& mine = subject_.rule;
   const Rule& theirs = subject.rule;
   if (mine.law != theirs.law || mine.julia != theirs.julia ||
       (mine.julia && mine.julia_c != theirs.julia_c) || margin_radius(mine) != margin_radius(theirs) ||
-      bits_ < bits_needed(subject)) {
-    return std::nullopt;
+      bits_ < bits_needed(subject) || misses_an_axis(subject_, subject)) {
+    return false;
   }
+  return length_of(scaled(subject.axes.inverse()) * offset_of(subject)) < subject.half_diagonal() * farthest;
+}
+
+Scaled<Complex<double>> Reference::offset_of(const Subject& subject) const {
   const Wide resolution = subject.at_finest(subject.spacing());
-  const auto offset = joined(difference(subject.center_re, subject_.center_re, resolution),
-                             difference(subject.center_im, subject_.center_im, resolution));
-  if (subject.half_diagonal() * farthest < length_of(scaled(subject.axes.inverse()) * offset)) {
-    return std::nullopt;
-  }
-  return offset;
+  return joined(difference(subject.center_re, subject_.center_re, resolution),
+                difference(subject.center_im, subject_.center_im, resolution));
 }
 
 bool Reference::is_long_enough(const Subject& subject) const {

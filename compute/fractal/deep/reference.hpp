@@ -1,8 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <span>
 #include <vector>
 
 #include "compute/fractal/deep/tables.hpp"
@@ -14,12 +12,15 @@ namespace warpglass::fractal {
 /// needs, and can go on for a later one.
 class Reference {
  public:
-  /// At the subject's centre. No orbit is computed yet.
+  /// At or near the subject's centre. No orbit is computed yet.
   explicit Reference(const Subject& subject);
   ~Reference();
 
-  /// The subject's centre less this one's, if this one can serve it and lies within so many half diagonals.
-  std::optional<Scaled<Complex<double>>> offset_of(const Subject& subject, double farthest) const;
+  /// From within so many half diagonals of the subject's centre.
+  bool can_serve(const Subject& subject, double farthest) const;
+
+  /// The subject's centre less this one's.
+  Scaled<Complex<double>> offset_of(const Subject& subject) const;
 
   bool is_long_enough(const Subject& subject) const;
 

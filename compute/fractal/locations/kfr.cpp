@@ -142,8 +142,7 @@ class KfrReader {
 
   void read_orientation() {
     const bool up = number("ImagPointsUp", 0) != 0;
-    const double old_turn = -number("Rotate", 0) * 180 / pi;
-    const double turn = number("RotateAngle", old_turn);
+    const double turn = number("RotateAngle", 0);
     const double angle = number("StretchAngle", 0) - turn;
     set_orientation(scene_, up ? -turn : turn, !up, std::exp2(number("StretchAmount", 0)),
                     up ? -angle : angle, place("StretchAmount"));
