@@ -22,6 +22,7 @@ Numbers linearNumbers(const QColor& color) {
 
 GradientEditor::GradientEditor(QWidget* parent) : QWidget(parent) {
   setFocusPolicy(Qt::StrongFocus);
+  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   setAccessibleName(tr("Gradient"));
   setToolTip(
       tr("Click to add a stop, drag to move it, double-click for its colour, and right-click to remove it.\n"

@@ -75,18 +75,25 @@ struct Escape {
   float offset;
 };
 
+/// `size` is the norm of z.
 template <class T>
-WG_HOST_DEVICE float smoothing_offset(Complex<T> z, Complex<T> c) {
+WG_HOST_DEVICE float smoothing_offset(Complex<T> z, Complex<T> c, T size) {
   float extra = 0;
   WG_UNROLL
   for (int i = 0; i < most_smoothing_steps; ++i) {
-    if (!(norm(z) < smooth_bailout)) {
+    if (!(size < smooth_bailout)) {
       break;
     }
     z = iterate(z, c);
-    ++extra;
+    size = norm(z);
+    extra = static_cast<float>(i + 1);
   }
-  return extra - quick_log2(quick_log2(static_cast<float>(norm(z))));
+  return extra - quick_log2(quick_log2(static_cast<float>(size)));
+}
+
+template <class T>
+WG_HOST_DEVICE float smoothing_offset(Complex<T> z, Complex<T> c) {
+  return smoothing_offset(z, c, norm(z));
 }
 
 /// An orbit after `n` iterations.
@@ -101,6 +108,9 @@ struct Orbit {
   WG_HOST_DEVICE bool is_inside() const { return norm(z) <= radius_squared; }  // an overflow's NaN is not
 
   WG_HOST_DEVICE void step_until(int limit) {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
     for (; n < limit && is_inside(); ++n) {
       z = iterate(z, c);
     }
@@ -136,10 +146,10 @@ struct Orbit {
 
   /// Long blocks test less often, and waste more when they escape, so an orbit has to earn them.
   WG_HOST_DEVICE void leap_ever_further(int limit) {
-    const int earned = n + 48;
-    leap_until<16>(lesser(earned, limit), false);
+    const int earned = n + 32;
+    leap_until<8>(lesser(earned, limit), false);
     if (n == earned) {
-      leap_until<48>(limit, false);
+      leap_until<64>(limit, false);
       leap_until<8>(limit, false);
     }
   }
@@ -149,22 +159,29 @@ struct Orbit {
 template <class T>
 WG_HOST_DEVICE Escape escape_time(Orbit<T> orbit, int limit, bool find_cycles) {
   constexpr int first_steps = 7;  // most of a wide view is gone by then
-  if (limit - orbit.n > first_steps) {
+  T size = norm(orbit.z);
+  const bool has_room = limit - orbit.n > first_steps;
+  if (has_room) {
+    const int first = orbit.n;
     WG_UNROLL
     for (int i = 0; i < first_steps; ++i) {
-      if (!orbit.is_inside()) {
+      if (!(size <= orbit.radius_squared)) {
         break;
       }
       orbit.z = iterate(orbit.z, orbit.c);
-      ++orbit.n;
+      orbit.n = first + i + 1;
+      size = norm(orbit.z);
     }
   }
-  if (orbit.is_inside()) {
+  if (size <= orbit.radius_squared || !has_room) {
     find_cycles ? orbit.leap_until(limit, true) : orbit.leap_ever_further(limit);
     orbit.step_until(limit);
+    if (orbit.n >= limit) {
+      return {orbit.n, static_cast<float>(limit - orbit.skipped)};
+    }
+    size = norm(orbit.z);
   }
-  return {orbit.n,
-          orbit.n < limit ? smoothing_offset(orbit.z, orbit.c) : static_cast<float>(limit - orbit.skipped)};
+  return {orbit.n, smoothing_offset(orbit.z, orbit.c, size)};
 }
 
 template <class T>

@@ -1,4 +1,4 @@
-// A pixel or two to a thread, in warps of 8 by 4: the squarer a warp's patch, the more alike its counts.
+// One or three pixels to a thread, in warps of 8 by 4: the squarer a warp's patch, the more alike its counts.
 // An iteration is four instructions, and a pixel writes 8 bytes.
 
 #include "compute/core/launch.cuh"
@@ -25,10 +25,9 @@ struct Lattice {
 
 /// Blocks go down the columns, from the middle one outward, and a thread's pixels are far apart. So quick
 /// pixels, which wait on memory, mix with slow ones, and the slow ones are seldom the last.
-template <class T, Formula formula, bool upright>
+template <class T, Formula formula, bool upright, bool shortcuts>
 __global__ void __launch_bounds__(most_block_threads)
-    iterate_pixels(Lattice<T> lattice, Region region, int row_length, int limit, bool shortcuts,
-                   Counts counts) {
+    iterate_pixels(Lattice<T> lattice, Region region, int row_length, int limit, Counts counts) {
   const unsigned strip = gridDim.y / 2 + (blockIdx.y % 2 == 0 ? blockIdx.y / 2 : ~(blockIdx.y / 2));
   const auto column = static_cast<int>(region.left + strip * blockDim.x + threadIdx.x);
   if (column >= region.left + region.width) {
@@ -59,7 +58,10 @@ __global__ void __launch_bounds__(most_block_threads)
 
 template <class T, Formula formula>
 auto kernel_for(const Plane& plane) {
-  return plane.is_upright() ? iterate_pixels<T, formula, true> : iterate_pixels<T, formula, false>;
+  if (plane.is_upright()) {
+    return plane.shortcuts ? iterate_pixels<T, formula, true, true> : iterate_pixels<T, formula, true, false>;
+  }
+  return plane.shortcuts ? iterate_pixels<T, formula, false, true> : iterate_pixels<T, formula, false, false>;
 }
 
 template <class T>
@@ -81,17 +83,16 @@ void launch_in(Queue& queue, const Plane& plane, Region region, Counts counts) {
   const auto kernel = plane.formula == Formula::julia ? kernel_for<T, Formula::julia>(plane)
                                                       : kernel_for<T, Formula::mandelbrot>(plane);
 
-  // One quick pixel is less work than starting its thread. Two slow ones lengthen the wait for the last
+  // One quick pixel is less work than starting its thread. Several slow ones lengthen the wait for the last
   // block.
-  const bool in_pairs = plane.max_iterations <= 2048 && region.pixels() >= 1'000'000;
-  const int rows = divide_rounding_up(region.height, in_pairs ? 2 : 1);
+  const bool in_threes = plane.max_iterations <= 2048 && region.pixels() >= 1'000'000;
+  const int rows = divide_rounding_up(region.height, in_threes ? 3 : 1);
   const int most_columns = 65535 * shape.x;  // CUDA's limit on a grid's second side
   for (int done = 0; done < region.width; done += most_columns) {
     const Region part{region.left + done, region.top, lesser(most_columns, region.width - done),
                       region.height};
     launch_kernel(queue, kernel, grid_over(rows, part.width, dim3(shape.y, shape.x)), block,
-                  1.0 * rows * part.width, lattice, part, plane.width, plane.max_iterations, plane.shortcuts,
-                  counts);
+                  1.0 * rows * part.width, lattice, part, plane.width, plane.max_iterations, counts);
   }
 }
 

@@ -75,13 +75,12 @@ void time_fractal(Backend backend, int runs) {
 
 /// At four instructions an iteration, by the time of the stage "iterate".
 void time_shallow_kernel() {
-  const Overrides seahorses{"view={center_re = -0.7435, center_im = 0.1314, radius = 0.0075}",
-                            "formula.max_iterations=5000"};
+  const Overrides seahorses{"view={center_re = -0.75, center_im = 0.1, radius = 0.3}"};
   const std::vector<std::pair<const char*, Overrides>> views{
       {"the whole set", {}},
       {"the whole set to 10,000", {"formula.max_iterations=10000"}},
       {"the seahorse valley", seahorses},
-      {"the interior", {"view={center_re = -0.1, radius = 0.15}"}}};
+      {"the interior", {"view={center_re = -0.2, radius = 0.3}"}}};
   for (const auto& [name, view] : views) {
     for (const char* precision : {"float", "double"}) {
       Scene scene = scene_of("fractal", whole_set, view);

@@ -1,5 +1,6 @@
 // Resident warps take tiles of 8 by 4 pixels from one counter, and keep each pixel in registers until it is
-// done. A step is 10 multiply-adds and one load of the reference, which the L1 cache serves.
+// done. A step is 10 multiply-adds and one load of the reference, which the L1 cache serves. A warp takes
+// its next tile whole: lanes that refill singly fall out of step with the reference, which is slower.
 
 #include "compute/core/launch.cuh"
 #include "compute/fractal/deep/solver.hpp"
@@ -16,8 +17,7 @@ constexpr long long cycles_in_a_slice = 35'000'000;
 
 template <class T, class L>
 __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
-    perturb_pixels(const __grid_constant__ Course<T> course, Track<T>* tracks, Tally* tally,
-                   int idle_lanes_to_refill) {
+    perturb_pixels(const __grid_constant__ Course<T> course, Track<T>* tracks, Tally* tally) {
   const long long deadline = clock64() + cycles_in_a_slice;
   const unsigned lane = threadIdx.x % warp_lanes;
   const auto slots = static_cast<unsigned long long>(course.tiles()) * tile_pixels;
@@ -29,22 +29,18 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor)
   }
 
   Pacer<T, L> pacer(course);
-  bool slots_left = true;
   do {
     const unsigned idle = __ballot_sync(all_lanes, !track.busy);
-    if (slots_left && __popc(idle) >= idle_lanes_to_refill) {
+    if (idle == all_lanes) {
       unsigned long long first = 0;
       if (lane == 0) {
-        first = atomicAdd(&tally->slots_taken, static_cast<unsigned long long>(__popc(idle)));
+        first = atomicAdd(&tally->slots_taken, static_cast<unsigned long long>(warp_lanes));
       }
       first = __shfl_sync(all_lanes, first, 0);
-      slots_left = first + __popc(idle) < slots;
-      const unsigned long long slot = first + __popc(idle & ((1U << lane) - 1));
-      if (!track.busy && slot < slots) {
-        pacer.start(track, static_cast<std::int64_t>(slot));
+      if (first >= slots) {
+        break;
       }
-    } else if (idle == all_lanes) {
-      break;
+      pacer.start(track, static_cast<std::int64_t>(first + lane));
     }
     if (track.busy) {
       pacer.do_round(track);
@@ -75,10 +71,8 @@ int tracks_on_gpu() {
 template <class T>
 void perturb_on_gpu(Queue& queue, const Course<T>& course, Track<T>* tracks, int track_count, Tally* tally) {
   const auto kernel = course.law == Law{} ? perturb_pixels<T, Quadratic> : perturb_pixels<T, Law>;
-  const char* refill = getenv("WG_REFILL");
   launch_kernel(queue, kernel, dim3(track_count / block_threads), dim3(block_threads),
-                lesser<double>(track_count, 1.0 * course.width * course.rows), course, tracks, tally,
-                refill ? atoi(refill) : 32);
+                lesser<double>(track_count, 1.0 * course.width * course.rows), course, tracks, tally);
 }
 
 template void perturb_on_gpu(Queue&, const Course<float>&, Track<float>*, int, Tally*);
