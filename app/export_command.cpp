@@ -86,6 +86,7 @@ void exportCommand(const ExportCommandOptions& options) {
     scene.type().resize(scene, options.frameSize[0], options.frameSize[1]);
   }
 
+  exitOnInterrupt();
   deferInterrupts();
   {
     ProgressLine progress;
