@@ -110,9 +110,9 @@ TEST(BadInput, DeepNestingIsRefusedWithoutACrash) {
 }
 
 TEST(BadInput, WhatIsTooLargeIsRefusedWithItsSize) {
-  // 20 bytes for each of 10^12 pixels.
+  // Each of 10^12 pixels has 8 bytes for its count and smoothing, 8 for their copy, and 16 in pictures.
   EXPECT_THAT(refusal("fractal", "[image]\nwidth = 1000000\nheight = 1000000"),
-              StartsWith("test.toml:4: image.width: an image of 1000000×1000000 pixels needs 20 TB"));
+              StartsWith("test.toml:4: image.width: an image of 1000000×1000000 pixels needs 32 TB"));
   EXPECT_THAT(refusal("raytracer", "[image]\nwidth = 900000\nheight = 1000000"),
               AllOf(HasSubstr(":5: image.height"), HasSubstr(" TB")));
   EXPECT_THAT(refusal("fdtd", "[grid]\ncell = 1e-5"),
