@@ -12,7 +12,7 @@ namespace warpglass {
 inline constexpr int mostFilmFrames = 999'999;
 inline constexpr int highestFrameRate = 240;
 
-/// What the window and `run` both take.
+/// What the window and the commands that run a scene all take.
 struct SceneOptions {
   std::string scene;
   std::vector<std::string> overrides;
@@ -20,6 +20,9 @@ struct SceneOptions {
 
   /// The scene with its overrides. Throws InputError, as it does if CUDA is asked for and missing.
   Scene load() const;
+
+  /// Says why `auto` cannot take the GPU, if so. It starts CUDA.
+  void noteMissingGpu() const;
 };
 
 struct RunOptions : SceneOptions {
@@ -35,6 +38,13 @@ struct ExportCommandOptions : SceneOptions {
   std::vector<std::string> commands;
   int frames = 120;
   int framesPerSecond = 30;
+};
+
+struct SweepOptions : SceneOptions {
+  std::string folder;
+  std::vector<std::string> axes;
+  std::vector<std::string> shown;
+  bool fresh = false;
 };
 
 struct WindowOptions : SceneOptions {
@@ -63,6 +73,7 @@ enum class DescriptionStyle : std::uint8_t { text, json, markdown };
 // Each throws InputError, RunError or Cancelled.
 void runCommand(const RunOptions& options);
 void exportCommand(const ExportCommandOptions& options);
+void sweepCommand(const SweepOptions& options);
 void describeCommand(const std::string& simulation, DescriptionStyle style);
 void infoCommand(bool json, bool measureAgain = false);
 void benchCommand(const BenchCommandOptions& options);

@@ -62,7 +62,7 @@ QString Document::displayName() const {
 }
 
 bool Document::isModified() const {
-  return (editedInForm_ || !path_.isEmpty()) && draft_ != saved_;
+  return (editedInForm_ || !path_.isEmpty()) && differsFromSaved();
 }
 
 void Document::requireRunnable(const Scene& scene) const {
@@ -72,13 +72,20 @@ void Document::requireRunnable(const Scene& scene) const {
 
 void Document::replace(const Scene& scene) {
   history_.clear();
-  draft_ = lastGood_ = saved_ = scene;
+  saved_ = draft_ = lastGood_ = scene;
   problems_.clear();
   editedInForm_ = false;
   adoptSource();
   emit changed();
   emit accepted(true);
   emit replaced();
+}
+
+void Document::recover(const Scene& scene) {
+  replace(scene);
+  saved_.reset();
+  editedInForm_ = true;
+  emit changed();
 }
 
 void Document::save(const QString& path) {

@@ -31,11 +31,17 @@ class Document : public QObject {
   /// Whether closing would lose work. Only looking around an example does not count.
   bool isModified() const;
 
+  /// The same, where looking around does count.
+  bool differsFromSaved() const { return draft_ != saved_; }
+
   /// Throws InputError, and changes nothing, if the scene is wrong or does not fit in memory.
   void requireRunnable(const Scene& scene) const;
 
   /// Takes a scene that `requireRunnable` has passed, and forgets the history.
   void replace(const Scene& scene);
+
+  /// The same for a scene that is not what its file holds.
+  void recover(const Scene& scene);
 
   /// Throws InputError while the draft has problems, and RunError if the file cannot be written. Another
   /// program's format gets a copy, and does not become the document's file.
@@ -75,7 +81,7 @@ class Document : public QObject {
 
   Scene draft_;
   Scene lastGood_;
-  Scene saved_;
+  std::optional<Scene> saved_;
   std::vector<Problem> problems_;
   std::optional<Backend> backend_;
   QString path_;

@@ -6,9 +6,11 @@
 
 #include "app/commands.hpp"
 #include "app/export_jobs.hpp"
+#include "app/mpi_ranks.hpp"
 #include "app/terminal.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
+#include "compute/io/atomic_file.hpp"
 #include "compute/io/scene_file.hpp"
 
 namespace warpglass {
@@ -46,7 +48,15 @@ void performCommand(Scene& scene, const std::string& name, const ProgressReport&
       known.empty() ? "this simulation has no commands" : "no such command. " + suggestion(name, known));
 }
 
-void runAndExport(Scene scene, ExportJob job, const ExportCommandOptions& options,
+/// The other ranks' part of a job, or null if it does not divide.
+ExportJob helpWith(ExportJob job, const SimulationType& type) {
+  if (job == exportFrame && type.render_in_bands != nullptr) {
+    return helpWithPoster;
+  }
+  return job == exportVideo && (type.film != nullptr || type.animate != nullptr) ? helpWithVideo : nullptr;
+}
+
+void runAndExport(Scene scene, ExportJob job, const ExportCommandOptions& options, Ranks& ranks,
                   const ProgressReport& report) {
   const SimulationType& type = scene.type();
   std::vector<int> size = options.frameSize;
@@ -65,18 +75,21 @@ void runAndExport(Scene scene, ExportJob job, const ExportCommandOptions& option
     });
   }
   const FrameLayout layout = run.simulation().layout();
-  job(run,
+  (ranks.is_first() ? job : helpWith(job, type))(
+      run,
       {.path = QString::fromStdString(options.file),
        .size = size.empty() ? QSize(layout.width, layout.height) : QSize(size[0], size[1]),
        .annotate = false,
        .frames = options.frames,
-       .framesPerSecond = options.framesPerSecond},
+       .framesPerSecond = options.framesPerSecond,
+       .ranks = &ranks},
       report);
 }
 
 }  // namespace
 
 void exportCommand(const ExportCommandOptions& options) {
+  launchedRanks();
   const ExportJob job = jobFor(options.file);
   if (std::error_code error; std::filesystem::equivalent(options.scene, options.file, error)) {
     throw InputError({options.file}, "--out", "this would replace the scene's own file; choose another name");
@@ -84,6 +97,14 @@ void exportCommand(const ExportCommandOptions& options) {
   Scene scene = options.load();
   if (!options.frameSize.empty() && scene.type().resize != nullptr) {
     scene.type().resize(scene, options.frameSize[0], options.frameSize[1]);
+  }
+  Ranks* ranks = ranksForJob(helpWith(job, scene.type()) != nullptr);
+  if (ranks == nullptr) {
+    return;
+  }
+
+  if (ranks->is_first()) {
+    const AtomicFile failsBeforeTheWork(options.file);
   }
 
   exitOnInterrupt();
@@ -98,17 +119,20 @@ void exportCommand(const ExportCommandOptions& options) {
       performCommand(scene, command, report);
     }
     for (const Problem& warning : validate(scene)) {
-      fmt::print(stderr, "warning: {}\n", warning.text());
+      printWarning(warning.text());
     }
     if (job == nullptr) {
       save_scene(scene, options.file);
     } else {
       int noArguments = 0;
       const QCoreApplication forFfmpeg(noArguments, nullptr);
-      runAndExport(scene, job, options, report);
+      useDecimalPoint();
+      runAndExport(scene, job, options, *ranks, report);
     }
   }
-  fmt::print("Wrote {}\n", options.file);
+  if (ranks->is_first()) {
+    fmt::print("Wrote {}\n", options.file);
+  }
 }
 
 }  // namespace warpglass

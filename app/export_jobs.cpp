@@ -71,10 +71,39 @@ void advanceQuietly(Run& run, std::int64_t step, const ProgressReport& report) {
 }
 
 /// For work that is not part of the run on show, and is not timed.
-std::unique_ptr<Queue> queueBeside(const Run& shown) {
+std::unique_ptr<Queue> queueBeside(const Run& shown, const ExportOptions& options) {
   std::unique_ptr<Queue> queue = Queue::create(shown.queue().backend());
   queue->set_timing(Queue::Timing::off);
+  queue->share_among(*options.ranks);
   return queue;
+}
+
+void filmStillPicture(Run& run, const ExportOptions& options, const ProgressReport& report,
+                      const FrameSink& sink) {
+  const Scene scene = run.scene();
+  const auto sceneOf = [&](int frame) {
+    Scene moved = scene;
+    scene.type().animate(moved, options.frames > 1 ? frame / (options.frames - 1.0) : 1);
+    return moved;
+  };
+  const auto make = [&](int frame) {
+    report(1.0 * frame / options.frames);
+    run.apply(sceneOf(frame));
+    advanceQuietly(run, all_steps, [&](double part) { report((frame + part) / options.frames); });
+    return picture(run, options);
+  };
+  deal_pictures(*options.ranks, options.frames, 1, make,
+                [&](int frame, const Image& image) { sink(image, sceneOf(frame)); });
+}
+
+void filmSteps(Run& run, const ExportOptions& options, const ProgressReport& report, const FrameSink& sink) {
+  const std::int64_t steps = run.progress().total_steps;
+  const std::int64_t frames = std::min<std::int64_t>(options.frames, steps);
+  for (std::int64_t frame = 0; frame < frames; ++frame) {
+    report(static_cast<double>(frame) / static_cast<double>(frames));
+    advanceQuietly(run, steps * (frame + 1) / frames, report);
+    sink(picture(run, options), run.scene());
+  }
 }
 
 /// Uses a run of its own, so that the one on show is left as it is.
@@ -83,30 +112,10 @@ void film(const Run& shown, const ExportOptions& options, const ProgressReport& 
   const Scene scene = resized(shown.scene(), options.size);
   if (const auto ownFilm = scene.type().film) {
     validate(scene);
-    ownFilm(scene, *queueBeside(shown), options.frames, sink, report);
-    report(1);
-    return;
-  }
-  const auto animate = scene.type().animate;
-  Run run(scene, shown.queue().backend());
-  const std::int64_t steps = run.progress().total_steps;
-  const std::int64_t frames =
-      animate != nullptr ? options.frames : std::min<std::int64_t>(options.frames, steps);
-
-  for (std::int64_t frame = 0; frame < frames; ++frame) {
-    const auto share = [&](double part) {
-      return (static_cast<double>(frame) + part) / static_cast<double>(frames);
-    };
-    report(share(0));
-    if (animate != nullptr) {
-      Scene moved = scene;
-      animate(moved, frames > 1 ? static_cast<double>(frame) / static_cast<double>(frames - 1) : 1);
-      run.apply(moved);
-      advanceQuietly(run, all_steps, [&](double fraction) { report(share(fraction)); });
-    } else {
-      advanceQuietly(run, steps * (frame + 1) / frames, report);
-    }
-    sink(picture(run, options), run.scene());
+    ownFilm(scene, *queueBeside(shown, options), options.frames, sink, report);
+  } else {
+    Run run(scene, shown.queue().backend());
+    (scene.type().animate != nullptr ? filmStillPicture : filmSteps)(run, options, report, sink);
   }
   report(1);
 }
@@ -127,10 +136,11 @@ void exportFrame(Run& run, const ExportOptions& options, const ProgressReport& r
   AtomicFile file(options.path.toStdString());
   const Scene scene = resized(run.scene(), options.size);
   if (const auto renderInBands = scene.type().render_in_bands;
-      renderInBands != nullptr && scene != run.scene()) {
+      renderInBands != nullptr && (scene != run.scene() || options.ranks->count() > 1)) {
     validate(scene);
-    write_png_in_bands(file, options.size.width(), options.size.height(), scene_to_toml(scene),
-                       [&](const BandSink& sink) { renderInBands(scene, *queueBeside(run), sink, report); });
+    write_png_in_bands(
+        file, options.size.width(), options.size.height(), scene_to_toml(scene),
+        [&](const BandSink& sink) { renderInBands(scene, *queueBeside(run, options), sink, report); });
   } else {
     std::optional<Run> again;
     const Run& finished = finishedAtSize(run, again, options.size, report);
@@ -200,6 +210,15 @@ void exportVideo(Run& run, const ExportOptions& options, const ProgressReport& r
   film(run, options, report, [&](const Image& image, const Scene& /*scene*/) { encoder.add(image); });
   encoder.finish([&] { report(1); });
   file.commit();
+}
+
+void helpWithPoster(Run& run, const ExportOptions& options, const ProgressReport& report) {
+  run.scene().type().render_in_bands(resized(run.scene(), options.size), *queueBeside(run, options), {},
+                                     report);
+}
+
+void helpWithVideo(Run& run, const ExportOptions& options, const ProgressReport& report) {
+  film(run, options, report, {});
 }
 
 QString firstFileOf(const QString& path) {

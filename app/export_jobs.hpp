@@ -13,6 +13,8 @@ struct ExportOptions {
   bool annotate = true;  ///< Draw a field's colour bar and caption.
   int frames = 120;
   int framesPerSecond = 30;
+  Ranks* ranks =
+      &Ranks::alone();  ///< They divide a poster's bands, or the frames of a film about a still picture.
 };
 
 // These run on the worker's thread. Each writes all of its files or none.
@@ -28,6 +30,10 @@ void exportAnimation(Run& run, const ExportOptions& options, const ProgressRepor
 /// The run from its start or, for a still picture, its simulation's own film.
 void exportSequence(Run& run, const ExportOptions& options, const ProgressReport& report);
 void exportVideo(Run& run, const ExportOptions& options, const ProgressReport& report);
+
+/// What the other ranks do while the first is in `exportFrame` or `exportVideo`.
+void helpWithPoster(Run& run, const ExportOptions& options, const ProgressReport& report);
+void helpWithVideo(Run& run, const ExportOptions& options, const ProgressReport& report);
 
 /// An OBJ sequence has no file of the name that was asked for: "film.obj" gives "film-0000.obj". Any other
 /// path stays.

@@ -4,6 +4,7 @@
 #include <QProgressDialog>
 
 #include "app/document.hpp"
+#include "app/plot_export.hpp"
 #include "app/video_encoder.hpp"
 #include "app/worker.hpp"
 #include "compute/io/csv.hpp"
@@ -17,12 +18,6 @@ namespace warpglass {
 namespace {
 
 constexpr int progressTicks = 1000;
-
-ExportDialog::Kind plotKind(const QString& title) {
-  return {title,
-          ExportMenu::tr("PNG, PDF and SVG hold the picture, on white. CSV holds its numbers."),
-          {"png", "pdf", "svg", "csv"}};
-}
 
 }  // namespace
 
@@ -146,12 +141,7 @@ ExportMenu::Export ExportMenu::onWorker(void (*job)(Run&, const ExportOptions&, 
 
 ExportMenu::Export ExportMenu::ofPlot(PlotPanel& panel, const std::function<std::string()>& csv) {
   return [this, &panel, csv](const ExportOptions& options) {
-    using Format = PlotPanel::Format;
-    const QString extension = QFileInfo(options.path).suffix().toLower();
-    const Format vector = extension == "pdf" ? Format::pdf : Format::svg;
-    write(options.path, extension == "csv"
-                            ? csv()
-                            : panel.exported(extension == "png" ? Format::png : vector).toStdString());
+    write(options.path, plotBytes(panel, csv, options.path));
   };
 }
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <utility>
 
 #include "app/commands.hpp"
+#include "app/mpi_ranks.hpp"
 #include "app/terminal.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/core/text.hpp"
@@ -18,62 +18,26 @@
 namespace warpglass {
 namespace {
 
-/// Saves a long run now and then, and once more on Ctrl-C.
-class Checkpoints {
- public:
-  Checkpoints(Run& run, std::filesystem::path file, double interval)
-      : run_(run), file_(std::move(file)), interval_(run.simulation().has_checkpoints() ? interval : 0) {}
-
-  void afterSlice() {
-    // A run this short is quicker to repeat than to save.
-    constexpr double worthSaving = 10;
-    if (interval_ == 0 || run_.progress().finished() ||
-        sinceStart_.seconds() < std::min(interval_, worthSaving)) {
-      return;
-    }
-    if (!std::exchange(deferring_, true)) {
-      deferInterrupts();
-    }
-    try {
-      throwIfInterrupted();
-    } catch (const Cancelled&) {
-      save_checkpoint(run_, file_);
-      fmt::print(stderr, "\nSaved {}. Add --resume to go on from there.\n", file_.string());
-      throw;
-    }
-    if (sinceSaved_.seconds() >= interval_) {
-      saveOrWarn();
-      sinceSaved_.restart();
-    }
-  }
-
- private:
-  /// The run itself may still find room for its results.
-  void saveOrWarn() {
-    try {
-      save_checkpoint(run_, file_);
-    } catch (const RunError& error) {
-      fmt::print(stderr, "warning: no checkpoint was saved. {}\n", error.what());
-    }
-  }
-
-  Run& run_;
-  std::filesystem::path file_;
-  double interval_;
-  Stopwatch sinceStart_;
-  Stopwatch sinceSaved_;
-  bool deferring_ = false;
-};
-
-std::vector<FrameTiming> runToEnd(Run& run, Checkpoints checkpoints) {
+std::vector<FrameTiming> runToEnd(Run& run, Checkpoints& checkpoints) {
   std::vector<FrameTiming> timings;
   ProgressLine progress;
-  run.advance_to(all_steps, [&](double fraction) {
-    for (FrameTiming& frame : run.queue().take_frames()) {
-      timings.push_back(std::move(frame));
-    }
+  run.advance_to(all_steps, timings, [&](double fraction) {
     progress.show(fraction);
-    checkpoints.afterSlice();
+    if (checkpoints.worth_saving()) {
+      deferInterrupts();
+    }
+    // A launcher kills its ranks too soon after Ctrl-C for them to save.
+    if (wasInterrupted() && checkpoints.worth_saving() && run.queue().ranks().count() == 1) {
+      save_checkpoint(run, checkpoints.file());
+      printNote(fmt::format("\nSaved {}. Add --resume to go on from there.", checkpoints.file().string()));
+      throw Cancelled();
+    }
+    if (!run.progress().finished()) {
+      throwIfInterrupted();
+    }
+    if (const auto failure = checkpoints.save_if_due()) {
+      printWarning(*failure);
+    }
   });
   return timings;
 }
@@ -91,7 +55,7 @@ void protectSource(const std::filesystem::path& source, const std::filesystem::p
 void printWarnings(const Run& run, std::size_t first) {
   const std::vector<std::string> warnings = run.warnings();
   for (std::size_t i = first; i < warnings.size(); ++i) {
-    fmt::print(stderr, "warning: {}\n", warnings[i]);
+    printWarning(warnings[i]);
   }
 }
 
@@ -113,7 +77,14 @@ Scene SceneOptions::load() const {
   return loaded;
 }
 
+void SceneOptions::noteMissingGpu() const {
+  if (!gpu_info().usable && !backend) {
+    printNote(fmt::format("Running on the CPU: {}.", gpu_info().why_not));
+  }
+}
+
 void runCommand(const RunOptions& options) {
+  const int launched = launchedRanks().count();
   exitOnInterrupt();
 
   Scene scene = options.load();
@@ -121,7 +92,11 @@ void runCommand(const RunOptions& options) {
   if (sized && scene.type().resize != nullptr) {
     scene.type().resize(scene, options.frameSize[0], options.frameSize[1]);
   }
-  Run run(scene, options.backend);
+  Ranks* ranks = ranksForJob(launched == 1 || launched <= scene.type().most_ranks(scene));
+  if (ranks == nullptr) {
+    return;
+  }
+  Run run(scene, options.backend, *ranks);
   const FrameLayout layout = run.simulation().layout();
   const int width = sized ? options.frameSize[0] : layout.width;
   const int height = sized ? options.frameSize[1] : layout.height;
@@ -132,35 +107,33 @@ void runCommand(const RunOptions& options) {
                                            : options.folder;
   protectSource(options.scene, folder);
   prepare_folder(folder);
-  if (!options.backend && !gpu_info().usable) {
-    fmt::print(stderr, "Running on the CPU: {}.\n", gpu_info().why_not);
-  }
+  options.noteMissingGpu();
   const std::size_t earlyWarnings = run.warnings().size();
   printWarnings(run, 0);
 
-  const std::filesystem::path checkpoint = folder / "checkpoint.bin";
-  std::error_code error;
+  Checkpoints checkpoints(run, folder, options.checkpointSeconds);
   if (options.resume) {
-    load_checkpoint(run, checkpoint);
-  } else if (std::filesystem::exists(checkpoint, error)) {
-    fmt::print(stderr, "warning: starting again. --resume would go on from {}\n", checkpoint.string());
+    load_checkpoint(run, checkpoints.file());
+  } else if (checkpoints.exists()) {
+    printWarning("starting again. --resume would go on from " + checkpoints.file().string());
   }
 
-  std::vector<FrameTiming> timings = runToEnd(run, {run, checkpoint, options.checkpointSeconds});
-  const Snapshot frame = run.snapshot(width, height);
-  run.queue().end_frame();
-  timings.push_back(run.queue().take_frames().at(0));
+  std::vector<FrameTiming> timings = runToEnd(run, checkpoints);
+  const Snapshot frame = run.snapshot(width, height, timings);
 
   deferInterrupts();
   write_run_files(folder, run, frame, timings);
-  if (run.simulation().has_checkpoints()) {
-    std::filesystem::remove(checkpoint, error);
+  ranks->barrier();  // or the others would remove their checkpoints before the results are safe
+  checkpoints.remove();
+  if (!ranks->is_first()) {
+    return;
   }
   printWarnings(run, earlyWarnings);
   fmt::print("{}: {} {} in {} on {}, {}. The results are in {}\n", scene.type().name, run.progress().steps,
              run.progress().steps == 1 ? "step" : "steps", with_prefix(run.seconds(), "s"),
-             device_name(run.queue().backend()), with_prefix(run.rate(), " " + scene.type().rate_unit),
-             folder.string());
+             device_name(run.queue().backend()) +
+                 (ranks->count() > 1 ? fmt::format(" with {} ranks", launched) : ""),
+             with_prefix(run.rate(), " " + scene.type().rate_unit), folder.string());
   throwIfInterrupted();
 }
 

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "app/document.hpp"
+#include "app/sweep_dialog.hpp"
 #include "app/worker.hpp"
 #include "widgets/theme.hpp"
 
@@ -51,6 +52,13 @@ RunMenu::RunMenu(Document& document, Worker& worker, bool interop, QWidget* wind
   connect(step, &QAction::triggered, &worker, &Worker::step);
   connect(reset, &QAction::triggered, &worker, &Worker::reset);
   connect(repeat, &QAction::toggled, &worker, &Worker::setRepeating);
+
+  addSeparator();
+  connect(add("sweep", tr("S&weep…"), {Qt::Key_F9}, tr("Run for several values of a parameter")),
+          &QAction::triggered, this, [this, window] {
+            auto* dialog = window->findChild<SweepDialog*>();
+            (dialog != nullptr ? dialog : new SweepDialog(document_, worker_, window))->present();
+          });
 
   addSeparator();
   createBackendChooser();

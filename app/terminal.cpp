@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <clocale>
 #include <csignal>
 
 #include "compute/core/errors.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 std::atomic<bool> writingFiles = false;
 std::atomic<bool> interruptedWhileWriting = false;
+std::atomic<bool> silenced = false;
 
 void onInterrupt(int /*signal*/) {
   if (writingFiles) {
@@ -20,7 +22,7 @@ void onInterrupt(int /*signal*/) {
     return;
   }
   constexpr std::string_view message = "\nInterrupted; nothing was written.\n";
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), silenced ? 0 : message.size());
   _exit(130);
 }
 
@@ -28,6 +30,7 @@ void onInterrupt(int /*signal*/) {
 
 void exitOnInterrupt() {
   std::signal(SIGINT, onInterrupt);
+  std::signal(SIGTERM, onInterrupt);
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit becomes an error that names the file
 }
 
@@ -35,13 +38,35 @@ void deferInterrupts() {
   writingFiles = true;
 }
 
+bool wasInterrupted() {
+  return interruptedWhileWriting;
+}
+
 void throwIfInterrupted() {
-  if (interruptedWhileWriting) {
+  if (wasInterrupted()) {
     throw Cancelled();
   }
 }
 
-ProgressLine::ProgressLine() : onTerminal_(isatty(STDERR_FILENO) != 0) {}
+void silenceTerminal() {
+  silenced = true;
+}
+
+void useDecimalPoint() {
+  std::setlocale(LC_NUMERIC, "C");  // NOLINT(concurrency-mt-unsafe): no thread formats a number yet
+}
+
+void printNote(std::string_view text) {
+  if (!silenced) {
+    std::fprintf(stderr, "%.*s\n", static_cast<int>(text.size()), text.data());
+  }
+}
+
+void printWarning(std::string_view text) {
+  printNote(fmt::format("warning: {}", text));
+}
+
+ProgressLine::ProgressLine() : onTerminal_(!silenced && isatty(STDERR_FILENO) != 0) {}
 
 void ProgressLine::show(double fraction) {
   if (sinceShown_.seconds() > 0.2 && fraction > 0) {

@@ -8,12 +8,23 @@
 
 namespace warpglass {
 
-/// From now on Ctrl-C ends the program at once, since there is nothing to tidy yet.
+/// From now on Ctrl-C, or SIGTERM, ends the program at once, since there is nothing to tidy yet.
 void exitOnInterrupt();
 
 /// Files are about to be written, so from now on Ctrl-C waits for `throwIfInterrupted`.
 void deferInterrupts();
+bool wasInterrupted();
 void throwIfInterrupted();
+
+/// Drops the progress and the notes from now on, because another process gives the same ones.
+void silenceTerminal();
+
+/// Qt sets the C library's locale, after which other libraries might read and write a decimal comma.
+void useDecimalPoint();
+
+/// A line on stderr.
+void printNote(std::string_view text);
+void printWarning(std::string_view text);
 
 /// One line on a terminal, erased at the end.
 class ProgressLine {

@@ -4,10 +4,13 @@
 #include <QOffscreenSurface>
 #include <QOpenGLContext>
 #include <QOpenGLFunctions>
+#include <QTimer>
 
 #include "app/commands.hpp"
 #include "app/gl_setup.hpp"
 #include "app/main_window.hpp"
+#include "app/recovery.hpp"
+#include "app/terminal.hpp"
 #include "compute/core/gl_interop.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/io/scene_file.hpp"
@@ -16,6 +19,7 @@
 namespace warpglass {
 namespace {
 
+constexpr int interruptMilliseconds = 100;
 constexpr const char* headlessHint = "`warpglass run SCENE` works without one.";
 
 /// Qt aborts when it cannot open the display. An exit with its message is kinder than a core dump.
@@ -38,6 +42,7 @@ class Application {
     const QtMessageHandler usual = qInstallMessageHandler(exitOnFatal);
     application_ = std::make_unique<QApplication>(count_, arguments_.data());
     qInstallMessageHandler(usual);
+    useDecimalPoint();
 
     const QOpenGLContext* shared = QOpenGLContext::globalShareContext();
     if (shared == nullptr || !shared->isValid() || shared->format().version() < qMakePair(3, 3)) {
@@ -46,6 +51,7 @@ class Application {
     QApplication::setOrganizationName("warpglass");
     QApplication::setApplicationName("warpglass");
     QApplication::setApplicationDisplayName("Warpglass");
+    QApplication::setDesktopFileName("warpglass");
     QApplication::setWindowIcon(QIcon(":/icons/warpglass.svg"));
   }
 
@@ -58,6 +64,7 @@ class Application {
 }  // namespace
 
 void windowCommand(const WindowOptions& options, char* programName) {
+  exitOnInterrupt();
   WindowOptions chosen = options;
   const bool opensKernel = lab::is_kernel_file(options.scene);
   if (opensKernel && !options.overrides.empty()) {
@@ -70,9 +77,7 @@ void windowCommand(const WindowOptions& options, char* programName) {
   const Scene scene = chosen.load();
   require_memory(scene, options.backend);
   // Starting CUDA sets an environment variable, which is safe only before Qt starts its threads.
-  if (!gpu_info().usable && !options.backend) {
-    fmt::print(stderr, "Running on the CPU: {}.\n", gpu_info().why_not);
-  }
+  options.noteMissingGpu();
 
   const Application application(programName);
   MainWindow window(scene, options.backend, options.interop);
@@ -80,7 +85,20 @@ void windowCommand(const WindowOptions& options, char* programName) {
   if (opensKernel) {
     window.openKernel(QString::fromStdString(options.scene));
   }
+  Recovery recovery(window.document());
+  recovery.offer(&window);
+
+  deferInterrupts();
+  QTimer watch;
+  QObject::connect(&watch, &QTimer::timeout, &window, [&recovery] {
+    if (wasInterrupted()) {
+      recovery.keep();
+      QApplication::exit();
+    }
+  });
+  watch.start(interruptMilliseconds);
   QApplication::exec();
+  throwIfInterrupted();
 }
 
 void probeDisplayCommand(char* programName) {

@@ -168,7 +168,7 @@ void Worker::Loop::perform(const Job& job) {
   };
   try {
     if (!run_) {
-      throw RunError("There is no run to export from.");
+      throw RunError("The scene on show could not be started, and this needs it.");
     }
     job(*run_, report);
     run_->queue().clear_timeline();

@@ -38,14 +38,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The GPUs to build for")
 endif()
 
-set(CMAKE_CUDA_STANDARD 17) # for CMake's own test of the compiler
-enable_language(CUDA)
-if(CMAKE_VERSION VERSION_LESS 3.25.2)
-  # Debian 12's CMake does not know that nvcc speaks C++20.
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-endif()
-set(CMAKE_CUDA_STANDARD 20)
+warpglass_enable_cuda()
 find_package(CUDAToolkit REQUIRED)
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>")
 set(WARPGLASS_HAS_CUDA ON)

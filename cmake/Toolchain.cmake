@@ -1,5 +1,9 @@
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  else()
+    add_compile_options(-O3) # the build type is the other project's to choose
+  endif()
 endif()
 
 set(CMAKE_CXX_STANDARD 20)
@@ -21,6 +25,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 if(WARPGLASS_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+
+if(WARPGLASS_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${WARPGLASS_SANITIZE};-fno-omit-frame-pointer>")
+  add_link_options(-fsanitize=${WARPGLASS_SANITIZE})
 endif()
 
 # For code that is not on a hot path: it builds in far less time.

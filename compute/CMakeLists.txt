@@ -52,7 +52,11 @@ endif()
 add_library(warpglass_compute STATIC ${sources} lab_sources.inc field_sources.inc)
 add_library(warpglass::compute ALIAS warpglass_compute)
 warpglass_unite_folders(warpglass_compute)
-target_include_directories(warpglass_compute PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(warpglass_compute PROPERTIES EXPORT_NAME compute EXPORT_PROPERTIES WARPGLASS_CUDA_ARCHITECTURES)
+target_compile_features(warpglass_compute PUBLIC cxx_std_20)
+target_include_directories(warpglass_compute
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(warpglass_compute PUBLIC WARPGLASS_HAS_CUDA=$<BOOL:${WARPGLASS_HAS_CUDA}>)
 target_compile_options(warpglass_compute PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>")
 target_link_libraries(warpglass_compute
@@ -62,7 +66,7 @@ target_link_libraries(warpglass_compute
           ${CMAKE_DL_LIBS})
 
 # These only describe and report, and build in far less time so.
-file(GLOB reporting lab/report/*.cpp lab/user/kernel_*.cpp lab/user/launch_plan.cpp
+file(GLOB reporting sweep/*.cpp lab/report/*.cpp lab/user/kernel_*.cpp lab/user/launch_plan.cpp
      cloth/*parameters.cpp fdtd/*parameters.cpp fdtd/*checks.cpp fdtd/read_*.cpp fdtd/gprmax/*.cpp
      io/model/gltf*.cpp io/model/mtl.cpp raytracer/parameters.cpp raytracer/field/compiler.cpp raytracer/field/tokens.cpp)
 set_source_files_properties(${reporting} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O1>")
@@ -76,6 +80,7 @@ set_source_files_properties(raytracer/lanes/shader.cpp PROPERTIES COMPILE_OPTION
 
 if(WARPGLASS_HAS_CUDA)
   target_link_libraries(warpglass_compute PUBLIC CUDA::cudart_static)
+  set_target_properties(warpglass_compute PROPERTIES WARPGLASS_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
   # The update kernels share a run between them, so they must round alike: only explicit multiply-adds fuse.
   file(GLOB field_updates fdtd/solver_*.cu)
   set_source_files_properties(${field_updates} PROPERTIES COMPILE_OPTIONS --fmad=false)

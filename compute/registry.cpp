@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <list>
+
 #include "compute/cloth/cloth.hpp"
 #include "compute/core/text.hpp"
 #include "compute/fdtd/fdtd.hpp"
@@ -5,15 +8,34 @@
 #include "compute/raytracer/raytracer.hpp"
 
 namespace warpglass {
+namespace {
 
-const std::vector<const SimulationType*>& simulation_types() {
-  static const std::vector<const SimulationType*> types{
+std::vector<const SimulationType*>& registered_types() {
+  static std::vector<const SimulationType*> types{
       &fractal::type(),
       &fdtd::type(),
       &cloth::type(),
       &raytracer::type(),
   };
   return types;
+}
+
+}  // namespace
+
+const std::vector<const SimulationType*>& simulation_types() {
+  return registered_types();
+}
+
+const SimulationType& add_simulation(SimulationType type) {
+  type.name = lower_case(type.name);
+  const auto has_its_name = [&](const SimulationType* other) { return other->name == type.name; };
+  if (type.name.empty() || type.create == nullptr ||
+      std::any_of(simulation_types().begin(), simulation_types().end(), has_its_name)) {
+    throw std::invalid_argument("the simulation " + in_quotes(type.name) +
+                                " needs a name of its own, and a function to create it");
+  }
+  static std::list<SimulationType> added;
+  return *registered_types().emplace_back(&added.emplace_back(std::move(type)));
 }
 
 const SimulationType& simulation_type(std::string_view name, const Place& asked_at) {

@@ -3,7 +3,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_library(warpglass_widgets STATIC ${sources})
-set_target_properties(warpglass_widgets PROPERTIES AUTOMOC ON)
+set_target_properties(warpglass_widgets PROPERTIES AUTOMOC ON EXPORT_NAME widgets)
 target_link_libraries(warpglass_widgets
   PUBLIC warpglass::compute Qt6::Widgets Qt6::OpenGLWidgets
   PRIVATE QCustomPlotQt6 Qt6::PrintSupport Qt6::Svg)
@@ -12,4 +12,5 @@ warpglass_unite_folders(warpglass_widgets)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB files CONFIGURE_DEPENDS ${resources}/shaders/* ${resources}/icons/* ${resources}/thumbnails/*)
-qt_add_resources(warpglass_widgets resources PREFIX / BASE ${resources} FILES ${files})
+qt_add_resources(warpglass_widgets resources PREFIX / BASE ${resources} FILES ${files} OUTPUT_TARGETS resource_targets)
+set(WARPGLASS_RESOURCE_TARGETS ${resource_targets} PARENT_SCOPE)

@@ -161,6 +161,8 @@ class Cloth final : public Simulation {
     return results;
   }
 
+  std::vector<ArrayView> arrays() override { return outputs_.arrays(present()); }
+
   std::vector<std::string> warnings() const override { return troubles_.warnings(); }
 
  private:

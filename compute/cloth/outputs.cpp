@@ -107,6 +107,16 @@ Animation Outputs::elements() const {
   return all;
 }
 
+std::vector<ArrayView> Outputs::arrays(Pose pose) {
+  if (lent_node_of_.size() == 0) {
+    lent_node_of_ = Buffer<int>(queue_, node_of_);
+  }
+  const std::vector<std::int64_t> shape{layout_.body_nodes, 3};
+  return {{"/nodes/positions", &pose.positions->x, shape, {sizeof(Vec3d) / sizeof(double), 1}},
+          {"/nodes/velocities", &pose.velocities->x, shape, {sizeof(Vec3) / sizeof(float), 1}},
+          {"/nodes/of_vertex", lent_node_of_.data(), {lent_node_of_.count()}, {1}}};
+}
+
 void Outputs::add_datasets(Pose pose, Results& results) const {
   std::vector<Dataset>& datasets = results.datasets;
   datasets.push_back(vector_dataset("/positions", "m", places(fetched(pose.positions))));

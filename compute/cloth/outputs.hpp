@@ -16,6 +16,9 @@ class Outputs {
 
   void add_datasets(Pose pose, Results& results) const;
 
+  /// The nodes as the solver orders them, and the node of each vertex.
+  std::vector<ArrayView> arrays(Pose pose);
+
   /// `format` is obj, pc2 or pvd.
   std::vector<StreamedResult> animation(const std::string& format, const std::string& stem,
                                         double step) const;
@@ -37,6 +40,7 @@ class Outputs {
   Recording& recording_;
   Queue& queue_;
   std::vector<int> node_of_;
+  Buffer<int> lent_node_of_;
 };
 
 }  // namespace warpglass::cloth

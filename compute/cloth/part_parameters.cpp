@@ -57,7 +57,8 @@ Parameter vertices_parameter(const Numbers& initial, const char* help, Condition
           .range = {2, 1e9},
           .length = static_cast<int>(initial.size()),
           .when = std::move(when),
-          .help = help};
+          .help = help,
+          .fineness = Fineness::points};
 }
 
 std::vector<Parameter> mesh_file_parameters(const char* formats) {

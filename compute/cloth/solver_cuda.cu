@@ -130,7 +130,7 @@ int most_resident_threads() {
   static const int threads = [] {
     constexpr int bytes_for_sums = 1024;
     int bytes = 0;
-    check_cuda(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0),
+    check_cuda(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu_info().number),
                "asking about shared memory");
     bytes -= bytes_for_sums;
     check_cuda(cudaFuncSetAttribute(solve<true>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),

@@ -61,6 +61,17 @@ class Buffer {
 
   T at(std::size_t index) const { return download(index, 1).front(); }
 
+  /// Gives every rank each value, where one rank has it and the others have zeros.
+  void merge() { merge(size_); }
+
+  void merge(std::size_t count) {
+    if (queue_ != nullptr && queue_->ranks().count() > 1) {
+      std::vector<T> values = download(0, count);
+      queue_->ranks().merge(values);
+      upload(values);
+    }
+  }
+
  private:
   void swap(Buffer& other) noexcept {
     std::swap(queue_, other.queue_);

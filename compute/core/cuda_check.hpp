@@ -8,10 +8,22 @@
 
 namespace warpglass {
 
+inline const char* advice_after(cudaError_t status) {
+  if (status == cudaErrorMemoryAllocation) {
+    return ". Close other programs that use the GPU, make the scene smaller, or use the CPU.";
+  }
+  const bool ruins_context = status == cudaErrorIllegalAddress || status == cudaErrorAssert ||
+                             (status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure) ||
+                             status == cudaErrorLaunchTimeout || status == cudaErrorECCUncorrectable;
+  return ruins_context ? ". The GPU cannot be used again until Warpglass is restarted; the CPU still can."
+                       : "";
+}
+
 inline void check_cuda(cudaError_t status, const char* doing) {
   if (status != cudaSuccess) {
     cudaGetLastError();  // or it would surface again in an unrelated call
-    throw RunError(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status));
+    throw RunError(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status) +
+                   advice_after(status));
   }
 }
 

@@ -24,12 +24,17 @@ struct GpuInfo {
   int capability = 0;  ///< 90 for compute capability 9.0.
   int multiprocessors = 0;
   double memory_bytes = 0;
+  int number = 0;  ///< Among the visible devices.
 };
 
 CpuInfo cpu_info();
 int cpu_threads();
 
-/// The first CUDA device. The first call starts the CUDA runtime.
+/// For a process that shares its machine's GPUs with others: takes the one at this place, counting round.
+/// It must come before `gpu_info`, on the one thread that will use the GPU.
+void choose_gpu(int place);
+
+/// The first CUDA device, unless another was chosen. The first call starts the CUDA runtime.
 const GpuInfo& gpu_info();
 
 std::string device_name(Backend backend);

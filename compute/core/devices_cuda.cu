@@ -9,6 +9,8 @@ namespace {
 /// Never launched: loading it proves that this build has code for the GPU.
 __global__ void probe_kernel() {}
 
+int chosen_place = 0;
+
 GpuInfo unusable(cudaError_t status) {
   cudaGetLastError();
   int driver = 0;
@@ -27,8 +29,12 @@ GpuInfo find_gpu() {
   cudaDeviceProp device{};
   cudaFuncAttributes attributes{};
   cudaError_t status = cudaGetDeviceCount(&count);
+  const int number = count > 0 ? chosen_place % count : 0;
+  if (status == cudaSuccess && number > 0) {
+    status = cudaSetDevice(number);
+  }
   if (status == cudaSuccess) {
-    status = cudaGetDeviceProperties(&device, 0);
+    status = cudaGetDeviceProperties(&device, number);
   }
   if (status == cudaSuccess) {
     status = cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe_kernel));
@@ -40,10 +46,15 @@ GpuInfo find_gpu() {
           .name = device.name,
           .capability = 10 * device.major + device.minor,
           .multiprocessors = device.multiProcessorCount,
-          .memory_bytes = static_cast<double>(device.totalGlobalMem)};
+          .memory_bytes = static_cast<double>(device.totalGlobalMem),
+          .number = number};
 }
 
 }  // namespace
+
+void choose_gpu(int place) {
+  chosen_place = place;
+}
 
 const GpuInfo& gpu_info() {
   static const GpuInfo info = find_gpu();

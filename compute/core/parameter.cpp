@@ -17,6 +17,11 @@ bool is_whole(Type type) {
   return type == Type::integer || type == Type::integers;
 }
 
+bool has_decimal_comma(std::string_view text) {
+  return std::ranges::count(text, ',') == 1 &&
+         text.find_first_not_of("0123456789,+-eE") == std::string_view::npos;
+}
+
 std::string number_text(const Parameter& parameter, double number) {
   const bool whole = is_whole(parameter.type) && number == std::floor(number) && std::abs(number) < 1e15;
   return whole ? fmt::format("{:.0f}", number) : exact_text(number);
@@ -201,8 +206,8 @@ std::optional<std::string> objection(const Parameter& parameter, const Value& va
     return std::nullopt;
   }
   std::string shown = display_text(parameter, value);
-  if (std::holds_alternative<std::string>(value)) {
-    shown = in_quotes(shown);
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    shown = in_quotes(shown) + (has_decimal_comma(*text) ? "; write a decimal point, not a comma" : "");
   } else if (const auto* numbers = std::get_if<Numbers>(&value)) {
     shown = numbers->size() > 8 ? fmt::format("these {} numbers", numbers->size()) : "[" + shown + "]";
   }

@@ -38,6 +38,14 @@ struct Range {
 
 enum class Slider : std::uint8_t { none, linear, logarithmic };
 
+/// How a parameter sets a discretization's step, so that a sweep of it has an order of convergence.
+enum class Fineness : std::uint8_t {
+  none,
+  step,       ///< It is the step, or in proportion to it.
+  divisions,  ///< The step is in proportion to 1 / n,
+  points,     ///< or to 1 / (n − 1).
+};
+
 /// A parameter applies only while its sibling `key` has one of `values`. No key means always.
 struct Condition {
   std::string key;
@@ -61,6 +69,7 @@ struct Parameter {
   bool live = false;      ///< A change reaches the running simulation, instead of replacing it.
   std::string help;
   bool is_gradient = false;  ///< Of `rows`: each is a stop of `cyclic_gradient`.
+  Fineness fineness = Fineness::none;
 };
 
 /// A TOML table, or a list of them.

@@ -9,6 +9,7 @@
 
 #include "compute/core/devices.hpp"
 #include "compute/core/launch_shapes.hpp"
+#include "compute/core/ranks.hpp"
 #include "compute/core/stopwatch.hpp"
 #include "compute/core/timeline.hpp"
 
@@ -56,6 +57,10 @@ class Queue {
   bool on_gpu() const { return backend_ == Backend::cuda; }
   virtual CUstream_st* stream() const { return nullptr; }
 
+  /// The processes whose queues share this one's job.
+  Ranks& ranks() const { return *ranks_; }
+  void share_among(Ranks& ranks) { ranks_ = &ranks; }
+
   /// Zeroed memory where this queue's work runs. Prefer Buffer, which owns it.
   void* allocate(std::size_t bytes);
   void release(void* memory, std::size_t bytes) noexcept;
@@ -72,6 +77,9 @@ class Queue {
 
   /// Copies to host memory that the queue owns, pinned for a GPU. It is valid until the next call.
   virtual const void* read_back(const void* from, std::size_t bytes) = 0;
+
+  /// The pinned memory that `read_back` uses, for copies of the caller's own. Null on the CPU.
+  virtual void* staging(std::size_t /*bytes*/) { return nullptr; }
 
   /// Where a GPU's reduction leaves its result.
   static constexpr std::size_t scratch_bytes = 2048;
@@ -165,6 +173,7 @@ class Queue {
   virtual double measure_timer_cost() { return 0; }
 
   Backend backend_;
+  Ranks* ranks_ = &Ranks::alone();
   std::vector<Measurement> open_frame_;
   std::deque<ClosedFrame> closed_frames_;
   Launch open_launch_;

@@ -59,6 +59,11 @@ class CudaQueue final : public Queue {
     return pinned_.get();
   }
 
+  void* staging(std::size_t bytes) override {
+    reserve_pinned(bytes);
+    return pinned_.get();
+  }
+
  private:
   void reserve_pinned(std::size_t bytes) {
     if (bytes > pinned_bytes_) {

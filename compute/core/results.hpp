@@ -20,6 +20,15 @@ struct Dataset {
       values;
 };
 
+/// An array where the simulation keeps it, on its back end. The memory lasts as long as the simulation, and
+/// the values are current until that goes on.
+struct ArrayView {
+  std::string path;
+  std::variant<const float*, const double*, const std::int32_t*> data;
+  std::vector<std::int64_t> shape;
+  std::vector<std::int64_t> strides;  ///< In elements.
+};
+
 struct Column {
   std::string name;
   std::string units;

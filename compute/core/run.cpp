@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "compute/core/buffer.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/core/rasterizer.hpp"
@@ -34,20 +37,40 @@ Backend faster_backend(const Scene& scene) {
 }
 
 Backend automatic_backend(const Scene& scene) {
-  if (!gpu_info().usable) {
+  if (!gpu_info().usable || !scene.type().lacks_for_gpu(scene).empty()) {
     return Backend::cpu;
   }
   const auto is_small = scene.type().is_small;
   return is_small != nullptr && is_small(scene) ? faster_backend(scene) : Backend::cuda;
 }
 
+Footprint share_of(Footprint whole, int ranks) {
+  const double of_the_others = 1 - 1.0 / ranks;
+  whole.working_bytes -= of_the_others * whole.divided_working_bytes;
+  whole.host_bytes -= of_the_others * whole.divided_host_bytes;
+  whole.blame.cause += ranks > 1 ? fmt::format(", on each of {} ranks,", ranks) : "";
+  return whole;
+}
+
 }  // namespace
 
-Run::Run(const Scene& scene, std::optional<Backend> backend)
+Run::Run(const Scene& scene, std::optional<Backend> backend) : Run(scene, backend, Ranks::alone()) {}
+
+Run::Run(const Scene& scene, std::optional<Backend> backend, Ranks& ranks)
     : scene_(scene),
       scene_warnings_(validate(scene)),
       queue_(Queue::create(backend ? *backend : automatic_backend(scene))) {
-  require_memory(scene, queue_->backend());
+  if (!backend && !queue_->on_gpu() && gpu_info().usable) {
+    if (const std::string lack = scene.type().lacks_for_gpu(scene); !lack.empty()) {
+      scene_warnings_.push_back({.cause = "This runs on the CPU: " + lack});
+    }
+  }
+  if (ranks.any(queue_->on_gpu()) && !queue_->on_gpu()) {
+    throw InputError({}, "--backend", "some ranks have a GPU and others have none; choose cpu");
+  }
+  queue_->share_among(ranks);
+  require_memory(share_of(scene.type().footprint(scene), ranks.count()), scene, queue_->backend(),
+                 Replacing::no);
   queue_->shapes().prefer(recall_shapes(queue_->backend()));
   simulation_ = scene.type().create(scene_, *queue_);
   queue_->clear_timeline();
@@ -86,6 +109,15 @@ void Run::advance_to(std::int64_t step, const ProgressReport& report) {
   }
 }
 
+void Run::advance_to(std::int64_t step, std::vector<FrameTiming>& timings, const ProgressReport& report) {
+  advance_to(step, [&](double fraction) {
+    std::ranges::move(queue_->take_frames(), std::back_inserter(timings));
+    if (report) {
+      report(fraction);
+    }
+  });
+}
+
 void Run::rewind() {
   simulation_->rewind();
   seconds_ = 0;
@@ -121,6 +153,13 @@ void Run::require_snapshot_memory(int width, int height) const {
 Snapshot Run::snapshot() const {
   const FrameLayout layout = simulation_->layout();
   return snapshot(layout.width, layout.height);
+}
+
+Snapshot Run::snapshot(int width, int height, std::vector<FrameTiming>& timings) const {
+  Snapshot frame = snapshot(width, height);
+  queue_->end_frame();
+  std::ranges::move(queue_->take_frames(), std::back_inserter(timings));
+  return frame;
 }
 
 Snapshot Run::snapshot(int width, int height) const {

@@ -24,6 +24,9 @@ class Run {
   /// Throws InputError, before it allocates anything, if the scene is wrong or too large.
   explicit Run(const Scene& scene, std::optional<Backend> backend = std::nullopt);
 
+  /// One rank's share of it. All ranks must then make the same calls.
+  Run(const Scene& scene, std::optional<Backend> backend, Ranks& ranks);
+
   const Scene& scene() const { return scene_; }
   Queue& queue() const { return *queue_; }
   Simulation& simulation() const { return *simulation_; }
@@ -40,6 +43,9 @@ class Run {
   /// Slices until `step` steps are done, or the run ends. Each slice is a frame of the timeline.
   void advance_to(std::int64_t step = all_steps, const ProgressReport& report = {});
 
+  /// The same, and adds the frames' timings to a list.
+  void advance_to(std::int64_t step, std::vector<FrameTiming>& timings, const ProgressReport& report = {});
+
   void rewind();
 
   /// Saves or restores the simulation's state, and the time spent on it.
@@ -51,6 +57,7 @@ class Run {
   /// The current frame in host memory. A type with `resize` draws at its layout's size only.
   Snapshot snapshot() const;
   Snapshot snapshot(int width, int height) const;
+  Snapshot snapshot(int width, int height, std::vector<FrameTiming>& timings) const;
   void require_snapshot_memory(int width, int height) const;
 
  private:

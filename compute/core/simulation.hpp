@@ -54,7 +54,7 @@ class Simulation {
   virtual void rewind() = 0;
 
   /// Takes a valid scene that differs from the current one in live parameters only.
-  virtual void apply(const Scene& scene) = 0;
+  virtual void apply(const Scene& /*scene*/) {}
 
   /// The most steps a second that the window should show, or 0 for full speed.
   virtual double pace() const { return 0; }
@@ -65,7 +65,7 @@ class Simulation {
   virtual FrameNotes draw(const FrameTarget& target) = 0;
 
   /// The value at a point of the frame, in words, or nothing if there is none.
-  virtual std::string inspect(PicturePoint point) = 0;
+  virtual std::string inspect(PicturePoint /*point*/) { return {}; }
 
   /// A small picture about a point of the frame, to show beside it, or an empty one.
   virtual Image preview(PicturePoint /*point*/) { return {}; }
@@ -88,12 +88,15 @@ class Simulation {
     return {};
   }
 
-  virtual std::vector<std::string> plot_titles() const = 0;
+  virtual std::vector<std::string> plot_titles() const { return {}; }
 
   /// Reduced on the device: a plot moves a few kilobytes at most.
-  virtual Plot plot(std::size_t index) = 0;
+  virtual Plot plot(std::size_t /*index*/) { return {}; }
 
   virtual Results results() = 0;
+
+  /// What a program may read in place, with no copy.
+  virtual std::vector<ArrayView> arrays() { return {}; }
 
   /// What has happened so far that casts doubt on the results.
   virtual std::vector<std::string> warnings() const { return {}; }
@@ -121,6 +124,10 @@ struct Footprint {
 
   /// A sentence on what would fit, given the share of this footprint that does. Optional.
   std::string (*advice)(const Scene&, double share) = nullptr;
+
+  /// The parts of the two sizes that ranks divide among them.
+  double divided_working_bytes = 0;
+  double divided_host_bytes = 0;
 };
 
 /// Another program's kind of file, which opens as a scene.
@@ -152,8 +159,8 @@ struct SimulationType {
   std::vector<Section> sections;
 
   /// Throws InputError if values conflict. Returns warnings.
-  std::vector<Problem> (*check)(const Scene&) = nullptr;
-  Footprint (*footprint)(const Scene&) = nullptr;
+  std::vector<Problem> (*check)(const Scene&) = [](const Scene&) { return std::vector<Problem>(); };
+  Footprint (*footprint)(const Scene&) = [](const Scene&) { return Footprint(); };
   std::unique_ptr<Simulation> (*create)(const Scene&, Queue&) = nullptr;
 
   /// Turns a gesture into edits. Returns false to leave it to the viewport, which moves the picture.
@@ -189,6 +196,12 @@ struct SimulationType {
   std::vector<std::string> place_sections;
 
   std::vector<SceneCommand> commands;
+
+  /// Among how many ranks its Simulation can divide this scene. Its results are then whole at the end only.
+  int (*most_ranks)(const Scene&) = [](const Scene&) { return 1; };
+
+  /// What this computer lacks to run the scene on its GPU, or nothing. `auto` then takes the CPU.
+  std::string (*lacks_for_gpu)(const Scene&) = [](const Scene&) { return std::string(); };
 };
 
 template <class Concrete>
@@ -198,6 +211,10 @@ std::unique_ptr<Simulation> create_simulation(const Scene& scene, Queue& queue) 
 
 /// In the order that the gallery shows them. Defined in compute/registry.cpp.
 const std::vector<const SimulationType*>& simulation_types();
+
+/// Adds a simulation of your own, before any other thread starts. Throws std::invalid_argument if its name is
+/// taken, or it has no `create`.
+const SimulationType& add_simulation(SimulationType type);
 
 /// Throws InputError, with a suggestion, for an unknown name.
 const SimulationType& simulation_type(std::string_view name, const Place& asked_at = {});

@@ -6,6 +6,8 @@
 
 namespace warpglass {
 
+void choose_gpu(int /*place*/) {}
+
 const GpuInfo& gpu_info() {
   static const GpuInfo info{.why_not = "this build has no CUDA"};
   return info;

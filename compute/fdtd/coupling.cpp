@@ -53,7 +53,7 @@ NodeCoupling node_coupling(const Model& model, const NodeKind& kind) {
 
 /// Nothing unless two or three axes are coupled.
 std::optional<NodeKind> node_kind(const Model& model, const MaterialGrid& sampled, Vec3i node) {
-  const Grid& grid = model.grid;
+  const Grid grid = sampled.planes.cut(model.grid);
   const auto edge = [&](int axis, Vec3i at) -> const Mixture& {
     return sampled.kinds[sampled.indices[grid.index(at)]].edges.at(axis);
   };
@@ -75,6 +75,22 @@ std::optional<NodeKind> node_kind(const Model& model, const MaterialGrid& sample
     }
   }
   return std::nullopt;
+}
+
+/// In their own numbering, around those of some planes that are in a box.
+Box part_of(Box box, const Planes& planes) {
+  if (!planes.is_part()) {
+    return box;
+  }
+  const int low = std::exchange(box.low.x, planes.count);
+  const int high = std::exchange(box.high.x, 0);
+  for (int plane = 0; plane < planes.count; ++plane) {
+    if (planes.global(plane) >= low && planes.global(plane) < high) {
+      box.low.x = std::min(box.low.x, plane);
+      box.high.x = plane + 1;
+    }
+  }
+  return box.low.x < box.high.x ? box : Box{};
 }
 
 }  // namespace
@@ -106,7 +122,7 @@ Box Coupling::bounds(const Model& model) {
 }
 
 Coupling::Coupling(const Model& model, const MaterialGrid& sampled, int pole_states, Queue& queue) {
-  const Box box = bounds(model);
+  const Box box = part_of(bounds(model), sampled.planes);
   nodes_ = {box.low, box.sides()};
   std::vector<std::uint16_t> kinds(nodes_.volume());
   std::map<NodeKind, std::uint16_t> known;
@@ -125,7 +141,8 @@ Coupling::Coupling(const Model& model, const MaterialGrid& sampled, int pole_sta
   if (couplings.size() > std::size_t{1} << 16) {
     throw InputError({}, "object", "materials with full tensors meet in more than 65536 ways; use fewer");
   }
-  if (!known.empty()) {
+  // A part keeps its memory even with no coupled node, so that neighbours agree on what a plane holds.
+  if (!known.empty() || (sampled.planes.is_part() && !kinds.empty())) {
     kinds_ = Buffer<std::uint16_t>(queue, kinds);
     couplings_ = Buffer<NodeCoupling>(queue, couplings);
     memory_ = Buffer<float>(queue, nodes_.volume() * 3 * (2 + pole_states));

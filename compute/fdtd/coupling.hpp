@@ -132,6 +132,7 @@ class Coupling {
   static Box bounds(const Model& model);
 
   bool empty() const { return kinds_.size() == 0; }
+  const CoupledNodes& nodes() const { return nodes_; }
   Buffer<float>& state() { return memory_; }
 
   /// After each step. The fields' waves must stand at its end.

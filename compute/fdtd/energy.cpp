@@ -72,18 +72,22 @@ void Energy::record(const Fields& fields, std::int64_t steps) {
     return;
   }
   const Grid& grid = model_.grid;
-  const Vec3i inside = grid.interior();
+  const Planes& owned = fields.owned;
+  const int first = std::max(grid.layers.x, owned.first);
+  Vec3i inside = grid.interior();
+  inside.x = std::max(0, std::min(model_.interior().high.x, owned.first + owned.count) - first);
   constexpr double flops_in_double = 15;
   constexpr double flops = flops_of_h + flops_in_double;
   const double cells = 1.0 * inside.x * inside.y * inside.z;
-  const Totals totals =
+  const Totals own =
       reduce(queue_,
              {.name = "energy",
               .bytes = bytes_per_cell * cells,
               .flops = flops * cells,
               .double_share = flops_in_double / flops},
              grid.flat ? Extent{inside.y, inside.x, 16384} : Extent{inside.z, inside.x * inside.y, 16384},
-             CellEnergy{fields});
+             CellEnergy{fields, first - grid.layers.x});
+  const Totals totals = total_of(queue_.ranks().from_each(own));
   const double unit = 0.5 * vacuum_permittivity * grid.cell_volume();
   times_.push_back(static_cast<double>(steps) * grid.time_step);
   joules_.push_back(unit * rounded_sum(totals.sums[0] + totals.sums[1]));

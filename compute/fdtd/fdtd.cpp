@@ -19,11 +19,12 @@
 namespace warpglass::fdtd {
 namespace {
 
-FieldStorage::Options storage_options(const Scene& scene, const Model& model) {
+FieldStorage::Options storage_options(const Scene& scene, const Model& model, int ranks) {
   const Entry solver = scene.entry("solver");
+  const Footprint whole = footprint(scene);
   return {static_cast<std::size_t>(Sources::most_marks(model) + Traces::most_marks(model)),
           solver.text("method") == "auto" ? std::nullopt : std::optional(solver.choice<Method>("method")),
-          footprint(scene).working_bytes};
+          whole.working_bytes - (1 - 1.0 / ranks) * whole.divided_working_bytes};
 }
 
 class Fdtd final : public Simulation {
@@ -31,7 +32,7 @@ class Fdtd final : public Simulation {
   Fdtd(const Scene& scene, Queue& queue)
       : queue_(queue),
         model_(read_model(scene)),
-        storage_(model_, queue, storage_options(scene, model_)),
+        storage_(model_, queue, storage_options(scene, model_, queue.ranks().count())),
         sources_(model_, queue, storage_.gradings()),
         traces_(model_, queue),
         receivers_(model_, traces_),
@@ -60,9 +61,9 @@ class Fdtd final : public Simulation {
       start_trace(trace_ + 1);
     }
     // The sizer counts pairs of steps, which is how tiles take them.
+    const std::int64_t pairs = queue_.ranks().from_each(sizer_.size()).front();
     const std::int64_t first = steps_;
-    const std::int64_t end =
-        first + std::min({most_steps, 2 * sizer_.size() - first % 2, model_.steps - first});
+    const std::int64_t end = first + std::min({most_steps, 2 * pairs - first % 2, model_.steps - first});
     while (steps_ < end && !stopped_) {
       run_until(end);
     }
@@ -147,6 +148,24 @@ class Fdtd final : public Simulation {
     }
     view_.add_results(subject(), results);
     return results;
+  }
+
+  /// The lattice's own values: scattered, staggered, with H in V/m and half a step behind.
+  std::vector<ArrayView> arrays() override {
+    constexpr std::array names{"ex", "ey", "ez", "hx", "hy", "hz"};
+    const Fields& fields = storage_.fields();
+    const Grid grid = fields.held.cut(model_.grid);
+    const auto stride = [&](int axis) {
+      return static_cast<std::int64_t>(grid.index(unit_vector<int>(axis)));
+    };
+    std::vector<ArrayView> views(field_components);
+    for (int which = 0; which < field_components; ++which) {
+      views[which] = {std::string("/fields/") + names.at(which),
+                      fields.component(which),
+                      {grid.cells.x, grid.cells.y, grid.cells.z},
+                      {stride(0), stride(1), 1}};
+    }
+    return views;
   }
 
   std::vector<std::string> warnings() const override {
@@ -289,6 +308,7 @@ const SimulationType& type() {
       .create = create_simulation<Fdtd>,
       .navigate = navigate,
       .importers = {{"gprMax models", ".in", import_gprmax}},
+      .most_ranks = [](const Scene& scene) { return Division::most_ranks(read_grid(scene)); },
   };
   return fdtd;
 }

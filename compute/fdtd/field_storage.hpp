@@ -1,11 +1,6 @@
 #pragma once
 
-#include <map>
-#include <optional>
-
-#include "compute/core/state_archive.hpp"
-#include "compute/fdtd/coefficients.hpp"
-#include "compute/fdtd/coupling.hpp"
+#include "compute/fdtd/halo.hpp"
 
 namespace warpglass::fdtd {
 
@@ -40,32 +35,15 @@ class MarkedCells {
   std::map<std::size_t, Mark> marks_;
 };
 
-/// Copies E into the marks' samples again, after the tensors have changed it.
-struct ResampleMarks {
-  Fields fields;
-  const std::size_t* cells;
-  float* samples;
-
-  WG_HOST_DEVICE void operator()(int mark) const {
-    for (int slot = 0; slot < 3; ++slot) {
-      samples[field_components * mark + slot] = fields.values[slot * fields.component_stride + cells[mark]];
-    }
-  }
-};
-
-/// Owns the arrays that a Solver points to.
+/// Owns the arrays that a Solver points to: those of the whole grid or, among ranks, of this one's slab.
 class FieldStorage {
  public:
-  struct Options {
-    std::size_t most_marks = 0;
-    std::optional<Method> method;  ///< Taken if it can be. With none, the fastest that fits is.
-    double other_bytes = 0;        ///< What the run will need on the back end, with one copy of the state.
-  };
+  using Options = StorageOptions;
 
   FieldStorage(const Model& model, Queue& queue, const Options& options);
   FieldStorage(const Model& model, Queue& queue) : FieldStorage(model, queue, Options{}) {}
 
-  Solver& solver() { return solver_; }
+  Solver& solver() { return slab_->solver(); }
 
   /// In the model's axes. It follows the run.
   const Fields& fields() const { return fields_; }
@@ -79,7 +57,10 @@ class FieldStorage {
   /// Replaces the marks, with room for runs of so many steps.
   void mark(const MarkedCells& cells, int most_steps);
   float* drives() const { return drives_.data(); }
-  const float* samples() const { return samples_.data(); }
+  const float* samples() const { return slab_->samples().data(); }
+
+  /// Gives every rank all the samples of so many steps.
+  void merge_samples(int steps);
 
   /// What a curl of 1 adds to the component in a mark's slot.
   double gain(int slot) const;
@@ -93,14 +74,12 @@ class FieldStorage {
   void transfer(StateArchive& archive);
 
  private:
-  std::size_t add_poles(const MaterialGrid& sampled);
-  void add_state(const Options& options, std::size_t pole_floats);
-  Method choose_method(const Options& options) const;
   void upload_tables();
+  void follow_slab();
 
   const Model& model_;
   Queue& queue_;
-  Solver solver_;
+  Division division_;
   Fields fields_;
   std::vector<CellKind> kinds_;
   std::size_t unmarked_kinds_ = 0;
@@ -108,19 +87,13 @@ class FieldStorage {
   Coefficients unmarked_;
   Coefficients coefficients_;
   std::array<Grading, 3> gradings_;
-  std::map<std::size_t, MaterialIndex> before_marks_;
-  Coupling coupling_;
+  std::vector<std::size_t> marked_cells_;
 
-  Buffer<MaterialIndex> materials_;
-  Buffer<PoleRow> pole_rows_;
-  std::vector<Buffer<float>> profiles_;
+  std::optional<Block> slab_;
+  std::optional<Halo> halo_;
+  std::vector<Block*> blocks_;  ///< The slab, and the halo's.
   std::vector<Buffer<char>> tables_;
-  Buffer<float> state_;
-  std::size_t state_floats_ = 0;  ///< Of one copy.
-  Buffer<char> mailboxes_;
   Buffer<float> drives_;
-  Buffer<float> samples_;
-  Buffer<std::size_t> marked_cells_;
 };
 
 }  // namespace warpglass::fdtd

@@ -135,6 +135,11 @@ Footprint footprint(const Scene& scene) {
       .working_bytes = of_grid + tables + marks + on_back_end,
       .host_bytes =
           tables + std::max(sizeof(MaterialIndex) * static_cast<double>(grid.stored()), traces + on_host)};
+  // A slab's margins and the copies of its ends do not shrink with it.
+  constexpr double planes_undivided = 24;
+  const double divided = std::max(0.0, 1 - planes_undivided / grid.cells.x);
+  footprint.divided_working_bytes = divided * of_grid;
+  footprint.divided_host_bytes = divided * (footprint.host_bytes - tables - traces - on_host);
   if (traces + tables > std::max(of_grid, on_host)) {
     footprint.blame = scene.entry("time").problem(
         "duration", fmt::format("a record of {} steps", model.steps * model.scan.traces));

@@ -1,28 +1,44 @@
 #include "compute/fdtd/grading.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace warpglass::fdtd {
 namespace {
 
-/// The root of the mean of `squared_indices` over the cells of one plane.
-double index_in_plane(const Grid& grid, const MaterialGrid& sampled,
-                      const std::vector<double>& squared_indices, int axis, int plane) {
+/// How many of one plane's cells each material fills, among those that a rank owns.
+std::vector<std::int64_t> count_fillings(const Model& model, const MaterialGrid& sampled, const Planes& owned,
+                                         int axis, int plane) {
+  const Grid& grid = model.grid;
   const int b = next_axis(axis);
   const int c = last_axis(axis);
-  double sum = 0;
+  std::vector<std::int64_t> counts(model.materials.size());
   Vec3i node = plane * unit_vector<int>(axis);
   for (node[b] = 0; node[b] < grid.cells[b]; ++node[b]) {
     for (node[c] = 0; node[c] < grid.cells[c]; ++node[c]) {
-      sum += squared_indices[sampled.kinds[sampled.indices[grid.index(node)]].filling];
+      if (owned.has(node.x)) {
+        ++counts[sampled.kinds[sampled.indices[grid.index(sampled.planes.local(node))]].filling];
+      }
     }
   }
-  return std::sqrt(sum / grid.cells[b] / grid.cells[c]);
+  return counts;
+}
+
+/// Whole counts give the same mean however the grid is divided.
+double root_of_mean(const std::vector<double>& values, std::vector<std::int64_t> counts, Ranks& ranks) {
+  const std::vector<std::int64_t> of_all = ranks.joined(counts);
+  std::fill(counts.begin(), counts.end(), 0);
+  for (std::size_t i = 0; i < of_all.size(); ++i) {
+    counts[i % counts.size()] += of_all[i];
+  }
+  return std::sqrt(std::inner_product(counts.begin(), counts.end(), values.begin(), 0.0) /
+                   std::accumulate(counts.begin(), counts.end(), 0.0));
 }
 
 }  // namespace
 
-std::array<Grading, 3> choose_gradings(const Model& model, const MaterialGrid& sampled) {
+std::array<Grading, 3> choose_gradings(const Model& model, const MaterialGrid& sampled, const Planes& owned,
+                                       Ranks& ranks) {
   const Grid& grid = model.grid;
   const double frequency = model.middle_frequency();
   std::vector<double> squared_indices;
@@ -38,8 +54,10 @@ std::array<Grading, 3> choose_gradings(const Model& model, const MaterialGrid& s
   std::array<Grading, 3> gradings;
   for (int axis = 0; axis < 3; ++axis) {
     Grading& grading = gradings.at(axis);
-    grading.index = {index_in_plane(grid, sampled, squared_indices, axis, 0),
-                     index_in_plane(grid, sampled, squared_indices, axis, grid.cells[axis] - 1)};
+    const auto index_in = [&](int plane) {
+      return root_of_mean(squared_indices, count_fillings(model, sampled, owned, axis, plane), ranks);
+    };
+    grading.index = {index_in(0), index_in(grid.cells[axis] - 1)};
     if (model.like_gprmax()) {
       grading.order = 4;
       continue;

@@ -6,7 +6,8 @@
 namespace warpglass::fdtd {
 
 /// Suits each wall's layers to what lies in them.
-std::array<Grading, 3> choose_gradings(const Model& model, const MaterialGrid& sampled);
+std::array<Grading, 3> choose_gradings(const Model& model, const MaterialGrid& sampled,
+                                       const Planes& owned = {}, Ranks& ranks = Ranks::alone());
 
 /// Whether a plane wave meets an object in the layers that it leaves by, and so has to fade there.
 bool fades_along(const Model& model, const Source& wave, int axis);

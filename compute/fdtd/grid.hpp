@@ -79,6 +79,33 @@ struct Grid {
   double curl_scale(int axis) const { return square(stretch[axis]) / (stretch.x * stretch.y * stretch.z); }
 };
 
+/// Some planes across x, in a row that may wrap past the grid's end. The default is all of any grid's.
+struct Planes {
+  static constexpr int endless = 1 << 30;
+
+  int first = 0;
+  int count = endless;
+  int period = endless;
+
+  WG_HOST_DEVICE int local(int x) const { return x < first ? x - first + period : x - first; }
+  WG_HOST_DEVICE int global(int plane) const { return first + plane - (first + plane < period ? 0 : period); }
+  WG_HOST_DEVICE bool has(int x) const { return local(x) < count; }
+  WG_HOST_DEVICE Vec3i local(Vec3i node) const { return {local(node.x), node.y, node.z}; }
+  bool is_part() const { return period != endless; }
+
+  /// `offset` may be negative.
+  Planes from(int offset, int planes) const { return {(first + offset + period) % period, planes, period}; }
+
+  /// The grid that they make by themselves, which wraps from their last to their first.
+  Grid cut(Grid grid) const {
+    if (is_part()) {
+      grid.cells.x = count;
+      grid.periodic.x = true;
+    }
+    return grid;
+  }
+};
+
 /// Components 0 to 2 are E, and 3 to 5 are H.
 inline constexpr int field_components = 6;
 

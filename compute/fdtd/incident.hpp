@@ -69,11 +69,19 @@ struct Incident {
   int count = 0;
   unsigned absent = 0;  ///< A bit for each component that no wave has, which spares its updates.
 
+  /// For a part of the grid: where its nodes are in the whole. A flat grid's storage has x as its second
+  /// axis.
+  std::array<Planes, 2> planes{};
+
+  WG_INLINE Vec3 place_of(int component, Vec3i node) const {
+    return Vec3i{planes[0].global(node.x), planes[1].global(node.y), node.z}.as<float>() + stagger(component);
+  }
+
   WG_INLINE bool reaches(int component) const { return count > 0 && (absent >> component & 1U) == 0; }
 
   /// `later` is in samples.
   WG_HOST_DEVICE float field(int component, Vec3i node, int later = 0) const {
-    const Vec3 place = node.as<float>() + stagger(component);
+    const Vec3 place = place_of(component, node);
     float sum = 0;
     for (int i = 0; i < count; ++i) {
       const float amplitude = waves[i].amplitude(component);
@@ -99,7 +107,7 @@ struct Incident {
     float sum = 0;
     for (int i = 0; i < count; ++i) {
       if (const float amplitude = waves[i].electric[axis]; amplitude != 0) {
-        const WaveValues values = waves[i].at(node.as<float>() + stagger(axis));
+        const WaveValues values = waves[i].at(place_of(axis, node));
         sum += amplitude * (update.incident_now * values.now + update.incident_next * values.next);
       }
     }

@@ -14,6 +14,7 @@ WG_GPU_BODY(warpglass::fdtd::RemoveCorrections);
 WG_GPU_BODY(warpglass::fdtd::SolveCorrections);
 WG_GPU_BODY(warpglass::fdtd::AddCorrections);
 WG_GPU_BODY(warpglass::fdtd::ResampleMarks);
+WG_GPU_BODY(warpglass::fdtd::CopyPieces);
 WG_GPU_BODY(warpglass::fdtd::GatherChannels);
 WG_GPU_BODY(warpglass::fdtd::SampleProbe);
 WG_GPU_BODY(warpglass::fdtd::TurnPhasors);

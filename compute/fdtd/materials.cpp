@@ -232,14 +232,33 @@ bool paint_grid(const Palette& palette, std::size_t most, MaterialGrid& sampled)
   std::vector<int> objects(palette.solids.size());
   std::generate(objects.begin(), objects.end(), [next = 0]() mutable { return next++; });
   KindTable table(most);
-  parallel_for(grid.cells.x, 1, [&](std::int64_t plane, std::int64_t /*end*/) {
-    const auto x = static_cast<int>(plane);
+  parallel_for(sampled.planes.cut(grid).cells.x, 1, [&](std::int64_t plane, std::int64_t /*end*/) {
+    const int x = sampled.planes.global(static_cast<int>(plane));
     RowSampler sampler(palette, table);
     const auto in_plane = near(palette.model, objects, 0, x);
     for (int y = 0; y < grid.cells.y && !table.overflowed(); ++y) {
-      sampler.sample(x, y, near(palette.model, in_plane, 1, y), &sampled.indices[grid.index({x, y, 0})]);
+      sampler.sample(x, y, near(palette.model, in_plane, 1, y),
+                     &sampled.indices[grid.index({static_cast<int>(plane), y, 0})]);
     }
   });
+  sampled.kinds = table.take_kinds();
+  return !table.overflowed();
+}
+
+/// Numbers the kinds of all ranks alike. Returns false if there are more than `most`.
+bool unite_kinds(Ranks& ranks, std::size_t most, MaterialGrid& sampled) {
+  KindTable table(most);
+  for (const CellKind& kind : ranks.joined(sampled.kinds)) {
+    table.index_of(kind);
+  }
+  std::vector<MaterialIndex> renumbered;
+  renumbered.reserve(sampled.kinds.size());
+  for (const CellKind& kind : sampled.kinds) {
+    renumbered.push_back(table.index_of(kind));
+  }
+  for (MaterialIndex& index : sampled.indices) {
+    index = renumbered[index];
+  }
   sampled.kinds = table.take_kinds();
   return !table.overflowed();
 }
@@ -258,17 +277,23 @@ Material mixed(const Model& model, const Mixture& mixture) {
 }
 
 MaterialGrid sample_materials(const Model& model, std::size_t spare) {
+  return sample_materials(model, spare, {}, Ranks::alone());
+}
+
+MaterialGrid sample_materials(const Model& model, std::size_t spare, const Planes& planes, Ranks& ranks) {
   Palette palette{model};
   for (const Object& object : model.objects) {
     // Conductors own their surfaces. For gprMax, a cell whose centre is on a surface is inside.
     const double margin = model.like_gprmax() ? 1e-9 : (object.material == metal_material ? 2 * nudge : 0);
     palette.solids.push_back(make_solid(object, model.grid, margin));
   }
-  MaterialGrid sampled{std::vector<MaterialIndex>(model.grid.stored())};
+  MaterialGrid sampled{.indices = std::vector<MaterialIndex>(planes.cut(model.grid).stored()),
+                       .planes = planes};
   for (const bool unmixed : {false, true}) {
     sampled.unmixed = unmixed;
     palette.offsets = sample_offsets(model, unmixed);
-    if (spare >= most_kinds || !paint_grid(palette, most_kinds - spare, sampled)) {
+    if (spare >= most_kinds || ranks.any(!paint_grid(palette, most_kinds - spare, sampled)) ||
+        (ranks.count() > 1 && !unite_kinds(ranks, most_kinds - spare, sampled))) {
       continue;
     }
     for (const CellKind& kind : sampled.kinds) {

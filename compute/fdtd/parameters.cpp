@@ -30,7 +30,8 @@ Section grid_section() {
                .initial = 0.002,
                .unit = "m",
                .range = any_length,
-               .help = "The side of the cells."},
+               .help = "The side of the cells.",
+               .fineness = Fineness::step},
               point_parameter("center", "Centre", {0, 0, 0}, "The region's middle."),
               {.key = "stretch",
                .label = "Stretch",
@@ -96,7 +97,8 @@ Section time_section() {
            .initial = 0.99,
            .range = {0.01, 2},
            .help =
-               "The time step, as a share of the limit of stability in vacuum. Above 1 a run can diverge."},
+               "The time step, as a share of the limit of stability in vacuum. Above 1 a run can diverge.",
+           .fineness = Fineness::step},
       }};
 }
 

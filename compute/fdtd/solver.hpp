@@ -28,16 +28,21 @@ struct Fields {
   const float* permeabilities = nullptr;     ///< Null with them.
   const std::uint16_t* fillings = nullptr;   ///< For each material index, the model's material in the cell.
   Vec3 unstretch{1, 1, 1};
+  Planes held;   ///< Those that the arrays have.
+  Planes owned;  ///< Those that this rank answers for. Two more are held on each side.
+
+  WG_HOST_DEVICE std::size_t index(Vec3i node) const { return grid.index(held.local(node)); }
+  WG_HOST_DEVICE bool owns(Vec3 place) const {
+    return owned.has(static_cast<int>(clamped(place.x, 0.0F, static_cast<float>(grid.cells.x - 1))));
+  }
 
   WG_HOST_DEVICE float* component(int which) const {
     return values + (which / 3 * 3 + grid.slot(which % 3)) * component_stride;
   }
-  WG_HOST_DEVICE float stored(int which, Vec3i node) const { return component(which)[grid.index(node)]; }
+  WG_HOST_DEVICE float stored(int which, Vec3i node) const { return component(which)[index(node)]; }
 
   /// A node's row in the tables that have three for each material index.
-  WG_HOST_DEVICE int edge(int axis, Vec3i node) const {
-    return 3 * materials[grid.index(node)] + grid.slot(axis);
-  }
+  WG_HOST_DEVICE int edge(int axis, Vec3i node) const { return 3 * materials[index(node)] + grid.slot(axis); }
 
   WG_HOST_DEVICE float curl_e(int axis, Vec3i node) const {
     const int b = next_axis(axis);
@@ -67,8 +72,11 @@ struct Fields {
     return total ? scattered + incident.field(which, node) : scattered;
   }
 
-  /// The same at any place, in cells.
+  /// The same at any place, in cells. It is 0 at another rank's, so that the ranks' values can be merged.
   WG_HOST_DEVICE float at(int which, Vec3 place, bool total) const {
+    if (!owns(place)) {
+      return 0;
+    }
     float sum = 0;
     for_each_corner(grid, which, place,
                     [&](Vec3i node, float weight) { sum += weight * at_node(which, node, total); });

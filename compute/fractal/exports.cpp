@@ -111,7 +111,8 @@ void render_in_bands_of(std::int64_t samples, const Scene& scene, Queue& queue, 
   Renderer renderer(queue, settings, rows + 2 * rim);
   const Buffer<Rgba> pixels(queue, static_cast<std::size_t>(subject.width) * (rows + 2 * rim));
 
-  for (int top = 0; top < subject.height; top += rows) {
+  const auto band = [&](int index) {
+    const int top = index * rows;
     const int kept = std::min(rows, subject.height - top);
     const int above = std::max(0, top - rim);
     const int below = std::max(0, subject.height - top - kept - rim);
@@ -122,8 +123,10 @@ void render_in_bands_of(std::int64_t samples, const Scene& scene, Queue& queue, 
 
     renderer.draw({subject.width, subject.height - above - below, pixels.data()});
     const auto width = static_cast<std::size_t>(subject.width);
-    sink({subject.width, kept, pixels.download(width * (top - above), width * kept)});
-  }
+    return Image{subject.width, kept, pixels.download(width * (top - above), width * kept)};
+  };
+  deal_pictures(queue.ranks(), divide_rounding_up(subject.height, rows), 1, band,
+                [&](int /*index*/, const Image& image) { sink(image); });
 }
 
 void film_zoom(const Scene& scene, Queue& queue, int frames, const FrameSink& sink,
@@ -141,11 +144,19 @@ void film_zoom(const Scene& scene, Queue& queue, int frames, const FrameSink& si
   const int fineness = frames > 4 * keys ? 2 : 1;
   require_samples(scene, queue, 1.0 * square(fineness) * last.width * last.height, settings.samples);
   Film film(queue, settings, fineness);
-  for (int frame = 0; frame < frames; ++frame) {
-    const Scene moved = scene_of_frame(frame);
+  const auto make = [&](int frame) {
     report(1.0 * frame / frames);
-    sink(film.frame(read_subject(moved), [&](double part) { report((frame + part) / frames); }), moved);
-  }
+    return film.frame(read_subject(scene_of_frame(frame)),
+                      [&](double part) { report((frame + part) / frames); });
+  };
+
+  // A rank takes the frames of a few keys at a time, since the keys at both ends of its turn are made twice.
+  constexpr double keys_in_a_turn = 4;
+  constexpr double most_pixels_in_a_turn = 1 << 28;
+  const double turn = std::min({keys_in_a_turn * frames / keys, 1.0 * frames / queue.ranks().count(),
+                                most_pixels_in_a_turn / last.width / last.height});
+  deal_pictures(queue.ranks(), frames, fineness == 1 ? 1 : static_cast<int>(std::ceil(turn)), make,
+                [&](int frame, const Image& image) { sink(image, scene_of_frame(frame)); });
 }
 
 }  // namespace warpglass::fractal

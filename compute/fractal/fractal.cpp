@@ -114,6 +114,13 @@ class Fractal final : public Simulation {
     return results;
   }
 
+  std::vector<ArrayView> arrays() override {
+    if (renderer_.store().is_wide()) {
+      return {};
+    }
+    return {{"/iterations", renderer_.store().view().count, {height(), width()}, {width(), 1}}};
+  }
+
  private:
   const Subject& subject() const { return settings_.subject; }
   int width() const { return subject().width; }

@@ -30,25 +30,6 @@ void add_to_checksum(std::uint64_t& sum, const char* bytes, std::size_t count) {
   }
 }
 
-std::uint64_t checksum_of_files(const Scene& scene) {
-  std::uint64_t sum = 0;
-  std::vector<char> piece(std::size_t{1} << 20);
-  for (const Section& section : scene.type().sections) {
-    for (const Entry& entry : scene.entries(section.key)) {
-      for (const Parameter& parameter : section.parameters) {
-        if (parameter.type != Type::file || !entry.applies(parameter)) {
-          continue;
-        }
-        for (std::ifstream file(entry.file(parameter.key), std::ios::binary); file;) {
-          file.read(piece.data(), std::ssize(piece));
-          add_to_checksum(sum, piece.data(), file.gcount());
-        }
-      }
-    }
-  }
-  return sum;
-}
-
 class CheckpointFile final : public StateArchive {
  public:
   CheckpointFile(Run& run, const std::filesystem::path& path, bool loading)
@@ -146,13 +127,51 @@ class CheckpointFile final : public StateArchive {
 
 }  // namespace
 
-void save_checkpoint(Run& run, const std::filesystem::path& path) {
-  AtomicFile file(path);
-  errno = 0;
-  if (!CheckpointFile(run, file.temporary(), false).transfer()) {
-    file.fail_with_errno();
+std::uint64_t checksum_of_files(const Scene& scene) {
+  std::uint64_t sum = 0;
+  std::vector<char> piece(std::size_t{1} << 20);
+  for (const Section& section : scene.type().sections) {
+    for (const Entry& entry : scene.entries(section.key)) {
+      for (const Parameter& parameter : section.parameters) {
+        if (parameter.type != Type::file || !entry.applies(parameter)) {
+          continue;
+        }
+        for (std::ifstream file(entry.file(parameter.key), std::ios::binary); file;) {
+          file.read(piece.data(), std::ssize(piece));
+          add_to_checksum(sum, piece.data(), file.gcount());
+        }
+      }
+    }
   }
-  file.commit();
+  return sum;
+}
+
+std::uint64_t checksum_of_text(std::string_view text) {
+  std::uint64_t sum = text.size();
+  for (const char letter : text) {
+    add_to_checksum(sum, &letter, 1);
+  }
+  return sum;
+}
+
+void save_checkpoint(Run& run, const std::filesystem::path& path) {
+  // The ranks' files are of use only together, so none replaces its last unless all can.
+  Ranks& ranks = run.queue().ranks();
+  std::optional<AtomicFile> file;
+  try {
+    file.emplace(path);
+    errno = 0;
+    if (!CheckpointFile(run, file->temporary(), false).transfer()) {
+      file->fail_with_errno();
+    }
+  } catch (const RunError&) {
+    ranks.any(true);
+    throw;
+  }
+  if (ranks.any(false)) {
+    throw RunError("Another rank could not write its part.");
+  }
+  file->commit();
 }
 
 void load_checkpoint(Run& run, const std::filesystem::path& path) {
@@ -160,6 +179,48 @@ void load_checkpoint(Run& run, const std::filesystem::path& path) {
     throw InputError({}, "--resume", fmt::format("a {} run writes no checkpoints", run.scene().type().name));
   }
   CheckpointFile(run, path, true).transfer();
+  const std::int64_t steps = run.progress().steps;
+  if (run.queue().ranks().from_each(steps).front() != steps) {
+    throw InputError({path.string()}, "--resume", "it is of another moment than the first rank's");
+  }
+}
+
+Checkpoints::Checkpoints(Run& run, const std::filesystem::path& folder, double interval)
+    : run_(run), interval_(run.simulation().has_checkpoints() ? interval : 0) {
+  const Ranks& ranks = run.queue().ranks();
+  file_ =
+      folder / (ranks.count() == 1 ? "checkpoint.bin"
+                                   : fmt::format("checkpoint-{}-of-{}.bin", ranks.index(), ranks.count()));
+}
+
+bool Checkpoints::exists() const {
+  std::error_code error;
+  return std::filesystem::exists(file_, error);
+}
+
+bool Checkpoints::worth_saving() const {
+  constexpr double short_run = 10;
+  return interval_ > 0 && !run_.progress().finished() &&
+         since_start_.seconds() >= std::min(interval_, short_run);
+}
+
+std::optional<std::string> Checkpoints::save_if_due() {
+  std::optional<std::string> failure;
+  if (run_.queue().ranks().any(worth_saving() && since_saved_.seconds() >= interval_)) {
+    try {
+      save_checkpoint(run_, file_);
+    } catch (const RunError& error) {
+      failure = std::string("no checkpoint was saved. ") + error.what();
+    }
+    since_saved_.restart();
+  }
+  return failure;
+}
+
+void Checkpoints::remove() const {
+  if (std::error_code error; run_.simulation().has_checkpoints()) {
+    std::filesystem::remove(file_, error);
+  }
 }
 
 }  // namespace warpglass

@@ -37,6 +37,7 @@ std::string summary_json(const Run& run, const FrameNotes& notes, const std::vec
                      {"backend", backend_name(run.queue().backend())},
                      {"device", device_name(run.queue().backend())},
                      {"threads", cpu_threads()},
+                     {"ranks", run.queue().ranks().count()},
                      {"steps", run.progress().steps},
                      {"seconds", run.seconds()},
                      {"rate", run.rate()},
@@ -71,9 +72,16 @@ void write_companions(std::list<AtomicFile>& files, const std::filesystem::path&
 
 void write_run_files(const std::filesystem::path& folder, const Run& run, const Snapshot& frame,
                      const std::vector<FrameTiming>& timings) {
+  write_run_files(folder, run, run.simulation().results(), frame, timings);
+}
+
+void write_run_files(const std::filesystem::path& folder, const Run& run, const Results& results,
+                     const Snapshot& frame, const std::vector<FrameTiming>& timings) {
+  if (!run.queue().ranks().is_first()) {
+    return;
+  }
   prepare_folder(folder);
   const std::string scene_text = scene_to_toml(run.scene(), std::filesystem::absolute(folder).string());
-  const Results results = run.simulation().results();
 
   std::list<AtomicFile> files;
   files.emplace_back(folder / "scene.toml").write(scene_text);

@@ -3,18 +3,34 @@
 #include <algorithm>
 
 #include "compute/core/text.hpp"
+#include "compute/core/validation.hpp"
 #include "compute/io/atomic_file.hpp"
 #include "compute/io/png.hpp"
 #include "compute/io/scene_text.hpp"
 #include "compute/io/text_file.hpp"
 
 namespace warpglass {
+namespace {
 
-const std::vector<Example>& examples() {
-  static const std::vector<Example> all{
+std::vector<Example>& known_examples() {
+  static std::vector<Example> all{
 #include "examples.inc"
   };
   return all;
+}
+
+}  // namespace
+
+const std::vector<Example>& examples() {
+  return known_examples();
+}
+
+void add_example(Example example) {
+  if (is_example_scene(example.name)) {
+    throw InputError({example.name}, "", "another example has this name");
+  }
+  validate(parse_scene(example.text, example.name));
+  known_examples().push_back(std::move(example));
 }
 
 bool is_example_scene(const std::string& name) {

@@ -19,6 +19,10 @@ inline constexpr const char* opening_example = "mandelbrot";
 /// The built-in scenes, from resources/examples.
 const std::vector<Example>& examples();
 
+/// Adds one, before any other thread starts. Throws InputError if the text is not a valid scene, or the name
+/// is taken.
+void add_example(Example example);
+
 bool is_example_scene(const std::string& name);
 
 /// Throws InputError for an unknown name.

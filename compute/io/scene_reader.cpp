@@ -204,7 +204,11 @@ Scene parse_tables(std::string_view text, const std::string& source, const Simul
 }
 
 void apply_override(Scene& scene, std::string_view assignment) {
-  const Place place{scene.source + " (--set)"};
+  apply_override(scene, assignment, "--set");
+}
+
+void apply_override(Scene& scene, std::string_view assignment, const std::string& origin) {
+  const Place place{scene.source + " (" + origin + ")"};
   const std::size_t equals = assignment.find('=');
   if (equals == std::string_view::npos) {
     throw InputError(place, "", in_quotes(assignment) + " is not KEY=VALUE");

@@ -19,6 +19,9 @@ Scene parse_tables(std::string_view text, const std::string& source, const Simul
 /// Applies "KEY=VALUE", where VALUE is TOML or a bare string. An index one past a list's end adds an item.
 void apply_override(Scene& scene, std::string_view assignment);
 
+/// The same where messages should name something other than "--set".
+void apply_override(Scene& scene, std::string_view assignment, const std::string& origin);
+
 /// The scene as TOML, with its defaults filled in and every digit kept.
 std::string scene_to_toml(const Scene& scene);
 

@@ -121,7 +121,7 @@ void measure_bus(Queue& queue, Limits& limits) {
 
 double attribute(cudaDeviceAttr which) {
   int value = 0;
-  check_cuda(cudaDeviceGetAttribute(&value, which, 0), "asking about the GPU");
+  check_cuda(cudaDeviceGetAttribute(&value, which, gpu_info().number), "asking about the GPU");
   return value;
 }
 

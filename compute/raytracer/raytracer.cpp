@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "compute/core/image_section.hpp"
+#include "compute/core/runtime_compiler.hpp"
 #include "compute/core/slice_sizer.hpp"
 #include "compute/raytracer/bare_model.hpp"
 #include "compute/raytracer/convergence.hpp"
@@ -189,6 +190,14 @@ class RayTracer final : public Simulation {
     return results;
   }
 
+  std::vector<ArrayView> arrays() override {
+    constexpr std::int64_t floats = sizeof(Pixel) / sizeof(float);
+    return {{"/radiance",
+             &pixels_.data()->mean.x,
+             {options().height, options().width, 3},
+             {floats * options().width, floats, 1}}};
+  }
+
  private:
   const Options& options() const { return engine_.options(); }
   Film film() const { return {options().camera, options().width, options().height, pixels_.data()}; }
@@ -270,6 +279,21 @@ class RayTracer final : public Simulation {
   Convergence convergence_;
 };
 
+std::string lacks_for_gpu(const Scene& scene) {
+  if constexpr (built_with_cuda) {
+    const std::vector<Entry> objects = scene.entries("object");
+    try {
+      if (std::any_of(objects.begin(), objects.end(),
+                      [](const Entry& each) { return each.text("shape") == "sdf"; })) {
+        runtime_compiler_version();
+      }
+    } catch (const Unavailable& error) {
+      return fmt::format("a distance field on the GPU needs the CUDA Toolkit's NVRTC, and {}.", error.what());
+    }
+  }
+  return "";
+}
+
 std::vector<Importer> importers() {
   std::vector<Importer> all;
   all.reserve(model_formats.size());
@@ -295,6 +319,7 @@ const SimulationType& type() {
       .animate = animate,
       .importers = importers(),
       .has_linear_image = true,
+      .lacks_for_gpu = lacks_for_gpu,
   };
   return raytracer;
 }

@@ -44,6 +44,13 @@ void FarFieldMonitor::record(const Fields& fields, std::int64_t steps) {
   }
 }
 
+void FarFieldMonitor::finish() {
+  SurfaceMonitor::finish();
+  for (PortMonitor& port : ports_) {
+    port.finish();
+  }
+}
+
 void FarFieldMonitor::rewind() {
   SurfaceMonitor::rewind();
   for (PortMonitor& port : ports_) {

@@ -14,6 +14,7 @@ class FarFieldMonitor final : public SurfaceMonitor {
   FarFieldMonitor(const Model& model, const Monitor& monitor, Queue& queue);
 
   void record(const Fields& fields, std::int64_t steps) override;
+  void finish() override;
   void rewind() override;
   void transfer(StateArchive& archive) override;
   std::vector<std::string> plot_titles() const override;

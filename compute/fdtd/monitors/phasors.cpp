@@ -51,6 +51,11 @@ void FrequencyMonitor::record(const Fields& fields, std::int64_t steps) {
                            turns_.data(), turns_.count(), sums_.data()});
 }
 
+void FrequencyMonitor::finish() {
+  sums_.merge();
+  finished_ = true;
+}
+
 void FrequencyMonitor::rewind() {
   sums_.zero();
   finished_ = false;

@@ -89,7 +89,7 @@ class FrequencyMonitor : public Recorder {
     return next_multiple(steps, steps_between_samples_);
   }
   void record(const Fields& fields, std::int64_t steps) override;
-  void finish() override { finished_ = true; }
+  void finish() override;
   void rewind() override;
   void transfer(StateArchive& archive) override { archive.buffer(sums_); }
 

@@ -58,6 +58,7 @@ std::vector<double> Probe::trace(int component) {
   }
   launch(queue_, sampling("plot", field_components), {field_components},
          SampleProbe{fields_, place(), last_.data()});
+  last_.merge();
   values.back() = last_.at(component) / vacuum_impedance;
   return values;
 }

@@ -105,6 +105,9 @@ void Traces::place(int trace, MarkedCells& cells) {
 
 void Traces::gather(FieldStorage& storage, int steps) {
   const auto channels = static_cast<int>(channels_);
+  if (channels > 0) {
+    storage.merge_samples(steps);
+  }
   launch(queue_, sampling("monitors", 1.0 * channels * steps), {channels, steps},
          GatherChannels{storage.fields().incident, taps_.data(), first_taps_.data(), channels, steps,
                         storage.samples(), storage.solver().marks.row(),

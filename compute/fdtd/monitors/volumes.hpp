@@ -47,6 +47,7 @@ class SnapshotMonitor final : public Recorder {
     return steps < monitor_.step ? monitor_.step : never;
   }
   void record(const Fields& fields, std::int64_t steps) override;
+  void finish() override { values_.merge(); }
   void rewind() override { values_.zero(); }
   void transfer(StateArchive& archive) override { archive.buffer(values_); }
   void add_results(Results& results) override;

@@ -34,12 +34,15 @@ struct Shown {
   }
 
   WG_HOST_DEVICE int filling_at(Vec3i cell) const {
-    return fields.fillings[fields.materials[fields.grid.index(cell)]];
+    return fields.owned.has(cell.x) ? fields.fillings[fields.materials[fields.index(cell)]] : 0;
   }
 
   WG_HOST_DEVICE float value_at(Vec3 place, int normal) const {
     if (quantity >= Quantity::permittivity) {
       const Vec3i cell = cell_at(place);
+      if (!fields.owned.has(cell.x)) {
+        return 0;
+      }
       return quantity == Quantity::permittivity
                  ? fields.permittivities[fields.edge(normal, cell)]
                  : (quantity == Quantity::sar ? sar.at(cell) : static_cast<float>(filling_at(cell)));

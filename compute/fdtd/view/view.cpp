@@ -148,17 +148,19 @@ Panel View::panel(int index, int width, int height) const {
 float View::sample_slice(const Shown& shown, int normal) {
   const SampleSlice body{shown, model_.interior(), normal, static_cast<float>(depth(normal)),
                          slices_.at(normal).data()};
-  return reduce(queue_, sampling("draw", 1.0 * columns(normal) * rows(normal)),
-                {columns(normal), rows(normal), 1024}, body)
-      .peak;
+  const Totals own = reduce(queue_, sampling("draw", 1.0 * columns(normal) * rows(normal)),
+                            {columns(normal), rows(normal), 1024}, body);
+  slices_.at(normal).merge();
+  return total_of(queue_.ranks().from_each(own)).peak;
 }
 
 float View::sample_volume(const Shown& shown, int trace) {
   const bool is_new = std::exchange(trace_in_texture_, trace) != trace;
-  return reduce(queue_, sampling("draw", texels_.count()),
-                {texture_.counts.z, texture_.counts.x * texture_.counts.y, 1024},
-                SampleTexture{shown, model_.interior(), texture_, is_new})
-      .peak;
+  const Totals own = reduce(queue_, sampling("draw", texels_.count()),
+                            {texture_.counts.z, texture_.counts.x * texture_.counts.y, 1024},
+                            SampleTexture{shown, model_.interior(), texture_, is_new});
+  texels_.merge();
+  return total_of(queue_.ranks().from_each(own)).peak;
 }
 
 /// The automatic scale rises at once and sinks over a few periods, so that it does not flicker.

@@ -29,7 +29,9 @@ struct SampleTexture {
     const Vec3 middle = first.as<float>() + 0.5F * static_cast<float>(texture.stride) * Vec3{1, 1, 1};
     SliceCell& cell = texture.at(texel);
     cell.value = shown.value_at(middle, 2);
-    if (with_fillings) {
+    if (with_fillings && !shown.fields.owned.has(shown.cell_at(middle).x)) {
+      cell.filling = 0;
+    } else if (with_fillings) {
       // A wire or a source must not fall between the texels.
       cell.filling = shown.filling_at(shown.cell_at(middle));
       const int side = texture.stride;

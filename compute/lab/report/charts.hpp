@@ -27,6 +27,9 @@ std::vector<RooflinePoint> roofline_points(const std::vector<const Variant*>& va
 std::string roofline_chart(const std::vector<RooflinePoint>& points, const Limits& limits,
                            const ChartStyle& style);
 std::string sweep_chart(const Sweep& sweep, const ChartStyle& style);
+
+/// Any plot that is not polar. A curve breaks where a value is missing.
+std::string line_chart(const Plot& plot, const ChartStyle& style);
 std::string heat_map_chart(const HeatMap& map, const ChartStyle& style);
 
 }  // namespace warpglass::lab

@@ -36,8 +36,9 @@ std::vector<double> Scale::ticks(double room) const {
   const double least_step = (high - low) / most;
   const double decade = std::pow(10.0, std::floor(std::log10(least_step)));
   const double step = decade * (least_step <= 2 * decade ? 2 : (least_step <= 5 * decade ? 5 : 10));
-  for (int i = 0; low + i * step <= high; ++i) {
-    values.push_back(low + i * step);
+  const double first = std::ceil(low / step);
+  for (int i = 0; (first + i) * step <= high; ++i) {
+    values.push_back((first + i) * step + 0.0);
   }
   return values;
 }

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QFileInfo>
+
+#include "app/export_dialog.hpp"
+#include "widgets/plot_panel.hpp"
+
+namespace warpglass {
+
+inline ExportDialog::Kind plotKind(const QString& title) {
+  return {title,
+          ExportDialog::tr("PNG, PDF and SVG hold the picture, on white. CSV holds its numbers."),
+          {"png", "pdf", "svg", "csv"}};
+}
+
+/// In the format that the path ends in.
+inline std::string plotBytes(PlotPanel& panel, const std::function<std::string()>& csv, const QString& path) {
+  using Format = PlotPanel::Format;
+  const QString extension = QFileInfo(path).suffix().toLower();
+  const Format vector = extension == "pdf" ? Format::pdf : Format::svg;
+  return extension == "csv" ? csv() : panel.exported(extension == "png" ? Format::png : vector).toStdString();
+}
+
+}  // namespace warpglass

@@ -1,0 +1,64 @@
+#include "compute/core/ranks.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "compute/core/frame.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr int picture_tag = 2;
+
+void send_picture(Ranks& ranks, const Image& image) {
+  const std::array size{image.width, image.height};
+  ranks.send(0, picture_tag, std::as_bytes(std::span(size)));
+  ranks.send(0, picture_tag, std::as_bytes(std::span(image.pixels)));
+  ranks.wait();
+}
+
+Image receive_picture(Ranks& ranks, int from) {
+  std::array<int, 2> size{};
+  ranks.receive(from, picture_tag, std::as_writable_bytes(std::span(size)));
+  ranks.wait();
+  Image image{size[0], size[1], std::vector<Rgba>(static_cast<std::size_t>(size[0]) * size[1])};
+  ranks.receive(from, picture_tag, std::as_writable_bytes(std::span(image.pixels)));
+  ranks.wait();
+  return image;
+}
+
+}  // namespace
+
+Ranks& Ranks::alone() {
+  static Ranks one;
+  return one;
+}
+
+bool Ranks::any(bool mine) {
+  std::vector<int> flag{mine ? 1 : 0};
+  merge(flag);
+  return flag[0] != 0;
+}
+
+void deal_pictures(Ranks& ranks, int pictures, int batch, const std::function<Image(int)>& make,
+                   const std::function<void(int, const Image&)>& take) {
+  if (ranks.is_first()) {
+    for (int i = 0; i < pictures; ++i) {
+      const int maker = i / batch % ranks.count();
+      take(i, maker == 0 ? make(i) : receive_picture(ranks, maker));
+    }
+    return;
+  }
+  // The first rank listens only after its own batch, so a whole one is made before any is sent.
+  for (int first = batch * ranks.index(); first < pictures; first += batch * ranks.count()) {
+    std::vector<Image> made;
+    for (int i = first; i < std::min(first + batch, pictures); ++i) {
+      made.push_back(make(i));
+    }
+    for (const Image& image : made) {
+      send_picture(ranks, image);
+    }
+  }
+}
+
+}  // namespace warpglass

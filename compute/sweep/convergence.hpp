@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace warpglass::sweep {
+
+struct Sample {
+  double step = 0;
+  double value = 0;
+};
+
+/// value = limit + c · step^order
+struct Convergence {
+  double order = 0;
+  double limit = 0;
+};
+
+/// Richardson's fit through the three finest samples, whose steps may be in any ratios. Nothing if there are
+/// fewer, or if they do not approach a limit from one side.
+std::optional<Convergence> fit_convergence(std::vector<Sample> samples);
+
+}  // namespace warpglass::sweep

@@ -1,0 +1,131 @@
+#include "compute/sweep/files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <list>
+#include <nlohmann/json.hpp>
+
+#include "compute/core/text.hpp"
+#include "compute/io/atomic_file.hpp"
+#include "compute/io/csv.hpp"
+#include "compute/lab/report/charts.hpp"
+
+namespace warpglass::sweep {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* figures_file = "figures.json";
+
+std::string json_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json convergence_json(const Outcome& outcome) {
+  Json list = Json::array();
+  for (const Column& column : outcome.columns()) {
+    for (const Outcome::Study& study : outcome.studies(column)) {
+      if (study.fit) {
+        list.push_back({{"figure", column.name},
+                        {"key", outcome.plan().axes()[study.axis].key},
+                        {"with", outcome.plan().describe(study.first_run, study.axis)},
+                        {"order", study.fit->order},
+                        {"limit", study.fit->limit}});
+      }
+    }
+  }
+  return list;
+}
+
+Json sweep_json(const Outcome& outcome, int ranks) {
+  Json varied = Json::object();
+  for (const Axis& axis : outcome.plan().axes()) {
+    varied[axis.key] = axis.values;
+  }
+  Json units = Json::object();
+  for (const Column& column : outcome.columns()) {
+    units[column.name] = column.units;
+  }
+  return {{"simulation", outcome.plan().base().type().name},
+          {"ranks", ranks},
+          {"vary", varied},
+          {"runs", outcome.rows().size()},
+          {"finished", outcome.finished()},
+          {"units", units},
+          {"convergence", convergence_json(outcome)}};
+}
+
+}  // namespace
+
+void save_figures(const std::filesystem::path& folder, const std::vector<Figure>& figures,
+                  const std::vector<std::string>& warnings) {
+  Json list = Json::array();
+  for (const Figure& figure : figures) {
+    if (std::isfinite(figure.value) && list.size() < most_figures) {
+      list.push_back({{"name", figure.name}, {"units", figure.units}, {"value", figure.value}});
+    }
+  }
+  write_atomically(folder / figures_file,
+                   json_text({{"format", 1}, {"warnings", warnings}, {"figures", list}}));
+}
+
+void recall_figures(const std::filesystem::path& folder, Outcome& outcome, std::size_t run) {
+  try {
+    const auto json = nlohmann::json::parse(std::ifstream(folder / figures_file));
+    std::vector<Figure> figures;
+    for (const auto& figure : json.at("figures")) {
+      figures.push_back({figure.at("name"), figure.at("units"), figure.at("value")});
+    }
+    outcome.rows().at(run).warnings = json.at("warnings").get<std::vector<std::string>>();
+    outcome.record(run, figures);
+  } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): the run is then done again
+  }
+}
+
+void forget_figures(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::remove(folder / figures_file, error);
+}
+
+std::string to_csv(const Outcome& outcome) {
+  const Plan& plan = outcome.plan();
+  std::string text;
+  for (const Axis& axis : plan.axes()) {
+    text += csv_field(axis.key) + ",";
+  }
+  for (const Column& column : outcome.columns()) {
+    text += csv_field(column.name) + ",";
+  }
+  text += "folder,error\n";
+  for (std::size_t run = 0; run < plan.size(); ++run) {
+    for (std::size_t axis = 0; axis < plan.axes().size(); ++axis) {
+      const std::string& value = plan.value(axis, run);
+      text += (is_decimal(value) ? value : csv_field(value)) + ",";
+    }
+    for (const Column& column : outcome.columns()) {
+      text += std::isnan(column.values[run]) ? "," : fmt::format("{:.12g},", column.values[run]);
+    }
+    text += csv_field(outcome.rows()[run].folder) + "," + csv_field(outcome.rows()[run].error) + "\n";
+  }
+  return text;
+}
+
+void write_sweep_files(const std::filesystem::path& folder, const Outcome& outcome,
+                       const std::string& plotted, int ranks) {
+  std::list<AtomicFile> files;
+  files.emplace_back(folder / "sweep.csv").write(to_csv(outcome));
+  if (outcome.finished() > 0) {
+    const bool is_known = std::ranges::count(outcome.columns(), plotted, &Column::name) > 0;
+    const Column& column = outcome.column(is_known ? plotted : outcome.telling_names(1).at(0));
+    files.emplace_back(folder / "plot.svg").write(lab::line_chart(outcome.plot(column), {}));
+  }
+  files.emplace_back(folder / "summary.json").write(json_text(sweep_json(outcome, ranks)));
+  for (AtomicFile& file : files) {
+    file.commit();
+  }
+}
+
+}  // namespace warpglass::sweep

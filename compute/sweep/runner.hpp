@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "compute/sweep/outcome.hpp"
+
+namespace warpglass::sweep {
+
+struct Options {
+  std::filesystem::path folder;
+  std::optional<Backend> backend;
+  bool fresh = false;   ///< Repeats the runs that the folder already has.
+  std::string plotted;  ///< The figure for plot.svg.
+  Ranks* ranks = &Ranks::alone();
+
+  /// Told of the outcome whenever its files have been written.
+  std::function<void(const Outcome&)> observe;
+};
+
+/// Does the runs that the folder lacks, each into a folder of its own. A run that fails is recorded, and the
+/// rest go on. Ranks take turns at the runs, and the first gets the whole outcome. Throws InputError, before
+/// any run, if one's scene is wrong, and RunError if a file cannot be written.
+Outcome run_sweep(const Plan& plan, const Options& options, const ProgressReport& report);
+
+}  // namespace warpglass::sweep

@@ -1,0 +1,44 @@
+include(CMakePackageConfigHelpers)
+
+# The library
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Warpglass)
+set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/warpglass)
+install(TARGETS warpglass_compute EXPORT WarpglassCompute COMPONENT library
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${header_folder})
+install(EXPORT WarpglassCompute NAMESPACE warpglass:: DESTINATION ${config_folder} COMPONENT library)
+install(DIRECTORY ../include/warpglass/ DESTINATION ${header_folder} COMPONENT library)
+install(DIRECTORY ../compute/core ../compute/io ../compute/sweep DESTINATION ${header_folder}/compute COMPONENT library
+        FILES_MATCHING PATTERN *.hpp PATTERN *.cuh)
+configure_file(WarpglassConfig.cmake.in WarpglassConfig.cmake @ONLY)
+write_basic_package_version_file(WarpglassConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/WarpglassConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/WarpglassConfigVersion.cmake
+              ../cmake/Kernels.cmake
+        DESTINATION ${config_folder} COMPONENT library)
+install(FILES copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/libwarpglass-dev COMPONENT library)
+install(DIRECTORY ../examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/libwarpglass-dev COMPONENT library)
+if(NOT WARPGLASS_APP)
+  return()
+endif()
+install(TARGETS warpglass_app warpglass_widgets ${WARPGLASS_RESOURCE_TARGETS} EXPORT WarpglassApp
+        ARCHIVE COMPONENT library
+        OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}/warpglass COMPONENT library)
+install(EXPORT WarpglassApp NAMESPACE warpglass:: DESTINATION ${config_folder} COMPONENT library)
+
+# The program
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+set(data ${CMAKE_INSTALL_DATADIR})
+set(manual ${data}/doc/warpglass)
+set(man_page ${CMAKE_CURRENT_BINARY_DIR}/warpglass.1)
+configure_file(warpglass.1 ${man_page} @ONLY)
+execute_process(COMMAND gzip -9nf ${man_page} COMMAND_ERROR_IS_FATAL ANY)
+
+install(TARGETS warpglass)
+install(FILES warpglass.desktop DESTINATION ${data}/applications)
+install(FILES warpglass.xml DESTINATION ${data}/mime/packages)
+install(FILES ../resources/icons/warpglass.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
+install(FILES completion.bash DESTINATION ${data}/bash-completion/completions RENAME warpglass)
+install(FILES ${man_page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES copyright ../README.md ../ARCHITECTURE.md DESTINATION ${manual})
+install(DIRECTORY ../docs ../resources/examples ../resources/kernels DESTINATION ${manual})
+
+include(Debian.cmake)
