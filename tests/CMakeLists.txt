@@ -9,7 +9,8 @@ find_package(rapidcheck REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
 include(GoogleTest)
 
-add_library(test_support OBJECT support/cloths.cpp support/files.cpp support/fractals.cpp support/models.cpp support/scenes.cpp)
+add_library(test_support OBJECT support/cloths.cpp support/files.cpp support/fractals.cpp support/models.cpp
+            support/parsers.cpp support/scenes.cpp)
 target_link_libraries(test_support PUBLIC warpglass::compute GTest::gmock PkgConfig::GMP PRIVATE HDF5::HDF5 PNG::PNG)
 warpglass_optimize_lightly(test_support)
 warpglass_unite_folders(test_support)
@@ -30,6 +31,11 @@ add_dependencies(window_test warpglass)
 
 add_executable(speed_bench bench/speed_bench.cpp)
 target_link_libraries(speed_bench PRIVATE test_support warpglass_app)
+
+if(WARPGLASS_SANITIZE MATCHES fuzzer)
+  add_executable(parser_fuzz fuzz/parser_fuzz.cpp)
+  target_link_libraries(parser_fuzz PRIVATE test_support -fsanitize=fuzzer)
+endif()
 
 gtest_discover_tests(compute_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 gtest_discover_tests(command_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <QProcess>
+#include <csignal>
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "tests/support/files.hpp"
@@ -34,6 +36,16 @@ class Command : public ::testing::Test {
 
   int run(const QString& arguments) {
     start(program_under_test().c_str(), QProcess::splitCommand(arguments));
+    return finish();
+  }
+
+  /// Signals the started program once `is_time` holds, and returns its exit status.
+  int interrupt(const std::function<bool()>& is_time, int signal = SIGINT) {
+    while (!is_time() && !process.waitForFinished(10)) {
+    }
+    if (process.processId() > 0) {
+      kill(static_cast<pid_t>(process.processId()), signal);
+    }
     return finish();
   }
 

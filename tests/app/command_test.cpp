@@ -123,10 +123,7 @@ TEST_F(Command, FailuresAreStatusOneAndLeaveEarlierResults) {
 TEST_F(Command, InterruptIsStatus130) {
   start(program_under_test().c_str(),
         {"run", "lamp-room", "--set", "render.samples=1000000", "--out", "out"});
-  while (!std::filesystem::exists(folder / "out") && !process.waitForFinished(10)) {
-  }
-  kill(static_cast<pid_t>(process.processId()), SIGINT);
-  EXPECT_EQ(finish(), 130);
+  EXPECT_EQ(interrupt([&] { return std::filesystem::exists(folder / "out"); }), 130);
   EXPECT_THAT(folder.names("out"), IsEmpty());
 }
 

@@ -44,6 +44,14 @@ TEST_F(ExportCommand, GoesToAMinibrotAndFilmsTheWayThere) {
   EXPECT_EQ(output, "64,50\n");
 }
 
+TEST_F(ExportCommand, AnInterruptLeavesNoFile) {
+  for (const char* arguments : {"--frame-size 30000x900000 --out a.png", "--frames 900000 --out a.mp4"}) {
+    start(program_under_test().c_str(), QString("export seahorse ").append(arguments).split(" "));
+    EXPECT_EQ(interrupt([&] { return !folder.names().empty(); }), 130) << errors;
+    EXPECT_THAT(folder.names(), ::testing::IsEmpty());
+  }
+}
+
 TEST_F(ExportCommand, WhatCannotBeDoneIsRefusedAndWritesNothing) {
   for (const char* arguments :
        {"export julia --out a.gif", "export julia --out a.kfr", "export drape --out a.kfr",

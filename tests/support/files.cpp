@@ -15,7 +15,9 @@ namespace {
 [[maybe_unused]] const bool home_is_private = [] {
   static const ScratchFolder home;
   return setenv("XDG_CACHE_HOME", (home / "cache").c_str(), 1) +
-             setenv("XDG_DATA_HOME", (home / "data").c_str(), 1) ==
+             setenv("XDG_DATA_HOME", (home / "data").c_str(), 1) +
+             setenv("XDG_STATE_HOME", (home / "state").c_str(), 1) +
+             setenv("XDG_CONFIG_HOME", (home / "config").c_str(), 1) ==
          0;
 }();
 
@@ -67,6 +69,21 @@ std::vector<std::string> read_lines(const std::string& path) {
     lines.push_back(line);
   }
   return lines;
+}
+
+std::vector<std::string> dataset_paths(const std::string& file) {
+  std::vector<std::string> paths;
+  const hid_t opened = H5Fopen(file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const auto note = [](hid_t root, const char* name, const H5L_info_t* /*link*/, void* list) {
+    const hid_t object = H5Oopen(root, name, H5P_DEFAULT);
+    if (H5Iget_type(object) == H5I_DATASET) {
+      static_cast<std::vector<std::string>*>(list)->push_back(std::string("/") + name);
+    }
+    return H5Oclose(object);
+  };
+  H5Lvisit(opened, H5_INDEX_NAME, H5_ITER_INC, note, &paths);
+  H5Fclose(opened);
+  return paths;
 }
 
 StoredDataset read_dataset(const std::string& file, const std::string& path) {

@@ -39,6 +39,8 @@ struct StoredDataset {
   std::string units;
 };
 
+std::vector<std::string> dataset_paths(const std::string& file);
+
 /// Reads with the HDF5 library alone. Throws if the dataset is missing.
 StoredDataset read_dataset(const std::string& file, const std::string& path);
 

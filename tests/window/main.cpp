@@ -4,6 +4,7 @@
 #include <QSettings>
 
 #include "app/gl_setup.hpp"
+#include "app/terminal.hpp"
 #include "compute/core/devices.hpp"
 #include "tests/support/files.hpp"
 
@@ -18,6 +19,7 @@ int main(int argc, char** argv) {
   warpglass::gpu_info();  // before Qt starts its threads, as in the program
   warpglass::requestSharedGl();
   const QApplication application(argc, argv);
+  warpglass::useDecimalPoint();
   QApplication::setOrganizationName("warpglass");
   QApplication::setQuitOnLastWindowClosed(false);
   return RUN_ALL_TESTS();

@@ -1,0 +1,20 @@
+#include "tests/support/parsers.hpp"
+
+#include "tests/support/files.hpp"
+#include "tests/support/scenes.hpp"
+
+namespace warpglass::test {
+namespace {
+
+// The fuzzer starts from the files named good-*. It found the others, each of which once did harm.
+TEST(Parsers, AcceptTheGoodInputsAndAnswerTheRest) {
+  for (const std::string& name : parser_names()) {
+    for (const auto& file : std::filesystem::directory_iterator("tests/fuzz/inputs/" + name)) {
+      const std::string refusal = try_parser(name, read_file(file.path()));
+      EXPECT_EQ(refusal.empty(), file.path().filename().string().starts_with("good")) << file << refusal;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpglass::test
