@@ -97,6 +97,10 @@ std::string figure_name(std::string_view text) {
 template <class T>
 void add_dataset(Figures& figures, const Dataset& dataset, const std::vector<T>& values) {
   const std::string name = figure_name(dataset.path);
+  if (values.size() == 1) {
+    figures.push_back({name, dataset.units, static_cast<double>(values.front())});
+    return;
+  }
   if (dataset.shape.size() == 2 && dataset.shape[1] == 3 && std::is_floating_point_v<T>) {
     for (const std::size_t axis : {2, 1, 0}) {
       add_statistics(figures, name + "." + "xyz"[axis], dataset.units, statistics_of(values, axis, 3));

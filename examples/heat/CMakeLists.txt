@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "")
 project(Heat LANGUAGES CXX)
 
 # Takes an installed Warpglass or, given -DWARPGLASS_GIT=URL, builds one.

@@ -1,12 +1,10 @@
 // A fifth simulation: a square metre of plate cools through its edges. It starts as sin(πx) sin(πy), which
 // keeps its shape and decays as exp(−2π²αt), so the results can give their own error.
 
-#include <numbers>
 #include <warpglass/program.hpp>
 #include <warpglass/warpglass.hpp>
 
 using namespace warpglass;
-using std::numbers::pi;
 
 struct Diffuse {
   const double* from;

@@ -1,4 +1,5 @@
 #include <QImage>
+#include <QStandardPaths>
 
 #include "tests/app/command.hpp"
 
@@ -100,14 +101,10 @@ TEST_P(UnderMpi, SoDoThoseOfEachKindOfWallMaterialAndSource) {
   }
 }
 
-TEST_P(UnderMpi, PostersVideosAndSweepsAreDealtOut) {
+TEST_P(UnderMpi, PostersAndSweepsAreDealtOut) {
   for (const int ranks : {1, 3}) {
     const QString name = QString::number(ranks);
     ASSERT_EQ(launch(ranks, {"export", "julia", "--frame-size", "3000x3000", "--out", name + ".png"}), 0)
-        << errors;
-    ASSERT_EQ(launch(ranks, {"export", "seahorse", "--frame-size", "64x36", "--frames", "20", "--out",
-                             name + ".mp4"}),
-              0)
         << errors;
     ASSERT_EQ(launch(ranks, {"sweep", "ball.toml", "--vary", "material.0.permittivity=2:6", "--show",
                              "probe.ex.max", "--out", name}),
@@ -116,8 +113,23 @@ TEST_P(UnderMpi, PostersVideosAndSweepsAreDealtOut) {
     folder.write(name.toStdString() + ".txt", output.substr(0, output.find("All ")));
     EXPECT_EQ(summary(name.toStdString())["ranks"], ranks);
   }
-  for (const std::string ending : {".png", ".mp4", ".txt"}) {
+  for (const std::string ending : {".png", ".txt"}) {
     EXPECT_TRUE(read_file(folder / ("3" + ending)) == read_file(folder / ("1" + ending))) << ending;
+  }
+}
+
+TEST_P(UnderMpi, SoAreAVideosFrames) {
+  if (QStandardPaths::findExecutable("ffmpeg").isEmpty()) {
+    GTEST_SKIP() << "ffmpeg is not installed";
+  }
+  for (const QString scene : {"seahorse", "marbles"}) {
+    for (const int ranks : {1, 3}) {
+      ASSERT_EQ(launch(ranks, {"export", scene, "--frame-size", "32x18", "--frames", "10", "--out",
+                               QString("%1.mp4").arg(ranks)}),
+                0)
+          << errors;
+    }
+    EXPECT_TRUE(read_file(folder / "3.mp4") == read_file(folder / "1.mp4")) << scene.toStdString();
   }
 }
 
