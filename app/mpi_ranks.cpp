@@ -43,7 +43,8 @@ void waitPolitely(std::vector<MPI_Request>& requests, const std::function<void(d
   requests.clear();
 }
 
-void shareMachine() {
+/// Returns the first rank on this machine.
+int shareMachine(int rank) {
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
   int place = 0;
@@ -53,10 +54,12 @@ void shareMachine() {
   cpu_set_t cores{};
   sched_getaffinity(0, sizeof cores, &cores);
   MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, machine);
+  MPI_Bcast(&rank, 1, MPI_INT, 0, machine);
   MPI_Comm_free(&machine);
 
   choose_gpu(place);
   limit_cpu_threads(std::clamp(CPU_COUNT(&cores) / sharers, 1, cpu_threads()));
+  return rank;
 }
 
 class MpiRanks final : public Ranks {
@@ -67,11 +70,12 @@ class MpiRanks final : public Ranks {
     MPI_Comm_rank(MPI_COMM_WORLD, &index_);
     MPI_Comm_size(MPI_COMM_WORLD, &count_);
     MPI_Comm_dup(MPI_COMM_WORLD, &leaving_);
-    shareMachine();
+    machine_ = shareMachine(index_);
   }
 
   int index() const override { return index_; }
   int count() const override { return count_; }
+  int machine() const override { return machine_; }
 
   void merge_bytes(std::span<std::byte> bytes) override {
     inMessages(bytes, [this](std::byte* start, int size) {
@@ -122,6 +126,7 @@ class MpiRanks final : public Ranks {
  private:
   int index_ = 0;
   int count_ = 1;
+  int machine_ = 0;
   MPI_Comm leaving_ = MPI_COMM_NULL;  ///< Of its own, since a rank may fail while the others are anywhere.
   std::vector<MPI_Request> requests_;
 };

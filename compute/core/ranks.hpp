@@ -22,6 +22,9 @@ class Ranks {
   virtual int count() const { return 1; }
   bool is_first() const { return index() == 0; }
 
+  /// A number that the ranks of one machine share.
+  virtual int machine() const { return index(); }
+
   /// Leaves the bitwise OR of all ranks' bytes with each. Where one has a value and the others have zeros,
   /// all get that value, whatever its type.
   virtual void merge_bytes(std::span<std::byte> /*bytes*/) {}

@@ -2,6 +2,7 @@
 
 #include "compute/core/errors.hpp"
 #include "compute/core/gl_interop.hpp"
+#include "compute/core/peer_memory.hpp"
 #include "compute/core/queue.hpp"
 
 namespace warpglass {
@@ -19,6 +20,14 @@ double free_gpu_memory() {
 
 std::unique_ptr<Queue> make_cuda_queue() {
   throw RunError(gpu_info().why_not);
+}
+
+std::optional<LentMemory> lend_gpu_memory(std::size_t /*bytes*/) {
+  return std::nullopt;
+}
+
+const void* borrow_gpu_memory(const MemoryTicket& /*ticket*/) {
+  return nullptr;
 }
 
 std::optional<std::string> why_no_interop() {

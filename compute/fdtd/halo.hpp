@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/core/ring_exchange.hpp"
 #include "compute/fdtd/block.hpp"
 
 namespace warpglass::fdtd {
@@ -53,20 +54,13 @@ class Halo {
 
   void plan_copies(const Division& division);
   void copy(const Copies& copies, std::ptrdiff_t from_shift, std::ptrdiff_t to_shift);
-  void post(const float* outgoing, float* incoming);
   void take_round(int steps, const float* drives, int row);
 
   Queue& queue_;
-  std::unique_ptr<Queue> courier_;  ///< Crosses the bus while the other computes.
   Block& slab_;
   int steps_in_round_;
   std::vector<Block> ends_;
-
-  // What goes to or comes from the rank below is first in each box, and has these sizes.
-  Buffer<float> outbox_;
-  Buffer<float> inbox_;
-  std::size_t floats_down_ = 0;
-  std::size_t floats_from_below_ = 0;
+  std::optional<RingExchange> exchange_;
 
   Copies to_ends_;
   Copies to_outbox_;

@@ -81,6 +81,10 @@ TEST_P(UnderMpi, FieldsAndMonitorsEqualOneRanks) {
   for (const int ranks : {2, 3, 4}) {
     expect_one_ranks_results({ranks, {}});
   }
+  if (GetParam() == Backend::cuda) {
+    extra_environment.insert("WARPGLASS_GPU_TO_GPU", "0");
+    expect_one_ranks_results({3, {}});
+  }
 }
 
 TEST_P(UnderMpi, SoDoThoseOfEachKindOfWallMaterialAndSource) {
