@@ -54,8 +54,14 @@ struct RowLayers {
   float* memory = nullptr;
   std::size_t volume = 0;
 
-  HWY_INLINE RowLayers(const Layers& layers, Vec3i start, int axis)
-      : memory(layers.memory + layers.index(start, axis)), volume(layers.volume()) {}
+  HWY_INLINE RowLayers(const Layers& layers, Vec3i start, int axis) : volume(layers.volume()) {
+    if (axis == 2 && layers.low_end == 0) {
+      start.z = layers.high_start;  // the row's first cell that has memory
+    }
+    if (layers.hold(start[axis])) {
+      memory = layers.memory + layers.index(start, axis);
+    }
+  }
 
   HWY_INLINE void absorb(int z, const Vector& decay, const Vector& weight, Vector (&derivatives)[2]) const {
     WG_EACH

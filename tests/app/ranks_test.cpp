@@ -96,6 +96,7 @@ TEST_P(UnderMpi, SoDoThoseOfEachKindOfWallMaterialAndSource) {
   for (const Variant& variant :
        std::vector<Variant>{{3, {"grid.boundary=periodic", "view.layout=all"}},
                             {2, {"grid.boundary=pec", "view.layout=volume"}},
+                            {3, {"grid.wall_layers=[0,5,0,5,0,5]"}},
                             {4, {wave, scattering}},
                             {3, {wave, "material.0.tissue=grey_matter", "view.field=scattered"}},
                             {3, {"material.0.permittivity=[6,5,4,1,0.5,0.2]", "material.0.permeability=2"}},
