@@ -69,7 +69,6 @@ SweepDialog::SweepDialog(const Document& document, Worker& worker, QWidget* wind
   view_->setTabKeyNavigation(false);
   view_->setWordWrap(false);
   view_->verticalHeader()->hide();
-  view_->horizontalHeader()->setMaximumSectionSize(36 * fontMetrics().averageCharWidth());
 
   auto* column = new QVBoxLayout(this);
   column->addWidget(settings_);
@@ -260,6 +259,8 @@ void SweepDialog::finish(bool completed, const QString& error) {
 void SweepDialog::showOutcome(std::shared_ptr<const sweep::Outcome> outcome) {
   table_->display(std::move(outcome));
   view_->resizeColumnsToContents();
+  const int state = table_->firstFigureColumn() - 1;
+  view_->setColumnWidth(state, std::min(view_->columnWidth(state), 24 * fontMetrics().averageCharWidth()));
   showFigure(std::max(0, static_cast<int>(table_->figures().indexOf(chosenFigure_))));
 }
 

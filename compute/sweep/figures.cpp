@@ -94,6 +94,13 @@ std::string figure_name(std::string_view text) {
   return name;
 }
 
+/// "Frequency (GHz)" gives "GHz".
+std::string units_in(const std::string& label) {
+  const std::size_t open = label.rfind('(');
+  return open != std::string::npos && label.ends_with(')') ? label.substr(open + 1, label.size() - open - 2)
+                                                           : "";
+}
+
 template <class T>
 void add_dataset(Figures& figures, const Dataset& dataset, const std::vector<T>& values) {
   const std::string name = figure_name(dataset.path);
@@ -160,8 +167,8 @@ std::vector<Figure> plot_figures(Simulation& simulation) {
     for (const Series& series : plot.series) {
       if (const Statistics found = statistics_of(series.values);
           found.count > 2 && found.most > found.least) {
-        figures.push_back({figure_name("plot/" + titles[index] + "/" + series.name + "/max_at"), plot.x_label,
-                           place_of_extreme(plot.x, series.values, found.most_at)});
+        figures.push_back({figure_name("plot/" + titles[index] + "/" + series.name + "/max_at"),
+                           units_in(plot.x_label), place_of_extreme(plot.x, series.values, found.most_at)});
       }
     }
   }
