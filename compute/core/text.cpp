@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -33,7 +34,43 @@ std::size_t skip(std::string_view& text, std::string_view letters, std::size_t m
   return count;
 }
 
+/// The bytes in the UTF-8 letter that starts the text, or 0 if none does.
+std::size_t letter_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0) {
+    return 1;
+  }
+  if (length == 1 || length > std::min<std::size_t>(4, text.size())) {
+    return 0;
+  }
+  unsigned code = lead & (0x7fU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((byte & 0xc0) != 0x80) {
+      return 0;
+    }
+    code = code << 6 | (byte & 0x3f);
+  }
+  constexpr std::array least{0x80U, 0x800U, 0x10000U};
+  const bool is_surrogate = code >= 0xd800 && code < 0xe000;
+  return code >= least.at(length - 2) && code <= 0x10ffff && !is_surrogate ? length : 0;
+}
+
 }  // namespace
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const std::size_t length = letter_length(text);
+    const auto byte = static_cast<unsigned char>(text.front());
+    if (length == 0) {
+      valid += {static_cast<char>(0xc0 | byte >> 6), static_cast<char>(byte & 0xbf)};
+    }
+    valid += text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return valid;
+}
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -115,7 +152,7 @@ std::vector<std::string_view> lines_of(std::string_view text) {
 
 std::string markup_text(std::string_view text) {
   std::string safe;
-  for (const char letter : text) {
+  for (const char letter : valid_utf8(text)) {
     if (letter == '<' || letter == '>' || letter == '&' || letter == '"' || letter == '\'') {
       safe += fmt::format("&#{};", static_cast<int>(letter));
     } else {

@@ -10,6 +10,9 @@ namespace warpglass {
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 
+/// Any byte that is not part of a UTF-8 letter is read as Latin-1.
+std::string valid_utf8(std::string_view text);
+
 /// Without their line ends.
 std::vector<std::string_view> lines_of(std::string_view text);
 

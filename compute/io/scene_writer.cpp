@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "compute/core/simulation.hpp"
+#include "compute/core/text.hpp"
 #include "compute/io/scene_text.hpp"
 
 namespace warpglass {
@@ -10,7 +11,7 @@ namespace {
 
 std::string basic_string(std::string_view text) {
   std::string quoted = "\"";
-  for (const char letter : text) {
+  for (const char letter : valid_utf8(text)) {
     if (letter == '"' || letter == '\\') {
       quoted += {'\\', letter};
     } else if (static_cast<unsigned char>(letter) < ' ' || letter == '\x7f') {

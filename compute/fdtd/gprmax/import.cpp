@@ -233,7 +233,7 @@ class GprmaxImporter {
     return layers;
   }
 
-  void read_title(const Command& command) { scene_.title = command.text; }
+  void read_title(const Command& command) { scene_.title = valid_utf8(command.text); }
 
   void note_no_effect(const Command& command) {
     const std::map<std::string, const char*> instead{

@@ -118,7 +118,8 @@ std::string ExpressionError::explained(std::string_view text) const {
     }
     return at;
   };
-  const std::size_t from = whole_letter_from(std::max(start + shown_each_side, offset_) - shown_each_side);
+  const std::size_t from = std::min(
+      before.size(), whole_letter_from(std::max(start + shown_each_side, offset_) - shown_each_side));
   const std::size_t to = std::min(text.find('\n', offset_), whole_letter_from(offset_ + shown_each_side));
   std::string excerpt(text.substr(from, to - from));
   std::replace_if(excerpt.begin(), excerpt.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
