@@ -134,9 +134,8 @@ auto reader(Read read) {
 
 void bind_run(py::module_& module) {
   py::class_<SharedRun, std::shared_ptr<SharedRun>>(module, "Run", "A scene, running on the CPU or the GPU.")
-      .def(py::init([](const Scene& scene, const std::string& backend) {
-             const Scene own =
-                 scene;  // NOLINT(performance-unnecessary-copy-initialization): another thread may edit it
+      .def(py::init([](Scene scene, const std::string& backend) {
+             const Scene own = std::move(scene);  // a copy, since another thread may edit the original
              const py::gil_scoped_release released;
              return std::make_shared<SharedRun>(own, backend);
            }),

@@ -98,7 +98,7 @@ void switch_julia(Scene& scene, PicturePoint at, const ProgressReport& /*report*
   }
   const auto [re, im] = point_at(subject, at, std::max(subject.spacing() * 0.1, scaled(1e-17)));
   const Complex<double> c{clamped(nearest_double(re), -2.0, 2.0), clamped(nearest_double(im), -2.0, 2.0)};
-  const std::string kind = formula.text("kind");
+  const Value kind = formula.text("kind");
   scene.edit("formula.kind", "julia");
   scene.set("formula.julia_of", kind);
   scene.set("formula.julia_re", c.re);

@@ -45,8 +45,9 @@ class Heat : public Simulation {
 
   void rewind() override {
     std::vector<double> start(now_.size());
+    const auto wave = [this](int point) { return std::sin(pi * point / (side_ - 1)); };
     for (int i = 0; i < now_.count(); ++i) {
-      start[i] = std::sin(pi * (i % side_) / (side_ - 1)) * std::sin(pi * (i / side_) / (side_ - 1));
+      start[i] = wave(i % side_) * wave(i / side_);
     }
     now_.upload(start);
     progress_ = {.total_steps = std::llround(std::ceil(spread_ * cells() / 0.2))};  // stable up to 0.25
