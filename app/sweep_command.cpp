@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "app/commands.hpp"
 #include "app/mpi_ranks.hpp"
@@ -33,9 +34,12 @@ void printSweepTable(const sweep::Outcome& outcome, const std::vector<std::strin
     });
   }
   fmt::print("{}\n", fmt::join(lines, "\n"));
+  bool explained = false;
   for (const std::string& name : names) {
     for (const auto& study : outcome.studies(outcome.column(name))) {
-      fmt::print("{}\n", outcome.describe(study, outcome.column(name)));
+      if (study.fit || !std::exchange(explained, true)) {
+        fmt::print("{}\n", outcome.describe(study, outcome.column(name)));
+      }
     }
   }
 }
