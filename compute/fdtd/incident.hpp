@@ -73,6 +73,8 @@ struct Incident {
   /// axis.
   std::array<Planes, 2> planes{};
 
+  bool is_divided() const { return count > 0 && (planes[0].is_part() || planes[1].is_part()); }
+
   WG_INLINE Vec3 place_of(int component, Vec3i node) const {
     return Vec3i{planes[0].global(node.x), planes[1].global(node.y), node.z}.as<float>() + stagger(component);
   }

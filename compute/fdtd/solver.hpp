@@ -118,7 +118,7 @@ struct Solver {
   /// Whether it needs more than lossy dielectrics, for which there are leaner kernels.
   bool is_rich() const {
     const auto fades = [](const PlaneWave& wave) { return wave.fade[0] != nullptr; };
-    return poles.rows != nullptr || fields.face_updates != nullptr ||
+    return poles.rows != nullptr || fields.face_updates != nullptr || fields.incident.is_divided() ||
            std::any_of(fields.incident.waves.begin(), fields.incident.waves.begin() + fields.incident.count,
                        fades);
   }

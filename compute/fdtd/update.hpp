@@ -202,7 +202,8 @@ class HalfStep {
   WG_INLINE void add_incident(Values& now, Values& next) const {
     const Incident& incident = solver_.fields.incident;
     const int later = wave_samples_per_step * step_ - (electric ? 0 : wave_samples_per_step / 2);
-    const Vec3 first_place = incident.place_of(first_component + axis, node_);
+    const Vec3 first_place = rich ? incident.place_of(first_component + axis, node_)
+                                  : node_.as<float>() + stagger(first_component + axis);
     for (int i = 0; i < incident.count; ++i) {
       const PlaneWave& wave = incident.waves[i];
       const float amplitude = wave.amplitude(first_component + axis);
