@@ -38,7 +38,10 @@ void Worker::Loop::run() {
     if (secondsUntilDue() <= 0) {
       guarded([this] { advance(); });
     }
+    // What went wrong first is the cause, if drawing fails too.
+    const QString cause = status_.error;
     guarded([this] { present(); });
+    status_.error = cause.isEmpty() ? status_.error : cause;
     if (std::exchange(statusStale_, false)) {
       sendStatus();
     }
