@@ -230,6 +230,7 @@ class Fdtd final : public Simulation {
 
   /// Or until a recorder must see the fields, if that is sooner.
   void run_until(std::int64_t end) {
+    end = std::min(end, sources_.next_change(steps_));
     for (const Recorder* recorder : recorders_) {
       end = std::min(end, recorder->next_stop(steps_));
     }

@@ -64,9 +64,10 @@ void Sources::add_wave(const Source& source, const std::array<Grading, 3>& gradi
   const double delay_at_node_zero = dot(source.direction, model_.grid.to_metres({})) / model_.wave_speed();
   const double sample = std::max(-(delay_at_node_zero + start) / interval, -1e18);
   const Vec3d electric = source.amplitude * source.polarization;
+  const double two_steps = 2 * model_.grid.time_step;  // tiles take steps in pairs
   Wave wave{.table = Buffer<WaveSample>(queue_, table),
-            .first_time = start - model_.lead_time(source),
-            .last_time = pulse.end() + model_.lead_time(source) + 2 * model_.grid.time_step};
+            .first_step = 2 * std::floor((start - model_.lead_time(source)) / two_steps) - 2,
+            .end_step = 2 * std::floor((pulse.end() + model_.lead_time(source)) / two_steps) + 4};
   wave.at_step_zero = {
       .electric = electric.as<float>(),
       .magnetic = (cross(source.direction, electric) / model_.impedance()).as<float>(),
@@ -85,16 +86,25 @@ void Sources::add_wave(const Source& source, const std::array<Grading, 3>& gradi
 }
 
 Incident Sources::incident_at(std::int64_t step, int steps) const {
-  const double time_step = model_.grid.time_step;
   Incident incident;
   for (const Wave& wave : waves_) {
-    if (static_cast<double>(step + steps) * time_step >= wave.first_time &&
-        static_cast<double>(step) * time_step <= wave.last_time) {
+    if (static_cast<double>(step + steps) >= wave.first_step + 2 &&
+        static_cast<double>(step) < wave.end_step) {
       PlaneWave& now = incident.waves.at(incident.count++) = wave.at_step_zero;
       now.sample_at_node_zero += wave_samples_per_step * step;
     }
   }
   return incident;
+}
+
+std::int64_t Sources::next_change(std::int64_t step) const {
+  auto next = static_cast<double>(model_.steps);
+  for (const Wave& wave : waves_) {
+    for (const double change : {wave.first_step, wave.end_step}) {
+      next = change > static_cast<double>(step) ? std::min(next, change) : next;
+    }
+  }
+  return static_cast<std::int64_t>(next);
 }
 
 void Sources::place(int trace, MarkedCells& cells) {

@@ -46,6 +46,10 @@ class Sources {
   /// The plane waves at a step, less those that stay outside the grid for so many steps from it.
   Incident incident_at(std::int64_t step, int steps = 1) const;
 
+  /// The next step at which a wave comes or goes. Updates with and without one may round differently, so a
+  /// run that stops there does not depend on how it is sliced.
+  std::int64_t next_change(std::int64_t step) const;
+
   /// Asks for the cells that one trace of a scan drives. Call `connect` once the storage has marked them.
   void place(int trace, MarkedCells& cells);
   void connect(const FieldStorage& storage, int most_steps);
@@ -62,8 +66,8 @@ class Sources {
     PlaneWave at_step_zero;
     Buffer<WaveSample> table;
     std::array<Buffer<float>, 3> fades;
-    double first_time;
-    double last_time;
+    double first_step;
+    double end_step;
   };
 
   /// Before the material's gain is known.

@@ -21,6 +21,18 @@ Outcome step_by_step(const Scene& scene, Backend backend) {
 
 BACKEND_SUITE(FdtdStepping);
 
+TEST_P(FdtdStepping, AWaveThatHasLeftLeavesTheSameBitsHoweverTheRunIsSliced) {
+  const Scene scene = scene_of("fdtd", R"(
+grid = {size = [0.012, 0.012, 0.012], cell = 0.001, layers = 4}
+time = {duration = 7e-9}
+material = [{name = "m", permittivity = 45.8, conductivity = 0.77}]
+object = [{center = [0, 0, 0], radius = 0.004, material = "m"}]
+source = [{kind = "plane_wave", direction = [0, 0, 1], polarization = [1, 0, 0], band = [0.5e9, 1.5e9]}]
+monitor = [{name = "p", position = [0, 0, 0]}]
+)");
+  expect_same_results(finish(scene, GetParam()), step_by_step(scene, GetParam()), 0);
+}
+
 TEST_P(FdtdStepping, BlocksOfStepsGiveTheBitsOfSingleSteps) {
   for (const char* walls : {"absorbing", "pec", "periodic"}) {
     const Scene scene = scene_of(
