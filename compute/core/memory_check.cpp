@@ -33,4 +33,12 @@ void require_memory(const Footprint& footprint, const Scene& scene, Backend back
   }
 }
 
+Footprint share_of(Footprint whole, int ranks) {
+  const double of_the_others = 1 - 1.0 / ranks;
+  whole.working_bytes -= of_the_others * whole.divided_working_bytes;
+  whole.host_bytes -= of_the_others * whole.divided_host_bytes;
+  whole.blame.cause += ranks > 1 ? fmt::format(", on each of {} ranks,", ranks) : "";
+  return whole;
+}
+
 }  // namespace warpglass

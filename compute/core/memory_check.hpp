@@ -17,4 +17,7 @@ inline void require_memory(const Scene& scene, std::optional<Backend> backend,
   require_memory(scene.type().footprint(scene), scene, chosen, replacing);
 }
 
+/// What each of so many ranks needs.
+Footprint share_of(Footprint whole, int ranks);
+
 }  // namespace warpglass

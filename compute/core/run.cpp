@@ -44,14 +44,6 @@ Backend automatic_backend(const Scene& scene) {
   return is_small != nullptr && is_small(scene) ? faster_backend(scene) : Backend::cuda;
 }
 
-Footprint share_of(Footprint whole, int ranks) {
-  const double of_the_others = 1 - 1.0 / ranks;
-  whole.working_bytes -= of_the_others * whole.divided_working_bytes;
-  whole.host_bytes -= of_the_others * whole.divided_host_bytes;
-  whole.blame.cause += ranks > 1 ? fmt::format(", on each of {} ranks,", ranks) : "";
-  return whole;
-}
-
 }  // namespace
 
 Run::Run(const Scene& scene, std::optional<Backend> backend) : Run(scene, backend, Ranks::alone()) {}

@@ -1,4 +1,5 @@
 #include "compute/fdtd/fdtd.hpp"
+#include "compute/core/memory_check.hpp"
 
 #include <fmt/format.h>
 
@@ -21,10 +22,9 @@ namespace {
 
 FieldStorage::Options storage_options(const Scene& scene, const Model& model, int ranks) {
   const Entry solver = scene.entry("solver");
-  const Footprint whole = footprint(scene);
   return {static_cast<std::size_t>(Sources::most_marks(model) + Traces::most_marks(model)),
           solver.text("method") == "auto" ? std::nullopt : std::optional(solver.choice<Method>("method")),
-          whole.working_bytes - (1 - 1.0 / ranks) * whole.divided_working_bytes};
+          share_of(footprint(scene), ranks).working_bytes};
 }
 
 class Fdtd final : public Simulation {
