@@ -158,8 +158,8 @@ Ranks* ranksForJob(bool divides) {
   if (!ranks.is_first()) {
     return nullptr;
   }
-  fmt::print(stderr, "warning: this job does not divide among {} ranks, so the first does it alone\n",
-             ranks.count());
+  printWarning(
+      fmt::format("this job does not divide among {} ranks, so the first does it alone", ranks.count()));
   return &Ranks::alone();
 }
 

@@ -42,6 +42,13 @@ void addSceneOptions(CLI::App& command, SceneOptions& options) {
   addSettings(command, options);
 }
 
+CLI::App* addSceneCommand(CLI::App& app, const char* name, const char* help, SceneOptions& options) {
+  CLI::App* command = app.add_subcommand(name, help);
+  addSceneOptions(*command, options);
+  command->get_option("SCENE")->required();
+  return command;
+}
+
 void addFrameSize(CLI::App& command, std::vector<int>& size, const char* help) {
   command.add_option("--frame-size", size, help)
       ->delimiter('x')
@@ -52,9 +59,7 @@ void addFrameSize(CLI::App& command, std::vector<int>& size, const char* help) {
 
 CLI::App* addExport(CLI::App& app, ExportCommandOptions& options) {
   CLI::App* command =
-      app.add_subcommand("export", "Write one file from a scene: a poster, a video or a location");
-  addSceneOptions(*command, options);
-  command->get_option("SCENE")->required();
+      addSceneCommand(app, "export", "Write one file from a scene: a poster, a video or a location", options);
   command
       ->add_option("--out", options.file,
                    "Its name ends in .png, .exr, .h5, .mp4, .mkv, .webm, .toml, .kfr or .f3.toml")
@@ -74,10 +79,8 @@ CLI::App* addExport(CLI::App& app, ExportCommandOptions& options) {
 }
 
 CLI::App* addSweep(CLI::App& app, SweepOptions& options) {
-  CLI::App* command =
-      app.add_subcommand("sweep", "Run a scene for each value of some parameters, and compare the results");
-  addSceneOptions(*command, options);
-  command->get_option("SCENE")->required();
+  CLI::App* command = addSceneCommand(
+      app, "sweep", "Run a scene for each value of some parameters, and compare the results", options);
   command
       ->add_option("--vary", options.axes,
                    "A list, or a range as FROM:TO:COUNT or FROM:TO:COUNT:log. Several give every combination")
@@ -144,9 +147,7 @@ int dispatch(int argc, char** argv) {
 
   RunOptions run;
   CLI::App* runner =
-      app.add_subcommand("run", "Run a scene to its end, with no display, and write its results");
-  addSceneOptions(*runner, run);
-  runner->get_option("SCENE")->required();
+      addSceneCommand(app, "run", "Run a scene to its end, with no display, and write its results", run);
   runner->add_option("--out", run.folder, "The folder for the results; NAME-results if left out")
       ->type_name("DIR");
   addFrameSize(*runner, run.frameSize, "The size of frame.png, as in 1920x1080");
