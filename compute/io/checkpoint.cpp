@@ -127,20 +127,27 @@ class CheckpointFile final : public StateArchive {
 
 }  // namespace
 
-std::uint64_t checksum_of_files(const Scene& scene) {
-  std::uint64_t sum = 0;
-  std::vector<char> piece(std::size_t{1} << 20);
+std::vector<std::string> files_read_by(const Scene& scene) {
+  std::vector<std::string> paths;
   for (const Section& section : scene.type().sections) {
     for (const Entry& entry : scene.entries(section.key)) {
       for (const Parameter& parameter : section.parameters) {
-        if (parameter.type != Type::file || !entry.applies(parameter)) {
-          continue;
-        }
-        for (std::ifstream file(entry.file(parameter.key), std::ios::binary); file;) {
-          file.read(piece.data(), std::ssize(piece));
-          add_to_checksum(sum, piece.data(), file.gcount());
+        if (parameter.type == Type::file && entry.applies(parameter)) {
+          paths.push_back(entry.file(parameter.key));
         }
       }
+    }
+  }
+  return paths;
+}
+
+std::uint64_t checksum_of_files(const Scene& scene) {
+  std::uint64_t sum = 0;
+  std::vector<char> piece(std::size_t{1} << 20);
+  for (const std::string& path : files_read_by(scene)) {
+    for (std::ifstream file(path, std::ios::binary); file;) {
+      file.read(piece.data(), std::ssize(piece));
+      add_to_checksum(sum, piece.data(), file.gcount());
     }
   }
   return sum;

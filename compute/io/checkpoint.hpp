@@ -6,6 +6,8 @@
 
 namespace warpglass {
 
+std::vector<std::string> files_read_by(const Scene& scene);
+
 /// These tell whether something has changed: the files that a scene reads, or a text.
 std::uint64_t checksum_of_files(const Scene& scene);
 std::uint64_t checksum_of_text(std::string_view text);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "compute/io/atomic_file.hpp"
 #include "compute/io/checkpoint.hpp"
@@ -13,9 +14,13 @@
 namespace warpglass::sweep {
 namespace {
 
+/// By the files that a run reads. Most runs read the same ones, which may be gigabytes.
+using FileChecksums = std::map<std::vector<std::string>, std::uint64_t>;
+
 /// Its values for people, and a checksum of all that decides its results, so that a changed scene is run
 /// again.
-std::string folder_name(const Plan& plan, std::size_t run, std::optional<Backend> backend) {
+std::string folder_name(const Plan& plan, std::size_t run, std::optional<Backend> backend,
+                        FileChecksums& checksums) {
   constexpr std::size_t longest_label = 40;
   std::string label = "run";
   for (std::size_t axis = 0; axis < plan.axes().size(); ++axis) {
@@ -26,9 +31,13 @@ std::string folder_name(const Plan& plan, std::size_t run, std::optional<Backend
                .find(letter) == std::string_view::npos;
   });
   const Scene scene = plan.scene(run);
+  const auto [of_files, is_new] = checksums.try_emplace(files_read_by(scene));
+  if (is_new) {
+    of_files->second = checksum_of_files(scene);
+  }
   const std::string inputs =
-      fmt::format("{} {} {} {}", scene_to_toml(scene, scene.folder), plan.describe(run),
-                  checksum_of_files(scene), backend ? backend_name(*backend) : "auto");
+      fmt::format("{} {} {} {}", scene_to_toml(scene, scene.folder), plan.describe(run), of_files->second,
+                  backend ? backend_name(*backend) : "auto");
   return fmt::format("{}_{:016x}", label.substr(0, longest_label), checksum_of_text(inputs));
 }
 
@@ -121,9 +130,10 @@ class Runner {
   /// The first rank alone decides what is left to do, so that all agree.
   std::vector<std::size_t> take_share() {
     std::vector<std::size_t> missing;
+    FileChecksums checksums;
     for (std::size_t run = 0; run < outcome_.rows().size(); ++run) {
       report_(0);
-      outcome_.rows()[run].folder = folder_name(outcome_.plan(), run, options_.backend);
+      outcome_.rows()[run].folder = folder_name(outcome_.plan(), run, options_.backend, checksums);
     }
     prepare_folder(options_.folder);
     for (std::size_t run = 0; ranks_.is_first() && run < outcome_.rows().size(); ++run) {
