@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "compute/core/validation.hpp"
 #include "compute/fractal/exports.hpp"
 #include "compute/io/scene_file.hpp"
 #include "tests/support/files.hpp"
@@ -64,6 +65,12 @@ TEST(Locations, AsPeopleSaveThem) {
   EXPECT_EQ(
       location("A.KFR", "\xEF\xBB\xBFMy find\r\n\r\nre:-1.75\r\nIM:  -0.03 \r\nZoom: 40\r\nIterations: 300"),
       clean);
+}
+
+TEST(Locations, WrappedDigitsAreJoinedOrRefused) {
+  EXPECT_EQ(location("a.kfr", "Re: -0.7436\r\n43887\r\n\r\n037151\r\nIm: 0.1\r\nZoom: 2.5\r\nE3\r\n"),
+            location("a.kfr", "Re: -0.743643887037151\nIm: 0.1\nZoom: 2.5E3\n"));
+  EXPECT_THROW(validate(location("a.kfr", "Re: -0.7436\n> 43887\nIm: 0.1\nZoom: 1\n")), InputError);
 }
 
 TEST(Locations, WhatWouldBeAnotherPictureIsAnErrorAndTheRestIsListed) {

@@ -25,22 +25,20 @@ bool kfr_has(Law law) {
   return law.fold == Fold::none || (law.power <= 5 && !(law.fold == Fold::tricorn && law.power == 3));
 }
 
+/// One that holds other things too is still taken, and its value is then refused. A rule of dashes is not.
+bool is_part_of_number(std::string_view line) {
+  const std::size_t digit = line.find_first_not_of("+-.,eE >");
+  return digit == std::string_view::npos ? line.size() <= 1 : line[digit] >= '0' && line[digit] <= '9';
+}
+
 class KfrReader {
  public:
   explicit KfrReader(const std::string& path) : scene_(scene_from(path)) {
     const std::string text = read_text_lines(path, "a location", largest_location_bytes);
-    int number = 0;
-    for (const std::string_view line : lines_of(text)) {
-      ++number;
-      const std::size_t colon = line.find(':');
-      if (colon == std::string_view::npos) {
-        continue;
-      }
-      const std::string key(trimmed(line.substr(0, colon)));
-      const Line entry{key, std::string(trimmed(line.substr(colon + 1))), number};
-      if (const auto [old, is_new] = lines_.emplace(lower_case(key), entry);
-          !is_new && old->second.value != entry.value) {
-        throw InputError({path, number}, key,
+    for (const Line& line : unwrapped_lines(text)) {
+      if (const auto [old, is_new] = lines_.emplace(lower_case(line.key), line);
+          !is_new && old->second.value != line.value) {
+        throw InputError({path, line.number}, line.key,
                          fmt::format("line {} gives it another value", old->second.number));
       }
     }
@@ -73,6 +71,23 @@ class KfrReader {
     int number = 0;
     bool taken = false;
   };
+
+  /// Mail and forums wrap long numbers, so a line of digits with no key goes on with the value before it.
+  static std::vector<Line> unwrapped_lines(std::string_view text) {
+    std::vector<Line> lines;
+    int number = 0;
+    for (const std::string_view whole : lines_of(text)) {
+      ++number;
+      const std::string_view line = trimmed(whole);
+      if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+        lines.push_back({std::string(trimmed(line.substr(0, colon))),
+                         std::string(trimmed(line.substr(colon + 1))), number});
+      } else if (!lines.empty() && is_part_of_number(line)) {
+        lines.back().value += line;
+      }
+    }
+    return lines;
+  }
 
   const Line* take(const char* key) {
     const auto found = lines_.find(lower_case(key));
