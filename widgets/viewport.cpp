@@ -94,6 +94,10 @@ void Viewport::paintGL() {
     return;
   }
   layout_ = frame->layout;
+  // Updating a GL widget does not repaint its children.
+  if (frame->notes.caption != notes_.caption || frame->notes.color_bar != notes_.color_bar) {
+    overlay_->update();
+  }
   notes_ = frame->notes;
 
   if (layout_.mesh) {

@@ -68,6 +68,8 @@ struct ColorBar {
   double low = 0;
   double high = 1;
   std::vector<Rgba> colors;
+
+  bool operator==(const ColorBar&) const = default;
 };
 
 /// The camera, and a sphere around what matters, for the shadows and the range of depths.

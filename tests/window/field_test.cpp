@@ -1,4 +1,6 @@
 #include <QComboBox>
+#include <QScreen>
+#include <QTest>
 
 #include "tests/window/user.hpp"
 #include "widgets/result_plot.hpp"
@@ -48,6 +50,27 @@ TEST_P(FieldWindow, AnEngineerSeesTheGeometryRunsAnAntennaAndExportsItsResults) 
   user.exportTo("data", "results.h5");
   EXPECT_THAT(user.folder().names(), IsSupersetOf({"results.h5", "results-feed.s1p", "results-head.vti",
                                                    "results-head.tissues.csv"}));
+}
+
+TEST(ColorBar, FollowsTheComponentOnAFinishedRun) {
+  User user(example("tissue", {"grid.cell=0.01", "time.duration=3e-9", "view.steps_per_second=0"}));
+  user.waitUntilIdle();
+  // QWidget::grab would paint everything afresh.
+  const auto onScreen = [&] {
+    QTest::qWait(200);
+    const QRect area(user.viewport().mapTo(&user.window(), QPoint()), user.viewport().size());
+    return user.window()
+        .screen()
+        ->grabWindow(user.window().winId(), area.x(), area.y(), area.width(), area.height())
+        .toImage();
+  };
+  const QImage before = onScreen();
+  user.window().document().edit("view.component", "hy");
+  user.waitUntilIdle();
+  const QImage after = onScreen();
+  EXPECT_FALSE(after == before);
+  user.window().update();
+  EXPECT_TRUE(onScreen() == after);
 }
 
 TEST(GprmaxWindow, AGprmaxModelThatIsDroppedRunsAsAScanAndIsNeverSavedOver) {
