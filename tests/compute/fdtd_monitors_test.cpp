@@ -151,14 +151,25 @@ TEST(FdtdCubes, AverageAnExponentialFallAsCalculusDoes) {
     watts[i] = static_cast<float>(heat * depth * (std::exp(-z / depth) - std::exp(-(z + 1) / depth)));
   }
   const fdtd::CubeAverager averager({side, side, side}, kilograms, watts);
-  for (const double cells : {1000, 10'000}) {
-    // A cube flush with the surface is the least that the peak can be, and one with a tenth in air the most.
-    const auto mean_to = [&](double reach) { return depth / reach * (1 - std::exp(-reach / depth)); };
-    const double peak = averager.peak(1e-6 * cells).sar;
-    EXPECT_GT(peak, 0.999 * mean_to(std::cbrt(cells)));
-    EXPECT_LT(peak, 1.001 * mean_to(0.9 * std::cbrt(cells / 0.9)));
-  }
+
+  // The hottest cube of 1 g is flush with the surface. That of 10 g overhangs an edge, as gprMax 4.0.2 finds.
+  EXPECT_NEAR(averager.peak(1e-3).sar, depth / 10 * (1 - std::exp(-10 / depth)), 1e-4);
+  EXPECT_NEAR(averager.peak(1e-2).sar, 0.36797, 1e-4);
   EXPECT_TRUE(std::isnan(averager.peak(0.065).sar));
+}
+
+TEST(FdtdCubes, TouchTissueWithEachFaceOnAFlatPhantom) {
+  const Outcome outcome = finish(scene_of("fdtd", R"(
+grid = {size = [0.06, 0.06, 0.07], cell = 0.002}
+time.duration = 6e-9
+material = [{name = "t", permittivity = 40, conductivity = 1.8, density = 1000}]
+object = [{shape = "box", min = [-0.024, -0.024, -0.024], max = [0.024, 0.024, 0.01], material = "t"}]
+source = [{position = [0, 0, 0.02], polarization = [1, 0, 0], band = [1.5e9, 3.5e9]}]
+monitor = [{kind = "sar", name = "s", frequencies = [2.45e9]}]
+)"),
+                                 Backend::cpu);
+  // From the same cells' SAR, gprMax 4.0.2's averaging gives this. Cubes with a face in air would give 0.877.
+  EXPECT_NEAR(outcome.column("s", "peak_10g_w_kg").at(0), 0.856, 0.001);
 }
 
 TEST(FdtdCubes, SpreadAHotCellOverExactlyTheirMass) {

@@ -13,6 +13,7 @@ namespace {
 constexpr double most_air = 0.1;
 constexpr double spread_of_volumes = 1.05;
 constexpr double mass_tolerance = 1e-5;
+constexpr double side_tolerance = 1e-4;  ///< In cells.
 
 /// Turns values into the sums of all those at or below them, along all three axes.
 template <class T>
@@ -130,6 +131,38 @@ CubeAverager::Cube CubeAverager::grow(Vec3d anchor, Vec3d shares, double kilogra
   return {};
 }
 
+/// In the cells from `low` up to `high`.
+bool CubeAverager::has_tissue(Vec3i low, Vec3i high) const {
+  double cells = 0;
+  for (int which = 0; which < 8; ++which) {
+    Vec3i at;
+    int sign = 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool is_high = (which >> axis & 1) != 0;
+      at[axis] = clamped(is_high ? high[axis] : low[axis], 0, counts_[axis]);
+      sign = is_high ? sign : -sign;
+    }
+    cells += sign * totals_[corner(at.x, at.y, at.z)].z;
+  }
+  return cells > 0;
+}
+
+bool CubeAverager::faces_touch_tissue(Vec3i cell, double side, int first_shell) const {
+  const auto last_shell = static_cast<int>(std::ceil(0.5 * (side - 1) - side_tolerance));
+  for (int shell = first_shell; shell <= last_shell; ++shell) {
+    for (int face = 0; face < 6; ++face) {
+      Vec3i low = cell - Vec3i{shell, shell, shell};
+      Vec3i high = cell + Vec3i{shell + 1, shell + 1, shell + 1};
+      low[face / 2] = face % 2 == 0 ? low[face / 2] : high[face / 2] - 1;
+      high[face / 2] = low[face / 2] + 1;
+      if (!has_tissue(low, high)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 double CubeAverager::against_faces(Vec3i cell, double kilograms, double shortest) const {
   std::array<Cube, 6> cubes;
   double longest = 2.0 * largest(counts_);
@@ -175,16 +208,20 @@ CubeAverager::Peak CubeAverager::peak(double kilograms) const {
   }
   const Vec3d middle{0.5, 0.5, 0.5};
   const double longest = std::cbrt(kilograms / (lightest_ * (1 - most_air)));
+  // The standard's cube starts as the largest that could not hold the mass even in the densest tissue.
+  const int first_shell = 1 + static_cast<int>(0.5 * (std::cbrt(kilograms / heaviest_) - 1));
   std::vector<std::int16_t> reaches(kilograms_.size(), -1);
   const Peak centred = highest_over(counts_, [&](Vec3i cell) {
     const float own = kilograms_[cell_index(cell)];
     const Cube cube =
         own > 0 ? grow(cell.as<double>() + middle, middle, kilograms, std::cbrt(kilograms / own), longest)
                 : Cube{};
-    if (cube.side == 0 || cube.sums.z < (1 - most_air) * std::pow(cube.side, 3)) {
+    if (cube.side == 0 || cube.sums.z < (1 - most_air) * std::pow(cube.side, 3) ||
+        !faces_touch_tissue(cell, cube.side, first_shell)) {
       return -1.0;
     }
-    reaches[cell_index(cell)] = static_cast<std::int16_t>(clamped(0.5 * (cube.side - 1) + 1e-4, 0.0, 3e4));
+    reaches[cell_index(cell)] =
+        static_cast<std::int16_t>(clamped(0.5 * (cube.side - 1) + side_tolerance, 0.0, 3e4));
     return cube.sums.y / cube.sums.x;
   });
 

@@ -8,8 +8,9 @@
 namespace warpglass::fdtd {
 
 /// Averages SAR over cubes of a given mass, in the two steps of IEC/IEEE 62704-1. A cube grows about each
-/// cell of tissue until it holds the mass, and counts if no more than a tenth of it is air. A cell that lies
-/// wholly in no such cube then takes the middle of a face of six cubes, of which the smallest count.
+/// cell of tissue until it holds the mass, and counts if each of its faces touches tissue and no more than a
+/// tenth of it is air. A cell that lies wholly in no such cube then takes the middle of a face of six cubes,
+/// of which the smallest count.
 class CubeAverager {
  public:
   struct Peak {
@@ -42,6 +43,12 @@ class CubeAverager {
   /// The cube has `anchor` at these shares of its sides. Its side is 0 if none up to `longest` holds the
   /// mass.
   Cube grow(Vec3d anchor, Vec3d shares, double kilograms, double shortest, double longest) const;
+
+  /// Whether, as a cube grows about a cell by whole shells of cells, each face of each shell has tissue in
+  /// it.
+  bool faces_touch_tissue(Vec3i cell, double side, int first_shell) const;
+  bool has_tissue(Vec3i low, Vec3i high) const;
+
   double against_faces(Vec3i cell, double kilograms, double shortest) const;
   std::vector<std::int32_t> cover(const std::vector<std::int16_t>& reaches) const;
 
