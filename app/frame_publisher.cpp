@@ -4,7 +4,8 @@
 
 namespace warpglass {
 
-FramePublisher::FramePublisher(FrameExchange& exchange, QSurface& surface) : exchange_(exchange) {
+FramePublisher::FramePublisher(FrameExchange& exchange, QSurface& surface, Share share)
+    : exchange_(exchange), share_(std::move(share)) {
   context_.setShareContext(QOpenGLContext::globalShareContext());
   if (!context_.create() || !context_.makeCurrent(&surface)) {
     throw RunError("No OpenGL 3.3 context could be made, so there is nothing to show frames with.");
@@ -74,18 +75,23 @@ void FramePublisher::reshape(int slot, const FrameLayout& layout) {
   frame.layout = layout;
 }
 
-SharedWithGl* FramePublisher::registration(int slot) {
+bool FramePublisher::drawThroughInterop(const Run& run, int slot) {
   auto& shared = registrations_.at(slot);
-  const SharedFrame& frame = exchange_.slot(slot);
+  SharedFrame& frame = exchange_.slot(slot);
   try {
     if (!shared) {
-      shared = frame.layout.mesh ? share_with_gl(frame.vertexBuffer, GlObject::vertex_buffer)
-                                 : share_with_gl(frame.texture, GlObject::rgba8_texture);
+      shared = frame.layout.mesh ? share_(frame.vertexBuffer, GlObject::vertex_buffer)
+                                 : share_(frame.texture, GlObject::rgba8_texture);
     }
-  } catch (const RunError& error) {
+    shared->write(run.queue(), {.picture = {frame.layout.width, frame.layout.height}},
+                  [&](const FrameTarget& target) { frame.notes = run.simulation().draw(target); });
+  } catch (const InteropError& error) {
     whyNoInterop_ = error.what();
+    return false;
   }
-  return shared.get();
+  const auto scope = run.queue().measure_on_host({.name = "map and unmap"});
+  glFinish();
+  return true;
 }
 
 void FramePublisher::drawThroughMemory(const Run& run, SharedFrame& frame) {
@@ -119,13 +125,8 @@ void FramePublisher::publish(const Run& run) {
   waitForViewport(frame);
   reshape(slot, run.simulation().layout());
 
-  SharedWithGl* shared = queue.on_gpu() && interopAllowed_ && !whyNoInterop_ ? registration(slot) : nullptr;
-  usedInterop_ = shared != nullptr;
+  usedInterop_ = queue.on_gpu() && interopAllowed_ && !whyNoInterop_ && drawThroughInterop(run, slot);
   if (usedInterop_) {
-    shared->write(queue, {.picture = {frame.layout.width, frame.layout.height}},
-                  [&](const FrameTarget& target) { frame.notes = run.simulation().draw(target); });
-    const auto scope = queue.measure_on_host({.name = "map and unmap"});
-    glFinish();
     path_ = QObject::tr("CUDA-GL interop");
   } else {
     registrations_.at(slot).reset();

@@ -16,8 +16,10 @@ namespace warpglass {
 /// With interop, kernels draw straight into them; otherwise a frame goes through pinned memory.
 class FramePublisher : private QOpenGLExtraFunctions {
  public:
+  using Share = std::function<std::unique_ptr<SharedWithGl>(unsigned name, GlObject kind)>;
+
   /// Throws RunError if there is no OpenGL.
-  FramePublisher(FrameExchange& exchange, QSurface& surface);
+  FramePublisher(FrameExchange& exchange, QSurface& surface, Share share = share_with_gl);
   FramePublisher(const FramePublisher&) = delete;
   FramePublisher& operator=(const FramePublisher&) = delete;
   ~FramePublisher();
@@ -38,10 +40,13 @@ class FramePublisher : private QOpenGLExtraFunctions {
   void waitForViewport(SharedFrame& frame);
   void reshape(int slot, const FrameLayout& layout);
   void release(int slot);
-  SharedWithGl* registration(int slot);
+
+  /// Returns false, and gives up interop for good, if the driver refuses.
+  bool drawThroughInterop(const Run& run, int slot);
   void drawThroughMemory(const Run& run, SharedFrame& frame);
 
   FrameExchange& exchange_;
+  Share share_;
   QOpenGLContext context_;
   std::array<std::unique_ptr<SharedWithGl>, FrameExchange::slotCount> registrations_;
   Buffer<std::byte> staging_;

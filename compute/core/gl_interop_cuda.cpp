@@ -10,14 +10,22 @@
 namespace warpglass {
 namespace {
 
+void check_interop(cudaError_t status, const char* doing) {
+  try {
+    check_cuda(status, doing);
+  } catch (const RunError& error) {
+    throw InteropError(error.what());
+  }
+}
+
 class Registration final : public SharedWithGl {
  public:
   Registration(unsigned name, GlObject kind) : kind_(kind) {
-    check_cuda(kind == GlObject::vertex_buffer
-                   ? cudaGraphicsGLRegisterBuffer(&resource_, name, cudaGraphicsRegisterFlagsWriteDiscard)
-                   : cudaGraphicsGLRegisterImage(&resource_, name, GL_TEXTURE_2D,
-                                                 cudaGraphicsRegisterFlagsSurfaceLoadStore),
-               "registering a GL object");
+    check_interop(kind == GlObject::vertex_buffer
+                      ? cudaGraphicsGLRegisterBuffer(&resource_, name, cudaGraphicsRegisterFlagsWriteDiscard)
+                      : cudaGraphicsGLRegisterImage(&resource_, name, GL_TEXTURE_2D,
+                                                    cudaGraphicsRegisterFlagsSurfaceLoadStore),
+                  "registering a GL object");
   }
 
   Registration(const Registration&) = delete;
@@ -31,7 +39,7 @@ class Registration final : public SharedWithGl {
   void write(Queue& queue, FrameTarget target, const std::function<void(const FrameTarget&)>& draw) override {
     {
       const auto scope = queue.measure_on_host({.name = "map and unmap"});
-      check_cuda(cudaGraphicsMapResources(1, &resource_, queue.stream()), "mapping a GL object");
+      check_interop(cudaGraphicsMapResources(1, &resource_, queue.stream()), "mapping a GL object");
       queue.wait();  // the GPU turns from OpenGL to CUDA now, and that is no part of the first kernel
     }
     try {
@@ -44,7 +52,7 @@ class Registration final : public SharedWithGl {
     }
     const auto scope = queue.measure_on_host({.name = "map and unmap"});
     destroy_surface();
-    check_cuda(cudaGraphicsUnmapResources(1, &resource_, queue.stream()), "unmapping a GL object");
+    check_interop(cudaGraphicsUnmapResources(1, &resource_, queue.stream()), "unmapping a GL object");
   }
 
  private:
@@ -53,16 +61,17 @@ class Registration final : public SharedWithGl {
     if (kind_ == GlObject::vertex_buffer) {
       void* memory = nullptr;
       std::size_t bytes = 0;
-      check_cuda(cudaGraphicsResourceGetMappedPointer(&memory, &bytes, resource_), "mapping a vertex buffer");
+      check_interop(cudaGraphicsResourceGetMappedPointer(&memory, &bytes, resource_),
+                    "mapping a vertex buffer");
       target.vertices = static_cast<MeshVertex*>(memory);
       return;
     }
     destroy_surface();
     cudaResourceDesc description{};
     description.resType = cudaResourceTypeArray;
-    check_cuda(cudaGraphicsSubResourceGetMappedArray(&description.res.array.array, resource_, 0, 0),
-               "mapping a texture");
-    check_cuda(cudaCreateSurfaceObject(&surface_, &description), "creating a surface");
+    check_interop(cudaGraphicsSubResourceGetMappedArray(&description.res.array.array, resource_, 0, 0),
+                  "mapping a texture");
+    check_interop(cudaCreateSurfaceObject(&surface_, &description), "creating a surface");
     target.picture.surface = surface_;
   }
 

@@ -1,7 +1,10 @@
 #include <QDockWidget>
 #include <QLabel>
+#include <QOffscreenSurface>
+#include <QOpenGLFunctions_3_3_Core>
 #include <QTest>
 
+#include "app/frame_publisher.hpp"
 #include "tests/window/user.hpp"
 #include "widgets/timing_plot.hpp"
 
@@ -106,6 +109,36 @@ TEST(Interop, MovesUnder64KilobytesAFrameAndShowsWhatTheFallbackShows) {
     EXPECT_THAT(user.find<QLabel>("displayPath").text().toStdString(), HasSubstr("Pinned copy"));
     EXPECT_TRUE(user.shownPicture() == direct) << scene.source;
   }
+}
+
+TEST(Interop, ThatTheDriverRefusesToMapFallsBackToACopy) {
+  SKIP_WITHOUT_GPU();
+  struct Unmappable : SharedWithGl {
+    void write(Queue& /*queue*/, FrameTarget /*target*/,
+               const std::function<void(const FrameTarget&)>& /*draw*/) override {
+      throw InteropError("no mapping");
+    }
+  };
+  QOffscreenSurface surface;
+  surface.create();
+  FrameExchange exchange;
+  FramePublisher publisher(exchange, surface,
+                           [](unsigned, GlObject) { return std::make_unique<Unmappable>(); });
+  if (const auto reason = why_no_interop()) {
+    GTEST_SKIP() << *reason;
+  }
+  warpglass::Run run(example("julia", {"image.width=64", "image.height=40"}), Backend::cuda);
+  run.advance_to();
+  publisher.publish(run);
+  EXPECT_EQ(publisher.path(), "Pinned copy: no mapping");
+
+  QOpenGLFunctions_3_3_Core gl;
+  gl.initializeOpenGLFunctions();
+  std::vector<Rgba> pixels(std::size_t{64} * 40);
+  gl.glBindTexture(GL_TEXTURE_2D, exchange.latest()->texture);
+  gl.glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
+  EXPECT_EQ(pixels, run.snapshot().image.pixels);
+  publisher.forgetRun();
 }
 
 TEST(Interop, SwitchesBetweenGpuAndCpu) {
