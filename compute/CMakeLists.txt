@@ -81,6 +81,8 @@ set_source_files_properties(raytracer/lanes/shader.cpp PROPERTIES COMPILE_OPTION
 if(WARPGLASS_HAS_CUDA)
   target_link_libraries(warpglass_compute PUBLIC CUDA::cudart_static)
   set_target_properties(warpglass_compute PROPERTIES WARPGLASS_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
+  string(REPLACE ";" " " machine_code "${WARPGLASS_MACHINE_CODE}")
+  set_source_files_properties(core/devices_cuda.cu PROPERTIES COMPILE_DEFINITIONS "WARPGLASS_MACHINE_CODE=\"${machine_code}\"")
   # The update kernels share a run between them, so they must round alike: only explicit multiply-adds fuse.
   file(GLOB field_updates fdtd/solver_*.cu)
   set_source_files_properties(${field_updates} PROPERTIES COMPILE_OPTIONS --fmad=false)

@@ -159,6 +159,7 @@ void solve_on_gpu(Queue& queue, const LinearSystem& system) {
   void* arguments[] = {&argument};
   const auto* kernel = reinterpret_cast<const void*>(resident ? solve<true> : solve<false>);
   const int shared_bytes = resident ? static_cast<int>(sizeof(float)) * Row::words * threads : 0;
+  queue.load_kernel(kernel);
   check_cuda(cudaLaunchCooperativeKernel(kernel, blocks, threads, arguments, shared_bytes, queue.stream()),
              "launching the cloth solver");
   queue.note_launch({.block_threads = threads,

@@ -24,7 +24,9 @@ struct GpuInfo {
   int capability = 0;  ///< 90 for compute capability 9.0.
   int multiprocessors = 0;
   double memory_bytes = 0;
-  int number = 0;  ///< Among the visible devices.
+  int number = 0;          ///< Among the visible devices.
+  int double_cost = 1;     ///< How many times longer its arithmetic takes in double than in float.
+  bool needs_jit = false;  ///< The build has only PTX for it, which the driver compiles at first use.
 };
 
 CpuInfo cpu_info();
@@ -34,8 +36,22 @@ int cpu_threads();
 /// It must come before `gpu_info`, on the one thread that will use the GPU.
 void choose_gpu(int place);
 
-/// The first CUDA device, unless another was chosen. The first call starts the CUDA runtime.
+/// The process's one GPU: the chosen one, or else the first caller's current CUDA device. The first call
+/// starts the CUDA runtime.
 const GpuInfo& gpu_info();
+
+/// Makes that GPU the thread's current device while it lives, and then gives the thread its own CUDA context
+/// back. For a host that uses CUDA itself. It does nothing without a usable GPU.
+class GpuScope {
+ public:
+  GpuScope();
+  GpuScope(const GpuScope&) = delete;
+  GpuScope& operator=(const GpuScope&) = delete;
+  ~GpuScope();
+
+ private:
+  [[maybe_unused]] void* callers_context_ = nullptr;
+};
 
 std::string device_name(Backend backend);
 

@@ -1,6 +1,10 @@
-#include <cstdlib>
+#include <algorithm>
+#include <iterator>
+#include <optional>
+#include <sstream>
 
 #include "compute/core/cuda_check.hpp"
+#include "compute/core/cuda_driver.hpp"
 #include "compute/core/devices.hpp"
 
 namespace warpglass {
@@ -9,7 +13,10 @@ namespace {
 /// Never launched: loading it proves that this build has code for the GPU.
 __global__ void probe_kernel() {}
 
-int chosen_place = 0;
+/// Turing. The kernels need `__grid_constant__` and independent thread scheduling, and CUDA 13 starts here.
+constexpr int oldest_capability = 75;
+
+std::optional<int> chosen_place;
 
 GpuInfo unusable(cudaError_t status) {
   cudaGetLastError();
@@ -18,36 +25,57 @@ GpuInfo unusable(cudaError_t status) {
   if (driver == 0) {
     return {.why_not = "no NVIDIA driver is installed"};
   }
+  if (status == cudaErrorInsufficientDriver || status == cudaErrorUnsupportedPtxVersion) {
+    const auto version = [](int code) {
+      return std::to_string(code / 1000) + "." + std::to_string(code % 1000 / 10);
+    };
+    return {.why_not = "NVIDIA's driver is for CUDA " + version(driver) + ", and this build needs " +
+                       version(CUDART_VERSION) + "; update the driver"};
+  }
   return {.why_not = cudaGetErrorString(status)};
 }
 
-GpuInfo find_gpu() {
-  // Lazy loading would charge each kernel's load to its first frame.
-  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+/// Machine code runs on later GPUs of the same major version.
+bool has_machine_code_for(int capability) {
+  std::istringstream built(WARPGLASS_MACHINE_CODE);
+  return std::any_of(std::istream_iterator<int>(built), {},
+                     [&](int each) { return each / 10 == capability / 10 && each <= capability; });
+}
 
+GpuInfo find_gpu() {
   int count = 0;
+  int number = 0;
   cudaDeviceProp device{};
-  cudaFuncAttributes attributes{};
   cudaError_t status = cudaGetDeviceCount(&count);
-  const int number = count > 0 ? chosen_place % count : 0;
-  if (status == cudaSuccess && number > 0) {
-    status = cudaSetDevice(number);
+  if (status == cudaSuccess && chosen_place) {
+    status = cudaSetDevice(*chosen_place % count);
+  }
+  if (status == cudaSuccess) {
+    status = cudaGetDevice(&number);
   }
   if (status == cudaSuccess) {
     status = cudaGetDeviceProperties(&device, number);
   }
-  if (status == cudaSuccess) {
-    status = cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe_kernel));
-  }
   if (status != cudaSuccess) {
     return unusable(status);
   }
-  return {.usable = true,
-          .name = device.name,
-          .capability = 10 * device.major + device.minor,
-          .multiprocessors = device.multiProcessorCount,
-          .memory_bytes = static_cast<double>(device.totalGlobalMem),
-          .number = number};
+
+  GpuInfo info{.usable = true,
+               .name = device.name,
+               .capability = 10 * device.major + device.minor,
+               .multiprocessors = device.multiProcessorCount,
+               .memory_bytes = static_cast<double>(device.totalGlobalMem),
+               .number = number};
+  if (info.capability < oldest_capability) {
+    return {.why_not = info.name +
+                       " is too old: Warpglass needs compute capability 7.5, which the GTX 16 and "
+                       "RTX 20 series were the first to have"};
+  }
+  info.needs_jit = !has_machine_code_for(info.capability);
+  cudaDeviceGetAttribute(&info.double_cost, cudaDevAttrSingleToDoublePrecisionPerfRatio, number);
+  cudaFuncAttributes attributes{};
+  status = cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(probe_kernel));
+  return status == cudaSuccess ? info : unusable(status);
 }
 
 }  // namespace
@@ -59,6 +87,22 @@ void choose_gpu(int place) {
 const GpuInfo& gpu_info() {
   static const GpuInfo info = find_gpu();
   return info;
+}
+
+GpuScope::GpuScope() {
+  if (gpu_info().usable) {
+    CUcontext context = nullptr;
+    WG_DRIVER(cuCtxGetCurrent)(&context);
+    callers_context_ = context;
+    cudaSetDevice(gpu_info().number);
+  }
+}
+
+GpuScope::~GpuScope() {
+  if (callers_context_ != nullptr) {
+    static const auto set_current = WG_DRIVER(cuCtxSetCurrent);
+    set_current(static_cast<CUcontext>(callers_context_));
+  }
 }
 
 double free_gpu_memory() {

@@ -28,7 +28,8 @@ inline std::size_t most_shared_bytes() {
 }
 
 template <class Kernel>
-void allow_shared_memory(Kernel* kernel, std::size_t bytes) {
+void allow_shared_memory(Queue& queue, Kernel* kernel, std::size_t bytes) {
+  queue.load_kernel(reinterpret_cast<const void*>(kernel));
   check_cuda(
       cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
       "reserving shared memory");

@@ -14,6 +14,7 @@ inline constexpr int body_block_threads = 128;
 template <class... Parameters, class... Arguments>
 void launch_kernel(Queue& queue, void (*kernel)(Parameters...), dim3 grid, dim3 block, double busy_threads,
                    const Arguments&... arguments) {
+  queue.load_kernel(reinterpret_cast<const void*>(kernel));
   kernel<<<grid, block, 0, queue.stream()>>>(arguments...);
   check_cuda(cudaGetLastError(), "launching a kernel");
   queue.note_launch({.block_threads = static_cast<int>(block.x * block.y * block.z),

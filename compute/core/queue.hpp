@@ -95,6 +95,11 @@ class Queue {
   /// in milliseconds.
   void add_stage(const Stage& stage, double milliseconds, double ended_ago);
 
+  /// The driver loads a kernel, and may compile it, when it is first used. Call this in the open stage before
+  /// launching a CUDA function, so that this time is not taken for the kernel's.
+  virtual void load_kernel(const void* /*function*/) {}
+  virtual double seconds_loading() const { return 0; }
+
   /// Says what the open stage launches. With its CUDA function, the rest of the facts are looked up.
   void note_launch(const KernelFacts& facts, const void* function = nullptr);
 

@@ -2,6 +2,8 @@
 
 #include <map>
 #include <tuple>
+#include <unordered_set>
+#include <utility>
 
 #include "compute/core/cuda_check.hpp"
 #include "compute/core/owner.hpp"
@@ -64,6 +66,23 @@ class CudaQueue final : public Queue {
     return pinned_.get();
   }
 
+  void load_kernel(const void* function) override {
+    cudaEvent_t idle_since = std::exchange(open_start_, nullptr);
+    if (!loaded_.insert(function).second) {
+      return;
+    }
+    wait();
+    const Stopwatch clock;
+    cudaFuncAttributes attributes{};
+    check_cuda(cudaFuncGetAttributes(&attributes, function), "loading a kernel");
+    seconds_loading_ += clock.seconds();
+    if (idle_since != nullptr) {
+      cudaEventRecord(idle_since, stream());
+    }
+  }
+
+  double seconds_loading() const override { return seconds_loading_; }
+
  private:
   void reserve_pinned(std::size_t bytes) {
     if (bytes > pinned_bytes_) {
@@ -102,11 +121,12 @@ class CudaQueue final : public Queue {
 
   CUevent_st* open_range(const char* name, bool record_event) noexcept override {
     nvtxRangePushA(name);
-    return record_event ? record() : nullptr;
+    return open_start_ = record_event ? record() : nullptr;
   }
 
   CUevent_st* close_range(bool record_event) noexcept override {
     cudaEvent_t event = record_event ? record() : nullptr;
+    open_start_ = nullptr;
     nvtxRangePop();
     return event;
   }
@@ -167,6 +187,9 @@ class CudaQueue final : public Queue {
   std::size_t pinned_bytes_ = 0;
   std::vector<Owner<CUevent_st, cudaEventDestroy>> events_;
   std::vector<cudaEvent_t> idle_events_;
+  cudaEvent_t open_start_ = nullptr;  ///< The open stage's first event, until its first launch.
+  std::unordered_set<const void*> loaded_;
+  double seconds_loading_ = 0;
 
   /// By function, threads and dynamic shared memory: its attributes and its resident blocks.
   std::map<std::tuple<const void*, int, int>, std::pair<cudaFuncAttributes, int>> compiled_;

@@ -14,6 +14,9 @@ const GpuInfo& gpu_info() {
   return info;
 }
 
+GpuScope::GpuScope() = default;
+GpuScope::~GpuScope() = default;
+
 double free_gpu_memory() {
   return 0;
 }

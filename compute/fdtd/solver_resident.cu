@@ -250,7 +250,7 @@ void advance_on_chip(Queue& queue, const Solver& solver, int steps) {
   Bricks bricks = *choose_bricks(solver.fields.grid);
   const std::size_t shared_bytes = shared_bytes_per_thread * bricks.threads();
   const auto kernel = solver.is_rich() ? run_brick<true> : run_brick<false>;
-  allow_shared_memory(kernel, most_shared_bytes());
+  allow_shared_memory(queue, kernel, most_shared_bytes());
 
   // A cooperative launch guarantees that all the blocks run at once, without which polling could hang.
   const auto scope = queue.measure(updating(solver, steps, 1));

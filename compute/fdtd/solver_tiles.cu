@@ -343,7 +343,7 @@ void sweep_tiles(Queue& queue, const Solver& solver) {
   blocks.z = divide_rounding_up(grid.cells.x, planes);
 
   const auto kernel = solver.is_rich() ? march_tile<true> : march_tile<false>;
-  allow_shared_memory(kernel, sizeof(TileMemory));
+  allow_shared_memory(queue, kernel, sizeof(TileMemory));
   const auto scope = queue.measure(updating(solver, tile_steps, 1));
   kernel<<<blocks, tile_threads, sizeof(TileMemory), queue.stream()>>>(solver, planes);
   note_shared_launch(queue, kernel, static_cast<int>(blocks.x * blocks.y * blocks.z), tile_threads,

@@ -352,6 +352,7 @@ void note_gpu_launch(Queue& queue, const World& world) {
 void run_on_gpu(Queue& queue, const World& world, Slice* slice, double* scratch) {
   World argument = world;
   void* arguments[] = {&argument, static_cast<void*>(&slice), static_cast<void*>(&scratch)};
+  queue.load_kernel(reinterpret_cast<const void*>(run_substeps));
   check_cuda(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(run_substeps), team_blocks(world),
                                          team_threads, arguments, 0, queue.stream()),
              "launching the cloth's step");
