@@ -27,6 +27,9 @@ class Counter {
   std::string method_text() const;
 
  private:
+  /// One launch of the slice's orbits, where the limit is too high to reach in one.
+  void continue_slice();
+
   Queue& queue_;
   Method method_;
   Perturber perturber_;
@@ -36,6 +39,9 @@ class Counter {
   PixelSweep sweep_{0, 0};
   SliceSizer sizer_{1, 1};
   Region slice_;
+  int slice_reached_ = 0;  ///< The iteration that its unfinished orbits are at, or 0 if it has none.
+  Buffer<Complex<double>> parked_;
+  Buffer<int> undecided_;
 };
 
 }  // namespace warpglass::fractal

@@ -189,6 +189,23 @@ WG_HOST_DEVICE Escape escape_time(Complex<T> z, Complex<T> c, int limit, T radiu
   return escape_time(Orbit<T>{z, c, radius_squared}, limit, find_cycles);
 }
 
+/// Part of `escape_time`: takes the orbit on to iteration `until` at most. Returns whether that decides its
+/// fate. A cycle is found only within one part.
+template <class T>
+WG_HOST_DEVICE bool continue_orbit(Orbit<T>& orbit, int until, int limit, bool find_cycles, Escape& escape) {
+  find_cycles ? orbit.leap_until(until, true) : orbit.leap_ever_further(until);
+  orbit.step_until(until);
+  if (orbit.skipped > 0 || orbit.n >= limit) {
+    escape = {limit, static_cast<float>(orbit.n - orbit.skipped)};
+    return true;
+  }
+  if (orbit.is_inside()) {
+    return false;
+  }
+  escape = {orbit.n, smoothing_offset(orbit.z, orbit.c)};
+  return true;
+}
+
 /// In about so many tasks or, for 0, in one for each short span of a row.
 void iterate_on_cpu(const Plane& plane, Region region, Counts counts, int tasks = 0);
 

@@ -2,10 +2,25 @@
 
 namespace warpglass::fractal {
 
+namespace {
+
+Stage iterating(const Plane& plane, Region region) {
+  return {.name = "iterate",
+          .bytes = bytes_per_pixel * static_cast<double>(region.pixels()),
+          .double_share = plane.needs_double ? 1.0 : 0.0};
+}
+
+}  // namespace
+
+void continue_region(Queue& queue, const Plane& plane, Region region, Counts counts, ParkedOrbits orbits) {
+  const auto scope = queue.measure(iterating(plane, region));
+  if constexpr (built_with_cuda) {
+    continue_on_gpu(queue, plane, region, counts, orbits);
+  }
+}
+
 void iterate_region(Queue& queue, const Plane& plane, Region region, Counts counts) {
-  const auto scope = queue.measure({.name = "iterate",
-                                    .bytes = bytes_per_pixel * static_cast<double>(region.pixels()),
-                                    .double_share = plane.needs_double ? 1.0 : 0.0});
+  const auto scope = queue.measure(iterating(plane, region));
   if constexpr (built_with_cuda) {
     if (queue.on_gpu()) {
       iterate_on_gpu(queue, plane, region, counts);

@@ -9,6 +9,16 @@ namespace warpglass::fractal {
 
 void iterate_on_gpu(Queue& queue, const Plane& plane, Region region, Counts counts);
 
+/// What a region's long orbits keep between launches.
+struct ParkedOrbits {
+  Complex<double>* values;  ///< For each pixel of the region. A float fits exactly.
+  int* undecided;           ///< Gains one for each orbit that the launch leaves unfinished.
+  int from;                 ///< The iteration that they have reached, or 0 to start them.
+  int until;
+};
+
+void continue_on_gpu(Queue& queue, const Plane& plane, Region region, Counts counts, ParkedOrbits orbits);
+
 /// The name under which the iteration is tuned.
 inline const char* iteration_kernel(const Plane& plane) {
   return plane.needs_double ? "fractal::iterate<double>" : "fractal::iterate<float>";
@@ -32,6 +42,9 @@ struct SumIterations {
 
 /// The stage "iterate", on either back end. Its flops are left for `count_iterations`.
 void iterate_region(Queue& queue, const Plane& plane, Region region, Counts counts);
+
+/// The same stage for part of the iterations, on a GPU. An unfinished pixel's count is `pending_count`.
+void continue_region(Queue& queue, const Plane& plane, Region region, Counts counts, ParkedOrbits orbits);
 
 /// Estimates the iterations that were run for a region, from up to 128×128 of its pixels.
 double count_iterations(Queue& queue, const Plane& plane, Region region, Counts counts);

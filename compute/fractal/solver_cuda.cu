@@ -21,6 +21,16 @@ struct Lattice {
   T radius_squared;
   Matrix<T> axes;
   Sampling sampling;
+
+  template <bool upright>
+  __device__ Complex<T> point(int column, int row) const {
+    Complex<T> place{static_cast<T>(column) - middle_pixel.re, middle_pixel.im - static_cast<T>(row)};
+    if constexpr (!upright) {
+      place = axes * (place + sampling.jitter(column, row).template as<T>());
+    }
+    return {std::fma(place.re, spacing, residue.re) + center.re,
+            std::fma(place.im, spacing, residue.im) + center.im};
+  }
 };
 
 /// Blocks go down the columns, from the middle one outward, and a thread's pixels are far apart. So quick
@@ -36,14 +46,7 @@ __global__ void __launch_bounds__(most_block_threads)
   const auto rows_apart = static_cast<int>(gridDim.x * blockDim.y);
   for (auto row = static_cast<int>(region.top + blockIdx.x * blockDim.y + threadIdx.y);
        row < region.top + region.height; row += rows_apart) {
-    Complex<T> place{static_cast<T>(column) - lattice.middle_pixel.re,
-                     lattice.middle_pixel.im - static_cast<T>(row)};
-    if constexpr (!upright) {
-      place = lattice.axes * (place + lattice.sampling.jitter(column, row).template as<T>());
-    }
-    const Complex<T> point{std::fma(place.re, lattice.spacing, lattice.residue.re) + lattice.center.re,
-                           std::fma(place.im, lattice.spacing, lattice.residue.im) + lattice.center.im};
-
+    const Complex<T> point = lattice.template point<upright>(column, row);
     Escape escape{limit, 0};
     if constexpr (formula == Formula::julia) {
       escape = escape_time(Orbit<T>{point, lattice.julia_c, lattice.radius_squared}, limit, shortcuts);
@@ -56,6 +59,38 @@ __global__ void __launch_bounds__(most_block_threads)
   }
 }
 
+/// One pixel to a thread, for as many iterations as one launch has time for.
+template <class T>
+__global__ void __launch_bounds__(most_block_threads)
+    continue_pixels(Lattice<T> lattice, const __grid_constant__ Plane plane, bool upright, Region region,
+                    Counts counts, ParkedOrbits orbits) {
+  const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  const auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
+  const std::size_t pixel = static_cast<std::size_t>(region.top + y) * plane.width + region.left + x;
+  if (x >= region.width || y >= region.height || (orbits.from > 0 && counts.count[pixel] != pending_count)) {
+    return;
+  }
+  const Complex<T> point = upright ? lattice.template point<true>(region.left + x, region.top + y)
+                                   : lattice.template point<false>(region.left + x, region.top + y);
+  const bool julia = plane.formula == Formula::julia;
+  Complex<double>& parked = orbits.values[y * region.width + x];
+  Orbit<T> orbit{point, julia ? lattice.julia_c : point, lattice.radius_squared, julia ? 0 : 1};
+  if (orbits.from > 0) {
+    orbit.z = parked.as<T>();
+    orbit.n = orbits.from;
+  }
+
+  Escape escape{plane.max_iterations, 0};
+  if (!(!julia && plane.shortcuts && in_main_bulbs(point)) &&
+      !continue_orbit(orbit, orbits.until, plane.max_iterations, plane.shortcuts, escape)) {
+    parked = orbit.z.template as<double>();
+    escape.count = pending_count;
+    atomicAdd(orbits.undecided, 1);
+  }
+  counts.count[pixel] = escape.count;
+  counts.offset[pixel] = escape.offset;
+}
+
 template <class T, Formula formula>
 auto kernel_for(const Plane& plane) {
   if (plane.is_upright()) {
@@ -65,19 +100,31 @@ auto kernel_for(const Plane& plane) {
 }
 
 template <class T>
-void launch_in(Queue& queue, const Plane& plane, Region region, Counts counts) {
+Lattice<T> lattice_of(const Plane& plane) {
   const auto narrow = [](double re, double im) { return Complex<T>{static_cast<T>(re), static_cast<T>(im)}; };
   const Complex<T> center = narrow(plane.center.re, plane.center.im);
-  const Lattice<T> lattice{center,
-                           narrow(plane.center.re - center.re, plane.center.im - center.im),
-                           narrow(0.5 * (plane.width - 1), 0.5 * (plane.height + plane.sampling.rows_below -
-                                                                  plane.sampling.rows_above - 1)),
-                           static_cast<T>(plane.spacing),
-                           narrow(plane.julia_c.re, plane.julia_c.im),
-                           static_cast<T>(square(plane.escape_radius)),
-                           plane.axes.as<T>(),
-                           plane.sampling};
+  return {center,
+          narrow(plane.center.re - center.re, plane.center.im - center.im),
+          narrow(0.5 * (plane.width - 1),
+                 0.5 * (plane.height + plane.sampling.rows_below - plane.sampling.rows_above - 1)),
+          static_cast<T>(plane.spacing),
+          narrow(plane.julia_c.re, plane.julia_c.im),
+          static_cast<T>(square(plane.escape_radius)),
+          plane.axes.as<T>(),
+          plane.sampling};
+}
 
+template <class T>
+void continue_in(Queue& queue, const Plane& plane, Region region, Counts counts, ParkedOrbits orbits) {
+  const dim3 block = region.height > 1 ? dim3(usual_shape.x, usual_shape.y) : dim3(body_block_threads);
+  launch_kernel(queue, continue_pixels<T>, grid_over(region.width, region.height, block), block,
+                static_cast<double>(region.pixels()), lattice_of<T>(plane), plane, plane.is_upright(), region,
+                counts, orbits);
+}
+
+template <class T>
+void launch_in(Queue& queue, const Plane& plane, Region region, Counts counts) {
+  const Lattice<T> lattice = lattice_of<T>(plane);
   const LaunchShape shape = queue.choose_shape(iteration_kernel(plane), usual_shape);
   const dim3 block(shape.x, shape.y);
   const auto kernel = plane.formula == Formula::julia ? kernel_for<T, Formula::julia>(plane)
@@ -97,6 +144,10 @@ void launch_in(Queue& queue, const Plane& plane, Region region, Counts counts) {
 }
 
 }  // namespace
+
+void continue_on_gpu(Queue& queue, const Plane& plane, Region region, Counts counts, ParkedOrbits orbits) {
+  (plane.needs_double ? continue_in<double> : continue_in<float>)(queue, plane, region, counts, orbits);
+}
 
 void iterate_on_gpu(Queue& queue, const Plane& plane, Region region, Counts counts) {
   (plane.needs_double ? launch_in<double> : launch_in<float>)(queue, plane, region, counts);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "compute/fractal/escape.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace warpglass::test {
@@ -127,6 +128,48 @@ TEST(FractalOnGpu, MatchesTheCpu) {
     const int equal =
         std::inner_product(cpu.begin(), cpu.end(), gpu.begin(), 0, std::plus(), std::equal_to());
     EXPECT_GE(equal, 0.999 * view.width * view.height) << view.radius;
+  }
+}
+
+TEST(FractalOrbits, TakenInPartsEndAsWholeOnesDo) {
+  constexpr int limit = 5000;
+  for (int i = 0; i < 400; ++i) {
+    const fractal::Complex<double> c{-0.75 + 1e-4 * (i % 20), 0.002 * i};
+    const fractal::Escape whole = fractal::escape_time(fractal::Orbit<double>{c, c, 16, 1}, limit, false);
+    for (const bool find_cycles : {false, true}) {
+      fractal::Orbit<double> orbit{c, c, 16, 1};
+      fractal::Escape parts{};
+      for (int until = 77; !continue_orbit(orbit, std::min(until, limit), limit, find_cycles, parts);
+           until += 77) {
+        ASSERT_LT(until, limit);
+      }
+      EXPECT_EQ(parts.count, whole.count) << i;
+    }
+  }
+}
+
+TEST(FractalOnGpu, AnOrbitTooLongForOneLaunchTakesSeveral) {
+  SKIP_WITHOUT_GPU();
+  // From c = 1/4 + ε, an orbit takes π/√ε iterations to pass the cusp.
+  const Scene cusp = View{0.25L + 1e-13L, 0, 1e-3L, 1, 1, 100'000'000}.scene({"formula.precision=double"});
+  warpglass::Run run(cusp, Backend::cuda);
+  int launches = 0;
+  for (; !run.progress().finished(); ++launches) {
+    run.advance(1);
+  }
+  EXPECT_GE(launches, 5);
+  EXPECT_NEAR(Outcome{run.simulation().results()}.dataset("/iterations").at(0) * std::sqrt(1e-13) / pi, 1,
+              1e-3);
+
+  // More pixels than a launch holds. Those that escape early do so under either limit.
+  for (const View& view : {whole_set, spiral, julia_set}) {
+    const Overrides large{"image={width = 400, height = 300}", "view.rotation=20"};
+    Scene scene = view.scene(large);
+    const auto expected = finish(scene, Backend::cuda).dataset("/iterations");
+    scene.set("formula.max_iterations", 3e6);
+    auto found = finish(scene, Backend::cuda).dataset("/iterations");
+    std::ranges::replace_if(found, [&](double count) { return count > view.limit; }, view.limit);
+    EXPECT_EQ(found, expected) << view.radius;
   }
 }
 
