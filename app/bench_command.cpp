@@ -6,7 +6,7 @@
 #include "app/kernel_process.hpp"
 #include "app/terminal.hpp"
 #include "compute/core/text.hpp"
-#include "compute/io/atomic_file.hpp"
+#include "compute/io/results/output_set.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/lab/cases.hpp"
 #include "compute/lab/report/html.hpp"
@@ -66,6 +66,23 @@ std::vector<CaseJob> planCases(const BenchCommandOptions& options) {
   return jobs;
 }
 
+bool isSamePath(const std::string& a, const std::string& b) {
+  const auto whole = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::current_path() / path);
+  };
+  return whole(a) == whole(b);
+}
+
+/// Nothing if none is asked for.
+std::optional<OutputSet> reportFile(const std::string& path, const InputFiles& inputs) {
+  if (path.empty()) {
+    return std::nullopt;
+  }
+  OutputPlan plan = plan_for_file(path);
+  plan.inputs = inputs;
+  return std::optional<OutputSet>(std::in_place, std::move(plan));
+}
+
 void requireSuccess(const lab::Report& report) {
   std::vector<std::string> failures;
   for (const lab::Case& each : report.cases) {
@@ -90,13 +107,14 @@ void benchCommand(const BenchCommandOptions& options) {
     return;
   }
   exitOnInterrupt();
+  const InputLog inputs;
   const std::vector<CaseJob> jobs = planCases(options);
   const lab::Report baseline = options.baseline.empty() ? lab::Report{} : lab::load_report(options.baseline);
-  for (const std::string& path : {options.htmlFile, options.traceFile}) {
-    if (!path.empty()) {
-      [[maybe_unused]] const AtomicFile canBeWritten(path);
-    }
+  if (!options.htmlFile.empty() && isSamePath(options.htmlFile, options.traceFile)) {
+    throw InputError({options.traceFile}, "--trace", "--html writes this file too; choose another name");
   }
+  std::optional<OutputSet> html = reportFile(options.htmlFile, inputs.files());
+  std::optional<OutputSet> trace = reportFile(options.traceFile, inputs.files());
 
   const ProgressLine progress;
   const auto announce = [&](const std::string& what) {
@@ -129,11 +147,11 @@ void benchCommand(const BenchCommandOptions& options) {
   }
 
   deferInterrupts();
-  if (!options.htmlFile.empty()) {
-    write_atomically(options.htmlFile, lab::report_to_html(report));
+  if (html) {
+    html->write(lab::report_to_html(report), OutputSet::Rescue::rewrite);
   }
-  if (!options.traceFile.empty()) {
-    write_atomically(options.traceFile, lab::chrome_trace(report));
+  if (trace) {
+    trace->write(lab::chrome_trace(report), OutputSet::Rescue::rewrite);
   }
   throwIfInterrupted();
   requireSuccess(report);

@@ -21,7 +21,7 @@ struct SceneOptions {
   /// The scene with its overrides. Throws InputError, as it does if CUDA is asked for and missing.
   Scene load() const;
 
-  /// Says why `auto` cannot take the GPU, if so. It starts CUDA.
+  /// Says why `auto` cannot take the GPU, or why the GPU will be slow to start, if so. It starts CUDA.
   void noteMissingGpu() const;
 };
 
@@ -30,6 +30,7 @@ struct RunOptions : SceneOptions {
   std::vector<int> frameSize;      ///< Empty, or a width and a height.
   double checkpointSeconds = 300;  ///< 0 for none.
   bool resume = false;
+  bool fresh = false;
 };
 
 struct ExportCommandOptions : SceneOptions {

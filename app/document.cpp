@@ -5,6 +5,8 @@
 
 #include "compute/core/memory_check.hpp"
 #include "compute/core/validation.hpp"
+#include "compute/io/atomic_file.hpp"
+#include "compute/io/scene_diff.hpp"
 #include "compute/io/scene_file.hpp"
 
 namespace warpglass {
@@ -41,28 +43,34 @@ Document::Document(const Scene& scene, std::optional<Backend> backend, QObject* 
     : QObject(parent), draft_(scene), lastGood_(scene), saved_(scene), backend_(backend) {
   constexpr int undoSteps = 500;
   history_.setUndoLimit(undoSteps);
-  adoptSource();
+  adoptFile(scene.file.get());
 }
 
 Document::~Document() = default;
 
-/// Save must never put TOML over the picture, or the other program's file, that a scene was read from.
-void Document::adoptSource() {
-  const QFileInfo file(QString::fromStdString(draft_.source));
-  path_ = file.isFile() && file.suffix().toLower() == "toml" && importer_for(draft_.source) == nullptr
-              ? file.absoluteFilePath()
-              : QString();
+void Document::adoptFile(const SceneFile* file) {
+  file_ = file != nullptr ? std::optional(*file) : std::nullopt;
 }
 
 QString Document::displayName() const {
-  if (path_.isEmpty() && !draft_.title.empty()) {
+  if (!file_ && !draft_.title.empty()) {
     return QString::fromStdString(draft_.title);
   }
-  return QFileInfo(path_.isEmpty() ? QString::fromStdString(draft_.source) : path_).fileName();
+  return QFileInfo(file_ ? path() : QString::fromStdString(draft_.source)).fileName();
+}
+
+Scene Document::namedScene() const {
+  Scene scene = lastGood_;
+  scene.source = file_ ? file_->path : scene.source;
+  return scene;
 }
 
 bool Document::isModified() const {
-  return (editedInForm_ || !path_.isEmpty()) && differsFromSaved();
+  if (file_) {
+    return differsFromSaved() || !stamp_of(file_->path).exists();
+  }
+  const bool viewIsWork = !draft_.type().place_sections.empty() || !is_example_scene(draft_.source);
+  return (editedInForm_ || viewIsWork) && differsFromSaved();
 }
 
 void Document::requireRunnable(const Scene& scene) const {
@@ -75,7 +83,7 @@ void Document::replace(const Scene& scene) {
   saved_ = draft_ = lastGood_ = scene;
   problems_.clear();
   editedInForm_ = false;
-  adoptSource();
+  adoptFile(scene.file.get());
   emit changed();
   emit accepted(true);
   emit replaced();
@@ -88,21 +96,47 @@ void Document::recover(const Scene& scene) {
   emit changed();
 }
 
-void Document::save(const QString& path) {
+void Document::save(const std::filesystem::path& path) {
   if (!problems_.empty()) {
     throw InputError(
         {}, "",
         "The scene was not saved, because it could not be opened again. Correct or undo this first: " +
             problems_.front().text());
   }
-  save_scene(draft_, path.toStdString());
-  if (const Importer* format = importer_for(path.toStdString());
-      format != nullptr && format->write != nullptr) {
+  const Importer* format = importer_for(path);
+  const bool isForeign = format != nullptr && format->write != nullptr;
+  SceneFile written = file_ && !isForeign
+                          ? updated_scene_file(*file_, draft_, path)
+                          : SceneFile{std::filesystem::absolute(path), scene_file_bytes(draft_, path)};
+  write_atomically(path, written.bytes);
+  if (isForeign) {
     return;  // that holds only part of the scene
   }
-  path_ = QFileInfo(path).absoluteFilePath();
+  file_ = std::move(written);
   saved_ = draft_;
   finishEdit();
+  emit changed();
+}
+
+void Document::reload(const SceneFile& onDisk, Keep keep) {
+  Scene theirs = scene_in(onDisk);
+  if (&theirs.type() != &draft_.type()) {
+    // The two cannot be merged. Edits that are kept are left without a file, so Save asks for one.
+    theirs.file = std::make_shared<SceneFile>(onDisk);
+    Scene mine = lastGood_;
+    mine.file.reset();
+    keep == Keep::file ? replace(theirs) : recover(mine);
+    return;
+  }
+  Scene after = keep == Keep::window ? draft_ : theirs;
+  if (keep == Keep::both) {
+    const Scene mine = scene_in(updated_scene_file(*file_, lastGood_, file_->path));
+    after = merge_scenes(scene_in(*file_), mine, theirs);
+  }
+  file_ = onDisk;
+  saved_ = std::move(theirs);
+  finishEdit();
+  record(tr("reading of the changed file"), std::move(after), false);
   emit changed();
 }
 

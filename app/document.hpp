@@ -2,6 +2,7 @@
 
 #include <QObject>
 #include <QUndoStack>
+#include <filesystem>
 #include <functional>
 #include <optional>
 
@@ -24,11 +25,17 @@ class Document : public QObject {
   const std::vector<Problem>& problems() const { return problems_; }
   QUndoStack& history() { return history_; }
 
-  /// Where Save writes. Empty for an example, or a scene that came from a picture.
-  const QString& path() const { return path_; }
+  /// Where Save writes. Nothing for an example, or a scene that came from a picture or another program's
+  /// file.
+  const std::optional<SceneFile>& file() const { return file_; }
+  QString path() const { return file_ ? QString::fromStdString(file_->path) : QString(); }
   QString displayName() const;
 
-  /// Whether closing would lose work. Only looking around an example does not count.
+  /// The last good scene, whose source is its file even if that has been chosen since it was opened.
+  Scene namedScene() const;
+
+  /// Whether closing would lose work. Only looking around an example does not count, unless finding a place
+  /// is what its simulation is for.
   bool isModified() const;
 
   /// The same, where looking around does count.
@@ -44,8 +51,14 @@ class Document : public QObject {
   void recover(const Scene& scene);
 
   /// Throws InputError while the draft has problems, and RunError if the file cannot be written. Another
-  /// program's format gets a copy, and does not become the document's file.
-  void save(const QString& path);
+  /// program's format gets a copy, and does not become the document's file. A scene that has a file keeps its
+  /// comments and layout.
+  void save(const std::filesystem::path& path);
+
+  enum class Keep : std::uint8_t { file, window, both };
+
+  /// Takes its file as another program has left it, which must hold a runnable scene. That can be undone.
+  void reload(const SceneFile& onDisk, Keep keep);
 
   std::optional<Backend> backend() const { return backend_; }
 
@@ -77,14 +90,14 @@ class Document : public QObject {
 
   void record(const QString& text, Scene after, bool continues);
   void setDraft(const Scene& scene);
-  void adoptSource();
+  void adoptFile(const SceneFile* file);
 
   Scene draft_;
   Scene lastGood_;
   std::optional<Scene> saved_;
   std::vector<Problem> problems_;
   std::optional<Backend> backend_;
-  QString path_;
+  std::optional<SceneFile> file_;
   QUndoStack history_;
   int editSerial_ = 0;
   bool editedInForm_ = false;

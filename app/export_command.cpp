@@ -10,13 +10,12 @@
 #include "app/terminal.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/scene_file.hpp"
 
 namespace warpglass {
 namespace {
 
-using ExportJob = void (*)(Run&, const ExportOptions&, const ProgressReport&);
+using HelpJob = void (*)(Run&, const ExportOptions&, const ProgressReport&);
 
 /// Null for a scene, in our format or another program's.
 ExportJob jobFor(const std::string& file) {
@@ -49,15 +48,16 @@ void performCommand(Scene& scene, const std::string& name, const ProgressReport&
 }
 
 /// The other ranks' part of a job, or null if it does not divide.
-ExportJob helpWith(ExportJob job, const SimulationType& type) {
+HelpJob helpWith(ExportJob job, const SimulationType& type) {
   if (job == exportFrame && type.render_in_bands != nullptr) {
     return helpWithPoster;
   }
   return job == exportVideo && (type.film != nullptr || type.animate != nullptr) ? helpWithVideo : nullptr;
 }
 
+/// Only the first rank has `outputs`.
 void runAndExport(Scene scene, ExportJob job, const ExportCommandOptions& options, Ranks& ranks,
-                  const ProgressReport& report) {
+                  std::optional<OutputSet>& outputs, const ProgressReport& report) {
   const SimulationType& type = scene.type();
   std::vector<int> size = options.frameSize;
 
@@ -75,15 +75,21 @@ void runAndExport(Scene scene, ExportJob job, const ExportCommandOptions& option
     });
   }
   const FrameLayout layout = run.simulation().layout();
-  (ranks.is_first() ? job : helpWith(job, type))(
-      run,
-      {.path = QString::fromStdString(options.file),
-       .size = size.empty() ? QSize(layout.width, layout.height) : QSize(size[0], size[1]),
-       .annotate = false,
-       .frames = options.frames,
-       .framesPerSecond = options.framesPerSecond,
-       .ranks = &ranks},
-      report);
+  const ExportOptions chosen{
+      .path = options.file,
+      .size = size.empty() ? QSize(layout.width, layout.height) : QSize(size[0], size[1]),
+      .annotate = false,
+      .frames = options.frames,
+      .framesPerSecond = options.framesPerSecond,
+      .ranks = &ranks};
+  if (!outputs) {
+    helpWith(job, type)(run, chosen, report);
+    return;
+  }
+  // A poster or a video is computed as it is written, so it is not written twice.
+  const bool isStreamed = job == exportVideo || helpWith(job, type) != nullptr;
+  outputs->write([&](FileBatch& files) { job(files, run, chosen, report); },
+                 isStreamed ? OutputSet::Rescue::copy : OutputSet::Rescue::rewrite);
 }
 
 }  // namespace
@@ -91,10 +97,11 @@ void runAndExport(Scene scene, ExportJob job, const ExportCommandOptions& option
 void exportCommand(const ExportCommandOptions& options) {
   launchedRanks();
   const ExportJob job = jobFor(options.file);
-  if (std::error_code error; std::filesystem::equivalent(options.scene, options.file, error)) {
-    throw InputError({options.file}, "--out", "this would replace the scene's own file; choose another name");
-  }
+  exitOnInterrupt();
   Scene scene = options.load();
+  if (job == exportLinearImage && !scene.type().has_linear_image) {
+    throw InputError({options.file}, "--out", "this simulation makes no picture of light");
+  }
   if (!options.frameSize.empty() && scene.type().resize != nullptr) {
     scene.type().resize(scene, options.frameSize[0], options.frameSize[1]);
   }
@@ -103,18 +110,14 @@ void exportCommand(const ExportCommandOptions& options) {
     return;
   }
 
+  std::optional<OutputSet> outputs;
   if (ranks->is_first()) {
-    const AtomicFile failsBeforeTheWork(options.file);
+    outputs.emplace(
+        planExport(job == exportData ? ExportLayout::data : ExportLayout::file, options.file, scene));
   }
-
-  exitOnInterrupt();
-  deferInterrupts();
   {
     ProgressLine progress;
-    const ProgressReport report = [&](double fraction) {
-      throwIfInterrupted();
-      progress.show(fraction);
-    };
+    const ProgressReport report = [&](double fraction) { progress.show(fraction); };
     for (const std::string& command : options.commands) {
       performCommand(scene, command, report);
     }
@@ -122,12 +125,12 @@ void exportCommand(const ExportCommandOptions& options) {
       printWarning(warning.text());
     }
     if (job == nullptr) {
-      save_scene(scene, options.file);
+      outputs->write(scene_file_bytes(scene, options.file), OutputSet::Rescue::none);
     } else {
       int noArguments = 0;
       const QCoreApplication forFfmpeg(noArguments, nullptr);
       useDecimalPoint();
-      runAndExport(scene, job, options, *ranks, report);
+      runAndExport(scene, job, options, *ranks, outputs, report);
     }
   }
   if (ranks->is_first()) {

@@ -31,9 +31,11 @@ QSpinBox* spinBox(const char* name, int value, int most, const QString& suffix =
 
 }  // namespace
 
-ExportDialog::ExportDialog(const Kind& kind, const ExportOptions& suggested, QWidget* parent)
+ExportDialog::ExportDialog(const Kind& kind, const ExportOptions& suggested, std::optional<Scene> scene,
+                           QWidget* parent)
     : QDialog(parent),
       kind_(kind),
+      scene_(std::move(scene)),
       path_(new QLineEdit),
       format_(new QComboBox),
       width_(spinBox("width", suggested.size.width(), largest_picture_side, tr(" px"))),
@@ -53,7 +55,7 @@ ExportDialog::ExportDialog(const Kind& kind, const ExportOptions& suggested, QWi
   QLabel* note = plainLabel(kind.note, "muted");
   note->setWordWrap(true);
   form->addRow(note);
-  addPathRow(form, suggested.path);
+  addPathRow(form, QString::fromStdString(suggested.path));
   for (const QString& extension : kind.extensions) {
     format_->addItem(extension.toUpper(), extension);
   }
@@ -65,6 +67,7 @@ ExportDialog::ExportDialog(const Kind& kind, const ExportOptions& suggested, QWi
   addRow(tr("F&rames"), frames_, kind.hasFrames);
   addRow(tr("Ra&te"), frameRate_, kind.hasFrameRate);
   addRow({}, annotate_, kind.hasSize);
+  error_->setObjectName("error");
   error_->setWordWrap(true);
   form->addRow(error_);
 
@@ -76,15 +79,15 @@ ExportDialog::ExportDialog(const Kind& kind, const ExportOptions& suggested, QWi
   path_->selectAll();
 }
 
-void ExportDialog::ask(const Kind& kind, ExportOptions suggested, QWidget* parent,
+void ExportDialog::ask(const Kind& kind, ExportOptions suggested, std::optional<Scene> scene, QWidget* parent,
                        const std::function<void(const ExportOptions&)>& perform) {
   const QDir last(QSettings().value("exportFolder", QDir::currentPath()).toString());
-  suggested.path =
-      (last.exists() ? last : QDir::current()).filePath(suggested.path + "." + kind.extensions.front());
-  auto* dialog = new ExportDialog(kind, suggested, parent);
+  const QString name = QString::fromStdString(suggested.path) + "." + kind.extensions.front();
+  suggested.path = (last.exists() ? last : QDir::current()).filePath(name).toStdString();
+  auto* dialog = new ExportDialog(kind, suggested, std::move(scene), parent);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   connect(dialog, &QDialog::accepted, parent, [dialog, perform] {
-    QSettings().setValue("exportFolder", QFileInfo(dialog->options().path).path());
+    QSettings().setValue("exportFolder", QFileInfo(dialog->path()).path());
     perform(dialog->options());
   });
   dialog->open();
@@ -112,19 +115,18 @@ void ExportDialog::addPathRow(QFormLayout* form, const QString& path) {
 
 void ExportDialog::browse() {
   const QString filter = "*." + kind_.extensions.join(" *.");
-  const QString path = QFileDialog::getSaveFileName(this, windowTitle(), options().path, filter, nullptr,
-                                                    QFileDialog::DontConfirmOverwrite);
-  if (!path.isEmpty()) {
-    path_->setText(path);
+  const QString chosen = QFileDialog::getSaveFileName(this, windowTitle(), path(), filter, nullptr,
+                                                      QFileDialog::DontConfirmOverwrite);
+  if (!chosen.isEmpty()) {
+    path_->setText(chosen);
   }
 }
 
 void ExportDialog::followFormat() {
-  const QString path = options().path;
-  path_->setText(path.left(path.lastIndexOf('.') + 1) + format_->currentData().toString());
+  path_->setText(path().left(path().lastIndexOf('.') + 1) + format_->currentData().toString());
 }
 
-ExportOptions ExportDialog::options() const {
+QString ExportDialog::path() const {
   QString path = path_->text().trimmed();
   if (path.startsWith("~/")) {
     path.replace(0, 1, QDir::homePath());
@@ -132,38 +134,58 @@ ExportOptions ExportDialog::options() const {
   if (!kind_.extensions.contains(QFileInfo(path).suffix().toLower())) {
     path += "." + format_->currentData().toString();
   }
-  return {.path = QFileInfo(path).absoluteFilePath(),
+  return QFileInfo(path).absoluteFilePath();
+}
+
+ExportOptions ExportDialog::options() const {
+  return {.path = path().toStdString(),
+          .plan = plan_,
           .size = {width_->value(), height_->value()},
           .annotate = annotate_->isChecked(),
           .frames = frames_->value(),
           .framesPerSecond = frameRate_->value()};
 }
 
+bool ExportDialog::mayReplace(const std::set<std::string>& names) {
+  constexpr int mostNamed = 4;
+  QStringList all;
+  for (const std::string& name : names) {
+    all.append(QString::fromStdString(name));
+  }
+  const QString listed =
+      all.size() <= mostNamed
+          ? all.join(", ")
+          : tr("%1 to %2, %3 files in all,").arg(all.front(), all.back(), QString::number(all.size()));
+  QMessageBox question(QMessageBox::Question, windowTitle(),
+                       all.size() == 1
+                           ? tr("%1 exists. Replace it?").arg(listed)
+                           : tr("%1 exist. Replace them, and remove any that are left over?").arg(listed),
+                       QMessageBox::Yes | QMessageBox::No, this);
+  question.setTextFormat(Qt::PlainText);
+  question.setDetailedText(all.size() > mostNamed ? all.join('\n') : QString());
+  question.setDefaultButton(QMessageBox::No);
+  return question.exec() == QMessageBox::Yes;
+}
+
 void ExportDialog::accept() {
-  const ExportOptions chosen = options();
-  const QFileInfo file(chosen.path);
+  const QFileInfo file(path());
   if (file.completeBaseName().isEmpty() || !file.dir().exists()) {
     error_->setText(file.dir().exists() ? tr("Give the file a name.")
                                         : tr("There is no folder %1.").arg(file.path()));
     return;
   }
 
-  const bool isSequence = kind_.hasFrames && !kind_.hasFrameRate;
-  for (int index = 0; index < (isSequence ? chosen.frames : 1); ++index) {
-    if (const QFileInfo old(isSequence ? sequenceFileName(chosen.path, index) : firstFileOf(chosen.path));
-        old.exists()) {
-      QMessageBox question(QMessageBox::Question, windowTitle(),
-                           tr("%1 exists. Replace it?").arg(old.fileName()),
-                           QMessageBox::Yes | QMessageBox::No, this);
-      question.setTextFormat(Qt::PlainText);
-      question.setDefaultButton(QMessageBox::No);
-      if (question.exec() != QMessageBox::Yes) {
-        return;
-      }
-      break;
-    }
+  try {
+    const std::filesystem::path target = path().toStdString();
+    plan_ = scene_ ? planExport(kind_.layout, target, *scene_) : plan_for_file(target);
+    plan_.approved = files_at_stake(plan_);
+  } catch (const std::runtime_error& error) {
+    error_->setText(error.what());
+    return;
   }
-  QDialog::accept();
+  if (plan_.approved->empty() || mayReplace(*plan_.approved)) {
+    QDialog::accept();
+  }
 }
 
 }  // namespace warpglass

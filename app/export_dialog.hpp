@@ -25,16 +25,18 @@ class ExportDialog : public QDialog {
     bool hasSize = false;
     bool hasFrames = false;
     bool hasFrameRate = false;
+    ExportLayout layout = ExportLayout::file;
   };
 
-  ExportDialog(const Kind& kind, const ExportOptions& suggested, QWidget* parent);
+  /// `scene` is what the export is of, if anything. Its files are never replaced.
+  ExportDialog(const Kind& kind, const ExportOptions& suggested, std::optional<Scene> scene, QWidget* parent);
 
   /// Opens one in the folder of the last export, and calls `perform` if the user accepts.
   /// The suggested path is a name without folder or extension.
-  static void ask(const Kind& kind, ExportOptions suggested, QWidget* parent,
+  static void ask(const Kind& kind, ExportOptions suggested, std::optional<Scene> scene, QWidget* parent,
                   const std::function<void(const ExportOptions&)>& perform);
 
-  /// The path is absolute, and ends in one of the kind's extensions.
+  /// The path is absolute, and ends in one of the kind's extensions. The plan is made on accepting.
   ExportOptions options() const;
 
   void accept() override;
@@ -43,8 +45,12 @@ class ExportDialog : public QDialog {
   void addPathRow(QFormLayout* form, const QString& path);
   void browse();
   void followFormat();
+  QString path() const;
+  bool mayReplace(const std::set<std::string>& names);
 
   Kind kind_;
+  std::optional<Scene> scene_;
+  OutputPlan plan_;
   QLineEdit* path_;
   QComboBox* format_;
   QSpinBox* width_;

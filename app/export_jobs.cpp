@@ -1,12 +1,14 @@
 #include "app/export_jobs.hpp"
 
-#include <QFileInfo>
+#include <fmt/format.h>
+
 #include <QImage>
 #include <QPainter>
-#include <list>
 
 #include "app/video_encoder.hpp"
+#include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
+#include "compute/io/elements/animation.hpp"
 #include "compute/io/exr.hpp"
 #include "compute/io/hdf5.hpp"
 #include "compute/io/png.hpp"
@@ -130,10 +132,35 @@ Run& finishedAtSize(Run& run, std::optional<Run>& again, QSize size, const Progr
   return chosen;
 }
 
+/// What the names of an export's further files start with.
+std::string stemOf(const std::filesystem::path& path) {
+  return path.stem().string() + "-";
+}
+
 }  // namespace
 
-void exportFrame(Run& run, const ExportOptions& options, const ProgressReport& report) {
-  AtomicFile file(options.path.toStdString());
+std::string formatOf(const std::filesystem::path& path) {
+  return lower_case(path.extension().string()).erase(0, 1);
+}
+
+OutputPlan planExport(ExportLayout layout, const std::filesystem::path& path, const Scene& scene) {
+  OutputPlan plan = plan_for_file(path);
+  plan.source = scene.source;
+  plan.inputs = files_read_by(scene);
+  if (layout == ExportLayout::sequence) {
+    plan.files = {{stemOf(path), ".png"}};
+  } else if (layout == ExportLayout::animation) {
+    plan.files = animation_files(formatOf(path), path.stem());
+  } else if (layout == ExportLayout::data) {
+    for (const FilePattern& companion : scene.type().result_files(scene).companions) {
+      plan.files.push_back({stemOf(path) + companion.name, companion.ending});
+    }
+  }
+  return plan;
+}
+
+void exportFrame(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report) {
+  const AtomicFile& file = files.add(options.path.filename());
   const Scene scene = resized(run.scene(), options.size);
   if (const auto renderInBands = scene.type().render_in_bands;
       renderInBands != nullptr && (scene != run.scene() || options.ranks->count() > 1)) {
@@ -147,69 +174,53 @@ void exportFrame(Run& run, const ExportOptions& options, const ProgressReport& r
     write_png(file, picture(finished, options), scene_to_toml(finished.scene()));
   }
   report(1);
-  file.commit();
 }
 
-void exportLinearImage(Run& run, const ExportOptions& options, const ProgressReport& report) {
-  AtomicFile file(options.path.toStdString());
+void exportLinearImage(FileBatch& files, Run& run, const ExportOptions& options,
+                       const ProgressReport& report) {
+  const AtomicFile& file = files.add(options.path.filename());
   std::optional<Run> again;
   const Results results = finishedAtSize(run, again, options.size, report).simulation().results();
   if (results.images.empty()) {
-    file.fail("this simulation makes no picture of light");
+    throw InputError({options.path}, "", "this simulation makes no picture of light");
   }
   write_exr(file, results.images.front(), results.datasets);
   report(1);
-  file.commit();
 }
 
-void exportData(Run& run, const ExportOptions& options, const ProgressReport& report) {
-  AtomicFile file(options.path.toStdString());
+void exportData(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report) {
+  const AtomicFile& file = files.add(options.path.filename());
   if (run.scene().type().resize != nullptr) {
     advanceQuietly(run, 1, report);  // until then, part of the picture belongs to an earlier view
   }
   const Results results = run.simulation().results();
   write_hdf5(file, results, scene_to_toml(run.scene()));
-  std::list<AtomicFile> companions;
-  write_companions(companions, file.target().parent_path() / (file.target().stem().string() + "-"), results);
+  add_companions(files, stemOf(options.path), results);
   report(1);
-  file.commit();
-  for (AtomicFile& companion : companions) {
-    companion.commit();
+}
+
+void exportAnimation(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report) {
+  const std::vector<StreamedResult> results =
+      run.simulation().animation(formatOf(options.path), options.path.stem());
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    files.add(results[i].file_name).stream(results[i].write);
+    report(static_cast<double>(i + 1) / static_cast<double>(results.size()));
   }
 }
 
-void exportAnimation(Run& run, const ExportOptions& options, const ProgressReport& report) {
-  const QFileInfo path(options.path);
-  const std::vector<StreamedResult> results = run.simulation().animation(
-      path.suffix().toLower().toStdString(), path.completeBaseName().toStdString());
-  std::list<AtomicFile> files;
-  for (const StreamedResult& result : results) {
-    files.emplace_back(std::filesystem::path(path.path().toStdString()) / result.file_name)
-        .stream(result.write);
-    report(static_cast<double>(files.size()) / static_cast<double>(results.size()));
-  }
-  for (AtomicFile& file : files) {
-    file.commit();
-  }
-}
-
-void exportSequence(Run& run, const ExportOptions& options, const ProgressReport& report) {
-  std::list<AtomicFile> files;
+void exportSequence(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report) {
+  int number = 0;
   film(run, options, report, [&](const Image& image, const Scene& scene) {
-    const QString name = sequenceFileName(options.path, static_cast<int>(files.size()));
-    write_png(files.emplace_back(name.toStdString()), image, scene_to_toml(scene));
+    write_png(files.add(fmt::format("{}{:04}.png", stemOf(options.path), ++number)), image,
+              scene_to_toml(scene));
   });
-  for (AtomicFile& file : files) {
-    file.commit();
-  }
 }
 
-void exportVideo(Run& run, const ExportOptions& options, const ProgressReport& report) {
-  AtomicFile file(options.path.toStdString());
+void exportVideo(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report) {
+  const AtomicFile& file = files.add(options.path.filename());
   VideoEncoder encoder(file, options.size, options.framesPerSecond);
   film(run, options, report, [&](const Image& image, const Scene& /*scene*/) { encoder.add(image); });
   encoder.finish([&] { report(1); });
-  file.commit();
 }
 
 void helpWithPoster(Run& run, const ExportOptions& options, const ProgressReport& report) {
@@ -219,15 +230,6 @@ void helpWithPoster(Run& run, const ExportOptions& options, const ProgressReport
 
 void helpWithVideo(Run& run, const ExportOptions& options, const ProgressReport& report) {
   film(run, options, report, {});
-}
-
-QString firstFileOf(const QString& path) {
-  return path.endsWith(".obj", Qt::CaseInsensitive) ? path.chopped(4) + "-0000.obj" : path;
-}
-
-QString sequenceFileName(const QString& path, int index) {
-  const QFileInfo file(path);
-  return file.path() + "/" + file.completeBaseName() + QString("-%1.png").arg(index + 1, 4, 10, QChar('0'));
 }
 
 }  // namespace warpglass

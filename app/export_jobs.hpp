@@ -1,14 +1,29 @@
 #pragma once
 
 #include <QSize>
-#include <QString>
 
 #include "compute/core/run.hpp"
+#include "compute/io/results/output_set.hpp"
 
 namespace warpglass {
 
+/// Which files an export makes of its path.
+enum class ExportLayout : std::uint8_t {
+  file,
+  sequence,   ///< "film.png" gives "film-0001.png" and so on.
+  data,       ///< The file, and the scene's companion files beside it.
+  animation,  ///< As the extension's format has it.
+};
+
+/// Its extension, in lower case and without the dot.
+std::string formatOf(const std::filesystem::path& path);
+
+/// Validates the scene, to learn what it reads.
+OutputPlan planExport(ExportLayout layout, const std::filesystem::path& path, const Scene& scene);
+
 struct ExportOptions {
-  QString path;
+  std::filesystem::path path;
+  OutputPlan plan;
   QSize size;
   bool annotate = true;  ///< Draw a field's colour bar and caption.
   int frames = 120;
@@ -17,29 +32,24 @@ struct ExportOptions {
       &Ranks::alone();  ///< They divide a poster's bands, or the frames of a film about a still picture.
 };
 
-// These run on the worker's thread. Each writes all of its files or none.
+/// Adds an export's files to a batch. In the window, it runs on the worker's thread.
+using ExportJob = void (*)(FileBatch&, Run&, const ExportOptions&, const ProgressReport&);
 
 /// The current frame. A picture whose pixels are the result is computed to its end at the new size.
-void exportFrame(Run& run, const ExportOptions& options, const ProgressReport& report);
-void exportLinearImage(Run& run, const ExportOptions& options, const ProgressReport& report);
-void exportData(Run& run, const ExportOptions& options, const ProgressReport& report);
+void exportFrame(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report);
+void exportLinearImage(FileBatch& files, Run& run, const ExportOptions& options,
+                       const ProgressReport& report);
+void exportData(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report);
 
 /// The frames that the run has kept, in the format that the path's extension names.
-void exportAnimation(Run& run, const ExportOptions& options, const ProgressReport& report);
+void exportAnimation(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report);
 
 /// The run from its start or, for a still picture, its simulation's own film.
-void exportSequence(Run& run, const ExportOptions& options, const ProgressReport& report);
-void exportVideo(Run& run, const ExportOptions& options, const ProgressReport& report);
+void exportSequence(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report);
+void exportVideo(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report);
 
 /// What the other ranks do while the first is in `exportFrame` or `exportVideo`.
 void helpWithPoster(Run& run, const ExportOptions& options, const ProgressReport& report);
 void helpWithVideo(Run& run, const ExportOptions& options, const ProgressReport& report);
-
-/// An OBJ sequence has no file of the name that was asked for: "film.obj" gives "film-0000.obj". Any other
-/// path stays.
-QString firstFileOf(const QString& path);
-
-/// "film.png" and 0 give "film-0001.png".
-QString sequenceFileName(const QString& path, int index);
 
 }  // namespace warpglass

@@ -1,6 +1,5 @@
 #include "app/export_menu.hpp"
 
-#include <QFileInfo>
 #include <QProgressDialog>
 
 #include "app/document.hpp"
@@ -51,22 +50,28 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
 
   const QString filmNote =
       tr("A simulation in time is run again from its start. A still picture becomes a zoom or a turntable.");
-  addExport(tr("Frame &Sequence…"), "sequence", {tr("Export numbered frames"), filmNote, {"png"}, true, true},
+  addExport(tr("Frame &Sequence…"), "sequence",
+            {tr("Export numbered frames"), filmNote, {"png"}, true, true, false, ExportLayout::sequence},
             onWorker(exportSequence));
   QAction* video = addExport(
       VideoEncoder::isInstalled() ? tr("&Video…") : tr("&Video (needs ffmpeg)"), "video",
       {tr("Export a video"), filmNote, {"mp4", "mkv", "webm"}, true, true, true}, onWorker(exportVideo));
   video->setEnabled(VideoEncoder::isInstalled());
   addExport(tr("&Data…"), "data",
-            {tr("Export the data"), tr("The results so far, as HDF5, with their units."), {"h5", "hdf5"}},
+            {.title = tr("Export the data"),
+             .note = tr("The results so far, as HDF5, with their units."),
+             .extensions = {"h5", "hdf5"},
+             .layout = ExportLayout::data},
             onWorker(exportData));
-  QAction* animation = addExport(tr("&Mesh Animation…"), "mesh",
-                                 {tr("Export the moving mesh"),
-                                  tr("The run so far. OBJ: a numbered file for each frame. PC2: a cache for "
-                                     "Blender, with the OBJ that it moves. "
-                                     "PVD: a series for ParaView, with velocity, strain and stress."),
-                                  {"obj", "pc2", "pvd"}},
-                                 onWorker(exportAnimation));
+  QAction* animation =
+      addExport(tr("&Mesh Animation…"), "mesh",
+                {.title = tr("Export the moving mesh"),
+                 .note = tr("The run so far. OBJ: a numbered file for each frame. PC2: a cache for "
+                            "Blender, with the OBJ that it moves. "
+                            "PVD: a series for ParaView, with velocity, strain and stress."),
+                 .extensions = {"obj", "pc2", "pvd"},
+                 .layout = ExportLayout::animation},
+                onWorker(exportAnimation));
   const auto enableAnimation = [&document, animation] {
     animation->setEnabled(!document.draft().type().animation_formats.empty());
   };
@@ -82,7 +87,7 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
   addExport(tr("Tr&ace…"), "trace",
             {tr("Export a trace"), tr("The timing plot's frames, as a Chrome trace for Perfetto."), {"json"}},
             [this, &timings](const ExportOptions& options) {
-              write(options.path, lab::chrome_trace(document_.draft().type().name, timings.frames()));
+              write(options, lab::chrome_trace(document_.draft().type().name, timings.frames()));
             });
 
   connect(&worker, &Worker::statusChanged, this,
@@ -118,16 +123,14 @@ void ExportMenu::ask(const QString& suffix, const ExportDialog::Kind& kind, cons
   if (worker_.hasJob()) {
     return;
   }
-  const QString source =
-      document_.path().isEmpty() ? QString::fromStdString(document_.draft().source) : document_.path();
-  ExportDialog::ask(kind, {.path = QFileInfo(source).completeBaseName() + "-" + suffix, .size = frameSize_},
-                    parentWidget(), perform);
+  const Scene scene = document_.namedScene();
+  const std::string name = std::filesystem::path(scene.source).stem().string() + "-" + suffix.toStdString();
+  ExportDialog::ask(kind, {.path = name, .size = frameSize_}, scene, parentWidget(), perform);
 }
 
-ExportMenu::Export ExportMenu::onWorker(void (*job)(Run&, const ExportOptions&, const ProgressReport&)) {
+ExportMenu::Export ExportMenu::onWorker(ExportJob job) {
   return [this, job](const ExportOptions& options) {
-    pendingPath_ = job == exportSequence ? sequenceFileName(options.path, 0) : firstFileOf(options.path);
-    pendingPath_ += pendingPath_ == options.path ? QString() : tr(" and the rest");
+    pendingPath_ = QString::fromStdString(options.plan.folder / options.plan.files.front().text());
     setEnabled(false);
     progress_ = new QProgressDialog(tr("Exporting…"), tr("Cancel"), 0, progressTicks, parentWidget());
     progress_->setWindowTitle(tr("Export"));
@@ -135,13 +138,18 @@ ExportMenu::Export ExportMenu::onWorker(void (*job)(Run&, const ExportOptions&, 
     progress_->setMinimumDuration(300);
     progress_->setValue(0);
     connect(progress_, &QProgressDialog::canceled, &worker_, &Worker::cancelJob);
-    worker_.startJob([job, options](Run& run, const ProgressReport& report) { job(run, options, report); });
+    worker_.startJob([job, options](Run& run, const ProgressReport& report) {
+      OutputPlan plan = options.plan;
+      plan.inputs = run.inputs();
+      OutputSet(plan).write([&](FileBatch& files) { job(files, run, options, report); },
+                            OutputSet::Rescue::none);
+    });
   };
 }
 
 ExportMenu::Export ExportMenu::ofPlot(PlotPanel& panel, const std::function<std::string()>& csv) {
   return [this, &panel, csv](const ExportOptions& options) {
-    write(options.path, plotBytes(panel, csv, options.path));
+    write(options, plotBytes(panel, csv, options.path));
   };
 }
 
@@ -154,11 +162,11 @@ void ExportMenu::addRoofline(RooflinePlot& roofline) {
   connect(actions().back(), &QAction::triggered, roofline.parentWidget(), &QWidget::raise);
 }
 
-void ExportMenu::write(const QString& path, const std::string& bytes) {
+void ExportMenu::write(const ExportOptions& options, const std::string& bytes) {
   try {
-    write_atomically(path.toStdString(), bytes);
-    emit exported(path);
-  } catch (const RunError& error) {
+    OutputSet(options.plan).write(bytes, OutputSet::Rescue::none);
+    emit exported(QString::fromStdString(options.path));
+  } catch (const std::runtime_error& error) {
     emit failed(error.what());
   }
 }

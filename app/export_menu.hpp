@@ -38,10 +38,10 @@ class ExportMenu : public QMenu {
   QAction* addExport(const QString& text, const char* name, const ExportDialog::Kind& kind,
                      const Export& perform);
   void ask(const QString& suffix, const ExportDialog::Kind& kind, const Export& perform);
-  Export onWorker(void (*job)(Run&, const ExportOptions&, const ProgressReport&));
+  Export onWorker(ExportJob job);
   Export ofPlot(PlotPanel& panel, const std::function<std::string()>& csv);
 
-  void write(const QString& path, const std::string& bytes);
+  void write(const ExportOptions& options, const std::string& bytes);
 
   const Document& document_;
   Worker& worker_;

@@ -5,6 +5,7 @@
 
 #include "app/ask_to_save.hpp"
 #include "app/document.hpp"
+#include "app/scene_watcher.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/lab/user/kernel_file.hpp"
@@ -52,6 +53,7 @@ QString nameWithoutFormat(const QString& path) {
 FileMenu::FileMenu(Document& document, QWidget* window)
     : QMenu(tr("&File"), window),
       document_(document),
+      watcher_(new SceneWatcher(document, window)),
       openAction_(addAction(glyphIcon(Glyph::open), tr("&Open…"), QKeySequence::Open, this,
                             &FileMenu::chooseAndOpen)),
       recentMenu_(addMenu(tr("Open &Recent"))),
@@ -60,6 +62,8 @@ FileMenu::FileMenu(Document& document, QWidget* window)
   saveAction_->setObjectName("save");
   recentMenu_->setObjectName("recent");
   saveAsAction_ = addAction(tr("Save &As…"), tr("Ctrl+Shift+S"), this, [this] { save(true); });
+  connect(watcher_, &SceneWatcher::aboutToReload, this, &FileMenu::aboutToSave);
+  connect(watcher_, &SceneWatcher::failed, this, &FileMenu::failed);
   remember(document.path());
 }
 
@@ -124,7 +128,11 @@ void FileMenu::open(const QString& source) {
 
 bool FileMenu::save(bool askWhere) {
   emit aboutToSave();
+  if (!askWhere && !watcher_->reconcile()) {
+    return false;
+  }
   QString path = document_.path();
+  std::filesystem::path target = document_.file() ? document_.file()->path : "";
   if (document_.problems().empty() && (askWhere || path.isEmpty())) {
     const QString name = nameWithoutFormat(QString::fromStdString(document_.draft().source)) + ".toml";
     QFileDialog dialog(parentWidget(), tr("Save the scene"), path.isEmpty() ? name : path,
@@ -140,9 +148,10 @@ bool FileMenu::save(bool askWhere) {
       return false;
     }
     path = dialog.selectedFiles().value(0);
+    target = path.toStdString();
   }
   try {
-    document_.save(path);
+    document_.save(target);
   } catch (const std::exception& error) {
     emit failed(error.what());
     return false;

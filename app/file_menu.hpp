@@ -5,6 +5,7 @@
 namespace warpglass {
 
 class Document;
+class SceneWatcher;
 
 /// Opening and saving scenes, and the list of recent ones.
 class FileMenu : public QMenu {
@@ -38,6 +39,7 @@ class FileMenu : public QMenu {
   void listRecentFiles();
 
   Document& document_;
+  SceneWatcher* watcher_;
   QAction* openAction_;
   QMenu* recentMenu_;
   QAction* saveAction_;

@@ -125,7 +125,8 @@ void KernelEditor::reloadChanged() {
       }
       if (file.editor->document()->isModified()) {
         conflicts.append(
-            tr("%1 changed on disk. Your edits are kept here, and saving will replace it.").arg(file.path));
+            tr("%1 changed on disk. Your edits are kept here, and saving will ask which to keep.")
+                .arg(file.path));
         continue;
       }
       const int line = file.editor->textCursor().blockNumber() + 1;
@@ -146,9 +147,24 @@ void KernelEditor::reloadChanged() {
   }
 }
 
-void KernelEditor::save() {
+bool KernelEditor::mayOverwrite(const File& file) {
+  if (!QFileInfo::exists(file.path) || read(file.path) == file.onDisk) {
+    return true;
+  }
+  QMessageBox question(QMessageBox::Warning, tr("Changed on disk"),
+                       tr("Another program has changed %1. Replace its changes with yours?").arg(file.path),
+                       QMessageBox::Yes | QMessageBox::Cancel, this);
+  question.setTextFormat(Qt::PlainText);
+  question.setDefaultButton(QMessageBox::Cancel);
+  return question.exec() == QMessageBox::Yes;
+}
+
+bool KernelEditor::save() {
   for (File& file : files_) {
     if (file.editor->document()->isModified()) {
+      if (!mayOverwrite(file)) {
+        return false;
+      }
       std::string bytes = encoded(*file.editor, file.onDisk);
       write_atomically(file.path.toStdString(), bytes);
       file.onDisk = std::move(bytes);
@@ -156,6 +172,7 @@ void KernelEditor::save() {
     }
   }
   followSources();
+  return true;
 }
 
 bool KernelEditor::isModified() const {
@@ -169,14 +186,11 @@ bool KernelEditor::mayDiscard() {
   }
   const auto answer = askToSave(QFileInfo(path()).completeBaseName(), this);
   try {
-    if (answer == QMessageBox::Save) {
-      save();
-    }
-  } catch (const RunError& error) {
+    return answer == QMessageBox::Save ? save() : answer == QMessageBox::Discard;
+  } catch (const std::runtime_error& error) {
     showProblems(error.what());
     return false;
   }
-  return answer != QMessageBox::Cancel;
 }
 
 std::pair<int, int> KernelEditor::locate(const QString& problem) const {

@@ -24,7 +24,8 @@ class KernelEditor : public QSplitter {
   QString path() const { return files_.empty() ? QString() : files_.front().path; }
 
   /// Writes each file that has been edited. Throws RunError.
-  void save();
+  /// Returns false if the user would rather keep what another program wrote.
+  bool save();
 
   /// Offers to save edits. Returns false if the user would rather keep them open.
   bool mayDiscard();
@@ -44,6 +45,7 @@ class KernelEditor : public QSplitter {
   };
 
   void addFile(const QString& path);
+  bool mayOverwrite(const File& file);
   void followSources();
   void reloadChanged();
   bool isModified() const;

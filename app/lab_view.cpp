@@ -184,20 +184,21 @@ void LabView::addBaselineActions(QToolBar& toolBar) {
 }
 
 void LabView::addExportActions(QToolBar& toolBar) {
-  using Write = std::string (*)(const lab::Report&, const QString& extension);
+  using Write = std::string (*)(const lab::Report&, const std::string& extension);
   const auto add = [&](const char* name, const QString& text, const ExportDialog::Kind& kind, Write write) {
     QAction* action = exports_.emplace_back(addTool(toolBar, name, text, kind.note));
     connect(action, &QAction::triggered, this, [this, name, kind, write] {
-      ExportDialog::ask(
-          kind, {.path = QString("lab-") + name}, this, [this, write](const ExportOptions& options) {
-            try {
-              write_atomically(options.path.toStdString(),
-                               write(session_.report(), QFileInfo(options.path).suffix().toLower()));
-              showState(tr("Wrote %1").arg(options.path));
-            } catch (const RunError& error) {
-              banner_->setMessage(error.what());
-            }
-          });
+      ExportDialog::ask(kind, {.path = std::string("lab-") + name}, std::nullopt, this,
+                        [this, write](const ExportOptions& options) {
+                          try {
+                            OutputSet(options.plan)
+                                .write(write(session_.report(), formatOf(options.path)),
+                                       OutputSet::Rescue::none);
+                            showState(tr("Wrote %1").arg(options.path.c_str()));
+                          } catch (const std::runtime_error& error) {
+                            banner_->setMessage(error.what());
+                          }
+                        });
     });
   };
   toolBar.addSeparator();
@@ -205,13 +206,13 @@ void LabView::addExportActions(QToolBar& toolBar) {
       {tr("Export the report"),
        tr("All that has been measured: one HTML page, or JSON to compare with later."),
        {"html", "json"}},
-      [](const lab::Report& report, const QString& extension) {
+      [](const lab::Report& report, const std::string& extension) {
         return extension == "html" ? lab::report_to_html(report)
                                    : lab::report_to_json(report, lab::Detail::figures);
       });
   add("trace", tr("Trace…"),
       {tr("Export a trace"), tr("One frame of each variant, as a Chrome trace for Perfetto."), {"json"}},
-      [](const lab::Report& report, const QString& /*extension*/) { return lab::chrome_trace(report); });
+      [](const lab::Report& report, const std::string& /*extension*/) { return lab::chrome_trace(report); });
 }
 
 void LabView::fillList() {
@@ -277,11 +278,13 @@ void LabView::choose(QListWidgetItem* item) {
 void LabView::measureChosen() {
   try {
     if (isKernelChosen()) {
-      editor_->save();
+      if (!editor_->save()) {
+        return;
+      }
       followsSaves_ = true;
     }
     measure({chosen_->data(targetRole).toString()});
-  } catch (const RunError& error) {
+  } catch (const std::runtime_error& error) {
     banner_->setMessage(error.what());
   }
 }

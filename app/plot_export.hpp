@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QFileInfo>
-
 #include "app/export_dialog.hpp"
 #include "widgets/plot_panel.hpp"
 
@@ -14,9 +12,10 @@ inline ExportDialog::Kind plotKind(const QString& title) {
 }
 
 /// In the format that the path ends in.
-inline std::string plotBytes(PlotPanel& panel, const std::function<std::string()>& csv, const QString& path) {
+inline std::string plotBytes(PlotPanel& panel, const std::function<std::string()>& csv,
+                             const std::filesystem::path& path) {
   using Format = PlotPanel::Format;
-  const QString extension = QFileInfo(path).suffix().toLower();
+  const std::string extension = formatOf(path);
   const Format vector = extension == "pdf" ? Format::pdf : Format::svg;
   return extension == "csv" ? csv() : panel.exported(extension == "png" ? Format::png : vector).toStdString();
 }

@@ -6,6 +6,7 @@
 
 #include "app/commands.hpp"
 #include "app/mpi_ranks.hpp"
+#include "app/terminal.hpp"
 #include "compute/core/frame.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/lab/cases.hpp"
@@ -156,7 +157,8 @@ int dispatch(int argc, char** argv) {
                    "Time between checkpoints; 300 if left out, 0 for none")
       ->type_name("SECONDS")
       ->check(CLI::NonNegativeNumber);
-  runner->add_flag("--resume", run.resume, "Go on from the checkpoint in the results' folder");
+  runner->add_flag("--resume", run.resume, "Go on from the checkpoint in the results' folder")
+      ->excludes(runner->add_flag("--fresh", run.fresh, "Discard that checkpoint, and start again"));
 
   ExportCommandOptions exported;
   CLI::App* exporter = addExport(app, exported);
@@ -246,7 +248,8 @@ int run_program(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     return report("The computer ran out of memory.", failed);
   } catch (const std::exception& error) {
-    return report(error.what(), failed);
+    // Ctrl-C also ends ffmpeg, and that failure may be noticed first.
+    return report(error.what(), wasInterrupted() ? interrupted : failed);
   }
 }
 

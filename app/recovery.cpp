@@ -10,8 +10,10 @@
 #include "app/document.hpp"
 #include "app/terminal.hpp"
 #include "compute/io/atomic_file.hpp"
+#include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
 #include "compute/io/text_file.hpp"
+#include "compute/io/user_folders.hpp"
 
 namespace warpglass {
 namespace {
@@ -30,6 +32,17 @@ QString sourceOf(const QString& copy) {
   const QByteArray line = file.open(QIODevice::ReadOnly) ? file.readLine(1 << 16).trimmed() : QByteArray();
   return line.startsWith(sourceMark.data()) ? QUrl::fromPercentEncoding(line.mid(std::ssize(sourceMark)))
                                             : "recovered";
+}
+
+/// The scene's own file, unless that has been edited since the copy was made. Save then asks where to write.
+std::shared_ptr<SceneFile> fileToSaveInto(const Scene& scene, const QDateTime& copied) {
+  try {
+    const Scene original = load_scene(scene.source);
+    const bool isOlder = QFileInfo(QString::fromStdString(scene.source)).lastModified() <= copied;
+    return isOlder && &original.type() == &scene.type() ? original.file : nullptr;
+  } catch (const InputError&) {
+    return nullptr;
+  }
 }
 
 QMessageBox* plainBox(QMessageBox::Icon icon, const QString& text, QWidget* window) {
@@ -65,8 +78,7 @@ Recovery::~Recovery() {
 }
 
 QString Recovery::usualFolder() {
-  const QString state = qEnvironmentVariable("XDG_STATE_HOME");
-  return (state.startsWith('/') ? state : QDir::homePath() + "/.local/state") + "/warpglass/unsaved";
+  return QString::fromStdString(state_folder() / "unsaved");
 }
 
 void Recovery::keep() {
@@ -83,9 +95,10 @@ void Recovery::store() {
   if (!lock_.isLocked() && QDir().mkpath(folder_)) {
     lock_.tryLock();
   }
-  const QString source = document_.path().isEmpty() ? document_.draft().source.c_str() : document_.path();
+  const Scene scene = document_.namedScene();
+  const QString source = QString::fromStdString(scene.source);
   const std::string text = std::string(sourceMark) + QUrl::toPercentEncoding(source, "/ ").toStdString() +
-                           "\n" + scene_to_toml(document_.lastGood());
+                           "\n" + scene_to_toml(scene);
   // On another thread, because a write waits for the disk.
   writer_.start([this, text] {
     try {
@@ -137,6 +150,7 @@ void Recovery::restore(const QString& copy, QWidget* window) {
     document_.requireRunnable(scene);
     scene.source = sourceOf(copy).toStdString();
     scene.folder = std::filesystem::path(scene.source).parent_path().string();
+    scene.file = fileToSaveInto(scene, QFileInfo(copy).lastModified());
     document_.recover(scene);
     store();
     writer_.waitForDone();

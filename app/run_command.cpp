@@ -8,7 +8,6 @@
 #include "compute/core/memory_check.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/checkpoint.hpp"
 #include "compute/io/run_files.hpp"
 #include "compute/io/scene_file.hpp"
@@ -28,7 +27,7 @@ std::vector<FrameTiming> runToEnd(Run& run, Checkpoints& checkpoints) {
     }
     // A launcher kills its ranks too soon after Ctrl-C for them to save.
     if (wasInterrupted() && checkpoints.worth_saving() && run.queue().ranks().count() == 1) {
-      save_checkpoint(run, checkpoints.file());
+      checkpoints.save();
       printNote(fmt::format("\nSaved {}. Add --resume to go on from there.", checkpoints.file().string()));
       throw Cancelled();
     }
@@ -40,16 +39,6 @@ std::vector<FrameTiming> runToEnd(Run& run, Checkpoints& checkpoints) {
     }
   });
   return timings;
-}
-
-/// The results include a scene.toml, which must not take the place of one that a person wrote.
-void protectSource(const std::filesystem::path& source, const std::filesystem::path& folder) {
-  std::error_code error;
-  if (std::filesystem::equivalent(source, folder / "scene.toml", error) &&
-      !std::filesystem::exists(folder / "summary.json", error)) {
-    throw InputError({source.string()}, "--out",
-                     "the results would replace this file; choose another folder");
-  }
 }
 
 void printWarnings(const Run& run, std::size_t first) {
@@ -80,6 +69,11 @@ Scene SceneOptions::load() const {
 void SceneOptions::noteMissingGpu() const {
   if (!gpu_info().usable && !backend) {
     printNote(fmt::format("Running on the CPU: {}.", gpu_info().why_not));
+  } else if (gpu_info().needs_jit && backend != Backend::cpu) {
+    printNote(
+        fmt::format("This build has no machine code for the {}, so the driver compiles each kernel when it "
+                    "is first used. Build on this computer to avoid that.",
+                    gpu_info().name));
   }
 }
 
@@ -105,24 +99,35 @@ void runCommand(const RunOptions& options) {
   const std::filesystem::path folder = options.folder.empty()
                                            ? std::filesystem::path(options.scene).stem().string() + "-results"
                                            : options.folder;
-  protectSource(options.scene, folder);
-  prepare_folder(folder);
+  std::optional<OutputSet> outputs;
+  if (ranks->is_first()) {
+    OutputPlan plan = plan_for_run(folder, run);
+    plan.needs_same_source = options.folder.empty();
+    outputs.emplace(std::move(plan));
+  } else {
+    prepare_folder(folder);
+  }
+  ranks->barrier();
   options.noteMissingGpu();
   const std::size_t earlyWarnings = run.warnings().size();
   printWarnings(run, 0);
 
   Checkpoints checkpoints(run, folder, options.checkpointSeconds);
   if (options.resume) {
-    load_checkpoint(run, checkpoints.file());
-  } else if (checkpoints.exists()) {
-    printWarning("starting again. --resume would go on from " + checkpoints.file().string());
+    checkpoints.resume();
+  } else {
+    checkpoints.start_over(options.fresh);
   }
 
   std::vector<FrameTiming> timings = runToEnd(run, checkpoints);
   const Snapshot frame = run.snapshot(width, height, timings);
 
   deferInterrupts();
-  write_run_files(folder, run, frame, timings);
+  const Results results = run.simulation().results();
+  if (outputs) {
+    outputs->write([&](FileBatch& files) { add_run_files(files, run, results, frame, timings); },
+                   OutputSet::Rescue::rewrite);
+  }
   ranks->barrier();  // or the others would remove their checkpoints before the results are safe
   checkpoints.remove();
   if (!ranks->is_first()) {

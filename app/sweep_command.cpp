@@ -80,13 +80,13 @@ void sweepCommand(const SweepOptions& options) {
                                  ? std::filesystem::path(options.scene).stem().string() + "-sweep"
                                  : options.folder;
 
-  deferInterrupts();
-  const sweep::Outcome outcome =
-      sweepOnTerminal(plan, {.folder = folder,
-                             .backend = options.backend,
-                             .fresh = options.fresh,
-                             .plotted = options.shown.empty() ? "" : options.shown.front(),
-                             .ranks = &ranks});
+  const sweep::Outcome outcome = sweepOnTerminal(
+      plan, {.folder = folder,
+             .backend = options.backend,
+             .fresh = options.fresh,
+             .plotted = options.shown.empty() ? "" : options.shown.front(),
+             .ranks = &ranks,
+             .setting_up = [](bool begins) { begins ? exitOnInterrupt() : deferInterrupts(); }});
   if (!ranks.is_first()) {
     return;
   }

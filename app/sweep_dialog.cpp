@@ -16,7 +16,6 @@
 #include "app/document.hpp"
 #include "app/plot_export.hpp"
 #include "app/worker.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/csv.hpp"
 #include "compute/sweep/runner.hpp"
 #include "widgets/plain_text.hpp"
@@ -51,7 +50,7 @@ SweepDialog::SweepDialog(const Document& document, Worker& worker, QWidget* wind
       document_(document),
       worker_(worker),
       folder_(new QLineEdit),
-      fresh_(new QCheckBox(tr("&Repeat the runs that the folder already has"))),
+      fresh_(new QCheckBox(tr("Sta&rt afresh: repeat the runs that the folder already has"))),
       settings_(createSettings()),
       startButton_(new QPushButton(tr("&Start"))),
       exportButton_(new QPushButton(tr("&Export the Plot…"))),
@@ -173,7 +172,7 @@ void SweepDialog::present() {
       row.key->addItems(keys);
       row.key->setCurrentText(keys.contains(typed) ? typed : "");
     }
-    const QString source = document_.path().isEmpty() ? document_.draft().source.c_str() : document_.path();
+    const QString source = QString::fromStdString(document_.namedScene().source);
     const QDir last(QSettings().value("exportFolder", QDir::currentPath()).toString());
     const QString suggested = last.filePath(QFileInfo(source).completeBaseName() + "-sweep");
     if (folder_->text() == std::exchange(suggestedFolder_, suggested)) {
@@ -222,7 +221,7 @@ void SweepDialog::start() {
               this, [this, copy = std::make_shared<const sweep::Outcome>(outcome)] { showOutcome(copy); });
         }};
     worker_.startJob(
-        [scene = document_.lastGood(), texts, options](Run& /*run*/, const ProgressReport& report) {
+        [scene = document_.namedScene(), texts, options](Run& /*run*/, const ProgressReport& report) {
           sweep::run_sweep(sweep::Plan(scene, texts), options, report);
         });
     message_->clear();
@@ -284,18 +283,20 @@ void SweepDialog::showFigure(int index) {
 }
 
 void SweepDialog::exportPlot() {
-  ExportDialog::ask(
-      plotKind(tr("Export the sweep's plot")), {.path = "sweep"}, this, [this](const ExportOptions& options) {
-        try {
-          write_atomically(options.path.toStdString(),
-                           plotBytes(*plot_, [this] { return to_csv(plot_->data()); }, options.path));
-          restyle(message_, "role", "muted");
-          message_->setText(tr("Wrote %1").arg(options.path));
-        } catch (const RunError& error) {
-          restyle(message_, "role", "error");
-          message_->setText(error.what());
-        }
-      });
+  ExportDialog::ask(plotKind(tr("Export the sweep's plot")), {.path = "sweep"}, document_.namedScene(), this,
+                    [this](const ExportOptions& options) {
+                      try {
+                        OutputSet(options.plan)
+                            .write(plotBytes(
+                                       *plot_, [this] { return to_csv(plot_->data()); }, options.path),
+                                   OutputSet::Rescue::none);
+                        restyle(message_, "role", "muted");
+                        message_->setText(tr("Wrote %1").arg(options.path.c_str()));
+                      } catch (const std::runtime_error& error) {
+                        restyle(message_, "role", "error");
+                        message_->setText(error.what());
+                      }
+                    });
 }
 
 }  // namespace warpglass

@@ -1,27 +1,42 @@
 #include "app/terminal.hpp"
 
 #include <fmt/format.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <clocale>
 #include <csignal>
+#include <mutex>
+#include <thread>
 
 #include "compute/core/errors.hpp"
+#include "compute/io/staging.hpp"
 
 namespace warpglass {
 namespace {
 
-std::atomic<bool> writingFiles = false;
-std::atomic<bool> interruptedWhileWriting = false;
+std::atomic<bool> deferring = false;
+std::atomic<bool> interruptArrived = false;
 std::atomic<bool> silenced = false;
+sem_t exitRequest;
 
-void onInterrupt(int /*signal*/) {
-  if (writingFiles) {
-    interruptedWhileWriting = true;
-    return;
+void onInterrupt(int signal) {
+  if (signal == SIGHUP) {
+    std::signal(SIGPIPE, SIG_IGN);  // whatever reads the output has probably gone too
   }
-  constexpr std::string_view message = "\nInterrupted; nothing was written.\n";
+  interruptArrived = true;
+  if (!deferring) {
+    sem_post(&exitRequest);
+  }
+}
+
+/// On a thread of its own, because a signal handler may not remove a folder.
+void exitWhenRequested() {
+  while (sem_wait(&exitRequest) != 0) {
+  }
+  StagingArea::abandon_all();
+  constexpr std::string_view message = "\nInterrupted.\n";
   [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), silenced ? 0 : message.size());
   _exit(130);
 }
@@ -29,17 +44,28 @@ void onInterrupt(int /*signal*/) {
 }  // namespace
 
 void exitOnInterrupt() {
-  std::signal(SIGINT, onInterrupt);
-  std::signal(SIGTERM, onInterrupt);
-  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit becomes an error that names the file
+  static std::once_flag started;
+  std::call_once(started, [] {
+    sem_init(&exitRequest, 0, 0);
+    std::thread(exitWhenRequested).detach();
+    std::signal(SIGINT, onInterrupt);
+    std::signal(SIGTERM, onInterrupt);
+    if (std::signal(SIGHUP, onInterrupt) == SIG_IGN) {
+      std::signal(SIGHUP, SIG_IGN);  // under nohup
+    }
+    std::signal(SIGXFSZ, SIG_IGN);  // a file size limit becomes an error that names the file
+  });
+  if (deferring.exchange(false) && interruptArrived) {
+    sem_post(&exitRequest);
+  }
 }
 
 void deferInterrupts() {
-  writingFiles = true;
+  deferring = true;
 }
 
 bool wasInterrupted() {
-  return interruptedWhileWriting;
+  return interruptArrived;
 }
 
 void throwIfInterrupted() {

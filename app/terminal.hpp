@@ -8,10 +8,10 @@
 
 namespace warpglass {
 
-/// From now on Ctrl-C, or SIGTERM, ends the program at once, since there is nothing to tidy yet.
+/// From now on Ctrl-C, SIGTERM or SIGHUP removes any half-written files, and ends the program at once.
 void exitOnInterrupt();
 
-/// Files are about to be written, so from now on Ctrl-C waits for `throwIfInterrupted`.
+/// There is work to save, so from now on they wait for `throwIfInterrupted`.
 void deferInterrupts();
 bool wasInterrupted();
 void throwIfInterrupted();

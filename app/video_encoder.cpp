@@ -1,5 +1,7 @@
 #include "app/video_encoder.hpp"
 
+#include <unistd.h>
+
 #include <QStandardPaths>
 
 namespace warpglass {
@@ -18,8 +20,13 @@ VideoEncoder::VideoEncoder(const AtomicFile& file, QSize size, int framesPerSeco
       "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 "
       "-color_primaries bt709 -color_trc bt709 -crf 18 -b:v 0";
 
-  // The prefix keeps a path from being taken for an option or a protocol.
-  const QString path = "file:" + QString::fromStdString(file.temporary().string());
+  // A QString cannot hold a name that is not UTF-8, so ffmpeg is started in the file's folder.
+  ffmpeg_.setChildProcessModifier([folder = file.temporary().parent_path()] {
+    if (chdir(folder.c_str()) != 0) {
+      _exit(EXIT_FAILURE);
+    }
+  });
+  const QString path = QString::fromStdString(file.temporary().filename());
   ffmpeg_.start("ffmpeg", input.split(' ') + output.split(' ') + QStringList{path});
   if (!ffmpeg_.waitForStarted()) {
     file_.fail("ffmpeg could not be started");

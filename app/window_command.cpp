@@ -76,7 +76,6 @@ void windowCommand(const WindowOptions& options, char* programName) {
   }
   const Scene scene = chosen.load();
   require_memory(scene, options.backend);
-  // Starting CUDA sets an environment variable, which is safe only before Qt starts its threads.
   options.noteMissingGpu();
 
   const Application application(programName);

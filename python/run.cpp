@@ -31,17 +31,33 @@ std::vector<Dataset> all_datasets(Results results) {
   return std::move(results.datasets);
 }
 
+/// The caller may have chosen another GPU since, and each of Python's threads has its own current one.
+std::optional<GpuScope> scope_for(std::optional<Backend> backend) {
+  return backend == Backend::cpu ? std::nullopt : std::optional<GpuScope>(std::in_place);
+}
+
 /// A run that any of Python's threads may use, one at a time.
 class SharedRun : public std::enable_shared_from_this<SharedRun> {
  public:
-  SharedRun(const Scene& scene, const std::string& backend) : run_(scene, backend_named(backend)) {}
+  SharedRun(const Scene& scene, std::optional<Backend> backend) {
+    const auto scope = scope_for(backend);
+    run_.emplace(scene, backend);
+  }
+  SharedRun(const SharedRun&) = delete;
+  SharedRun& operator=(const SharedRun&) = delete;
+
+  ~SharedRun() {
+    const auto scope = scope_for(run_->queue().backend());
+    run_.reset();
+  }
 
   /// The GIL is given up first, so that a thread that waits for the run does not stop the rest.
   template <class Work>
   auto with(const Work& work) {
     const py::gil_scoped_release released;
     const std::lock_guard lock(mutex_);
-    return work(run_);
+    const auto scope = scope_for(run_->queue().backend());
+    return work(*run_);
   }
 
   void step(std::int64_t count) {
@@ -96,7 +112,6 @@ class SharedRun : public std::enable_shared_from_this<SharedRun> {
 
   void save(const std::filesystem::path& folder) {
     with([&](Run& run) {
-      prepare_folder(folder);
       const FrameLayout layout = run.simulation().layout();
       const Snapshot frame = run.snapshot(layout.width, layout.height, timings_);
       write_run_files(folder, run, frame, timings_);
@@ -121,7 +136,7 @@ class SharedRun : public std::enable_shared_from_this<SharedRun> {
   }
 
   std::mutex mutex_;
-  Run run_;
+  std::optional<Run> run_;
   std::vector<FrameTiming> timings_;
 };
 
@@ -137,7 +152,7 @@ void bind_run(py::module_& module) {
       .def(py::init([](Scene scene, const std::string& backend) {
              const Scene own = std::move(scene);  // a copy, since another thread may edit the original
              const py::gil_scoped_release released;
-             return std::make_shared<SharedRun>(own, backend);
+             return std::make_shared<SharedRun>(own, backend_named(backend));
            }),
            py::arg("scene"), py::arg("backend") = "auto")
       .def("step", &SharedRun::step, py::arg("count") = 1, "Does so many steps, or as many as are left.")

@@ -17,6 +17,24 @@ constexpr double slice_seconds = 0.03;
 /// A run goes on at least this long after the mouse last touched it, in simulated seconds.
 constexpr double settling_seconds = 2;
 
+std::vector<std::string> output_formats(const Scene& scene) {
+  std::vector<std::string> formats;
+  for (const auto& [key, format] : {std::pair{"obj", "obj"}, {"pc2", "pc2"}, {"vtk", "pvd"}}) {
+    if (scene.entry("output").flag(key)) {
+      formats.emplace_back(format);
+    }
+  }
+  return formats;
+}
+
+ResultFiles result_files(const Scene& scene) {
+  ResultFiles files;
+  for (const std::string& format : output_formats(scene)) {
+    std::ranges::move(animation_files(format, "mesh"), std::back_inserter(files.companions));
+  }
+  return files;
+}
+
 class Cloth final : public Simulation {
  public:
   Cloth(const Scene& scene, Queue& queue)
@@ -152,11 +170,9 @@ class Cloth final : public Simulation {
     if (!plan_.settings.is_implicit()) {
       results.attributes.push_back({"/history", "stable_step", dynamics_.stable_step()});
     }
-    for (const auto& [key, format] : {std::pair{"obj", "obj"}, {"pc2", "pc2"}, {"vtk", "pvd"}}) {
-      if (scene_.entry("output").flag(key)) {
-        const std::vector<StreamedResult> files = animation(format, "mesh");
-        results.streams.insert(results.streams.end(), files.begin(), files.end());
-      }
+    for (const std::string& format : output_formats(scene_)) {
+      const std::vector<StreamedResult> files = animation(format, "mesh");
+      results.streams.insert(results.streams.end(), files.begin(), files.end());
     }
     return results;
   }
@@ -250,6 +266,7 @@ const SimulationType& type() {
       .is_small = is_small,
       .can_be_handled = true,
       .animation_formats = {"obj", "pc2", "pvd"},
+      .result_files = result_files,
   };
   return cloth;
 }

@@ -39,6 +39,13 @@ class RunError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A file could not be written.
+class WriteError : public RunError {
+ public:
+  WriteError(const std::string& path, const std::string& cause)
+      : RunError(path + ": could not be written: " + cause) {}
+};
+
 /// This computer lacks what the work needs.
 class Unavailable : public std::runtime_error {
  public:

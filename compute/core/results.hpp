@@ -4,6 +4,7 @@
 #include <functional>
 #include <iosfwd>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -99,6 +100,25 @@ struct Results {
   std::vector<TextResult> texts;
   std::vector<LinearImage> images;
   std::vector<StreamedResult> streams;
+};
+
+/// A file's name or, with an `ending`, the names of a sequence: `name`, four digits or more, and the ending.
+struct FilePattern {
+  std::string name;
+  std::string ending;
+
+  bool matches(std::string_view file) const;
+
+  /// Such as "mesh-####.obj".
+  std::string text() const { return ending.empty() ? name : name + "####" + ending; }
+};
+
+bool matches_any(const std::vector<FilePattern>& patterns, std::string_view file);
+
+/// The files that a scene's Results become, beside data.h5.
+struct ResultFiles {
+  std::vector<FilePattern> tables;
+  std::vector<FilePattern> companions;  ///< Its texts, streams, volumes and images.
 };
 
 struct Series {

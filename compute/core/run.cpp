@@ -48,10 +48,9 @@ Backend automatic_backend(const Scene& scene) {
 
 Run::Run(const Scene& scene, std::optional<Backend> backend) : Run(scene, backend, Ranks::alone()) {}
 
-Run::Run(const Scene& scene, std::optional<Backend> backend, Ranks& ranks)
-    : scene_(scene),
-      scene_warnings_(validate(scene)),
-      queue_(Queue::create(backend ? *backend : automatic_backend(scene))) {
+Run::Run(const Scene& scene, std::optional<Backend> backend, Ranks& ranks) : scene_(scene) {
+  check(scene);
+  queue_ = Queue::create(backend ? *backend : automatic_backend(scene));
   if (!backend && !queue_->on_gpu() && gpu_info().usable) {
     if (const std::string lack = scene.type().lacks_for_gpu(scene); !lack.empty()) {
       scene_warnings_.push_back({.cause = "This runs on the CPU: " + lack});
@@ -66,6 +65,12 @@ Run::Run(const Scene& scene, std::optional<Backend> backend, Ranks& ranks)
   queue_->shapes().prefer(recall_shapes(queue_->backend()));
   simulation_ = scene.type().create(scene_, *queue_);
   queue_->clear_timeline();
+}
+
+void Run::check(const Scene& scene) {
+  const InputLog log;
+  scene_warnings_ = validate(scene);
+  inputs_ = log.files();
 }
 
 std::vector<std::string> Run::warnings() const {
@@ -85,9 +90,10 @@ void Run::advance(std::int64_t most_steps) {
     return;
   }
   const Stopwatch clock;
+  const double loading = queue_->seconds_loading();
   simulation_->advance(most_steps);
   queue_->wait();
-  seconds_ += clock.seconds();
+  seconds_ += clock.seconds() - (queue_->seconds_loading() - loading);
   queue_->off_the_record([this] { simulation_->count_work(); });
 }
 
@@ -125,7 +131,13 @@ bool Run::apply(const Scene& scene) {
   if (!scene_.differs_only_live(scene)) {
     return false;
   }
-  scene_warnings_ = validate(scene);
+  const InputFiles earlier = inputs_;
+  check(scene);
+  // The simulation may keep what it read before, so a file keeps the stamp that it had then.
+  for (InputFile& input : inputs_) {
+    const auto known = std::ranges::find(earlier, input.path, &InputFile::path);
+    input = known != earlier.end() ? *known : input;
+  }
   simulation_->apply(scene);
   scene_ = scene;
   if (progress().work == 0) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "compute/core/input_files.hpp"
 #include "compute/core/queue.hpp"
 #include "compute/core/simulation.hpp"
 
@@ -28,11 +29,15 @@ class Run {
   Run(const Scene& scene, std::optional<Backend> backend, Ranks& ranks);
 
   const Scene& scene() const { return scene_; }
+
+  /// The files that it has read, but for the scene's own.
+  const InputFiles& inputs() const { return inputs_; }
+
   Queue& queue() const { return *queue_; }
   Simulation& simulation() const { return *simulation_; }
   Progress progress() const { return simulation_->progress(); }
 
-  /// The time spent stepping, without set-up, drawing or output.
+  /// The time spent stepping, without set-up, the loading of kernels, drawing or output.
   double seconds() const { return seconds_; }
   double rate() const { return seconds_ > 0 ? progress().work / seconds_ : 0; }
   std::vector<std::string> warnings() const;
@@ -61,7 +66,11 @@ class Run {
   void require_snapshot_memory(int width, int height) const;
 
  private:
+  /// Validates it, and notes its warnings and its inputs.
+  void check(const Scene& scene);
+
   Scene scene_;
+  InputFiles inputs_;
   std::vector<Problem> scene_warnings_;
   std::unique_ptr<Queue> queue_;
   std::unique_ptr<Simulation> simulation_;

@@ -17,24 +17,47 @@ std::string_view take_until_dot(std::string_view& path) {
   return head;
 }
 
-bool same_values(const Entry& a, const Entry& b, bool ignore_live) {
+std::optional<std::string> differing_key(const Entry& a, const Entry& b, bool ignore_live) {
   if (a.record().values == b.record().values) {
-    return true;
+    return std::nullopt;
   }
-  const auto& parameters = a.section().parameters;
-  return std::all_of(parameters.begin(), parameters.end(), [&](const Parameter& parameter) {
+  for (const Parameter& parameter : a.section().parameters) {
     // Compared as text, so that a NaN equals itself.
     const auto shown = [&](const Entry& entry) {
       return display_text(parameter, entry.value(parameter.key));
     };
-    return (ignore_live && parameter.live) || !a.applies(parameter) ||
-           a.value(parameter.key) == b.value(parameter.key) || shown(a) == shown(b);
-  });
+    if (!(ignore_live && parameter.live) && a.applies(parameter) &&
+        a.value(parameter.key) != b.value(parameter.key) && shown(a) != shown(b)) {
+      return a.path(parameter.key);
+    }
+  }
+  return std::nullopt;
 }
 
-bool same_entries(const std::vector<Entry>& mine, const std::vector<Entry>& theirs, bool ignore_live) {
-  const auto same = [&](const Entry& a, const Entry& b) { return same_values(a, b, ignore_live); };
-  return std::equal(mine.begin(), mine.end(), theirs.begin(), theirs.end(), same);
+std::optional<std::string> difference_in(const Section& section, const Scene& a, const Scene& b,
+                                         bool ignore_live) {
+  const std::size_t count = a.count(section.key);
+  if (count != b.count(section.key)) {
+    return section.key;
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    if (auto key = differing_key({a, section, i}, {b, section, i}, ignore_live)) {
+      return key;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> first_difference(const Scene& a, const Scene& b, bool ignore_live) {
+  if (&a.type() != &b.type()) {
+    return "simulation";
+  }
+  for (const Section& section : a.type().sections) {
+    if (auto path = ignore_live && section.live ? std::nullopt : difference_in(section, a, b, ignore_live)) {
+      return path;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -132,10 +155,15 @@ Record& Scene::record(const Entry& entry) {
 void Scene::set(std::string_view path, Value value, const Place& place) {
   const auto [entry, key] = locate(path, place);
   const Parameter& parameter = entry.parameter(key);
+  record(entry).case_folded.erase(key);
   if (const auto* text = std::get_if<std::string>(&value);
       text != nullptr && parameter.type == Type::choice) {
-    if (std::count(parameter.choices.begin(), parameter.choices.end(), lower_case(*text)) > 0) {
-      value = lower_case(*text);
+    const std::string lower = lower_case(*text);
+    const auto choice = std::find_if(parameter.choices.begin(), parameter.choices.end(),
+                                     [&](const std::string& each) { return lower_case(each) == lower; });
+    if (choice != parameter.choices.end() && *choice != *text) {
+      value = *choice;
+      record(entry).case_folded.insert(key);
     }
   }
   record(entry).values[key] = std::move(value);
@@ -235,30 +263,19 @@ void Scene::copy_section(std::string_view section_key, const Scene& from) {
 }
 
 bool Scene::has_same(std::string_view section_key, const Scene& other) const {
-  return same_entries(entries(section_key), other.entries(section_key), false);
-}
-
-bool Scene::matches(const Scene& other, bool ignore_live) const {
-  if (type_ != other.type_) {
-    return false;
-  }
-  for (const Section& section : type_->sections) {
-    if (ignore_live && section.live) {
-      continue;
-    }
-    if (!same_entries(entries(section.key), other.entries(section.key), ignore_live)) {
-      return false;
-    }
-  }
-  return true;
+  return !difference_in(section(section_key), *this, other, false);
 }
 
 bool Scene::operator==(const Scene& other) const {
-  return title == other.title && description == other.description && matches(other, false);
+  return title == other.title && description == other.description && !first_difference(*this, other, false);
 }
 
 bool Scene::differs_only_live(const Scene& other) const {
-  return matches(other, true);
+  return !restarting_difference(other);
+}
+
+std::optional<std::string> Scene::restarting_difference(const Scene& other) const {
+  return first_difference(*this, other, true);
 }
 
 }  // namespace warpglass

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +22,13 @@ struct Record {
   std::map<std::string, Value, std::less<>> values;
   std::map<std::string, Place, std::less<>> places;
   Place place;
+  std::set<std::string, std::less<>> case_folded;  ///< The keys of choices that were given in another case.
+};
+
+/// A scene's TOML file, as it was last read or written.
+struct SceneFile {
+  std::string path;  ///< Absolute.
+  std::string bytes;
 };
 
 /// Reads one table of a scene. The typed readers expect a scene that `validate` has passed.
@@ -87,6 +96,9 @@ class Scene {
   std::string folder;          ///< Where its files' paths start. Empty for the working folder.
   std::vector<Problem> notes;  ///< Warnings from importing it.
 
+  /// Null unless it was read from a TOML file. Its copies share it.
+  std::shared_ptr<SceneFile> file;
+
   const SimulationType& type() const { return *type_; }
 
   /// Throws InputError, with a suggestion, if the simulation has no such section.
@@ -127,6 +139,9 @@ class Scene {
   /// Whether a running simulation of this scene can take `other` without being replaced.
   bool differs_only_live(const Scene& other) const;
 
+  /// The path of a key or a list that keeps it from that, or nothing.
+  std::optional<std::string> restarting_difference(const Scene& other) const;
+
  private:
   friend class Entry;
 
@@ -137,7 +152,6 @@ class Scene {
   Record& record(const Entry& entry);
   void fill_required(const Entry& entry);
   void rename_references(const Section& list, const Value& from, const Value& to);
-  bool matches(const Scene& other, bool ignore_live) const;
 
   const SimulationType* type_;
   std::map<std::string, std::vector<Record>, std::less<>> records_;

@@ -150,6 +150,12 @@ struct SceneCommand {
   void (*perform)(Scene&, PicturePoint, const ProgressReport&) = nullptr;
 };
 
+/// A change to a simulation's answers, which makes what was stored before it out of date.
+struct Correction {
+  std::string text;            ///< As in "SAR is now averaged by the standard". Stored checksums include it.
+  bool changes_state = false;  ///< Then an earlier checkpoint cannot go on.
+};
+
 /// Everything that the rest of the program knows about a kind of simulation. The scenes that these
 /// functions get are valid, except that `check` decides so.
 struct SimulationType {
@@ -202,6 +208,14 @@ struct SimulationType {
 
   /// What this computer lacks to run the scene on its GPU, or nothing. `auto` then takes the CPU.
   std::string (*lacks_for_gpu)(const Scene&) = [](const Scene&) { return std::string(); };
+
+  /// Lets a folder be checked before the run. It must read no file. Any that it leaves out are checked after.
+  ResultFiles (*result_files)(const Scene&) = [](const Scene&) { return ResultFiles(); };
+
+  /// Those that bear on this scene.
+  std::vector<Correction> (*corrections)(const Scene&) = [](const Scene&) {
+    return std::vector<Correction>();
+  };
 };
 
 template <class Concrete>

@@ -14,18 +14,32 @@ namespace {
 
 constexpr std::size_t longest_quotation = 60;
 
+/// The optimal string alignment distance: Levenshtein's, where swapping two neighbours is also one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
+  std::vector cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  std::iota(cost[0].begin(), cost[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    cost[i][0] = i;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+      const std::size_t replaced = cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
+      cost[i][j] = std::min({replaced, cost[i - 1][j] + 1, cost[i][j - 1] + 1});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+      }
     }
   }
-  return row.back();
+  return cost.back().back();
+}
+
+/// Whether one word is a slip for the other, or one is a whole part of the other, as in max_iterations.
+bool is_near(const std::string& a, const std::string& b) {
+  constexpr std::size_t letters_for_each_edit = 4;
+  const auto is_part = [](const std::string& part, const std::string& whole) {
+    return part.size() > 2 && ("_" + whole + "_").find("_" + part + "_") != std::string::npos;
+  };
+  const std::size_t longer = std::max(a.size(), b.size());
+  return is_part(a, b) || is_part(b, a) ||
+         edit_distance(a, b) <= std::max<std::size_t>(longer > 2 ? 1 : 0, longer / letters_for_each_edit);
 }
 
 std::size_t skip(std::string_view& text, std::string_view letters, std::size_t most) {
@@ -185,11 +199,13 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
     return "There are none.";
   }
   const std::string wanted = lower_case(word.substr(0, longest_quotation));
-  const auto distance = [&](const std::string& other) { return edit_distance(wanted, lower_case(other)); };
-  const auto nearest = std::min_element(
-      known.begin(), known.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
-  if (distance(*nearest) <= std::max(wanted.size(), nearest->size()) / 2) {
-    return fmt::format("Did you mean {}?", in_quotes(*nearest));
+  std::vector<std::string> near;
+  std::copy_if(known.begin(), known.end(), std::back_inserter(near),
+               [&](const std::string& other) { return is_near(wanted, lower_case(other)); });
+  if (!near.empty()) {
+    const auto distance = [&](const std::string& other) { return edit_distance(wanted, lower_case(other)); };
+    const auto is_nearer = [&](const auto& a, const auto& b) { return distance(a) < distance(b); };
+    return fmt::format("Did you mean {}?", in_quotes(*std::min_element(near.begin(), near.end(), is_nearer)));
   }
   constexpr std::ptrdiff_t most_listed = 20;
   const auto end = known.begin() + std::min(std::ssize(known), most_listed);

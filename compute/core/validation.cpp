@@ -76,10 +76,33 @@ std::vector<Problem> validate(const Scene& scene) {
     throw InputError(std::move(errors));
   }
 
+  for (const std::string& path : files_named_by(scene)) {
+    InputLog::note(path);  // a simulation may open them by itself
+  }
   for (Problem& warning : scene.type().check(scene)) {
     warnings.push_back(std::move(warning));
   }
   return warnings;
+}
+
+std::vector<std::string> files_named_by(const Scene& scene) {
+  std::vector<std::string> paths;
+  for (const Section& section : scene.type().sections) {
+    for (const Entry& entry : scene.entries(section.key)) {
+      for (const Parameter& parameter : section.parameters) {
+        if (parameter.type == Type::file && entry.applies(parameter)) {
+          paths.push_back(entry.file(parameter.key));
+        }
+      }
+    }
+  }
+  return paths;
+}
+
+InputFiles files_read_by(const Scene& scene) {
+  const InputLog log;
+  validate(scene);
+  return log.files();
 }
 
 }  // namespace warpglass

@@ -25,6 +25,7 @@ class Checker {
   explicit Checker(const Scene& scene) : scene_(scene), model_(read_model(scene)), grid_(model_.grid) {}
 
   std::vector<Problem> run() && {
+    warnings_ = model_.warnings;
     check_grid();
     check_run();
     for (const Entry& entry : scene_.entries("source")) {
@@ -68,9 +69,15 @@ class Checker {
 
   void check_run() {
     constexpr double most_marks = 50'000;
-    if (Sources::most_marks(model_) + Traces::most_marks(model_) > most_marks) {
-      throw InputError({scene_.source}, "source",
-                       fmt::format("sources, probes and receivers may touch at most {} cells", most_marks));
+    const double driven = Sources::most_marks(model_);
+    const double watched = Traces::most_marks(model_);
+    if (driven + watched > most_marks) {
+      throw InputError(
+          {scene_.source}, watched > driven ? "monitor" : "source",
+          fmt::format("there are too many {}: the probes and receivers touch {} cells, at 27 and 4 "
+                      "each, and the sources {}. A scene may have {} in all{}",
+                      watched > driven ? "probes and receivers" : "sources, or too large a port", watched,
+                      driven, most_marks, watched > driven ? "; a line or a plane records many points" : ""));
     }
     if (model_.stop_share > 0 && model_.scan.traces > 1) {
       scene_.entry("time").fail("stop_below",
@@ -211,6 +218,7 @@ class Checker {
       warn(entry, key, "this object lies outside the grid");
       return;
     }
+    check_thin_object(entry, key, object);
     const Vec3d size = object.high - object.low;
     if (object.kind == Object::Kind::mesh &&
         (largest(size) < 1 || largest(size) > 20 * largest(grid_.cells))) {
@@ -229,6 +237,19 @@ class Checker {
                "if it ended there");
           return;
         }
+      }
+    }
+  }
+
+  /// Between metal walls one cell apart, E lies along that axis alone.
+  void check_thin_object(const Entry& entry, const char* key, const Object& object) {
+    const bool is_thin = object.kind == Object::Kind::plate || object.kind == Object::Kind::wire;
+    for (int axis = 0; is_thin && axis < 3; ++axis) {
+      if (grid_.cells[axis] == 1 && !grid_.periodic[axis] && object.low[axis] == object.high[axis]) {
+        warn(entry, key,
+             fmt::format("this {} does nothing: the model is two-dimensional, with E along {}, and it has no "
+                         "extent along {}",
+                         entry.text("shape"), "xyz"[axis], "xyz"[axis]));
       }
     }
   }

@@ -1,8 +1,8 @@
 #include "compute/fdtd/fdtd.hpp"
-#include "compute/core/memory_check.hpp"
 
 #include <fmt/format.h>
 
+#include "compute/core/memory_check.hpp"
 #include "compute/core/slice_sizer.hpp"
 #include "compute/core/text.hpp"
 #include "compute/fdtd/checks.hpp"
@@ -15,6 +15,7 @@
 #include "compute/fdtd/monitors/volumes.hpp"
 #include "compute/fdtd/parameters.hpp"
 #include "compute/fdtd/sources.hpp"
+#include "compute/fdtd/stored_results.hpp"
 #include "compute/fdtd/view/view.hpp"
 
 namespace warpglass::fdtd {
@@ -310,6 +311,8 @@ const SimulationType& type() {
       .navigate = navigate,
       .importers = {{"gprMax models", ".in", import_gprmax}},
       .most_ranks = [](const Scene& scene) { return Division::most_ranks(read_grid(scene)); },
+      .result_files = result_files,
+      .corrections = corrections,
   };
   return fdtd;
 }

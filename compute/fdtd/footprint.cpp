@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "compute/fdtd/checks.hpp"
 #include "compute/fdtd/monitors/surface.hpp"
 #include "compute/fdtd/monitors/traces.hpp"
@@ -140,9 +142,16 @@ Footprint footprint(const Scene& scene) {
   const double divided = std::max(0.0, 1 - planes_undivided / grid.cells.x);
   footprint.divided_working_bytes = divided * of_grid;
   footprint.divided_host_bytes = divided * (footprint.host_bytes - tables - traces - on_host);
-  if (traces + tables > std::max(of_grid, on_host)) {
-    footprint.blame = scene.entry("time").problem(
-        "duration", fmt::format("a record of {} steps", model.steps * model.scan.traces));
+  constexpr double few_recorders = 100;
+  const auto recorders = static_cast<double>(std::ranges::count_if(
+      model.monitors, [](const Monitor& monitor) { return Traces::channels_of(monitor) > 0; }));
+  const std::int64_t steps = model.steps * model.scan.traces;
+  if (recorders > few_recorders && traces + marks > std::max(of_grid, on_host)) {
+    footprint.blame = {{scene.source},
+                       "monitor",
+                       fmt::format("recording {} probes and receivers for {} steps", recorders, steps)};
+  } else if (traces + tables > std::max(of_grid, on_host)) {
+    footprint.blame = scene.entry("time").problem("duration", fmt::format("a record of {} steps", steps));
   } else if (on_back_end > 4 * of_grid || on_host > 8 * of_grid) {
     footprint.blame = {{scene.source}, "monitor", "recording so many points and frequencies"};
   } else {

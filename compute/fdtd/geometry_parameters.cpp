@@ -1,6 +1,20 @@
+#include "compute/core/text.hpp"
 #include "compute/fdtd/parameters.hpp"
+#include "compute/fdtd/tissues.hpp"
 
 namespace warpglass::fdtd {
+namespace {
+
+/// A choice may be written in any case, so the database's Muscle or Fat cannot be told from Gabriel's here.
+std::vector<std::string> tissue_choices() {
+  std::vector<std::string> names = with_tissues({"none"});
+  std::erase_if(names, [](const std::string& name) {
+    return name != lower_case(name) && find_tissue(lower_case(name)) != nullptr;
+  });
+  return names;
+}
+
+}  // namespace
 
 Section material_section() {
   const Condition own{"tissue", {"none"}};
@@ -29,9 +43,10 @@ Section material_section() {
            .label = "Tissue",
            .type = Type::choice,
            .initial = "none",
-           .choices = with_tissues({"none"}),
-           .help = "One of Gabriel's, fitted to Debye poles over the scene's band. Objects may also name "
-                   "these directly."},
+           .choices = tissue_choices(),
+           .help = std::string(
+                       "Fitted to Debye poles over the scene's band. Objects may also name one directly. ") +
+                   which_fat_is_which + " Here, choose Fat (Average Infiltrated) for that."},
           {.key = "permittivity",
            .label = "Permittivity",
            .type = Type::tensor,
@@ -160,7 +175,8 @@ Section object_section() {
            .type = Type::file,
            .initial = "",
            .when = voxels,
-           .help = "The same from a CSV file: a label and a material on each row."},
+           .help = "The same from a CSV file: a label and a material on each row. If any name is the IT'IS "
+                   "database's alone, such as Skin, then Fat is the database's too."},
           {.key = "dataset",
            .label = "Dataset",
            .type = Type::text,
@@ -196,7 +212,9 @@ Section object_section() {
            .refers_to = "material",
            .when = {"shape", {"sphere", "box", "cylinder", "wire", "plate", "mesh"}},
            .required = true,
-           .help = "What it is made of: a material, a tissue, vacuum, or pec, the perfect conductor."},
+           .help = std::string(
+                       "What it is made of: a material, a tissue, vacuum, or pec, the perfect conductor. ") +
+                   which_fat_is_which},
           {.key = "average",
            .label = "Average",
            .type = Type::flag,

@@ -43,6 +43,7 @@ struct Object {
 
   std::shared_ptr<const Voxels> voxels;
   std::vector<int> material_of_label;  ///< -1 leaves what was there.
+  bool heading_chose_labels = false;   ///< As `LabelTable::heading_chose_column`.
 
   Vec3d place_of(Vec3 vertex) const {
     return from + vertex.x * mesh_axes[0] + vertex.y * mesh_axes[1] + vertex.z * mesh_axes[2];
@@ -141,11 +142,18 @@ struct Model {
   Scan scan;
   Convention convention = Convention::warpglass;
   std::string title;
+  std::vector<Problem> warnings;  ///< From reading it.
 
   bool like_gprmax() const { return convention != Convention::warpglass; }
 
   /// As gprMax stepped when its tests' results were stored, so that H is recorded after E.
   bool e_first() const { return convention == Convention::gprmax; }
+
+  /// Whether an edge that touches this material of an object is all of it, and takes no mean.
+  bool is_rigid(const Object& object, int material) const {
+    const bool thin = object.kind == Object::Kind::wire || object.kind == Object::Kind::plate;
+    return material == metal_material || !object.averaged || (thin && like_gprmax());
+  }
 
   double background_permeability() const {
     return materials.empty() ? 1 : materials[background_material].permeability.x;

@@ -71,7 +71,7 @@ Section grid_section() {
                .initial = "vacuum",
                .choices = with_tissues({"vacuum"}),
                .refers_to = "material",
-               .help = "What fills the space between objects."},
+               .help = std::string("What fills the space between objects. ") + which_fat_is_which},
           }};
 }
 
@@ -215,8 +215,9 @@ Section solver_section() {
                .type = Type::choice,
                .initial = "warpglass",
                .choices = {"warpglass", "gprmax", "gprmax_3.1.7", "gprmax_4"},
-               .help = "With gprmax, materials fill whole cells, dipoles sit on the nearest node's edges, "
-                       "and the time step and the layers are that program's. Its versions differ in timing."},
+               .help = "With gprMax's, materials fill whole cells, dipoles sit on the nearest node's edges, "
+                       "and the time step and the layers are that program's. Its versions differ in timing: "
+                       "its files open with gprmax_4, and gprmax follows the versions before 3.1.7."},
               {.key = "method",
                .label = "GPU method",
                .type = Type::choice,
@@ -237,8 +238,10 @@ Parameter required_point(const char* key, const char* label, Numbers initial, Co
 }
 
 std::vector<std::string> with_tissues(std::vector<std::string> names) {
-  for (const Tissue& tissue : tissues()) {
-    names.emplace_back(tissue.name);
+  for (const std::span<const Tissue> list : {gabriel_tissues(), itis_tissues()}) {
+    for (const Tissue& tissue : list) {
+      names.emplace_back(tissue.name);
+    }
   }
   return names;
 }

@@ -22,4 +22,9 @@ Parameter required_point(const char* key, const char* label, Numbers initial, Co
 /// The names, and then those of the built-in tissues.
 std::vector<std::string> with_tissues(std::vector<std::string> names);
 
+inline constexpr const char* which_fat_is_which =
+    "Tissues in lower case are Gabriel's, and the others the IT'IS database's. Gabriel's fat is not "
+    "infiltrated; "
+    "the database's Fat is fat_infiltrated, with twice the permittivity.";
+
 }  // namespace warpglass::fdtd

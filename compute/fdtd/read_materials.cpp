@@ -72,6 +72,9 @@ MaterialList::MaterialList(const Scene& scene, Model& model) : scene_(scene), mo
     read_material(entry);  // one that is not used is checked all the same
     own_.emplace(entry.text("name"), entry);
     known_.erase(entry.text("name"));
+    if (entry.text("tissue") == "fat" && entry.record().case_folded.contains("tissue")) {
+      doubt_fat(entry.problem("tissue", ""));
+    }
   }
 }
 
@@ -97,10 +100,17 @@ std::vector<std::string> MaterialList::names() const {
   for (const auto& [name, entry] : own_) {
     all.push_back(name);
   }
-  for (const Tissue& tissue : tissues()) {
+  for (const Tissue& tissue : gabriel_tissues()) {
     all.emplace_back(tissue.name);
   }
   return all;
+}
+
+void MaterialList::doubt_fat(Problem where) {
+  where.cause =
+      "this is taken as Gabriel's fat, which has half the permittivity of the IT'IS database's Fat. Write "
+      "\"Fat (Not Infiltrated)\" or \"Fat (Average Infiltrated)\" to say which is meant";
+  model_.warnings.push_back(std::move(where));
 }
 
 void MaterialList::fit_tissues() {

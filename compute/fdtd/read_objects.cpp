@@ -97,7 +97,7 @@ void read_voxel_model(const Entry& entry, const Grid& grid, MaterialList& materi
   const VoxelFormat format{entry.text("dataset"), entry.vector("dimensions").as<int>(),
                            1 << entry.choice<int>("type"), entry.text("order") == "x_fastest"};
   object.voxels = read_file_of(entry, [&](const std::string& path) { return read_voxels(path, format); });
-  object.material_of_label = read_label_materials(entry, *object.voxels, materials);
+  read_label_materials(entry, materials, object);
 
   // With its corner on a node, a model whose voxels are the grid's cells is taken exactly.
   const Vec3d size = in_cells(grid, read_diagonal(entry, "voxel")) * object.voxels->counts.as<double>();

@@ -104,14 +104,17 @@ std::complex<double> Tissue::permittivity_at(double frequency) const {
   return sum;
 }
 
-std::span<const Tissue> tissues() {
+std::span<const Tissue> gabriel_tissues() {
   return gabriel;
 }
 
 const Tissue* find_tissue(std::string_view name) {
-  const auto* found =
-      std::find_if(gabriel.begin(), gabriel.end(), [&](const Tissue& tissue) { return tissue.name == name; });
-  return found == gabriel.end() ? nullptr : found;
+  for (const std::span<const Tissue> list : {gabriel_tissues(), itis_tissues()}) {
+    if (const auto found = std::ranges::find(list, name, &Tissue::name); found != list.end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace warpglass::fdtd

@@ -2,7 +2,9 @@
 
 #include <array>
 #include <complex>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace warpglass::fdtd {
@@ -25,9 +27,17 @@ struct Tissue {
   std::complex<double> permittivity_at(double frequency) const;
 };
 
-std::span<const Tissue> tissues();
+/// In lower case, such as `grey_matter`. Its `fat` is not infiltrated.
+std::span<const Tissue> gabriel_tissues();
 
-/// Null if there is none.
+/// The IT'IS database's, such as `Brain (Grey Matter)`. Its `Fat` is Gabriel's `fat_infiltrated`.
+std::span<const Tissue> itis_tissues();
+
+/// From either list, by its exact name. Null if there is none.
 const Tissue* find_tissue(std::string_view name);
+
+/// The database's name for a phantom's label, whatever its case, punctuation and order of words. A cavity
+/// gives "vacuum".
+std::optional<std::string> itis_name_of(std::string_view label);
 
 }  // namespace warpglass::fdtd

@@ -2,11 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <fstream>
+#include <utility>
 
 #include "compute/core/errors.hpp"
 
@@ -20,12 +21,13 @@ AtomicFile::AtomicFile(fs::path target) : target_(std::move(target)) {
   if (fs::is_symlink(target_, error) && fs::exists(target_, error)) {
     target_ = fs::canonical(target_);
   }
-  if (fs::exists(target_, error) && !fs::is_regular_file(target_, error)) {
-    fail("it is not a plain file");
+  require_writable(target_);
+  try {
+    staging_ = StagingArea::in(target_.parent_path());
+  } catch (const std::system_error& failure) {
+    fail(failure.code().message());
   }
-  static std::atomic<int> serial = 0;
-  temporary_ = target_.parent_path() /
-               fmt::format(".warpglass-{}-{}{}", getpid(), serial++, target_.extension().string());
+  temporary_ = staging_->new_file(target_.extension());
   errno = 0;
   if (!std::ofstream(temporary_)) {
     fail_with_errno();
@@ -51,7 +53,10 @@ void AtomicFile::stream(const std::function<void(std::ostream&)>& fill) const {
   }
 }
 
-void AtomicFile::commit() {
+void AtomicFile::flush() {
+  if (std::exchange(flushed_, true)) {
+    return;
+  }
   const int descriptor = open(temporary_.c_str(), O_RDONLY | O_CLOEXEC);
   const bool on_disk = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
   const int cause = errno;
@@ -59,7 +64,10 @@ void AtomicFile::commit() {
   if (!on_disk) {
     fail(std::generic_category().message(cause));
   }
+}
 
+void AtomicFile::commit() {
+  flush();
   std::error_code error;
   if (const auto old = fs::status(target_, error); fs::exists(old)) {
     fs::permissions(temporary_, old.permissions(), error);
@@ -68,14 +76,37 @@ void AtomicFile::commit() {
   if (error) {
     fail(error.message());
   }
+  committed_ = true;
 }
 
 void AtomicFile::fail(std::string_view cause) const {
-  throw RunError(fmt::format("{}: could not be written: {}", target_.string(), cause));
+  throw WriteError(target_, std::string(cause));
 }
 
 void AtomicFile::fail_with_errno() const {
   fail(errno != 0 ? std::generic_category().message(errno) : "the write failed");
+}
+
+void require_writable(const fs::path& target) {
+  struct stat file{};
+  struct stat folder{};
+  if (stat(target.c_str(), &file) != 0) {
+    return;
+  }
+  if (!S_ISREG(file.st_mode)) {
+    throw WriteError(target, S_ISDIR(file.st_mode) ? "a folder has this name" : "it is not a plain file");
+  }
+  if ((file.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0) {
+    throw WriteError(target, "it is read-only");
+  }
+  const bool is_sticky =
+      stat((target.parent_path() / ".").c_str(), &folder) == 0 && (folder.st_mode & S_ISVTX) != 0;
+  if (const uid_t user = geteuid(); is_sticky && user != 0 && user != file.st_uid && user != folder.st_uid) {
+    throw WriteError(target, "it is another user's, and this folder lets only its owner replace it");
+  }
+  if (access(target.c_str(), W_OK) != 0) {
+    throw WriteError(target, std::generic_category().message(errno));
+  }
 }
 
 void write_atomically(const fs::path& target, std::string_view bytes) {

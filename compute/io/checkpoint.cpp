@@ -1,15 +1,19 @@
-// A checkpoint is a signature, the back end, the scene's text, a checksum of the scene's files, the
-// simulation's state, and a checksum of all that, in the computer's own byte order.
+// A checkpoint is a signature, the back end, the scene's text, a checksum of the run's input files and of
+// the corrections that bear on it, the simulation's state, and a checksum of all that, in the computer's own
+// byte order.
 
 #include "compute/io/checkpoint.hpp"
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <fstream>
+#include <map>
+#include <regex>
 
 #include "compute/core/state_archive.hpp"
+#include "compute/core/text.hpp"
 #include "compute/io/atomic_file.hpp"
+#include "compute/io/checksum.hpp"
 #include "compute/io/scene_text.hpp"
 
 namespace warpglass {
@@ -18,16 +22,41 @@ namespace {
 constexpr std::string_view checkpoint_signature = "Warpglass checkpoint 1\n";
 constexpr std::size_t piece_bytes = std::size_t{16} << 20;
 
-void add_to_checksum(std::uint64_t& sum, const char* bytes, std::size_t count) {
-  for (std::size_t i = 0; i < count; i += sizeof(sum)) {
-    std::uint64_t word = 0;
-    if (count - i >= sizeof(word)) {
-      std::memcpy(&word, bytes + i, sizeof(word));
-    } else {
-      std::memcpy(&word, bytes + i, count - i);
+/// A checkpoint of one rank, or the part of one of several, with their number.
+const std::regex& checkpoint_name() {
+  static const std::regex pattern(R"(checkpoint(?:-\d+-of-(\d+))?\.bin)");
+  return pattern;
+}
+
+std::vector<std::filesystem::path> checkpoints_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (std::regex_match(entry.path().filename().string(), checkpoint_name())) {
+      files.push_back(entry.path());
     }
-    sum = ((sum << 5 | sum >> 59) ^ word) * 0x9e3779b97f4a7c15U;
   }
+  return files;
+}
+
+bool has_checkpoint_signature(const std::filesystem::path& path) {
+  std::string start(checkpoint_signature.size(), '\0');
+  if (std::error_code error; std::filesystem::is_regular_file(path, error)) {
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  }
+  return start == checkpoint_signature;
+}
+
+/// As it could be given to --set, or a list's length.
+std::string setting_text(const Scene& scene, const std::string& path) {
+  if (path == "simulation") {
+    return "a " + scene.type().name + " scene";
+  }
+  if (path.find('.') == std::string::npos) {
+    return fmt::format("{} of [[{}]]", scene.count(path), path);
+  }
+  const auto [entry, key] = scene.locate(path);
+  return path + " = " + toml_text(entry.parameter(key), entry.value(key));
 }
 
 class CheckpointFile final : public StateArchive {
@@ -43,7 +72,7 @@ class CheckpointFile final : public StateArchive {
   }
 
   /// Returns whether all of it was written.
-  bool transfer() {
+  bool transfer(std::uint64_t inputs_checksum) {
     std::string signature(checkpoint_signature);
     host_bytes(signature.data(), signature.size());
     if (signature != checkpoint_signature) {
@@ -51,7 +80,7 @@ class CheckpointFile final : public StateArchive {
     }
     expect(run_.queue().backend(), "it was written on the other back end; choose that one with --backend");
     expect_scene();
-    expect(checksum_of_files(run_.scene()), "a file that the scene reads has changed since it was written");
+    expect_inputs(inputs_checksum);
     run_.transfer(*this);
     expect(checksum_, "it is damaged");
     file_.close();
@@ -113,9 +142,39 @@ class CheckpointFile final : public StateArchive {
         scene_to_toml(run_.scene(), std::filesystem::absolute(path_).parent_path().string());
     std::string theirs = ours;
     list(theirs);
-    if (theirs != ours && !parse_scene(theirs, path_.string()).differs_only_live(parse_scene(ours, {}))) {
-      refuse("it was written for a different scene, or with different --set");
+    if (theirs == ours) {
+      return;
     }
+    const Scene stored = parse_scene(theirs, path_.string());
+    if (const auto path = stored.restarting_difference(parse_scene(ours, {}))) {
+      refuse("it was written for a different scene, with " + setting_text(stored, *path));
+    }
+  }
+
+  /// The sum goes on over each correction in turn, so an older checkpoint's tells which one it lacks.
+  void expect_inputs(std::uint64_t ours) {
+    std::map<std::uint64_t, std::string> lacking;
+    for (const Correction& correction : run_.scene().type().corrections(run_.scene())) {
+      if (correction.changes_state) {
+        lacking[ours] = correction.text;
+        add_to_checksum(ours, correction.text.data(), correction.text.size());
+      }
+    }
+    std::uint64_t theirs = ours;
+    value(theirs);
+    if (theirs == ours) {
+      return;
+    }
+    if (lacking.contains(theirs)) {
+      refuse(fmt::format("an earlier version of Warpglass wrote it, and {}. It is kept for that version",
+                         lacking[theirs]));
+    }
+    std::vector<std::string> names;
+    for (const InputFile& input : run_.inputs()) {
+      names.push_back(std::filesystem::path(input.path).filename());
+    }
+    refuse(fmt::format("a file that the scene reads has changed since it was written: {}",
+                       fmt::join(names, " or ")));
   }
 
   Run& run_;
@@ -125,50 +184,14 @@ class CheckpointFile final : public StateArchive {
   std::uint64_t checksum_ = 0;
 };
 
-}  // namespace
-
-std::vector<std::string> files_read_by(const Scene& scene) {
-  std::vector<std::string> paths;
-  for (const Section& section : scene.type().sections) {
-    for (const Entry& entry : scene.entries(section.key)) {
-      for (const Parameter& parameter : section.parameters) {
-        if (parameter.type == Type::file && entry.applies(parameter)) {
-          paths.push_back(entry.file(parameter.key));
-        }
-      }
-    }
-  }
-  return paths;
-}
-
-std::uint64_t checksum_of_files(const Scene& scene) {
-  std::uint64_t sum = 0;
-  std::vector<char> piece(std::size_t{1} << 20);
-  for (const std::string& path : files_read_by(scene)) {
-    for (std::ifstream file(path, std::ios::binary); file;) {
-      file.read(piece.data(), std::ssize(piece));
-      add_to_checksum(sum, piece.data(), file.gcount());
-    }
-  }
-  return sum;
-}
-
-std::uint64_t checksum_of_text(std::string_view text) {
-  std::uint64_t sum = text.size();
-  for (const char letter : text) {
-    add_to_checksum(sum, &letter, 1);
-  }
-  return sum;
-}
-
-void save_checkpoint(Run& run, const std::filesystem::path& path) {
+void write_checkpoint(Run& run, const std::filesystem::path& path, std::uint64_t inputs_checksum) {
   // The ranks' files are of use only together, so none replaces its last unless all can.
   Ranks& ranks = run.queue().ranks();
   std::optional<AtomicFile> file;
   try {
     file.emplace(path);
     errno = 0;
-    if (!CheckpointFile(run, file->temporary(), false).transfer()) {
+    if (!CheckpointFile(run, file->temporary(), false).transfer(inputs_checksum)) {
       file->fail_with_errno();
     }
   } catch (const RunError&) {
@@ -181,11 +204,17 @@ void save_checkpoint(Run& run, const std::filesystem::path& path) {
   file->commit();
 }
 
+}  // namespace
+
+void save_checkpoint(Run& run, const std::filesystem::path& path) {
+  write_checkpoint(run, path, checksum_of_inputs(run.scene(), run.inputs()));
+}
+
 void load_checkpoint(Run& run, const std::filesystem::path& path) {
   if (!run.simulation().has_checkpoints()) {
     throw InputError({}, "--resume", fmt::format("a {} run writes no checkpoints", run.scene().type().name));
   }
-  CheckpointFile(run, path, true).transfer();
+  CheckpointFile(run, path, true).transfer(checksum_of_inputs(run.scene(), run.inputs()));
   const std::int64_t steps = run.progress().steps;
   if (run.queue().ranks().from_each(steps).front() != steps) {
     throw InputError({path.string()}, "--resume", "it is of another moment than the first rank's");
@@ -193,7 +222,9 @@ void load_checkpoint(Run& run, const std::filesystem::path& path) {
 }
 
 Checkpoints::Checkpoints(Run& run, const std::filesystem::path& folder, double interval)
-    : run_(run), interval_(run.simulation().has_checkpoints() ? interval : 0) {
+    : run_(run),
+      interval_(run.simulation().has_checkpoints() ? interval : 0),
+      inputs_checksum_(interval_ > 0 ? checksum_of_inputs(run.scene(), run.inputs()) : 0) {
   const Ranks& ranks = run.queue().ranks();
   file_ =
       folder / (ranks.count() == 1 ? "checkpoint.bin"
@@ -203,6 +234,55 @@ Checkpoints::Checkpoints(Run& run, const std::filesystem::path& folder, double i
 bool Checkpoints::exists() const {
   std::error_code error;
   return std::filesystem::exists(file_, error);
+}
+
+void Checkpoints::resume() {
+  const auto ranks_text = [](const std::string& count) {
+    return count + (count == "1" ? " rank" : " ranks");
+  };
+  const std::string ours = std::to_string(run_.queue().ranks().count());
+  for (const std::filesystem::path& other : checkpoints_in(file_.parent_path())) {
+    const std::string name = other.filename();
+    std::smatch parts;
+    std::regex_match(name, parts, checkpoint_name());
+    const std::string theirs = parts[1].matched ? parts[1].str() : "1";
+    if (!exists() && theirs != ours) {
+      throw InputError({other.string()}, "--resume",
+                       fmt::format("it was written by {}, and this run has {}; go on with as many",
+                                   ranks_text(theirs), ranks_text(ours)));
+    }
+  }
+  load_checkpoint(run_, file_);
+}
+
+void Checkpoints::start_over(bool may_discard) const {
+  if (!run_.simulation().has_checkpoints()) {
+    return;
+  }
+  const std::vector<std::filesystem::path> files = checkpoints_in(file_.parent_path());
+  for (const std::filesystem::path& file : files) {
+    if (!has_checkpoint_signature(file)) {
+      throw InputError(
+          {file.string()}, "",
+          "this is not a checkpoint of Warpglass's, so it is not replaced. Move it away, or choose "
+          "another folder");
+    }
+    if (!may_discard) {
+      throw InputError(
+          {file.string()}, "",
+          "this is an unfinished run. Add --resume to go on from it, or --fresh to discard it, or "
+          "choose another folder");
+    }
+  }
+  run_.queue().ranks().barrier();  // so that all have looked before any is removed
+  for (const std::filesystem::path& file : files) {
+    std::error_code gone_already;
+    std::filesystem::remove(file, gone_already);
+  }
+}
+
+void Checkpoints::save() const {
+  write_checkpoint(run_, file_, inputs_checksum_);
 }
 
 bool Checkpoints::worth_saving() const {
@@ -215,7 +295,7 @@ std::optional<std::string> Checkpoints::save_if_due() {
   std::optional<std::string> failure;
   if (run_.queue().ranks().any(worth_saving() && since_saved_.seconds() >= interval_)) {
     try {
-      save_checkpoint(run_, file_);
+      save();
     } catch (const RunError& error) {
       failure = std::string("no checkpoint was saved. ") + error.what();
     }

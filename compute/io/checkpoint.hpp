@@ -6,12 +6,6 @@
 
 namespace warpglass {
 
-std::vector<std::string> files_read_by(const Scene& scene);
-
-/// These tell whether something has changed: the files that a scene reads, or a text.
-std::uint64_t checksum_of_files(const Scene& scene);
-std::uint64_t checksum_of_text(std::string_view text);
-
 /// Atomically, and on all ranks or none. Throws RunError.
 void save_checkpoint(Run& run, const std::filesystem::path& path);
 
@@ -30,8 +24,16 @@ class Checkpoints {
   const std::filesystem::path& file() const { return file_; }
   bool exists() const;
 
+  /// Throws InputError, as `load_checkpoint` does, or if the checkpoint is of another number of ranks.
+  void resume();
+
+  /// Makes sure that a run from the start loses no checkpoint. Throws InputError if the folder has one, of
+  /// any scene or number of ranks, unless it may be discarded.
+  void start_over(bool may_discard) const;
+
   /// A short run is quicker to repeat than to save.
   bool worth_saving() const;
+  void save() const;
 
   /// Returns why it could not, if so. That need not stop the run, which may still find room for its results.
   std::optional<std::string> save_if_due();
@@ -41,6 +43,7 @@ class Checkpoints {
   Run& run_;
   std::filesystem::path file_;
   double interval_;
+  std::uint64_t inputs_checksum_;  ///< Taken at the start, since a file may be edited during the run.
   Stopwatch since_start_;
   Stopwatch since_saved_;
 };

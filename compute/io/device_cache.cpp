@@ -1,11 +1,11 @@
 #include "compute/io/device_cache.hpp"
 
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "compute/core/errors.hpp"
 #include "compute/io/atomic_file.hpp"
 #include "compute/io/text_file.hpp"
+#include "compute/io/user_folders.hpp"
 
 namespace warpglass {
 namespace {
@@ -16,19 +16,6 @@ constexpr const char* limits_file = "limits.json";
 constexpr const char* shapes_file = "launch-shapes.json";
 constexpr int cache_format = 1;
 constexpr std::size_t largest_file_bytes = 1'000'000;
-
-/// Empty if the user has no home.
-std::filesystem::path cache_folder() {
-  const auto folder_in = [](const char* variable) {
-    const char* value = std::getenv(variable);
-    return std::filesystem::path(value != nullptr && value[0] == '/' ? value : "");
-  };
-  if (const auto cache = folder_in("XDG_CACHE_HOME"); !cache.empty()) {
-    return cache / "warpglass";
-  }
-  const auto home = folder_in("HOME");
-  return home.empty() ? home : home / ".cache" / "warpglass";
-}
 
 /// A CPU on fewer threads is another device.
 std::string device_key(Backend backend) {

@@ -1,17 +1,21 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
 
 #include "compute/core/errors.hpp"
+#include "compute/core/input_files.hpp"
 
 namespace warpglass {
 
-/// Throws InputError unless the path leads to a plain file.
+/// Notes the file as an input. Throws InputError unless the path leads to a plain file.
 inline std::uintmax_t size_of_input(const std::string& path) {
+  InputLog::note(path);
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) {
@@ -24,53 +28,58 @@ inline std::uintmax_t size_of_input(const std::string& path) {
 template <class T>
 class FileCache {
  public:
-  /// `options` tells apart different readings of one file.
+  /// `options` tells apart different readings of one file. Throws InputError if memory runs out.
   template <class Read>
   std::shared_ptr<const T> get(const std::string& path, const std::string& options, const Read& read) {
-    constexpr std::uintmax_t most_bytes_kept = 1'000'000'000;
-    std::error_code error;
-    const Key key{path, options, size_of_input(path), std::filesystem::last_write_time(path, error)};
+    const std::string whole_path = std::filesystem::absolute(path).string();
     const std::lock_guard lock(mutex_);
-    std::erase_if(kept_, [&](const auto& each) {
-      return each.first.path == path && (each.first.time != key.time || is_stale(*each.second));
+    std::erase_if(kept_, [&](const Reading& each) {
+      return each.path == whole_path &&
+             std::any_of(each.inputs.begin(), each.inputs.end(), std::mem_fn(&InputFile::has_changed));
     });
-    std::uintmax_t bytes = 0;
-    for (const auto& [known, contents] : kept_) {
-      if (known == key) {
-        return contents;
+    for (const Reading& each : kept_) {
+      if (each.path == whole_path && each.options == options) {
+        std::for_each(each.inputs.begin(), each.inputs.end(), [](const auto& file) { InputLog::note(file); });
+        return each.contents;
       }
-      bytes += contents->bytes();
     }
-    // Forgetting what is still in use would free nothing.
-    std::erase_if(kept_, [&](const auto& each) {
-      const bool goes = bytes > most_bytes_kept && each.second.use_count() == 1;
-      bytes -= goes ? each.second->bytes() : 0;
-      return goes;
-    });
-    return kept_.emplace_back(key, std::make_shared<const T>(read())).second;
+    make_room();
+
+    const InputLog log;
+    size_of_input(path);
+    try {
+      auto contents = std::make_shared<const T>(read());
+      kept_.push_back({whole_path, options, log.files(), contents});
+      return contents;
+    } catch (const std::bad_alloc&) {
+      throw InputError({path}, "", "this file is too large to read into the memory that is free");
+    }
   }
 
  private:
-  struct Key {
+  struct Reading {
     std::string path;
     std::string options;
-    std::uintmax_t size;
-    std::filesystem::file_time_type time;
-
-    bool operator==(const Key&) const = default;
+    InputFiles inputs;  ///< The file itself, and any that it names.
+    std::shared_ptr<const T> contents;
   };
 
-  /// Contents that came from further files know whether those have changed.
-  static bool is_stale(const T& contents) {
-    if constexpr (requires { contents.is_stale(); }) {
-      return contents.is_stale();
-    } else {
-      return false;
+  void make_room() {
+    constexpr std::uintmax_t most_bytes_kept = 1'000'000'000;
+    std::uintmax_t bytes = 0;
+    for (const Reading& each : kept_) {
+      bytes += each.contents->bytes();
     }
+    // Forgetting what is still in use would free nothing.
+    std::erase_if(kept_, [&](const Reading& each) {
+      const bool goes = bytes > most_bytes_kept && each.contents.use_count() == 1;
+      bytes -= goes ? each.contents->bytes() : 0;
+      return goes;
+    });
   }
 
   std::mutex mutex_;
-  std::deque<std::pair<Key, std::shared_ptr<const T>>> kept_;
+  std::deque<Reading> kept_;
 };
 
 }  // namespace warpglass

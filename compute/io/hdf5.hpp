@@ -10,4 +10,7 @@ namespace warpglass {
 /// Each dataset has a `units` attribute, and the root has the scene's text in `scene`.
 void write_hdf5(const AtomicFile& file, const Results& results, const std::string& scene_text);
 
+/// That attribute of a file, or nothing if it has none.
+std::string read_hdf5_scene(const std::filesystem::path& path);
+
 }  // namespace warpglass

@@ -1,12 +1,12 @@
 #include "compute/io/run_files.hpp"
 
-#include <list>
 #include <nlohmann/json.hpp>
 
 #include "compute/io/csv.hpp"
 #include "compute/io/exr.hpp"
 #include "compute/io/hdf5.hpp"
 #include "compute/io/png.hpp"
+#include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
 #include "compute/io/vti.hpp"
 
@@ -50,51 +50,77 @@ std::string summary_json(const Run& run, const FrameNotes& notes, const std::vec
   return summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+/// Whether a run is of the folder's scene.toml as its user has edited it. That file then stays as it is.
+bool runs_edited_scene_of(const std::filesystem::path& folder, const Scene& scene) {
+  const std::filesystem::path file = folder / "scene.toml";
+  if (!scene.file || !stamp_of(file).is_same_file(stamp_of(scene.file->path))) {
+    return false;
+  }
+  const auto earlier = read_results_manifest(folder);
+  if (!earlier || (earlier->files.contains("scene.toml") && earlier->files.at("scene.toml").matches(file))) {
+    return false;
+  }
+  return !has_changed_on_disk(*scene.file) && scene_in(*scene.file) == scene;
+}
+
 }  // namespace
 
-void write_companions(std::list<AtomicFile>& files, const std::filesystem::path& prefix,
-                      const Results& results) {
+std::vector<FilePattern> run_file_patterns(const Scene& scene) {
+  std::vector<FilePattern> files{{"data.h5"}, {"scene.toml"}, {"frame.png"}, {"timings.csv"}};
+  const ResultFiles own = scene.type().result_files(scene);
+  files.insert(files.end(), own.tables.begin(), own.tables.end());
+  files.insert(files.end(), own.companions.begin(), own.companions.end());
+  return files;
+}
+
+OutputPlan plan_for_run(const std::filesystem::path& folder, const Run& run) {
+  OutputPlan plan{JobKind::run, folder, run_file_patterns(run.scene()), run.scene().source, run.inputs()};
+  if (runs_edited_scene_of(folder, run.scene())) {
+    std::erase_if(plan.files, [](const FilePattern& file) { return file.name == "scene.toml"; });
+  }
+  return plan;
+}
+
+void add_companions(FileBatch& files, const std::string& prefix, const Results& results) {
   for (const TextResult& result : results.texts) {
-    files.emplace_back(prefix.string() + result.file_name).write(result.text);
+    files.add(prefix + result.file_name).write(result.text);
   }
   for (const StreamedResult& result : results.streams) {
-    files.emplace_back(prefix.string() + result.file_name).stream(result.write);
+    files.add(prefix + result.file_name).stream(result.write);
   }
   for (const Volume& volume : results.volumes) {
-    write_vti(files.emplace_back(prefix.string() + volume.name + ".vti"), volume, results.datasets);
+    write_vti(files.add(prefix + volume.name + ".vti"), volume, results.datasets);
   }
   for (const LinearImage& image : results.images) {
     if (!image.on_request) {
-      write_exr(files.emplace_back(prefix.string() + image.name + ".exr"), image, results.datasets);
+      write_exr(files.add(prefix + image.name + ".exr"), image, results.datasets);
     }
   }
 }
 
-void write_run_files(const std::filesystem::path& folder, const Run& run, const Snapshot& frame,
-                     const std::vector<FrameTiming>& timings) {
-  write_run_files(folder, run, run.simulation().results(), frame, timings);
+void add_run_files(FileBatch& files, const Run& run, const Results& results, const Snapshot& frame,
+                   const std::vector<FrameTiming>& timings) {
+  const std::string scene_text = scene_to_toml(run.scene(), std::filesystem::absolute(files.folder()));
+  if (!runs_edited_scene_of(files.folder(), run.scene())) {
+    files.add("scene.toml").write(scene_text);
+  }
+  write_png(files.add("frame.png"), frame.image, scene_text);
+  write_hdf5(files.add("data.h5"), results, scene_text);
+  for (const Table& table : results.tables) {
+    files.add(table.name + ".csv").write(to_csv(table));
+  }
+  add_companions(files, "", results);
+  files.add("timings.csv").write(to_csv(timings));
+  files.summary = summary_json(run, frame.notes, timings);
 }
 
-void write_run_files(const std::filesystem::path& folder, const Run& run, const Results& results,
-                     const Snapshot& frame, const std::vector<FrameTiming>& timings) {
-  if (!run.queue().ranks().is_first()) {
-    return;
-  }
-  prepare_folder(folder);
-  const std::string scene_text = scene_to_toml(run.scene(), std::filesystem::absolute(folder).string());
-
-  std::list<AtomicFile> files;
-  files.emplace_back(folder / "scene.toml").write(scene_text);
-  write_png(files.emplace_back(folder / "frame.png"), frame.image, scene_text);
-  write_hdf5(files.emplace_back(folder / "data.h5"), results, scene_text);
-  for (const Table& table : results.tables) {
-    files.emplace_back(folder / (table.name + ".csv")).write(to_csv(table));
-  }
-  write_companions(files, folder / "", results);
-  files.emplace_back(folder / "timings.csv").write(to_csv(timings));
-  files.emplace_back(folder / "summary.json").write(summary_json(run, frame.notes, timings));
-  for (AtomicFile& file : files) {
-    file.commit();
+void write_run_files(const std::filesystem::path& folder, const Run& run, const Snapshot& frame,
+                     const std::vector<FrameTiming>& timings) {
+  const Results results = run.simulation().results();
+  if (run.queue().ranks().is_first()) {
+    OutputSet(plan_for_run(folder, run))
+        .write([&](FileBatch& files) { add_run_files(files, run, results, frame, timings); },
+               OutputSet::Rescue::rewrite);
   }
 }
 

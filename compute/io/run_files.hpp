@@ -1,25 +1,29 @@
 #pragma once
 
 #include <filesystem>
-#include <list>
 #include <string>
 #include <vector>
 
 #include "compute/core/run.hpp"
-#include "compute/io/atomic_file.hpp"
+#include "compute/io/results/output_set.hpp"
 
 namespace warpglass {
 
-/// Adds the results that have formats of their own, named `prefix` and then as they ask, for the caller to
-/// commit.
-void write_companions(std::list<AtomicFile>& files, const std::filesystem::path& prefix,
-                      const Results& results);
+/// The files that a run of a scene writes, but for summary.json.
+std::vector<FilePattern> run_file_patterns(const Scene& scene);
 
-/// Writes summary.json, scene.toml, frame.png, timings.csv, data.h5 and a CSV for each monitor.
-/// No earlier file is replaced until all the new ones are complete. Of several ranks, the first writes.
+OutputPlan plan_for_run(const std::filesystem::path& folder, const Run& run);
+
+/// Adds the results that have formats of their own, named `prefix` and then as they ask.
+void add_companions(FileBatch& files, const std::string& prefix, const Results& results);
+
+/// Adds summary.json, scene.toml, frame.png, timings.csv, data.h5 and the monitors' files.
+void add_run_files(FileBatch& files, const Run& run, const Results& results, const Snapshot& frame,
+                   const std::vector<FrameTiming>& timings);
+
+/// Writes those to a folder, in place of an earlier run's. Of several ranks, the first writes. Throws
+/// InputError if that would replace a file that no run wrote.
 void write_run_files(const std::filesystem::path& folder, const Run& run, const Snapshot& frame,
                      const std::vector<FrameTiming>& timings);
-void write_run_files(const std::filesystem::path& folder, const Run& run, const Results& results,
-                     const Snapshot& frame, const std::vector<FrameTiming>& timings);
 
 }  // namespace warpglass

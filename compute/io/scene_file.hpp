@@ -35,8 +35,23 @@ Scene load_scene(const std::string& file_or_example);
 /// The other program's format that a file's name ends in, or null.
 const Importer* importer_for(const std::filesystem::path& path);
 
-/// As TOML or, if its simulation writes the format that the name ends in, as that.
-/// Throws InputError if that format cannot hold the scene.
+/// The whole scene as TOML or, if its simulation writes the format that the name ends in, as that. Throws
+/// InputError if that format cannot hold the scene, or the file would be too large to open.
+std::string scene_file_bytes(const Scene& scene, const std::filesystem::path& path);
+
+/// Writes that. The file that the scene was read from is changed only where it differs, and not at all if it
+/// has changed on disk since: that throws InputError.
 void save_scene(const Scene& scene, const std::filesystem::path& path);
+
+/// These throw InputError.
+SceneFile read_scene_file(const std::filesystem::path& path);
+Scene scene_in(const SceneFile& file);
+
+/// A file that is gone has not changed: there is nothing in it to lose.
+bool has_changed_on_disk(const SceneFile& file);
+
+/// What `path` should hold for the scene to keep a file's comments, order, spelling and encoding.
+SceneFile updated_scene_file(const SceneFile& original, const Scene& scene,
+                             const std::filesystem::path& path);
 
 }  // namespace warpglass

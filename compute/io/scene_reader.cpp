@@ -230,7 +230,9 @@ void apply_override(Scene& scene, std::string_view assignment, const std::string
   const toml::node& node = *document.get("value");
   const Reader reader(line, place.source, true);
 
-  if (path.find('.') == std::string::npos) {
+  if ((path == "title" || path == "description") && !node.is_string()) {
+    reader.read_top_level(scene, path, toml::value(text));
+  } else if (path.find('.') == std::string::npos) {
     reader.read_top_level(scene, path, node);
   } else if (prepare_item(scene, path, place) && node.is_table()) {
     reader.read_table(scene, path, node);

@@ -8,7 +8,7 @@
 namespace warpglass {
 
 inline constexpr int scene_format = 1;
-inline constexpr std::size_t largest_scene_bytes = 16'000'000;
+inline constexpr std::size_t largest_scene_bytes = 64'000'000;
 
 /// Throws InputError for bad TOML or an unknown key. The values are left for `validate`.
 Scene parse_scene(std::string_view text, const std::string& source);
@@ -27,6 +27,13 @@ std::string scene_to_toml(const Scene& scene);
 
 /// The same for a file in that folder. Without one, the paths of the scene's files are written whole.
 std::string scene_to_toml(const Scene& scene, const std::string& folder);
+
+/// A scene's text, changed only where it differs from the scene: its comments, order and spelling stay.
+/// `path` is where it will be. The text must be a scene of the same simulation.
+std::string updated_toml(const std::string& text, const Scene& scene, const std::string& path);
+
+/// A key's value, where a file's path is rewritten to start from that folder.
+Value value_to_write(const Entry& entry, const Parameter& parameter, const std::string& folder);
 
 /// One value as TOML.
 std::string toml_text(const Parameter& parameter, const Value& value);

@@ -30,6 +30,8 @@ std::string number_text(const Parameter& parameter, double number) {
   return whole || text.find_first_of(".en") != std::string::npos ? text : text + ".0";
 }
 
+}  // namespace
+
 Value value_to_write(const Entry& entry, const Parameter& parameter, const std::string& folder) {
   namespace fs = std::filesystem;
   const Value& value = entry.value(parameter.key);
@@ -42,8 +44,6 @@ Value value_to_write(const Entry& entry, const Parameter& parameter, const std::
   const fs::path written = folder.empty() ? whole : fs::proximate(whole, folder, error);
   return error ? value : written.string();
 }
-
-}  // namespace
 
 std::string toml_text(const Parameter& parameter, const Value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) {

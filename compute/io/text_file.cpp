@@ -26,8 +26,36 @@ void require_size(const std::string& path, const char* what, std::size_t bytes, 
   }
 }
 
-/// Stops soon after the limit, and at once for a PNG, whose pixels are not needed.
-std::string read_bounded(const std::string& path, const char* what, std::size_t most_bytes) {
+constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+
+/// Windows editors save "Unicode" as UTF-16 with a byte order mark. Null for any other text.
+const char* utf16_encoding_of(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") ? "UTF-16LE" : (bytes.starts_with("\xfe\xff") ? "UTF-16BE" : nullptr);
+}
+
+std::string converted(std::string bytes, const char* from_encoding, const char* to_encoding,
+                      const std::string& path) {
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open(to_encoding, from_encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &from, &unread, &to, &room);
+    iconv_close(converter);
+  }
+  if (unread != 0) {
+    throw InputError({path}, "", "this UTF-16 text could not be decoded; save it as UTF-8");
+  }
+  text.resize(text.size() - room);
+  return text;
+}
+
+}  // namespace
+
+std::string read_undecoded_text(const std::string& path, const char* what, std::size_t most_bytes) {
+  InputLog::note(path);
   errno = 0;
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
@@ -43,34 +71,23 @@ std::string read_bounded(const std::string& path, const char* what, std::size_t 
   return bytes;
 }
 
-/// Windows editors save "Unicode" as UTF-16 with a byte order mark.
-std::string utf8_from_utf16(std::string bytes, const std::string& path) {
-  std::string text(2 * bytes.size(), '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &unread, &to, &room);
-    iconv_close(converter);
+std::string decode_text(std::string bytes, const std::string& path) {
+  if (const char* encoding = utf16_encoding_of(bytes)) {
+    bytes = converted(std::move(bytes), encoding, "UTF-8", path);
   }
-  if (unread != 0) {
-    throw InputError({path}, "", "this UTF-16 text could not be decoded; save it as UTF-8");
-  }
-  text.resize(text.size() - room);
-  return text;
+  bytes.erase(0, bytes.starts_with(utf8_mark) ? utf8_mark.size() : 0);
+  return bytes;
 }
 
-}  // namespace
+std::string encode_text_like(std::string_view original, const std::string& text, const std::string& path) {
+  if (const char* encoding = utf16_encoding_of(original)) {
+    return converted(std::string(utf8_mark) + text, "UTF-8", encoding, path);
+  }
+  return original.starts_with(utf8_mark) ? std::string(utf8_mark) + text : text;
+}
 
 std::string read_text_file(const std::string& path, const char* what, std::size_t most_bytes) {
-  constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
-  std::string text = read_bounded(path, what, most_bytes);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    return utf8_from_utf16(std::move(text), path);
-  }
-  return text.starts_with(utf8_mark) ? text.substr(utf8_mark.size()) : text;
+  return decode_text(read_undecoded_text(path, what, most_bytes), path);
 }
 
 std::string read_text_lines(const std::string& path, const char* what, std::size_t most_bytes) {

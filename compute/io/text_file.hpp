@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace warpglass {
 
@@ -8,7 +9,14 @@ namespace warpglass {
 /// Throws InputError if it cannot be read or is too large; `what` is as in "a scene".
 std::string read_text_file(const std::string& path, const char* what, std::size_t most_bytes);
 
-/// The same for a format of lines, which an old Mac ends with carriage returns alone.
+/// The two halves of `read_text_file`.
+std::string read_undecoded_text(const std::string& path, const char* what, std::size_t most_bytes);
+std::string decode_text(std::string bytes, const std::string& path);
+
+/// The text in the encoding of a file's original bytes, with their byte order mark.
+std::string encode_text_like(std::string_view original, const std::string& text, const std::string& path);
+
+/// As `read_text_file`, for a format of lines, which an old Mac ends with carriage returns alone.
 std::string read_text_lines(const std::string& path, const char* what, std::size_t most_bytes);
 
 /// A file as it is, with the same refusals.

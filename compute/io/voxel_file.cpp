@@ -208,11 +208,13 @@ class VoxelReader {
   Vec3i checked_counts(Vec3d counts, int planes) const {
     const double total = counts.x * counts.y * counts.z;
     const double bytes = 2 * total + 2 * sizeof(double) * planes * std::max(counts.x, counts.z) * counts.y;
-    if (!(largest(-counts) <= -1) || largest(counts) > 1e6 || total > most_voxels ||
-        bytes > free_host_memory()) {
-      refuse(fmt::format(
-          "it has {:.0f}×{:.0f}×{:.0f} voxels. A model may have 1 to {:.0e}, at 2 bytes of memory each",
-          counts.x, counts.y, counts.z, most_voxels));
+    const std::string size = fmt::format("{:.0f}×{:.0f}×{:.0f} voxels", counts.x, counts.y, counts.z);
+    if (!(largest(-counts) <= -1) || largest(counts) > 1e6 || total > most_voxels) {
+      refuse(fmt::format("it has {}. A model may have 1 to {:.0e}, and 1e6 along a side", size, most_voxels));
+    }
+    if (const double free = free_host_memory(); bytes > free) {
+      refuse(fmt::format("its {} need {} of memory, and this computer has {} free", size,
+                         with_prefix(bytes, "B"), with_prefix(free, "B")));
     }
     return counts.as<int>();
   }

@@ -320,6 +320,7 @@ const SimulationType& type() {
       .importers = importers(),
       .has_linear_image = true,
       .lacks_for_gpu = lacks_for_gpu,
+      .result_files = [](const Scene&) { return ResultFiles{.companions = {{"radiance.exr"}}}; },
   };
   return raytracer;
 }

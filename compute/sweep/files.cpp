@@ -5,20 +5,19 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <list>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "compute/core/text.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/csv.hpp"
+#include "compute/io/results/ownership.hpp"
+#include "compute/io/text_file.hpp"
 #include "compute/lab/report/charts.hpp"
 
 namespace warpglass::sweep {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr const char* figures_file = "figures.json";
 
 std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -60,16 +59,14 @@ Json sweep_json(const Outcome& outcome, int ranks) {
 
 }  // namespace
 
-void save_figures(const std::filesystem::path& folder, const std::vector<Figure>& figures,
-                  const std::vector<std::string>& warnings) {
+std::string figures_json(const std::vector<Figure>& figures, const std::vector<std::string>& warnings) {
   Json list = Json::array();
   for (const Figure& figure : figures) {
     if (std::isfinite(figure.value) && list.size() < most_figures) {
       list.push_back({{"name", figure.name}, {"units", figure.units}, {"value", figure.value}});
     }
   }
-  write_atomically(folder / figures_file,
-                   json_text({{"format", 1}, {"warnings", warnings}, {"figures", list}}));
+  return json_text({{"format", 1}, {"warnings", warnings}, {"figures", list}});
 }
 
 void recall_figures(const std::filesystem::path& folder, Outcome& outcome, std::size_t run) {
@@ -113,18 +110,61 @@ std::string to_csv(const Outcome& outcome) {
   return text;
 }
 
-void write_sweep_files(const std::filesystem::path& folder, const Outcome& outcome,
-                       const std::string& plotted, int ranks) {
-  std::list<AtomicFile> files;
-  files.emplace_back(folder / "sweep.csv").write(to_csv(outcome));
+void add_sweep_files(FileBatch& files, const Outcome& outcome, const std::string& plotted, int ranks) {
+  files.add("sweep.csv").write(to_csv(outcome));
   if (outcome.finished() > 0) {
     const bool is_known = std::ranges::count(outcome.columns(), plotted, &Column::name) > 0;
     const Column& column = outcome.column(is_known ? plotted : outcome.telling_names(1).at(0));
-    files.emplace_back(folder / "plot.svg").write(lab::line_chart(outcome.plot(column), {}));
+    files.add("plot.svg").write(lab::line_chart(outcome.plot(column), {}));
   }
-  files.emplace_back(folder / "summary.json").write(json_text(sweep_json(outcome, ranks)));
-  for (AtomicFile& file : files) {
-    file.commit();
+  files.summary = json_text(sweep_json(outcome, ranks));
+}
+
+void require_same_sweep(const OutputPlan& outputs, const Plan& plan) {
+  const auto earlier = read_results_manifest(outputs.folder);
+  if (!earlier) {
+    return;
+  }
+  const Json summary = Json::parse(std::ifstream(outputs.folder / summary_file));
+  const Json varied = summary.value("vary", Json::object());
+  std::set<std::string> earlier_keys;
+  for (const auto& [key, values] : varied.items()) {
+    earlier_keys.insert(key);
+  }
+  std::set<std::string> keys;
+  for (const Axis& axis : plan.axes()) {
+    keys.insert(axis.key);
+  }
+  const bool same_scene = summary["simulation"] == plan.base().type().name &&
+                          (earlier->source.empty() || earlier->source == recorded_source(outputs));
+  if (summary.value("finished", 0) > 0 && (!same_scene || keys != earlier_keys)) {
+    throw InputError(
+        {outputs.folder.string()}, "",
+        fmt::format(
+            "this folder holds another sweep, of {}{}. Choose another folder, or start afresh (--fresh)",
+            fmt::join(earlier_keys, " and "), same_scene ? "" : " in another scene"));
+  }
+}
+
+void keep_earlier_table(const std::filesystem::path& folder, const Outcome& outcome) {
+  if (!stamp_of(folder / "sweep.csv").exists()) {
+    return;
+  }
+  std::set<std::string> planned;
+  for (const Outcome::Row& row : outcome.rows()) {
+    planned.insert(row.folder);
+  }
+  const std::string table = read_bytes(folder / "sweep.csv", "a table", std::string::npos);
+  bool loses_a_run = false;
+  for (std::size_t at = table.find(",run_"); at != std::string::npos; at = table.find(",run_", at + 1)) {
+    const std::string run = table.substr(at + 1, table.find(',', at + 1) - at - 1);
+    loses_a_run = loses_a_run || (!planned.contains(run) && stamp_of(folder / run / figures_file).exists());
+  }
+  for (int number = 1; loses_a_run; ++number) {
+    if (const auto copy = folder / fmt::format("sweep-earlier-{}.csv", number); !stamp_of(copy).exists()) {
+      write_atomically(copy, table);
+      return;
+    }
   }
 }
 

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/checkpoint.hpp"
+#include "compute/io/checksum.hpp"
 #include "compute/io/run_files.hpp"
 #include "compute/io/scene_text.hpp"
 #include "compute/sweep/files.hpp"
@@ -14,13 +13,10 @@
 namespace warpglass::sweep {
 namespace {
 
-/// By the files that a run reads. Most runs read the same ones, which may be gigabytes.
-using FileChecksums = std::map<std::vector<std::string>, std::uint64_t>;
-
 /// Its values for people, and a checksum of all that decides its results, so that a changed scene is run
 /// again.
-std::string folder_name(const Plan& plan, std::size_t run, std::optional<Backend> backend,
-                        FileChecksums& checksums) {
+std::string folder_name(const Plan& plan, std::size_t run, std::optional<Backend> backend, const Scene& scene,
+                        const InputFiles& files) {
   constexpr std::size_t longest_label = 40;
   std::string label = "run";
   for (std::size_t axis = 0; axis < plan.axes().size(); ++axis) {
@@ -30,43 +26,54 @@ std::string folder_name(const Plan& plan, std::size_t run, std::optional<Backend
     return std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")
                .find(letter) == std::string_view::npos;
   });
-  const Scene scene = plan.scene(run);
-  const auto [of_files, is_new] = checksums.try_emplace(files_read_by(scene));
-  if (is_new) {
-    of_files->second = checksum_of_files(scene);
+  std::string inputs =
+      fmt::format("{} {} {} {}", scene_to_toml(scene, scene.folder), plan.describe(run),
+                  checksum_of_inputs(scene, files), backend ? backend_name(*backend) : "auto");
+  for (const Correction& correction : scene.type().corrections(scene)) {
+    inputs += correction.text;
   }
-  const std::string inputs =
-      fmt::format("{} {} {} {}", scene_to_toml(scene, scene.folder), plan.describe(run), of_files->second,
-                  backend ? backend_name(*backend) : "auto");
   return fmt::format("{}_{:016x}", label.substr(0, longest_label), checksum_of_text(inputs));
 }
 
 /// One run of the sweep. Its faults are its own until it comes to write.
 class Attempt {
  public:
-  Attempt(const Scene& scene, std::filesystem::path folder, const Options& options)
-      : folder_(std::move(folder)), run_(std::make_unique<Run>(scene, options.backend)) {
-    const Checkpoints earlier(*run_, folder_);
+  Attempt(const Plan& plan, std::size_t run, const std::filesystem::path& folder, const Options& options)
+      : run_(std::make_unique<Run>(plan.scene(run), options.backend)) {
+    if (folder_name(plan, run, options.backend, run_->scene(), run_->inputs()) != folder.filename()) {
+      throw RunError("a file that it reads has changed since the sweep began");
+    }
+    OutputPlan outputs = plan_for_run(folder, *run_);
+    outputs.files.push_back({figures_file});
+    outputs_.emplace(std::move(outputs));
+
+    checkpoints_.emplace(*run_, folder);
+    if (options.fresh || !checkpoints_->exists()) {
+      checkpoints_->start_over(true);
+      return;
+    }
     try {
-      if (earlier.exists() && !options.fresh) {
-        load_checkpoint(*run_, earlier.file());
-      }
-    } catch (const InputError&) {
+      checkpoints_->resume();
+    } catch (const InputError& error) {
+      const auto kept = folder / "checkpoint-unused.bin";
+      std::filesystem::rename(checkpoints_->file(), kept);
+      notes_.push_back(fmt::format("it starts again, and its checkpoint is kept as {}: {}", kept.string(),
+                                   error.problems().front().cause));
       run_.reset();
-      run_ = std::make_unique<Run>(scene, options.backend);
+      run_ = std::make_unique<Run>(plan.scene(run), options.backend);
+      checkpoints_.emplace(*run_, folder);
     }
   }
 
   void compute(const ProgressReport& report) {
-    Checkpoints checkpoints(*run_, folder_);
     try {
       run_->advance_to(all_steps, timings_, [&](double fraction) {
         report(fraction);
-        checkpoints.save_if_due();
+        checkpoints_->save_if_due();
       });
     } catch (const Cancelled&) {
-      if (checkpoints.worth_saving()) {
-        save_checkpoint(*run_, checkpoints.file());
+      if (checkpoints_->worth_saving()) {
+        checkpoints_->save();
       }
       throw;
     }
@@ -75,18 +82,25 @@ class Attempt {
     results_ = run_->simulation().results();
   }
 
-  void write() const {
-    write_run_files(folder_, *run_, results_, frame_, timings_);
+  void write() {
     std::vector<Figure> figures = cost_figures(*run_, timings_);
     std::ranges::move(result_figures(results_), std::back_inserter(figures));
     std::ranges::move(plot_figures(run_->simulation()), std::back_inserter(figures));
-    save_figures(folder_, figures, run_->warnings());
-    Checkpoints(*run_, folder_).remove();
+    std::ranges::move(run_->warnings(), std::back_inserter(notes_));
+    outputs_->write(
+        [&](FileBatch& files) {
+          add_run_files(files, *run_, results_, frame_, timings_);
+          files.add(figures_file).write(figures_json(figures, notes_));
+        },
+        OutputSet::Rescue::rewrite);
+    checkpoints_->remove();
   }
 
  private:
-  std::filesystem::path folder_;
   std::unique_ptr<Run> run_;
+  std::optional<OutputSet> outputs_;
+  std::optional<Checkpoints> checkpoints_;
+  std::vector<std::string> notes_;
   std::vector<FrameTiming> timings_;
   Snapshot frame_;
   Results results_;
@@ -130,12 +144,23 @@ class Runner {
   /// The first rank alone decides what is left to do, so that all agree.
   std::vector<std::size_t> take_share() {
     std::vector<std::size_t> missing;
-    FileChecksums checksums;
-    for (std::size_t run = 0; run < outcome_.rows().size(); ++run) {
+    const Plan& plan = outcome_.plan();
+    options_.setting_up(true);
+    for (std::size_t run = 0; run < plan.size(); ++run) {
       report_(0);
-      outcome_.rows()[run].folder = folder_name(outcome_.plan(), run, options_.backend, checksums);
+      const InputLog log;
+      const Scene scene = plan.scene(run);
+      outcome_.rows()[run].folder = folder_name(plan, run, options_.backend, scene, log.files());
     }
-    prepare_folder(options_.folder);
+    options_.setting_up(false);
+    if (ranks_.is_first()) {
+      outputs_.emplace(
+          OutputPlan{JobKind::sweep, options_.folder, {{"sweep.csv"}, {"plot.svg"}}, plan.base().source});
+      if (!options_.fresh) {
+        require_same_sweep(outputs_->plan(), plan);
+      }
+      keep_earlier_table(options_.folder, outcome_);
+    }
     for (std::size_t run = 0; ranks_.is_first() && run < outcome_.rows().size(); ++run) {
       if (options_.fresh) {
         forget_figures(folder_of(run));
@@ -164,13 +189,16 @@ class Runner {
     std::unique_ptr<Attempt> attempt;
     std::string& error = outcome_.rows()[run].error;
     try {
-      attempt = std::make_unique<Attempt>(outcome_.plan().scene(run), folder_of(run), options_);
+      options_.setting_up(true);
+      attempt = std::make_unique<Attempt>(outcome_.plan(), run, folder_of(run), options_);
+      options_.setting_up(false);
       attempt->compute(report);
     } catch (const InputError& fault) {
       error = fault.what();
     } catch (const RunError& fault) {
       error = fault.what();
     }
+    options_.setting_up(false);
     if (error.empty()) {
       attempt->write();
       recall_figures(folder_of(run), outcome_, run);
@@ -204,7 +232,9 @@ class Runner {
   void publish() {
     if (ranks_.is_first()) {
       const Stopwatch clock;
-      write_sweep_files(options_.folder, outcome_, options_.plotted, ranks_.count());
+      outputs_->write(
+          [&](FileBatch& files) { add_sweep_files(files, outcome_, options_.plotted, ranks_.count()); },
+          OutputSet::Rescue::none);
       if (options_.observe) {
         options_.observe(outcome_);
       }
@@ -218,7 +248,7 @@ class Runner {
     try {
       publish();
       return true;
-    } catch (const RunError&) {
+    } catch (const std::runtime_error&) {
       return false;
     }
   }
@@ -227,22 +257,14 @@ class Runner {
   Ranks& ranks_;
   const ProgressReport& report_;
   Outcome outcome_;
+  std::optional<OutputSet> outputs_;  ///< On the first rank.
   Stopwatch since_published_;
   double publishing_seconds_ = 0;
 };
 
-/// A sweep's summary.json must not take the place of a run's.
-void protect_results(const std::filesystem::path& folder) {
-  if (std::error_code error; std::filesystem::exists(folder / "summary.json", error) &&
-                             !std::filesystem::exists(folder / "sweep.csv", error)) {
-    throw InputError({folder.string()}, "", "this folder holds the results of a single run; choose another");
-  }
-}
-
 }  // namespace
 
 Outcome run_sweep(const Plan& plan, const Options& options, const ProgressReport& report) {
-  protect_results(options.folder);
   return Runner(plan, options, report).run();
 }
 

@@ -15,11 +15,16 @@ struct Options {
 
   /// Told of the outcome whenever its files have been written.
   std::function<void(const Outcome&)> observe;
+
+  /// Told when a long stretch with no progress report begins and ends. Nothing is lost if the program ends
+  /// then.
+  std::function<void(bool)> setting_up = [](bool /*begins*/) {};
 };
 
 /// Does the runs that the folder lacks, each into a folder of its own. A run that fails is recorded, and the
 /// rest go on. Ranks take turns at the runs, and the first gets the whole outcome. Throws InputError, before
-/// any run, if one's scene is wrong, and RunError if a file cannot be written.
+/// any run, if one's scene is wrong or the folder holds other results, and RunError if a file cannot be
+/// written.
 Outcome run_sweep(const Plan& plan, const Options& options, const ProgressReport& report);
 
 }  // namespace warpglass::sweep

@@ -1,4 +1,7 @@
+#include <sys/stat.h>
+
 #include <QImage>
+#include <fstream>
 
 #include "tests/app/command.hpp"
 
@@ -50,6 +53,14 @@ TEST_F(ExportCommand, AnInterruptLeavesNoFile) {
     EXPECT_EQ(interrupt([&] { return !folder.names().empty(); }), 130) << errors;
     EXPECT_THAT(folder.names(), ::testing::IsEmpty());
   }
+}
+
+TEST_F(ExportCommand, AnInterruptActsWhileTheSceneIsStillBeingRead) {
+  const std::string pipe = folder / "endless.toml";
+  ASSERT_EQ(mkfifo(pipe.c_str(), S_IRWXU), 0);
+  start(program_under_test().c_str(), {"export", "endless.toml", "--out", "a.png"});
+  const std::ofstream writer(pipe);  // this waits for the reader
+  EXPECT_EQ(interrupt([] { return true; }), 130);
 }
 
 TEST_F(ExportCommand, WhatCannotBeDoneIsRefusedAndWritesNothing) {

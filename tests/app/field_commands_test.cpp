@@ -48,5 +48,28 @@ TEST_F(Command, AScanThatIsInterruptedResumesToTheSameNumbers) {
   EXPECT_EQ(folder.names("parts"), folder.names("whole"));
 }
 
+TEST_F(Command, AHangUpSavesACheckpointWhichOnlyFreshDiscards) {
+  folder.write("pipe.in", buried_pipe);
+  const QString scan = "run pipe.in --backend cpu --set scan.traces=40 --out out";
+  const std::string checkpoint = folder / "out/checkpoint.bin";
+  start(program_under_test().c_str(), QProcess::splitCommand(scan + " --checkpoint-every 0.01"));
+  EXPECT_EQ(interrupt([&] { return std::filesystem::exists(checkpoint); }, SIGHUP), 130);
+  EXPECT_THAT(errors, HasSubstr("Add --resume"));
+  const std::string saved = read_file(checkpoint);
+
+  for (const QString& arguments : {scan, QString("run cavity --out out")}) {
+    EXPECT_EQ(run(arguments), 2);
+    EXPECT_THAT(errors, HasSubstr("this is an unfinished run"));
+  }
+  EXPECT_EQ(run("run julia --frame-size 8x8 --out out"), 0) << errors;
+  EXPECT_EQ(read_file(checkpoint), saved);
+
+  std::filesystem::rename(checkpoint, folder / "out/checkpoint-0-of-3.bin");
+  EXPECT_EQ(run(scan + " --resume"), 2);
+  EXPECT_THAT(errors, HasSubstr("written by 3 ranks, and this run has 1 rank"));
+  ASSERT_EQ(run(scan + " --set scan.traces=1 --fresh"), 0) << errors;
+  EXPECT_FALSE(std::filesystem::exists(folder / "out/checkpoint-0-of-3.bin"));
+}
+
 }  // namespace
 }  // namespace warpglass::test

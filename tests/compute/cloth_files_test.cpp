@@ -67,22 +67,52 @@ TEST_F(BodyFiles, QuadsSeamsAndUnusedVerticesKeepTheirOrderAndUvsThroughToTheExp
     run.simulation().animation(format, "a&b").at(index).write(out);
     return out.str();
   };
+  // OBJ and PC2 leave out the unused vertex.
   const ElementMesh given = read_element_mesh(folder / "split.obj");
   const ElementMesh last = read_element_mesh(folder.write("last.obj", written("obj", 5)));
-  EXPECT_TRUE(last.triangles == given.triangles && last.uvs == given.uvs &&
-              last.triangle_uvs == given.triangle_uvs);
-  EXPECT_LT(length(last.vertices.at(8) - now[8]), 1e-8);
+  EXPECT_TRUE(last.uvs == given.uvs && last.triangle_uvs == given.triangle_uvs);
+  ASSERT_EQ(last.vertices.size(), 8);
+  for (int corner = 0; corner < 12; ++corner) {
+    const int vertex = given.triangles.at(corner / 3)[corner % 3];
+    ASSERT_EQ(last.triangles.at(corner / 3)[corner % 3], vertex < 4 ? vertex : vertex - 1);
+  }
+  EXPECT_LT(length(last.vertices.at(7) - now[8]), 1e-8);
 
   // PC2: a header of 32 bytes, and then floats, frame by frame.
   const std::string cache = written("pc2", 0);
-  ASSERT_EQ(cache.size(), 32 + 6 * 9 * 12);
-  EXPECT_EQ(cache.substr(0, 20), std::string("POINTCACHE2\0\1\0\0\0\11\0\0\0", 20));
+  ASSERT_EQ(cache.size(), 32 + 6 * 8 * 12);
+  EXPECT_EQ(cache.substr(0, 20), std::string("POINTCACHE2\0\1\0\0\0\10\0\0\0", 20));
   EXPECT_EQ(cache.substr(20, 12), std::string("\0\0\0\0\0\0\x80\x3f\6\0\0\0", 12));
   Vec3 corner;
   std::memcpy(&corner, cache.data() + cache.size() - sizeof(corner), sizeof(corner));
   EXPECT_LT(length(corner.as<double>() - now[8]), 1e-6);
   EXPECT_THAT(written("pvd", 0), HasSubstr(R"(timestep="0.05" part="0" file="a&#38;b-0005.vtu")"));
   EXPECT_THAT(written("pvd", 1), HasSubstr(R"(NumberOfPoints="9" NumberOfCells="4")"));
+}
+
+TEST(SolidExports, HoldTheSurfacesVerticesAloneAsBlenderImportsThem) {
+  warpglass::Run run(scene_of("cloth", R"(
+time = {step = 0.01, duration = 0.02}
+material = [{name = "stuff"}]
+body = [{shape = "block", size = [0.1, 0.1, 0.1], vertices = [4, 4, 4], material = "stuff"}]
+)"),
+                     Backend::cpu);
+  run.advance_to();
+  std::ostringstream cache;
+  std::ostringstream mesh;
+  run.simulation().animation("pc2", "a").at(0).write(cache);
+  run.simulation().animation("pc2", "a").at(1).write(mesh);
+
+  constexpr std::size_t on_surface = 4 * 4 * 4 - 2 * 2 * 2;
+  const ScratchFolder folder;
+  const ElementMesh first = read_element_mesh(folder.write("a.obj", mesh.str()));
+  ASSERT_EQ(first.vertices.size(), on_surface);
+  ASSERT_EQ(cache.str().size(), 32 + 3 * on_surface * sizeof(Vec3));
+  for (std::size_t i = 0; i < on_surface; ++i) {
+    Vec3 cached;
+    std::memcpy(&cached, cache.str().data() + 32 + i * sizeof(cached), sizeof(cached));
+    EXPECT_LT(length(cached.as<double>() - first.vertices[i]), 1e-6) << i;
+  }
 }
 
 TEST_F(BodyFiles, APlyKeepsItsDoublesAndItsCornersUvs) {

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "compute/core/validation.hpp"
+#include "compute/fdtd/model.hpp"
 #include "compute/io/hdf5.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
@@ -12,7 +13,6 @@ namespace warpglass::test {
 namespace {
 
 using ::testing::AllOf;
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 constexpr auto bare_grid = R"(
@@ -153,6 +153,34 @@ TEST(FdtdGeometry, VoxelsInEveryFormatAreTheBoxesThatTheyDraw) {
   }
 }
 
+/// The names of the materials that a table gives to the labels 1 and 2.
+std::vector<std::string> materials_by_table(const std::string& table) {
+  const ScratchFolder folder;
+  const fdtd::Model model = fdtd::read_model(scene_of(
+      "fdtd", bare_grid,
+      {fmt::format(
+          "object=[{{shape = 'voxels', voxel = 0.002, dimensions = [2, 1, 1], file = '{}', table = '{}'}}]",
+          folder.write("body.raw", "\1\2"), folder.write("table.txt", table))}));
+  const std::vector<int>& materials = model.objects.at(0).material_of_label;
+  return {model.materials.at(materials.at(1)).name, model.materials.at(materials.at(2)).name};
+}
+
+TEST(FdtdLabels, AHeadingSaysWhichColumnNamesTheMaterials) {
+  for (const char* table :
+       {"label,organ,material\n1,skin_dry,skin_dry\n2,fat,fat_infiltrated\n",
+        "My phantom\r\nMaterial;Organ;Label\r\nskin_dry;skin;1\r\nfat_infiltrated;fat;2\r\n"}) {
+    EXPECT_THAT(materials_by_table(table), ElementsAre("skin_dry", "fat_infiltrated")) << table;
+  }
+}
+
+TEST(FdtdLabels, APhantomsOwnTableGivesTheItisFatAndGabrielsNamesKeepTheirs) {
+  EXPECT_THAT(materials_by_table("1,Skin\n2,Fat\n"), ElementsAre("Skin", "Fat"));
+  EXPECT_THAT(
+      materials_by_table("1\t0.9\t0.2\t0.1\tAdult_male/Brain_grey_matter\n2\t1\t1\t0\tAdult_male/Fat\n"),
+      ElementsAre("Brain (Grey Matter)", "Fat"));
+  EXPECT_THAT(materials_by_table("1,skin_dry\n2,fat\n"), ElementsAre("skin_dry", "fat"));
+}
+
 TEST(FdtdGeometry, BadFilesAreNamedWithTheirFault) {
   const ScratchFolder folder;
   const auto mesh = [&](const char* name, const std::string& bytes) {
@@ -208,102 +236,6 @@ TEST(FdtdVolumes, HaveXFastestForVtk) {
   EXPECT_THAT(read_file(folder / "a.vti"),
               AllOf(HasSubstr(R"(WholeExtent="0 2 0 1 0 3" Origin="1 2 3")"), HasSubstr("Name=\"&"),
                     HasSubstr("_" + packed<std::uint64_t>({24}) + packed<float>({0, 10, 1, 11, 2, 12}))));
-}
-
-constexpr auto line_source = R"(#title: A line current
-This line is a remark.
-#domain: 0.2 0.16 0.004
-#dx_dy_dz: 0.002 0.002 0.004
-#time_window: 900
-#hertzian_dipole: z 0.06 0.08 0 wave
-#waveform: contsine 2 2e9 wave
-#rx: 0.12 0.08 0
-)";
-
-Scene model_of(const std::string& text, const Overrides& changes = {}) {
-  const ScratchFolder folder;
-  Scene scene = load_scene(folder.write("model.in", text));
-  for (const std::string& change : changes) {
-    apply_override(scene, change);
-  }
-  return scene;
-}
-
-BACKEND_SUITE(Gprmax);
-
-TEST_P(Gprmax, ALineCurrentRadiatesHankelsWave) {
-  const std::vector<double> found = finish(model_of(line_source), GetParam()).dataset("/rxs/rx1/Ez");
-  ASSERT_EQ(found.size(), 900);
-  const double time_step = 0.002 / (light_speed * std::sqrt(2.0));
-  const double wavenumber = 2 * pi * 2e9 / light_speed;
-  const Complex field =
-      -wavenumber * impedance * 2 / 4 *
-      Complex(std::cyl_bessel_j(0, 0.06 * wavenumber), -std::cyl_neumann(0, 0.06 * wavenumber));
-  std::vector<double> theory;
-  for (int n = 750; n < 900; ++n) {
-    theory.push_back((field * std::polar(1.0, 2 * pi * 2e9 * (n - 0.5) * time_step))
-                         .imag());  // gprMax samples its current half a step early
-  }
-  EXPECT_LT(relative_rms({found.begin() + 750, found.end()}, theory), 0.01);
-}
-
-TEST_P(Gprmax, AScansTracesAreTheRunsAtEachPosition) {
-  const std::string ground =
-      "#material: 6 0.01 1 0 soil\n#box: 0 0 0 0.2 0.06 0.004 soil\n#cylinder: 0.1 0.04 0 0.1 0.04 0.004 "
-      "0.01 pec\n";
-  const std::vector<double> scan =
-      finish(model_of(line_source + ground + "#src_steps: 0.004 0 0\n#rx_steps: 0.002 0.002 0\n",
-                      {"scan.traces=3"}),
-             GetParam())
-          .dataset("/rxs/rx1/Hy");
-  const std::vector<double> last =
-      finish(model_of(line_source + ground,
-                      {"source.0.position=[0.068, 0.08, 0]", "monitor.0.position=[0.124, 0.084, 0]"}),
-             GetParam())
-          .dataset("/rxs/rx1/Hy");
-  ASSERT_EQ(scan.size(), 3 * last.size());
-  for (std::size_t i = 0; i < last.size(); ++i) {
-    ASSERT_EQ(scan[3 * i + 2], last[i]) << i;
-  }
-}
-
-TEST(GprmaxModels, NameWhatTheyCannotDoWithItsLine) {
-  const auto message = [](const std::string& more) -> std::string {
-    try {
-      std::string warnings;
-      for (const Problem& problem : validate(model_of(line_source + more))) {
-        warnings += problem.text() + "\n";
-      }
-      return warnings;
-    } catch (const InputError& error) {
-      return std::string("refused: ") + error.what();
-    }
-  };
-  EXPECT_THAT(message("#python:\n# a comment\nopen('x', 'w')\n#end_python:\n#fractal_box: 1\n#bxo: 2\n"),
-              AllOf(HasSubstr("refused"), HasSubstr("model.in:9: #python: embedded Python is never run"),
-                    HasSubstr("model.in:13: #fractal_box"), HasSubstr("model.in:14: #bxo")));
-  EXPECT_THAT(message("#num_threads: 4\n  #rx: 0.1 0.1 0\n#src_steps: 0.002 0 0\n"),
-              AllOf(HasSubstr("model.in:9: #num_threads: this has no effect"), HasSubstr("model.in:10: "),
-                    HasSubstr("set scan.traces")));
-  EXPECT_THAT(message("#box: 0 0 0 0.1 0.1 0.004 sand\n"),
-              HasSubstr("model.in:9: #box: no material is named \"sand\""));
-  EXPECT_THAT(message("#material: 0.5 0 1 0 odd\n"), HasSubstr("model.in:9: material.0.permittivity"));
-  EXPECT_THAT(message("#rx: 0,1 0.1 0\n"), HasSubstr("value 1 must be a number"));
-  EXPECT_THAT(message("#rx: 0.3 0.1 0\n"), HasSubstr("outside the domain"));
-  EXPECT_THAT(message("#include_file: model.in\n"), HasSubstr("may be included 8 deep"));
-}
-
-TEST(GprmaxModels, KeepTheirMeaningAsScenes) {
-  const Scene scene = model_of(std::string(line_source) +
-                               "#material: 3 0 2 0 a\n#material: 5 0.1 1 0 b\n#material: 2 0 1 0 "
-                               "c\n#add_dispersion_lorentz: 1 2 3e9 1e9 c\n"
-                               "#box: 0 0 0 0.2 0.04 0.004 a a b\n#sphere: 0.1 0.1 0 0.01 c\n#rx_array: 0.05 "
-                               "0.05 0 0.07 0.05 0 0.01 0 0\n");
-  EXPECT_THAT(scene.entry("material", 2).numbers("lorentz"), ElementsAre(2, 3e9, 1e9 / pi));
-  EXPECT_THAT(scene.entry("material", 3).numbers("permittivity"), ElementsAre(3, 3, 5));
-  EXPECT_FALSE(scene.entry("object", 1).flag("average"));
-  EXPECT_EQ(scene.entry("monitor", 3).text("name"), "Rx(35,25,0)");
-  EXPECT_TRUE(parse_scene(scene_to_toml(scene), "copy") == scene);
 }
 
 }  // namespace

@@ -174,9 +174,22 @@ TEST(FdtdTissues, HaveGabrielsValues) {
   }
 }
 
+TEST(FdtdTissues, OfTheItisDatabaseHaveItsValues) {
+  // Version 5.0, at 2.45 GHz.
+  const std::vector<std::tuple<const char*, double, double>> published{{"Fat", 10.82, 0.268},
+                                                                       {"Brain (Grey Matter)", 48.91, 1.808},
+                                                                       {"Skin", 38.01, 1.464},
+                                                                       {"Bone Marrow (Red)", 10.31, 0.4588}};
+  for (const auto& [name, permittivity, conductivity] : published) {
+    const Complex found = fdtd::find_tissue(name)->permittivity_at(2.45e9);
+    EXPECT_NEAR(found.real() / permittivity, 1, 0.002) << name;
+    EXPECT_NEAR(found.imag() / loss_of(conductivity, 2.45e9).imag(), 1, 0.002) << name;
+  }
+}
+
 TEST(FdtdTissues, AreFittedPassivelyBetweenTheFittedFrequenciesToo) {
   std::vector<const fdtd::Tissue*> all;
-  for (const fdtd::Tissue& tissue : fdtd::tissues()) {
+  for (const fdtd::Tissue& tissue : fdtd::gabriel_tissues()) {
     all.push_back(&tissue);
   }
   for (const auto& [low, high, most_poles] :
@@ -207,6 +220,8 @@ TEST(FdtdMaterialKeys, ThatCannotWorkAreRefused) {
   for (const auto& [keys, message] : cases) {
     EXPECT_THAT(refusal("fdtd", fmt::format("material = [{{name = 'm', {}}}]", keys)), HasSubstr(message));
   }
+  EXPECT_THAT(refusal("fdtd", "object = [{material = 'copper'}]"),
+              ::testing::AllOf(HasSubstr("copper"), ::testing::Not(HasSubstr("Did you mean"))));
 }
 
 }  // namespace

@@ -182,6 +182,14 @@ TEST(FdtdCubes, SpreadAHotCellOverExactlyTheirMass) {
   EXPECT_NEAR(fdtd::CubeAverager({20, 20, 20}, kilograms, watts).peak(1e-3).sar / 2000, 1, 1e-4);
 }
 
+TEST(FdtdMonitorKeys, TooManyProbesAreNamedAsSuch) {
+  std::string probes;
+  for (int i = 0; i < 2000; ++i) {
+    probes += fmt::format("[[monitor]]\nname = 'p{}'\nposition = [0, 0, 0]\n", i);
+  }
+  EXPECT_THAT(refusal("fdtd", probes), HasSubstr("monitor: there are too many probes"));
+}
+
 TEST(FdtdMonitorKeys, ThatCannotWorkAreRefusedOrWarnedOf) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"monitor.0.port=2", "there is no port 2"},

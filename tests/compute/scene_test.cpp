@@ -1,8 +1,10 @@
 #include "compute/core/validation.hpp"
 #include "compute/io/csv.hpp"
 #include "compute/io/png.hpp"
+#include "compute/io/run_files.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
+#include "tests/support/fields.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -44,6 +46,23 @@ TEST(Examples, AreValidWithoutWarningsAndSurviveSaving) {
   }
   for (const SimulationType* type : simulation_types()) {
     EXPECT_GE(counts[type->name], 3) << type->name;
+  }
+}
+
+TEST(Examples, DeclareTheFilesThatTheirResultsBecome) {
+  const std::vector<Scene> scenes{
+      scene_of("fdtd", field_medley), example("antenna", {"grid.cell=0.003", "time.duration=1e-11"}),
+      example("beam", {"time.duration=0.02", "output={obj = true, pc2 = true, vtk = true}"}),
+      example("julia", {"image={width = 8, height = 8}"}),
+      example("marbles", {"image={width = 8, height = 8}"})};
+  for (const Scene& scene : scenes) {
+    const ScratchFolder folder;
+    warpglass::Run run(scene, Backend::cpu);
+    run.advance_to();
+    write_run_files(folder.path(), run, run.snapshot(8, 8), {});
+    for (const std::string& name : folder.names()) {
+      EXPECT_TRUE(name == "summary.json" || matches_any(run_file_patterns(scene), name)) << name;
+    }
   }
 }
 
@@ -198,12 +217,30 @@ TEST(Files, APictureOpensAsItsScene) {
 TEST(Files, ThatCannotBeScenesAreRefused) {
   const ScratchFolder folder;
   const std::string huge = folder.write("huge.toml", std::string(largest_scene_bytes + 1, '#'));
-  EXPECT_THAT([&] { load_scene(huge); }, ThrowsMessage<InputError>(HasSubstr("at most 16 MB")));
-  EXPECT_THAT([&] { load_scene(folder.path()); }, ThrowsMessage<InputError>(HasSubstr("Is a directory")));
+  EXPECT_THAT([&] { load_scene(huge); }, ThrowsMessage<InputError>(HasSubstr("at most 64 MB")));
+  EXPECT_THAT([&] { load_scene(folder.path()); }, ThrowsMessage<InputError>(HasSubstr("this is a folder")));
   EXPECT_THAT([&] { load_scene(folder / "gone.toml"); },
               ThrowsMessage<InputError>(HasSubstr("gone.toml: no such file")));
   EXPECT_THAT([] { load_scene("mandlebrot"); },
               ThrowsMessage<InputError>(HasSubstr("Did you mean \"mandelbrot\"?")));
+}
+
+TEST(Files, OfAnotherKindAreNamedAsSuch) {
+  const ScratchFolder folder;
+  for (const auto& [name, bytes] : {std::pair{"part.step", "ISO-10303-21;\n"},
+                                    {"head.h5", "\x89HDF\r\n"},
+                                    {"scene.pbrt", "WorldBegin\n"},
+                                    {"notes", "Some words.\n"}}) {
+    EXPECT_THAT([&] { load_scene(folder.write(name, bytes)); },
+                ThrowsMessage<InputError>(HasSubstr(name + std::string(": Warpglass cannot open"))));
+  }
+  EXPECT_NO_THROW(load_scene(folder.write("scene.txt", "format = 1\nsimulation = 'fractal'\n")));
+}
+
+TEST(Overrides, OfTextTakeWhatLooksLikeAnotherType) {
+  for (const std::string title : {"2024", "1.50", "true", "2024-05-06"}) {
+    EXPECT_EQ(example("julia", {"title=" + title}).title, title);
+  }
 }
 
 TEST(Files, AnUnfinishedWriteLeavesTheOldFile) {

@@ -1,5 +1,6 @@
 """Run by packaging/check, against the installed module."""
 
+import ctypes
 import gc
 import json
 import os
@@ -117,6 +118,20 @@ def test_torch_reads_the_gpus_arrays_in_place(example):
             assert (
                 np.isclose(tensor.cpu().numpy(), expected, atol=1e-3 * np.abs(expected).max()).mean() > 0.99
             )
+
+
+@needs_gpu
+def test_the_hosts_cuda_settings_are_left_alone():
+    torch = pytest.importorskip("torch")
+    getenv = ctypes.CDLL(None).getenv
+    getenv.restype = ctypes.c_char_p
+    run = warpglass.Run(axis_scene(), "cuda")
+    device = torch.cuda.device_count() - 1
+    torch.cuda.set_device(device)
+    run.finish()
+    assert getenv(b"CUDA_MODULE_LOADING") != b"EAGER" or os.environ.get("CUDA_MODULE_LOADING") == "EAGER"
+    assert torch.cuda.current_device() == device
+    assert torch.from_dlpack(run.arrays()["/iterations"]).tolist() == [[5, 2, 1]]
 
 
 def test_another_thread_runs_meanwhile_and_ctrl_c_stops_it():

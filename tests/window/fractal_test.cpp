@@ -56,7 +56,7 @@ TEST_P(FractalWindow, ALocationIsOpenedExploredBookmarkedAndSaved) {
   user.find<QMenu>("bookmarks").actions().at(0)->trigger();
   EXPECT_EQ(user.draft(), minibrot);
 
-  user.window().document().save(QString::fromStdString(user.folder() / "mine.f3.toml"));
+  user.window().document().save(user.folder() / "mine.f3.toml");
   EXPECT_EQ(load_scene(user.folder() / "mine.f3.toml").get("view.center_im"), minibrot.get("view.center_im"));
 }
 
@@ -78,7 +78,7 @@ TEST_P(FractalWindow, TenThousandDigitsSurviveTheFormUndoSavingAndThePicture) {
   user.press(Qt::Key_Z, Qt::ControlModifier);
   EXPECT_EQ(user.textAt("view.center_re").toStdString(), digits);
 
-  user.window().document().save(QString::fromStdString(user.folder() / "deep.toml"));
+  user.window().document().save(user.folder() / "deep.toml");
   for (const std::string& file : {user.folder() / "deep.toml", user.exportTo("frame", "deep.png"),
                                   user.exportTo("frame", "poster.png", {{"width", 50}, {"height", 70}})}) {
     EXPECT_EQ(load_scene(file).entry("view").text("center_re"), digits) << file;

@@ -290,7 +290,7 @@ BodyMesh sewn(ElementMesh mesh) {
 
 ElementMesh triangles_of_model(const std::string& path) {
   const auto model = read_model_file(path, Normals::flat);
-  ElementMesh mesh{.source = path, .side_files = model->side_files};
+  ElementMesh mesh{.source = path};
   for (const ModelPart& part : model->parts) {
     const auto first = static_cast<int>(mesh.vertices.size());
     for (const ModelVertex& vertex : model->meshes[part.mesh].vertices) {
@@ -315,13 +315,6 @@ FileCache<BodyMesh>& mesh_cache() {
 
 std::size_t BodyMesh::bytes() const {
   return 32 * given.vertices.size() + 56 * faces.size() + 32 * given.tetrahedra.size();
-}
-
-bool BodyMesh::is_stale() const {
-  return std::any_of(given.side_files.begin(), given.side_files.end(), [](const auto& file) {
-    std::error_code error;
-    return std::filesystem::last_write_time(file.first, error) != file.second;
-  });
 }
 
 BodyMesh taken_as_it_is(ElementMesh mesh) {

@@ -19,7 +19,6 @@ struct BodyMesh {
   int nodes() const { return static_cast<int>(vertex_of.size()); }
   Vec3d place(int node) const { return given.vertices[vertex_of[node]]; }
   std::size_t bytes() const;
-  bool is_stale() const;
 };
 
 /// For a mesh that has no flaws.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <ostream>
 
@@ -19,6 +20,31 @@ std::string frame_file(const std::string& stem, std::size_t frame, const char* e
 template <class T>
 void write_raw(std::ostream& out, const T* items, std::size_t count) {
   out.write(reinterpret_cast<const char*>(items), static_cast<std::streamsize>(sizeof(T) * count));
+}
+
+/// The same animation without the vertices that no triangle uses, and without its fields.
+std::shared_ptr<const Animation> surface_of(const std::shared_ptr<const Animation>& whole) {
+  std::vector<int> used;
+  for (const Vec3i triangle : whole->triangles) {
+    used.insert(used.end(), {triangle.x, triangle.y, triangle.z});
+  }
+  std::sort(used.begin(), used.end());
+  used.erase(std::unique(used.begin(), used.end()), used.end());
+
+  Animation surface{whole->triangles, whole->groups, whole->uvs, whole->triangle_uvs};
+  surface.times = whole->times;
+  for (Vec3i& triangle : surface.triangles) {
+    for (int corner = 0; corner < 3; ++corner) {
+      triangle[corner] = static_cast<int>(std::ranges::lower_bound(used, triangle[corner]) - used.begin());
+    }
+  }
+  surface.positions = [whole, used](std::size_t frame) {
+    const std::vector<Vec3d> all = whole->positions(frame);
+    std::vector<Vec3d> kept(used.size());
+    std::transform(used.begin(), used.end(), kept.begin(), [&](int vertex) { return all[vertex]; });
+    return kept;
+  };
+  return std::make_shared<const Animation>(std::move(surface));
 }
 
 void write_obj_frame(std::ostream& out, const Animation& animation, std::size_t frame) {
@@ -137,21 +163,33 @@ void write_vtk_collection(std::ostream& out, const Animation& animation, const s
 
 }  // namespace
 
+std::vector<FilePattern> animation_files(const std::string& format, const std::string& stem) {
+  if (format == "obj") {
+    return {{stem + "-", ".obj"}};
+  }
+  if (format == "pc2") {
+    return {{stem + ".pc2"}, {frame_file(stem, 0, "obj")}};
+  }
+  return {{stem + ".pvd"}, {stem + "-", ".vtu"}};
+}
+
 std::vector<StreamedResult> obj_sequence(const std::shared_ptr<const Animation>& animation,
                                          const std::string& stem) {
+  const auto surface = surface_of(animation);
   std::vector<StreamedResult> files;
   files.reserve(animation->times.size());
   for (std::size_t frame = 0; frame < animation->times.size(); ++frame) {
-    files.push_back({frame_file(stem, frame, "obj"),
-                     [=](std::ostream& out) { write_obj_frame(out, *animation, frame); }});
+    files.push_back(
+        {frame_file(stem, frame, "obj"), [=](std::ostream& out) { write_obj_frame(out, *surface, frame); }});
   }
   return files;
 }
 
 std::vector<StreamedResult> point_cache(const std::shared_ptr<const Animation>& animation,
                                         const std::string& stem) {
-  return {{stem + ".pc2", [=](std::ostream& out) { write_point_cache(out, *animation); }},
-          {frame_file(stem, 0, "obj"), [=](std::ostream& out) { write_obj_frame(out, *animation, 0); }}};
+  const auto surface = surface_of(animation);
+  return {{stem + ".pc2", [=](std::ostream& out) { write_point_cache(out, *surface); }},
+          {frame_file(stem, 0, "obj"), [=](std::ostream& out) { write_obj_frame(out, *surface, 0); }}};
 }
 
 std::vector<StreamedResult> vtk_sequence(const std::shared_ptr<const Animation>& animation,

@@ -37,7 +37,11 @@ struct Animation {
   std::function<std::vector<VertexField>(std::size_t frame)> fields;
 };
 
-/// STEM-0000.obj and so on.
+/// The files that the function for a format writes. It is obj, pc2 or pvd.
+std::vector<FilePattern> animation_files(const std::string& format, const std::string& stem);
+
+/// STEM-0000.obj and so on. OBJ and PC2 hold only the vertices of `triangles`, in their order: Blender drops
+/// any others from an OBJ, and then refuses a cache that has them.
 std::vector<StreamedResult> obj_sequence(const std::shared_ptr<const Animation>& animation,
                                          const std::string& stem);
 

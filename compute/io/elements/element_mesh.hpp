@@ -31,7 +31,6 @@ struct ElementMesh {
   std::string source;                ///< The file that holds the elements.
   std::vector<ElementLabel> labels;  ///< Empty if the mesh is not from a file.
   std::vector<std::string> notes;    ///< What was ignored.
-  std::vector<std::pair<std::filesystem::path, std::filesystem::file_time_type>> side_files;
 
   /// Such as "face 12".
   std::string name_of(std::size_t element) const;

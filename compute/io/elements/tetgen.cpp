@@ -53,10 +53,6 @@ std::int64_t read_tetgen_nodes(const std::string& path, ElementMesh& mesh) {
 ElementMesh read_tetgen(const std::string& path) {
   const std::string nodes = tetgen_file(path, ".node", ".NODE");
   ElementMesh mesh{.source = tetgen_file(path, ".ele", ".ELE")};
-  for (const std::string& file : {nodes, mesh.source}) {
-    std::error_code error;
-    mesh.side_files.emplace_back(file, std::filesystem::last_write_time(file, error));
-  }
   const std::int64_t first = read_tetgen_nodes(nodes, mesh);
 
   const std::string text = read_text_lines(mesh.source, "a mesh", largest_element_file);

@@ -165,13 +165,6 @@ std::size_t Model::bytes() const {
   return sum;
 }
 
-bool Model::is_stale() const {
-  return std::any_of(side_files.begin(), side_files.end(), [](const auto& file) {
-    std::error_code error;
-    return std::filesystem::last_write_time(file.first, error) != file.second;
-  });
-}
-
 std::shared_ptr<const Model> read_model_file(const std::string& path, Normals normals) {
   static FileCache<Model> cache;
   return cache.get(path, std::to_string(static_cast<int>(normals)),

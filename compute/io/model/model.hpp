@@ -73,15 +73,11 @@ struct Model {
   std::vector<Image> images;
   std::vector<std::string> notes;  ///< What was missing or ignored.
 
-  /// The other files that it asked for, found or not, and when each was last written.
-  std::vector<std::pair<std::filesystem::path, std::filesystem::file_time_type>> side_files;
-
   /// Keeps one of each.
   void note(const std::string& text);
 
   Bounds<double> bounds() const;
   std::size_t bytes() const;
-  bool is_stale() const;
 };
 
 enum class Normals : std::uint8_t {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "compute/core/errors.hpp"
+#include "compute/core/input_files.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/picture_file.hpp"
 #include "compute/io/text_file.hpp"
@@ -51,9 +52,7 @@ std::optional<std::string> SideFiles::find(std::string name) {
   if (!found) {
     found = follow(folder_, std::array<fs::path, 2>{"textures", path.filename()});
   }
-  std::error_code error;
-  const fs::path watched = found.value_or(folder_ / path);
-  model_.side_files.emplace_back(watched, fs::last_write_time(watched, error));
+  InputLog::note(found.value_or(folder_ / path));
   return found ? std::optional(found->string()) : std::nullopt;
 }
 
