@@ -24,40 +24,56 @@ std::vector<std::int64_t> count_fillings(const Model& model, const MaterialGrid&
   return counts;
 }
 
-/// Whole counts give the same mean however the grid is divided.
-double root_of_mean(const std::vector<double>& values, std::vector<std::int64_t> counts, Ranks& ranks) {
+/// Whole counts give the same means however the grid is divided.
+std::vector<std::int64_t> summed_over(Ranks& ranks, std::vector<std::int64_t> counts) {
   const std::vector<std::int64_t> of_all = ranks.joined(counts);
   std::fill(counts.begin(), counts.end(), 0);
   for (std::size_t i = 0; i < of_all.size(); ++i) {
     counts[i % counts.size()] += of_all[i];
   }
-  return std::sqrt(std::inner_product(counts.begin(), counts.end(), values.begin(), 0.0) /
-                   std::accumulate(counts.begin(), counts.end(), 0.0));
+  return counts;
+}
+
+/// The refractive index of a mixture. gprMax takes the means of permittivity and permeability apart.
+double mean_index(const Model& model, const std::vector<std::int64_t>& counts) {
+  const auto mean = [&](const auto& of_material) {
+    return std::inner_product(
+               counts.begin(), counts.end(), model.materials.begin(), 0.0, std::plus(),
+               [&](double count, const Material& material) { return count * of_material(material); }) /
+           std::accumulate(counts.begin(), counts.end(), 0.0);
+  };
+  if (model.like_gprmax()) {
+    return std::sqrt(mean([](const Material& material) { return material.permittivity.diagonal.x; }) *
+                     mean([](const Material& material) { return material.permeability.x; }));
+  }
+  const double frequency = model.middle_frequency();
+  return std::sqrt(mean([&](const Material& material) {
+    return std::max(material.permittivity.diagonal.x, material.permittivity_at(0, frequency).real()) *
+           material.permeability.x;
+  }));
+}
+
+/// The planes of cells that the low and the high layers are matched to. Ours are at the walls. gprMax's are
+/// where the layers begin, which before its version 4 held only for the high ones.
+std::array<int, 2> matched_planes(const Model& model, int axis) {
+  const int last = model.grid.cells[axis] - 1;
+  const Box interior = model.interior();
+  return {model.convention == Convention::gprmax_4 ? std::max(interior.low[axis] - 1, 0) : 0,
+          model.like_gprmax() ? std::min(interior.high[axis], last) : last};
 }
 
 }  // namespace
 
 std::array<Grading, 3> choose_gradings(const Model& model, const MaterialGrid& sampled, const Planes& owned,
                                        Ranks& ranks) {
-  const Grid& grid = model.grid;
-  const double frequency = model.middle_frequency();
-  std::vector<double> squared_indices;
-  squared_indices.reserve(model.materials.size());
-  for (const Material& material : model.materials) {
-    const double above_poles = material.permittivity.diagonal.x;
-    const double permittivity = model.like_gprmax()
-                                    ? above_poles
-                                    : std::max(above_poles, material.permittivity_at(0, frequency).real());
-    squared_indices.push_back(permittivity * material.permeability.x);
-  }
-
   std::array<Grading, 3> gradings;
   for (int axis = 0; axis < 3; ++axis) {
     Grading& grading = gradings.at(axis);
     const auto index_in = [&](int plane) {
-      return root_of_mean(squared_indices, count_fillings(model, sampled, owned, axis, plane), ranks);
+      return mean_index(model, summed_over(ranks, count_fillings(model, sampled, owned, axis, plane)));
     };
-    grading.index = {index_in(0), index_in(grid.cells[axis] - 1)};
+    const auto [low, high] = matched_planes(model, axis);
+    grading.index = {index_in(low), index_in(high)};
     if (model.like_gprmax()) {
       grading.order = 4;
       continue;

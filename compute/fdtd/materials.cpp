@@ -104,13 +104,17 @@ class RowSampler {
         grid_(model_.grid),
         table_(table),
         background_{0, static_cast<std::uint16_t>(model_.background_material)},
-        lines_(palette.offsets.size(), std::vector<Paint>(grid_.cells.z, background_)) {}
+        lines_(palette.offsets.size(), std::vector<Paint>(grid_.cells.z, background_)),
+        last_rigid_(model_.like_gprmax() ? lines_.size() : 0, lines_.front()) {}
 
   void sample(int x, int y, const std::vector<int>& objects, MaterialIndex* row) {
     breaks_ = {0, 1, grid_.cells.z};
     for (int line = 0; line < std::ssize(lines_); ++line) {
       if (painted_) {
         std::fill(lines_[line].begin(), lines_[line].end(), background_);
+      }
+      if (painted_ && !last_rigid_.empty()) {
+        last_rigid_[line] = lines_[line];
       }
       for (const int object : objects) {
         paint(line, x, y, object);
@@ -147,26 +151,28 @@ class RowSampler {
     for (const Chord& chord : chords_) {
       const Paint paint{static_cast<std::uint16_t>(object + 1), static_cast<std::uint16_t>(chord.material)};
       if (chord.enter < chord.leave) {
-        std::fill(lines_[line].begin() + first_from(chord.enter),
-                  lines_[line].begin() + first_from(chord.leave), paint);
+        fill(line, first_from(chord.enter), first_from(chord.leave), paint);
         breaks_.insert(breaks_.end(), {first_from(chord.enter), first_from(chord.leave)});
       }
       if (first_wraps && chord.enter <= start.z + length && start.z + length < chord.leave) {
-        lines_[line][0] = paint;
+        fill(line, 0, 1, paint);
       }
     }
   }
 
-  /// Whether an edge that it touches is all of its material.
-  bool is_rigid(Paint paint) const {
-    if (paint.object == 0) {
-      return false;
+  void fill(int line, int first, int end, Paint paint) {
+    std::fill(lines_[line].begin() + first, lines_[line].begin() + end, paint);
+    if (!last_rigid_.empty() && is_rigid(paint)) {
+      std::fill(last_rigid_[line].begin() + first, last_rigid_[line].begin() + end, paint);
     }
-    const Object& object = model_.objects[paint.object - 1];
-    const bool thin = object.kind == Object::Kind::wire || object.kind == Object::Kind::plate;
-    return paint.material == metal_material || !object.averaged || (thin && model_.like_gprmax());
   }
 
+  bool is_rigid(Paint paint) const {
+    return paint.object != 0 && model_.is_rigid(model_.objects[paint.object - 1], paint.material);
+  }
+
+  /// While any rigid object touches an edge, the edge is all of the last one's material. For gprMax that is
+  /// the last one that ever touched it, even if an averaged object has since taken its cells.
   template <std::size_t count>
   std::array<std::uint16_t, count> mixture(int first_line, int z) const {
     std::array<std::uint16_t, count> materials{};
@@ -175,6 +181,10 @@ class RowSampler {
       const Paint paint = lines_[first_line + i][z];
       materials[i] = paint.material;
       rigid = paint.object > rigid.object && is_rigid(paint) ? paint : rigid;
+    }
+    for (std::size_t i = 0; i < count && rigid.object != 0 && !last_rigid_.empty(); ++i) {
+      const Paint paint = last_rigid_[first_line + i][z];
+      rigid = paint.object > rigid.object ? paint : rigid;
     }
     if (rigid.object != 0) {
       materials.fill(rigid.material);
@@ -211,6 +221,7 @@ class RowSampler {
   Paint background_;
   KindIndices seen_;  ///< Spares the shared table's lock.
   std::vector<std::vector<Paint>> lines_;
+  std::vector<std::vector<Paint>> last_rigid_;  ///< For gprMax: `lines_` without the averaged objects.
   bool painted_ = false;
   std::vector<Chord> chords_;
   std::vector<int> breaks_;

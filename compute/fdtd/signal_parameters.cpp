@@ -8,7 +8,7 @@ Section source_section() {
   const Condition shaped{
       "waveform",
       {"gaussian", "gaussiandot", "gaussiandotnorm", "gaussiandotdot", "gaussiandotdotnorm", "gaussianprime",
-       "gaussiandoubleprime", "ricker", "sine", "contsine", "impulse"}};
+       "gaussiandoubleprime", "ricker", "sine", "contsine", "impulse", "gauspulse"}};
   Condition of_one_frequency = shaped;
   of_one_frequency.values.insert(of_one_frequency.values.begin(), "steady");
   std::vector<std::string> waveforms = of_one_frequency.values;

@@ -12,6 +12,16 @@ bool is_wide(Shape shape) {
   return shape == Shape::gaussiandotdot || shape == Shape::gaussiandotdotnorm || shape == Shape::ricker;
 }
 
+/// gauspulse's envelope is exp(−sharpness · cycles²), which gives it a bandwidth of 50% at −6 dB.
+double burst_sharpness() {
+  return square(0.5 * pi) / (4 * 0.3 * std::log(10.0));
+}
+
+/// The cycles in which that envelope rises from −60 dB.
+double burst_delay() {
+  return std::sqrt(3 * std::log(10.0) / burst_sharpness());
+}
+
 }  // namespace
 
 double Waveform::at(double time) const {
@@ -40,6 +50,9 @@ double Waveform::at(double time) const {
       return cycles > 1 ? 0 : std::sin(2 * pi * cycles);
     case Shape::contsine:
       return lesser(0.25 * cycles, 1.0) * std::sin(2 * pi * cycles);
+    case Shape::gauspulse:
+      return std::exp(-burst_sharpness() * square(cycles - burst_delay())) *
+             std::cos(2 * pi * (cycles - burst_delay()));
     default:
       return time < time_step ? 1 : 0;
   }
@@ -49,10 +62,16 @@ double Waveform::length() const {
   if (shape == Shape::contsine) {
     return std::numeric_limits<double>::infinity();
   }
+  if (shape == Shape::gauspulse) {
+    return 2.6 * burst_delay() / frequency;
+  }
   return shape == Shape::impulse ? 2 * time_step : (is_wide(shape) ? 3.1 : 2.2) / frequency;
 }
 
 double Waveform::band_edge() const {
+  if (shape == Shape::gauspulse) {
+    return 1.65 * frequency;
+  }
   return (shape == Shape::contsine ? 1 : (is_wide(shape) ? 2.8 : 3.5)) * frequency;
 }
 

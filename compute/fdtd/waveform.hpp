@@ -19,6 +19,7 @@ enum class Shape : std::uint8_t {
   sine,
   contsine,
   impulse,
+  gauspulse,
 };
 
 struct Waveform {

@@ -10,50 +10,22 @@
 #include "compute/core/text.hpp"
 #include "compute/fdtd/fdtd.hpp"
 #include "compute/fdtd/gprmax/commands.hpp"
+#include "compute/fdtd/gprmax/domain.hpp"
+#include "compute/fdtd/gprmax/unsupported.hpp"
 #include "compute/fdtd/model.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
 using gprmax::Command;
+using gprmax::PointRole;
 
 Numbers numbers_of(Vec3d vector) {
   return {vector.x, vector.y, vector.z};
 }
 
-/// Without the rounding that arithmetic leaves, which a form would show.
-Vec3d tidied(Vec3d vector) {
-  for (int axis = 0; axis < 3; ++axis) {
-    vector[axis] = parse_number(fmt::format("{:.14g}", vector[axis])).value_or(vector[axis]);
-  }
-  return vector;
-}
-
 bool is_count(const std::string& word) {
   return word.find_first_not_of("0123456789") == std::string::npos;
-}
-
-/// Why a command that gprMax knows is refused.
-const std::map<std::string, const char*>& refusals() {
-  static const std::map<std::string, const char*> all{
-      {"python", "embedded Python is never run. gprMax's --write-processed turns it into plain commands"},
-      {"end_python", "there is no #python: before this"},
-      {"transmission_line",
-       "this is not supported. A #voltage_source with the same resistance, and a port monitor, give S11"},
-      {"excitation_file", "this is not supported; use one of the built-in waveforms"},
-      {"pml_cfs", "this is not supported; without it, the layers are gprMax's default ones"},
-      {"geometry_objects_read", "this is not supported. An object of shape voxels reads the same HDF5 file"},
-      {"geometry_objects_write", "this is not supported. A #geometry_view writes the materials"},
-      {"triangle", "this is not supported"},
-      {"cylindrical_sector", "this is not supported"},
-      {"soil_peplinski", "this is not supported"},
-      {"fractal_box", "this is not supported"},
-      {"add_surface_roughness", "this is not supported"},
-      {"add_surface_water", "this is not supported"},
-      {"add_grass", "this is not supported"},
-      {"taguchi", "this is not supported"},
-      {"end_taguchi", "this is not supported"}};
-  return all;
 }
 
 class GprmaxImporter {
@@ -65,8 +37,10 @@ class GprmaxImporter {
 
   Scene run() && {
     refuse_the_unsupported();
-    read_grid_and_time();
-    for (int pass = 1; pass <= 3; ++pass) {
+    domain_.emplace(*only("domain", true), *only("dx_dy_dz", true), only("domain_mode", false));
+    read_cells();
+    read_time();
+    for (int pass = 1; pass <= 4; ++pass) {
       for (const Command& command : commands_) {
         if (const Handler& handler = handlers().at(command.name); handler.pass == pass) {
           (this->*handler.read)(command);
@@ -79,6 +53,7 @@ class GprmaxImporter {
 
  private:
   /// Names may be used above the lines that define them, so the definitions have passes of their own.
+  /// gprMax numbers the receivers of arrays after all the others, so those come last.
   struct Handler {
     int pass;
     void (GprmaxImporter::*read)(const Command&) = nullptr;
@@ -86,36 +61,41 @@ class GprmaxImporter {
 
   static const std::map<std::string, Handler>& handlers() {
     using Self = GprmaxImporter;
-    static const std::map<std::string, Handler> all{{"domain", {0}},
-                                                    {"dx_dy_dz", {0}},
-                                                    {"time_window", {0}},
-                                                    {"time_step_stability_factor", {0}},
-                                                    {"pml_cells", {0}},
-                                                    {"title", {1, &Self::read_title}},
-                                                    {"messages", {1, &Self::note_no_effect}},
-                                                    {"num_threads", {1, &Self::note_no_effect}},
-                                                    {"output_dir", {1, &Self::note_no_effect}},
-                                                    {"pml_formulation", {1, &Self::note_no_effect}},
-                                                    {"indented", {1, &Self::note_no_effect}},
-                                                    {"src_steps", {1, &Self::read_steps}},
-                                                    {"rx_steps", {1, &Self::read_steps}},
-                                                    {"material", {1, &Self::read_material}},
-                                                    {"waveform", {1, &Self::read_waveform}},
-                                                    {"add_dispersion_debye", {2, &Self::read_poles}},
-                                                    {"add_dispersion_drude", {2, &Self::read_poles}},
-                                                    {"add_dispersion_lorentz", {2, &Self::read_poles}},
-                                                    {"box", {3, &Self::read_solid}},
-                                                    {"sphere", {3, &Self::read_solid}},
-                                                    {"cylinder", {3, &Self::read_solid}},
-                                                    {"edge", {3, &Self::read_thin}},
-                                                    {"plate", {3, &Self::read_thin}},
-                                                    {"hertzian_dipole", {3, &Self::read_source}},
-                                                    {"magnetic_dipole", {3, &Self::read_source}},
-                                                    {"voltage_source", {3, &Self::read_source}},
-                                                    {"rx", {3, &Self::read_receiver}},
-                                                    {"rx_array", {3, &Self::read_receiver_array}},
-                                                    {"snapshot", {3, &Self::read_box_output}},
-                                                    {"geometry_view", {3, &Self::read_box_output}}};
+    static const std::map<std::string, Handler> all{
+        {"domain", {0}},
+        {"domain_mode", {0}},
+        {"dx_dy_dz", {0}},
+        {"time_window", {0}},
+        {"time_step_stability_factor", {0}},
+        {"pml_cells", {0}},
+        {"title", {1, &Self::read_title}},
+        {"messages", {1, &Self::note_no_effect}},
+        {"num_threads", {1, &Self::note_no_effect}},
+        {"omp_threads", {1, &Self::note_no_effect}},
+        {"dispersive_averaging", {1, &Self::read_dispersive_averaging}},
+        {"magnetic_averaging", {1, &Self::read_magnetic_averaging}},
+        {"output_dir", {1, &Self::note_no_effect}},
+        {"pml_formulation", {1, &Self::note_no_effect}},
+        {"indented", {1, &Self::note_no_effect}},
+        {"src_steps", {1, &Self::read_steps}},
+        {"rx_steps", {1, &Self::read_steps}},
+        {"material", {1, &Self::read_material}},
+        {"waveform", {1, &Self::read_waveform}},
+        {"add_dispersion_debye", {2, &Self::read_poles}},
+        {"add_dispersion_drude", {2, &Self::read_poles}},
+        {"add_dispersion_lorentz", {2, &Self::read_poles}},
+        {"box", {3, &Self::read_solid}},
+        {"sphere", {3, &Self::read_solid}},
+        {"cylinder", {3, &Self::read_solid}},
+        {"edge", {3, &Self::read_thin}},
+        {"plate", {3, &Self::read_thin}},
+        {"hertzian_dipole", {3, &Self::read_source}},
+        {"magnetic_dipole", {3, &Self::read_source}},
+        {"voltage_source", {3, &Self::read_source}},
+        {"rx", {3, &Self::read_receiver}},
+        {"rx_array", {4, &Self::read_receiver_array}},
+        {"snapshot", {3, &Self::read_box_output}},
+        {"geometry_view", {3, &Self::read_box_output}}};
     return all;
   }
 
@@ -128,10 +108,9 @@ class GprmaxImporter {
     std::vector<Problem> problems;
     for (const Command& command : commands_) {
       if (!handlers().contains(command.name) && problems.size() < most_named) {
-        const auto reason = refusals().find(command.name);
-        problems.push_back(command.problem(reason != refusals().end() ? reason->second
-                                                                      : "this is not a supported command. " +
-                                                                            suggestion(command.name, known)));
+        problems.push_back(command.problem(
+            gprmax::why_unsupported(command.name)
+                .value_or("this is not a supported command. " + suggestion(command.name, known))));
       }
     }
     if (!problems.empty()) {
@@ -157,47 +136,31 @@ class GprmaxImporter {
   void set(const Command& command, const std::string& path, Value value) {
     scene_.set(path, std::move(value), command.place);
   }
-  Vec3i node_of(Vec3d position) const {
-    return nearest_node({position.x / sides_.x, position.y / sides_.y, position.z / sides_.z});
-  }
-  Numbers at_node(Vec3i node) const { return numbers_of(tidied(sides_ * node.as<double>())); }
-  Numbers snapped(const Command& command, std::size_t first) const {
-    return at_node(node_of(command.vector(first)));
-  }
 
-  Vec3i node_inside(const Command& command, std::size_t first) const {
-    const Vec3i node = node_of(command.vector(first));
-    if (largest(-node) > 0 || largest(node - cells_) > 0) {
-      command.fail(fmt::format("the point from value {} on is outside the domain", first + 1));
-    }
-    return node;
-  }
-
-  void read_grid_and_time() {
+  /// A TE model becomes one periodic cell, which starts at the plane of its fields.
+  void read_cells() {
     const Command& spacing = *only("dx_dy_dz", true);
     const Command& domain = *only("domain", true);
-    spacing.expect({3}, "three sides");
-    domain.expect({3}, "three sides");
-    sides_ = spacing.vector(0);
-    if (!(largest(-sides_) < 0)) {
-      spacing.fail("each side must be above zero");
-    }
-    cells_ = node_of(domain.vector(0));
-    if (largest(-cells_) >= 0) {
-      domain.fail("each side must be a cell or more");
-    }
+    const Vec3d sides = domain_->sides();
     const Numbers layers = read_layers(domain);
-    const Vec3d low{layers[0], layers[1], layers[2]};
-    const Vec3d high = cells_.as<double>() - Vec3d{layers[3], layers[4], layers[5]};
-    const double cell = cells_.x > 1 ? sides_.x : sides_.y;
+    Vec3d low{layers[0], layers[1], layers[2]};
+    const Vec3d high = domain_->cells().as<double>() - Vec3d{layers[3], layers[4], layers[5]};
     scene_.mark_table("grid", domain.place);
+    if (const int axis = domain_->invariant_axis(); domain_->is_te()) {
+      low[axis] = 1;
+      set(domain, fmt::format("grid.boundary_{}", "xyz"[axis]), "periodic");
+    }
+    const double cell = domain_->invariant_axis() != 0 ? sides.x : sides.y;
     set(spacing, "grid.cell", cell);
-    set(spacing, "grid.stretch", Numbers{sides_.x / cell, sides_.y / cell, sides_.z / cell});
-    set(domain, "grid.size", numbers_of(tidied(sides_ * (high - low))));
-    set(domain, "grid.center", numbers_of(tidied(0.5 * sides_ * (low + high))));
+    set(spacing, "grid.stretch", Numbers{sides.x / cell, sides.y / cell, sides.z / cell});
+    set(domain, "grid.size", domain_->position(high - low));
+    set(domain, "grid.center", domain_->position(0.5 * (low + high)));
     set(domain, "grid.wall_layers", layers);
-    set(domain, "solver.convention", "gprmax");
+    set(domain, "solver.convention", "gprmax_4");
+  }
 
+  void read_time() {
+    const Command& domain = *only("domain", true);
     const Command* factor = only("time_step_stability_factor", false);
     if (factor != nullptr && !(factor->number(0) >= 0.01 && factor->number(0) <= 1)) {
       factor->fail("expected a number from 0.01 to 1");
@@ -220,10 +183,12 @@ class GprmaxImporter {
     }
     Numbers layers(6, 10);
     for (std::size_t wall = 0; wall < 6; ++wall) {
-      const int cells = cells_[static_cast<int>(wall % 3)];
-      layers[wall] = cells == 1 ? 0
-                                : (given != nullptr ? given->whole_number(wall % given->words.size(), 0, 256)
-                                                    : layers[wall]);
+      const auto axis = static_cast<int>(wall % 3);
+      const int cells = domain_->cells()[axis];
+      layers[wall] =
+          cells == 1 || axis == domain_->invariant_axis()
+              ? 0
+              : (given != nullptr ? given->whole_number(wall % given->words.size(), 0, 256) : layers[wall]);
       if (2 * layers[wall] >= cells) {
         (given != nullptr ? *given : domain)
             .fail(fmt::format("{} absorbing layers at each end do not fit the {} cells along {}",
@@ -239,6 +204,7 @@ class GprmaxImporter {
     const std::map<std::string, const char*> instead{
         {"messages", ""},
         {"num_threads", "; use --threads"},
+        {"omp_threads", "; use --threads"},
         {"output_dir", "; use --out"},
         {"pml_formulation", ", since the two agree for layers of the first order"}};
     if (command.name == "indented") {
@@ -250,11 +216,32 @@ class GprmaxImporter {
     }
   }
 
+  static bool is_yes(const Command& command, std::size_t index) {
+    const std::string answer = lower_case(command.words.at(index));
+    if (answer != "y" && answer != "n") {
+      command.fail("the last value must be y or n, not " + in_quotes(command.words[index]));
+    }
+    return answer == "y";
+  }
+
+  void read_dispersive_averaging(const Command& command) {
+    only(command.name, true);
+    command.expect({1}, "y or n");
+    averages_poles_ = is_yes(command, 0);
+  }
+
+  void read_magnetic_averaging(const Command& command) {
+    only(command.name, true);
+    if (lower_case(command.text) != "harmonic") {
+      command.fail("only harmonic is supported. solver.convention = \"gprmax_3.1.7\" takes arithmetic means");
+    }
+  }
+
   void read_steps(const Command& command) {
     only(command.name, true);
     command.expect({3}, "three steps");
     set(command, command.name == "src_steps" ? "scan.source_step" : "scan.receiver_step",
-        snapped(command, 0));
+        domain_->position(domain_->in_cells(command.vector(0))));
   }
 
   void read_material(const Command& command) {
@@ -278,8 +265,9 @@ class GprmaxImporter {
 
   struct Named {
     std::string name;
-    std::string path;    ///< Empty for a built-in one.
-    bool rigid = false;  ///< gprMax never averages it.
+    std::string path;  ///< Empty for a built-in one.
+    bool is_metal = false;
+    bool has_poles = false;
   };
 
   Named& material(const Command& command, std::size_t index) {
@@ -305,7 +293,7 @@ class GprmaxImporter {
     }
     for (std::size_t i = count + 1; i < command.words.size(); ++i) {
       Named& named = material(command, i);
-      if (std::exchange(named.rigid, true) || named.path.empty()) {
+      if (std::exchange(named.has_poles, true) || named.path.empty()) {
         command.fail(in_quotes(command.words[i]) + " is built in, or has poles already");
       }
       set(command, named.path + "." + kind, rows);
@@ -341,7 +329,8 @@ class GprmaxImporter {
         const Value& value = part.path.empty() ? scene_.section("material").find(property)->initial
                                                : scene_.get(part.path + "." + property);
         diagonal.push_back(std::get<double>(value));
-        if (part.rigid || (property == "magnetic_loss" && diagonal.back() != diagonal.front())) {
+        if (part.is_metal || part.has_poles ||
+            (property == "magnetic_loss" && diagonal.back() != diagonal.front())) {
           command.fail("three materials are supported only without pec, poles or differing magnetic losses");
         }
       }
@@ -360,42 +349,50 @@ class GprmaxImporter {
     const std::string path = scene_.append("object", command.place);
     set(command, path + ".shape", command.name);
     if (command.name == "box") {
-      set(command, path + ".min", at_node(node_inside(command, 0)));
-      set(command, path + ".max", at_node(node_inside(command, 3)));
-      if (largest(node_inside(command, 0) - node_inside(command, 3)) >= 0) {
+      const auto [low, high] = corners_of(command);
+      set(command, path + ".min", domain_->position(low));
+      set(command, path + ".max", domain_->position(high));
+      if (largest(low - high) >= 0) {
         command.fail("the first corner must be a cell or more below the second along each axis");
       }
     } else {
-      set(command, path + (command.name == "sphere" ? ".center" : ".from"), snapped(command, 0));
       set(command, path + ".radius", command.number(numbers - 1));
     }
-    if (command.name == "cylinder") {
-      set(command, path + ".to", snapped(command, 3));
+    if (command.name == "sphere") {
+      set(command, path + ".center", domain_->position(domain_->node(command, 0, PointRole::single)));
+    } else if (command.name == "cylinder") {
+      set(command, path + ".from", domain_->position(domain_->node(command, 0, PointRole::lower)));
+      set(command, path + ".to", domain_->position(domain_->node(command, 3, PointRole::upper)));
     }
 
     const bool has_three = command.words.size() == numbers + 3;
-    const std::string averaging =
-        command.words.size() == numbers + 2 ? lower_case(command.words.back()) : "y";
-    if (averaging != "y" && averaging != "n") {
-      command.fail("the last value must be y or n, not " + in_quotes(command.words.back()));
-    }
-    set(command, path + ".material",
-        has_three ? anisotropic_material(command, numbers) : material(command, numbers).name);
-    set(command, path + ".average", averaging == "y" && !has_three && !material(command, numbers).rigid);
+    const bool asks_averaging = command.words.size() != numbers + 2 || is_yes(command, numbers + 1);
+    const Named& first = material(command, numbers);
+    set(command, path + ".average",
+        asks_averaging && !has_three && !first.is_metal && (averages_poles_ || !first.has_poles));
+    set(command, path + ".material", has_three ? anisotropic_material(command, numbers) : first.name);
+  }
+
+  /// The two points that start a command. Along the invariant axis, `inf` may stand for the plane of the
+  /// fields.
+  std::pair<Vec3i, Vec3i> corners_of(const Command& command, bool lies_in_plane = false) const {
+    return {domain_->node_inside(command, 0, lies_in_plane ? PointRole::lower_in_plane : PointRole::lower),
+            domain_->node_inside(command, 3, lies_in_plane ? PointRole::upper_in_plane : PointRole::upper)};
   }
 
   void read_thin(const Command& command) {
     const bool is_edge = command.name == "edge";
     command.expect({7}, "two points and one material");
-    const Vec3i span = node_inside(command, 3) - node_inside(command, 0);
+    const auto [low, high] = corners_of(command, is_edge && domain_->is_te());
+    const Vec3i span = high - low;
     if (largest(-span) > 0 || (span.x > 0) + (span.y > 0) + (span.z > 0) != (is_edge ? 1 : 2)) {
       command.fail(fmt::format("the second point must be above the first along just {}",
                                is_edge ? "one axis" : "two axes"));
     }
     const std::string path = scene_.append("object", command.place);
     set(command, path + ".shape", is_edge ? "wire" : "plate");
-    set(command, path + (is_edge ? ".from" : ".min"), snapped(command, 0));
-    set(command, path + (is_edge ? ".to" : ".max"), snapped(command, 3));
+    set(command, path + (is_edge ? ".from" : ".min"), domain_->position(low));
+    set(command, path + (is_edge ? ".to" : ".max"), domain_->position(high));
     set(command, path + ".material", material(command, 6).name);
   }
 
@@ -403,14 +400,19 @@ class GprmaxImporter {
     const bool is_port = command.name == "voltage_source";
     const bool is_electric = command.name == "hertzian_dipole";
     const std::size_t named = is_port ? 5 : 4;
-    command.expect({named + 1, named + 3},
-                   is_port ? "an axis, a point, a resistance, a waveform, and perhaps a start and a stop"
-                           : "an axis, a point, a waveform, and perhaps a start and a stop");
+    if (is_port) {
+      command.expect(
+          {6, 8, 9, 10, 11},
+          "an axis, a point, a resistance, a waveform, and perhaps a start, a stop, a name and a limit");
+    } else {
+      command.expect({5, 7}, "an axis, a point, a waveform, and perhaps a start and a stop");
+    }
     const int axis = command.axis(0);
-    const Vec3i node = node_inside(command, 1);
-    if (const int thin = thin_axis(); thin >= 0 && (axis == thin) != (is_port || is_electric)) {
-      command.fail(
-          fmt::format("this model is two-dimensional, so E is along {} and H across it", "xyz"[thin]));
+    const Vec3i node = domain_->node_inside(command, 1, PointRole::single);
+    const bool is_along = (is_port || is_electric) != domain_->is_te();
+    if (const int thin = domain_->invariant_axis(); thin >= 0 && (axis == thin) != is_along) {
+      command.fail(fmt::format("this model is two-dimensional, so {} is along {} and {} across it",
+                               domain_->is_te() ? 'H' : 'E', "xyz"[thin], domain_ -> is_te() ? 'E' : 'H'));
     }
     const auto waveform = waveforms_.find(command.words[named]);
     if (waveform == waveforms_.end()) {
@@ -419,23 +421,59 @@ class GprmaxImporter {
     const Command& shape = *waveform->second;
     const std::string path = scene_.append("source", command.place);
     set(command, path + ".kind", is_port ? "port" : (is_electric ? "dipole" : "magnetic_dipole"));
-    set(command, path + (is_port ? ".from" : ".position"), at_node(node));
+    set(command, path + (is_port ? ".from" : ".position"), domain_->position(node));
     if (is_port) {
-      set(command, path + ".to", at_node(node + unit_vector<int>(axis)));
+      set(command, path + ".to", domain_->position(node + unit_vector<int>(axis)));
       set(command, path + ".resistance", command.number(4));
     } else {
       set(command, path + ".polarization", numbers_of(unit_vector<double>(axis)));
     }
     set(shape, path + ".waveform", shape.words[0]);
-    set(shape, path + ".amplitude", shape.number(1) * (is_electric ? sides_[axis] : 1));
+    set(shape, path + ".amplitude", shape.number(1) * (is_electric ? domain_->sides()[axis] : 1));
     set(shape, path + ".frequency", shape.number(2));
     if (command.words.size() > named + 1) {
-      if ((is_port && command.number(4) == 0) || command.number(named + 2) <= 0) {
-        command.fail("a start and a stop are supported only with a resistance, and a stop after time 0");
-      }
-      set(command, path + ".start", command.number(named + 1));
-      set(command, path + ".stop", command.number(named + 2));
+      read_start_and_stop(command, path, named + 1, is_port && command.number(4) == 0);
     }
+    ports_ += is_port ? 1 : 0;
+    if (command.words.size() >= 10) {
+      add_port_monitor(command, shape);
+    }
+  }
+
+  void read_start_and_stop(const Command& command, const std::string& path, std::size_t first, bool is_hard) {
+    const double start = command.number(first);
+    const double stop = command.number(first + 1);
+    if (stop <= 0) {
+      command.fail("the stop must come after time 0");
+    }
+    if (is_hard && (start != 0 || stop < scene_.entry("time").number("duration"))) {
+      command.fail("a source with no resistance must last for the whole time window");
+    }
+    set(command, path + ".start", start);
+    set(command, path + ".stop", is_hard ? 0 : stop);
+  }
+
+  /// gprMax records S11 at a voltage source in three dimensions. A named one gets a monitor of that name.
+  void add_port_monitor(const Command& command, const Command& waveform) {
+    constexpr double frequencies = 201;
+    if (lower_case(command.words[9]) != "nyquist") {
+      command.number(9);
+    }
+    if (domain_->invariant_axis() >= 0) {
+      return;
+    }
+    const std::string shape = lower_case(waveform.words[0]);
+    if (command.number(4) == 0 || shape == "contsine" || shape == "sine" || is_scan()) {
+      scene_.notes.push_back(command.problem(
+          "its S11 is not recorded: that needs a resistance and a pulse, in a model that is not a scan"));
+      return;
+    }
+    const double middle = waveform.number(2);
+    const std::string path = add_monitor(command, "port", command.words[8]);
+    set(command, path + ".port", static_cast<double>(ports_));
+    set(command, path + ".frequencies",
+        shape == "gauspulse" ? Numbers{0.5 * middle, 1.5 * middle} : Numbers{0.2 * middle, 2.2 * middle});
+    set(command, path + ".sweep", frequencies);
   }
 
   /// The name may be changed, since it becomes a file's.
@@ -462,7 +500,7 @@ class GprmaxImporter {
   std::string add_receiver(const Command& command, Vec3i node, const std::string& name) {
     std::string path = add_monitor(command, "receiver",
                                    name.empty() ? fmt::format("Rx({},{},{})", node.x, node.y, node.z) : name);
-    set(command, path + ".position", at_node(node));
+    set(command, path + ".position", domain_->position(node));
     return path;
   }
 
@@ -471,7 +509,8 @@ class GprmaxImporter {
       command.expect({3}, "a point, and perhaps a name and outputs");
     }
     const bool named = command.words.size() > 3;
-    const std::string path = add_receiver(command, node_inside(command, 0), named ? command.words[3] : "");
+    const std::string path = add_receiver(command, domain_->node_inside(command, 0, PointRole::single),
+                                          named ? command.words[3] : "");
     if (named) {
       set(command, path + ".outputs",
           fmt::format("{}", fmt::join(command.words.begin() + 4, command.words.end(), " ")));
@@ -480,9 +519,8 @@ class GprmaxImporter {
 
   void read_receiver_array(const Command& command) {
     command.expect({9}, "two corners and three steps");
-    const Vec3i low = node_inside(command, 0);
-    const Vec3i high = node_inside(command, 3);
-    const Vec3i step = node_of(command.vector(6));
+    const auto [low, high] = corners_of(command, true);
+    const Vec3i step = domain_->in_cells(command.vector(6));
     if (largest(low - high) > 0 || largest(-step) > 0) {
       command.fail("the first corner must not be above the second, nor a step negative");
     }
@@ -501,25 +539,27 @@ class GprmaxImporter {
                                      : "two corners, three steps, a name, and n or f");
     const std::string path =
         add_monitor(command, is_snapshot ? "snapshot" : "materials", command.words[is_snapshot ? 10 : 9]);
-    set(command, path + ".min", at_node(node_inside(command, 0)));
-    set(command, path + ".max", at_node(node_inside(command, 3)));
-    set(command, path + ".stride", numbers_of(node_of(command.vector(6)).as<double>()));
+    auto [low, high] = corners_of(command);
+    if (domain_->is_te()) {
+      low[domain_->invariant_axis()] = 1;
+    }
+    set(command, path + ".min", domain_->position(low));
+    set(command, path + ".max", domain_->position(high));
+    set(command, path + ".stride", numbers_of(domain_->in_cells(command.vector(6)).as<double>()));
     if (is_snapshot) {
       set(command, path + ".time",
           is_count(command.words[9]) ? (command.number(9) - 1) * time_step_ : command.number(9));
     }
   }
 
-  /// -1 for a model in three dimensions.
-  int thin_axis() const { return cells_.x == 1 ? 0 : (cells_.y == 1 ? 1 : (cells_.z == 1 ? 2 : -1)); }
+  bool is_scan() const { return only("src_steps", false) != nullptr || only("rx_steps", false) != nullptr; }
 
   void choose_view() {
-    const int thin = thin_axis();
-    const bool scans = only("src_steps", false) != nullptr || only("rx_steps", false) != nullptr;
-    scene_.set("view.layout", scans ? "scan" : (thin >= 0 ? "slice" : "all"));
+    const int thin = domain_->invariant_axis();
+    scene_.set("view.layout", is_scan() ? "scan" : (thin >= 0 ? "slice" : "all"));
     if (thin >= 0) {
       scene_.set("view.axis", std::string(1, "xyz"[thin]));
-      scene_.set("view.component", fmt::format("e{}", "xyz"[thin]));
+      scene_.set("view.component", fmt::format("{}{}", domain_->is_te() ? 'h' : 'e', "xyz"[thin]));
     } else {
       scene_.set("view.scale", "db");
     }
@@ -527,8 +567,9 @@ class GprmaxImporter {
 
   Scene scene_;
   std::vector<Command> commands_;
-  Vec3d sides_;
-  Vec3i cells_;
+  std::optional<gprmax::Domain> domain_;
+  bool averages_poles_ = false;
+  int ports_ = 0;
   double time_step_ = 0;
   std::map<std::string, Named> materials_{{"pec", {"pec", "", true}}, {"free_space", {"vacuum"}}};
   std::map<std::string, const Command*> waveforms_;
