@@ -38,7 +38,7 @@ install(FILES warpglass.xml DESTINATION ${data}/mime/packages)
 install(FILES ../resources/icons/warpglass.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
 install(FILES completion.bash DESTINATION ${data}/bash-completion/completions RENAME warpglass)
 install(FILES ${man_page}.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES copyright ../README.md ../ARCHITECTURE.md DESTINATION ${manual})
+install(FILES copyright ../README.md ../ARCHITECTURE.md ../CHANGELOG.md DESTINATION ${manual})
 install(DIRECTORY ../docs ../resources/examples ../resources/kernels DESTINATION ${manual})
 
 include(Debian.cmake)
