@@ -255,8 +255,8 @@ void advance_on_chip(Queue& queue, const Solver& solver, int steps) {
   // A cooperative launch guarantees that all the blocks run at once, without which polling could hang.
   const auto scope = queue.measure(updating(solver, steps, 1));
   std::array<void*, 3> arguments{const_cast<Solver*>(&solver), &bricks, &steps};
-  check_cuda(cudaLaunchCooperativeKernel(kernel, bricks.blocks(), bricks.threads(), arguments.data(),
-                                         shared_bytes, queue.stream()),
+  check_cuda(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(kernel), bricks.blocks(),
+                                         bricks.threads(), arguments.data(), shared_bytes, queue.stream()),
              "launching a kernel");
   note_shared_launch(queue, kernel, bricks.blocks(), bricks.threads(), shared_bytes);
 }
