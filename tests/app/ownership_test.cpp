@@ -166,6 +166,18 @@ TEST_F(Ownership, AFolderOfFormat1StillProtectsAHandWrittenScene) {
   expect_refusal("run box.toml --out out", "scene.toml: no earlier run wrote this file");
 }
 
+TEST_F(Ownership, APictureOrDataFileThatHoldsItsSceneIsKnownWithoutARecord) {
+  for (const std::string name : {"a.png", "a.h5"}) {
+    const QString arguments = QString("export julia --frame-size 8x8 --out ") + name.c_str();
+    folder.write(name, "mine");
+    expect_refusal(arguments, "no earlier export wrote this file");
+    fs::remove(folder / name);
+    ASSERT_EQ(run(arguments), 0) << errors;
+    ASSERT_TRUE(fs::remove(folder / (".warpglass-exports-" + std::to_string(geteuid()) + ".json")));
+    EXPECT_EQ(run(arguments), 0) << errors;
+  }
+}
+
 TEST_F(Ownership, ScenesOfOneNameDoNotShareAFolder) {
   for (const std::string version : {"v1", "v2"}) {
     fs::create_directory(folder / version);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "compute/io/results/unrecorded.hpp"
+
 namespace warpglass {
 namespace {
 
@@ -93,7 +95,8 @@ class OwnershipCheck {
       refuse(file, fmt::format("this belongs to the results of a {}; {}", job_noun(results_->kind), choice));
     }
     const bool is_approved = asks_user_ || (plan_.approved && plan_.approved->contains(name));
-    if (is_own || is_approved || stamp_of(file).bytes == 0) {
+    if (is_own || is_approved || stamp_of(file).bytes == 0 ||
+        (is_export && !earlier_.files.contains(name) && is_unrecorded_export(file))) {
       return;
     }
     refuse(file, fmt::format("{}, so it is not replaced. Move it away, or {}",

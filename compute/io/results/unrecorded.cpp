@@ -49,6 +49,10 @@ std::vector<FilePattern> files_of_unrecorded_run(const fs::path& folder) {
 
 }  // namespace
 
+bool is_unrecorded_export(const fs::path& file) {
+  return file.extension() != ".toml" && !scene_held_by(file).empty();
+}
+
 Manifest recognize_unrecorded_results(const fs::path& folder, JobKind kind) {
   const std::vector<FilePattern> patterns = kind == JobKind::run
                                                 ? files_of_unrecorded_run(folder)

@@ -8,4 +8,8 @@ namespace warpglass {
 /// that the scene in its data.h5 or frame.png writes.
 Manifest recognize_unrecorded_results(const std::filesystem::path& folder, JobKind kind);
 
+/// Whether a file that no manifest lists is a PNG or an HDF5 file that Warpglass wrote: those hold their
+/// scene.
+bool is_unrecorded_export(const std::filesystem::path& file);
+
 }  // namespace warpglass
