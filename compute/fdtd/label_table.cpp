@@ -84,7 +84,7 @@ std::optional<LabelColumns> columns_of_heading(std::string_view row) {
     const TableFields headings = split_row(row, {&separator, 1});
     const auto name = column_headed(headings, {"material", "tissue"});
     if (name && headings.size() > 1) {
-      const auto label = *name == 0 ? column_headed(headings, {"label", "index", "id"}).value_or(1) : 0;
+      const auto label = column_headed(headings, {"label", "index", "id"}).value_or(*name == 0 ? 1 : 0);
       return LabelColumns{{separator}, label, name};
     }
   }
@@ -125,10 +125,15 @@ LabelTable read_label_table(const std::string& path) {
     }
     const TableFields fields =
         columns.name ? split_row(row, columns.separators) : split_loosely(row, columns.separators);
+    // Some tables head their organs' names "label".
+    if (table.rows.empty() && columns.label < fields.size() && is_name(fields[columns.label]) &&
+        parse_number(fields[0])) {
+      columns.label = 0;
+    }
     if (const auto parsed = row.starts_with('#') ? std::nullopt : parse_label_row(fields, columns, {place})) {
       table.rows.push_back(*parsed);
       table.heading_chose_column |=
-          columns.name > 1U && is_name(fields.at(std::min<std::size_t>(1, fields.size() - 1)));
+          columns.label > 0 || (columns.name > 1U && fields.size() > 1 && is_name(fields[1]));
     } else if (table.rows.empty()) {
       columns = columns_of_heading(row).value_or(columns);
     } else if (!row.starts_with('#')) {

@@ -17,7 +17,7 @@ struct LabelRow {
 
 struct LabelTable {
   std::vector<LabelRow> rows;
-  bool heading_chose_column = false;  ///< The names are not in the second column, which has text too.
+  bool heading_chose_column = false;  ///< It put the labels or the names where they would not be guessed.
 };
 
 /// A CSV file, or the Virtual Population's list of labels, colours and names. Throws InputError.

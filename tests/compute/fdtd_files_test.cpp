@@ -168,6 +168,8 @@ std::vector<std::string> materials_by_table(const std::string& table) {
 TEST(FdtdLabels, AHeadingSaysWhichColumnNamesTheMaterials) {
   for (const char* table :
        {"label,organ,material\n1,skin_dry,skin_dry\n2,fat,fat_infiltrated\n",
+        "note,tissue,label\nouter,skin_dry,1\n7,fat_infiltrated,2\n",
+        "id,label,material\n1,skin,skin_dry\n2,fat,fat_infiltrated\n",
         "My phantom\r\nMaterial;Organ;Label\r\nskin_dry;skin;1\r\nfat_infiltrated;fat;2\r\n"}) {
     EXPECT_THAT(materials_by_table(table), ElementsAre("skin_dry", "fat_infiltrated")) << table;
   }
