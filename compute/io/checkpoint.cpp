@@ -14,6 +14,7 @@
 #include "compute/core/text.hpp"
 #include "compute/io/atomic_file.hpp"
 #include "compute/io/checksum.hpp"
+#include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
 
 namespace warpglass {
@@ -147,7 +148,11 @@ class CheckpointFile final : public StateArchive {
     }
     const Scene stored = parse_scene(theirs, path_.string());
     if (const auto path = stored.restarting_difference(parse_scene(ours, {}))) {
-      refuse("it was written for a different scene, with " + setting_text(stored, *path));
+      refuse(fmt::format(
+          "it was written for a different scene, with {}{}", setting_text(stored, *path),
+          importer_for(run_.scene().source) == nullptr
+              ? ""
+              : ". Unless you have changed that, an earlier version of Warpglass read the model otherwise"));
     }
   }
 

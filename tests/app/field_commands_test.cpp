@@ -71,5 +71,17 @@ TEST_F(Command, AHangUpSavesACheckpointWhichOnlyFreshDiscards) {
   EXPECT_FALSE(std::filesystem::exists(folder / "out/checkpoint-0-of-3.bin"));
 }
 
+TEST_F(Command, AVoxelModelTooLargeForMemoryIsNamedAsTheCause) {
+  std::filesystem::resize_file(folder.write("big.raw", ""), 1'000'000'000);
+  folder.write(
+      "a.toml",
+      "format = 1\nsimulation = 'fdtd'\n[[object]]\nshape = 'voxels'\nfile = 'big.raw'\nvoxel = 0.001\n"
+      "dimensions = [1000, 1000, 1000]\n");
+  start("sh", {"-c", "ulimit -v 1500000; exec \"$0\" run a.toml --backend cpu --threads 1",
+               program_under_test().c_str()});
+  EXPECT_EQ(finish(), 2);
+  EXPECT_THAT(errors, HasSubstr("big.raw: its 1000×1000×1000 voxels need"));
+}
+
 }  // namespace
 }  // namespace warpglass::test

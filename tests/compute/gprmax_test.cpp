@@ -174,6 +174,15 @@ TEST(GprmaxModels, NumberTheReceiversOfArraysLast) {
   EXPECT_THAT(scene.entry("monitor", 1).numbers("position"), ElementsAre(0.05, 0.05, 0));
 }
 
+TEST(GprmaxModels, OutdateStoredRunsOnlyWhereACorrectionBearsOnThem) {
+  const auto corrections = [](const std::string& objects) {
+    const Scene scene = model_of(line_source + ("#material: 6 0 1 0 a\n" + objects));
+    return scene.type().corrections(scene).size();
+  };
+  EXPECT_EQ(corrections("#box: 0 0 0 0.2 0.06 0.004 a\n#cylinder: 0.1 0.04 0 0.1 0.04 0.004 0.01 pec\n"), 0);
+  EXPECT_EQ(corrections("#box: 0.01 0 0 0.2 0.06 0.004 a\n"), 1);
+}
+
 TEST(GprmaxModels, ANamedVoltageSourceRecordsItsS11) {
   const Scene scene = model_of(R"(#domain: 0.03 0.03 0.03
 #dx_dy_dz: 0.001 0.001 0.001

@@ -109,6 +109,9 @@ void import_with_assimp(const AssimpInput& input, Model& model) {
   Assimp::Importer importer;
   importer.SetIOHandler(new FilesInMemory(input));
   const aiScene* scene = importer.ReadFile(input.main_file, 0);
+  if (importer.GetErrorString() == std::string_view(std::bad_alloc().what())) {
+    throw std::bad_alloc();  // Assimp catches it, and keeps only its text
+  }
   if (scene == nullptr || scene->mRootNode == nullptr) {
     throw InputError({input.path}, "",
                      std::string("this is not a model that can be read. ") + importer.GetErrorString());
