@@ -275,7 +275,7 @@ __global__ void __launch_bounds__(tile_threads, 1)
   }
   __syncthreads();
 
-  TileQuad carried[2][2 * field_components];
+  [[maybe_unused]] TileQuad carried[2][2 * field_components];  // nvcc 12.0 overlooks its use
   TileMaterials materials_before{};
   for (int plane = first - tile_steps; plane <= end; ++plane) {
     __pipeline_wait_prior(0);
