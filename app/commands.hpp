@@ -23,6 +23,9 @@ struct SceneOptions {
 
   /// Says why `auto` cannot take the GPU, or why the GPU will be slow to start, if so. It starts CUDA.
   void noteMissingGpu() const;
+
+  /// Why a first run will be slow to start, or nothing.
+  std::string jitNote() const;
 };
 
 struct RunOptions : SceneOptions {

@@ -69,12 +69,19 @@ Scene SceneOptions::load() const {
 void SceneOptions::noteMissingGpu() const {
   if (!gpu_info().usable && !backend) {
     printNote(fmt::format("Running on the CPU: {}.", gpu_info().why_not));
-  } else if (gpu_info().needs_jit && backend != Backend::cpu) {
-    printNote(
-        fmt::format("This build has no machine code for the {}, so the driver compiles each kernel when it "
-                    "is first used. Build on this computer to avoid that.",
-                    gpu_info().name));
+  } else if (const std::string note = jitNote(); !note.empty()) {
+    printNote(note);
   }
+}
+
+std::string SceneOptions::jitNote() const {
+  if (!gpu_info().needs_jit || backend == Backend::cpu) {
+    return "";
+  }
+  return fmt::format(
+      "This build has no machine code for the {}, so the driver compiles each kernel when it "
+      "is first used. Build on this computer to avoid that.",
+      gpu_info().name);
 }
 
 void runCommand(const RunOptions& options) {

@@ -4,6 +4,7 @@
 #include <QOffscreenSurface>
 #include <QOpenGLContext>
 #include <QOpenGLFunctions>
+#include <QStatusBar>
 #include <QTimer>
 
 #include "app/commands.hpp"
@@ -81,6 +82,8 @@ void windowCommand(const WindowOptions& options, char* programName) {
   const Application application(programName);
   MainWindow window(scene, options.backend, options.interop);
   window.show();
+  constexpr int jitMilliseconds = 30'000;
+  window.statusBar()->showMessage(QString::fromStdString(options.jitNote()), jitMilliseconds);
   if (opensKernel) {
     window.openKernel(QString::fromStdString(options.scene));
   }

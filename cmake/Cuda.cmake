@@ -62,16 +62,15 @@ if(architectures STREQUAL native)
   endif()
 endif()
 if(architectures MATCHES "^all")
-  # Machine code runs on any later GPU of the same major version, and the last one's PTX on all that follow.
-  # 8.6 has its own, since it has twice the float units of 8.0.
+  # Machine code runs on any later GPU of the same major version. 8.6 has its own, since it has twice the float
+  # units of 8.0. The kernels use nothing newer than 9.0, so that one's PTX serves every GPU from there on.
   set(wanted 75 80 86 90 100 120)
   if(architectures STREQUAL all)
     set(wanted ${supported})
   endif()
   warpglass_keep_supported(architectures ${wanted})
-  list(POP_BACK architectures newest)
   list(TRANSFORM architectures APPEND -real)
-  list(APPEND architectures ${newest})
+  list(TRANSFORM architectures REPLACE "^90-real$" 90)
 endif()
 
 set(WARPGLASS_MACHINE_CODE "")
