@@ -33,7 +33,11 @@ class CudaQueue final : public Queue {
 
   CUstream_st* stream() const override { return stream_.get(); }
   void* scratch() override { return scratch_.get(); }
-  void wait() override { check_cuda(cudaStreamSynchronize(stream()), "running a kernel"); }
+
+  void wait() override {
+    check_cuda(cudaStreamSynchronize(stream()), "running a kernel");
+    has_kernel_in_flight_ = false;
+  }
 
   void zero(void* memory, std::size_t bytes) override {
     check_cuda(cudaMemsetAsync(memory, 0, bytes, stream()), "clearing memory");
@@ -68,17 +72,19 @@ class CudaQueue final : public Queue {
 
   void load_kernel(const void* function) override {
     cudaEvent_t idle_since = std::exchange(open_start_, nullptr);
-    if (!loaded_.insert(function).second) {
-      return;
+    if (loaded_.insert(function).second) {
+      if (has_kernel_in_flight_) {
+        wait();  // or its time would count as loading
+      }
+      const Stopwatch clock;
+      cudaFuncAttributes attributes{};
+      check_cuda(cudaFuncGetAttributes(&attributes, function), "loading a kernel");
+      if (idle_since != nullptr) {
+        cudaEventRecord(idle_since, stream());
+      }
+      seconds_loading_ += clock.seconds();
     }
-    wait();
-    const Stopwatch clock;
-    cudaFuncAttributes attributes{};
-    check_cuda(cudaFuncGetAttributes(&attributes, function), "loading a kernel");
-    seconds_loading_ += clock.seconds();
-    if (idle_since != nullptr) {
-      cudaEventRecord(idle_since, stream());
-    }
+    has_kernel_in_flight_ = true;
   }
 
   double seconds_loading() const override { return seconds_loading_; }
@@ -189,6 +195,7 @@ class CudaQueue final : public Queue {
   std::vector<cudaEvent_t> idle_events_;
   cudaEvent_t open_start_ = nullptr;  ///< The open stage's first event, until its first launch.
   std::unordered_set<const void*> loaded_;
+  bool has_kernel_in_flight_ = false;
   double seconds_loading_ = 0;
 
   /// By function, threads and dynamic shared memory: its attributes and its resident blocks.
