@@ -80,13 +80,15 @@ TEST_P(Display, SurvivesResizingFloatingAndANewContext) {
   }
 }
 
+/// The first frame of several is left out, since a reset may upload the starting state.
 double mostBusBytes(User& user) {
   user.find<TimingPlot>().clear();
   user.trigger("reset");
   user.waitUntilIdle();
   double most = 0;
-  for (const FrameTiming& frame : user.find<TimingPlot>().frames()) {
-    most = std::max(most, frame.bus_bytes);
+  const auto& frames = user.find<TimingPlot>().frames();
+  for (std::size_t i = frames.size() > 1 ? 1 : 0; i < frames.size(); ++i) {
+    most = std::max(most, frames[i].bus_bytes);
   }
   return most;
 }
