@@ -84,6 +84,9 @@ Scene load_toml_or_png(const std::string& path) {
   }
   const std::string text = decode_text(bytes, path);
   if (text.find('\0') != std::string::npos) {
+    if (!name.ends_with(".toml")) {
+      refuse_kind_of_file(path);  // such as a data.h5, which has its scene's text inside
+    }
     throw InputError({path}, "", "this is not a text file, so it is not a scene");
   }
   Scene scene = parse_scene(text, path);
