@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -45,12 +46,9 @@ const GpuInfo& gpu_info();
 class GpuScope {
  public:
   GpuScope();
-  GpuScope(const GpuScope&) = delete;
-  GpuScope& operator=(const GpuScope&) = delete;
-  ~GpuScope();
 
  private:
-  [[maybe_unused]] void* callers_context_ = nullptr;
+  std::shared_ptr<void> callers_context_;  ///< Its deleter makes it current again.
 };
 
 std::string device_name(Backend backend);

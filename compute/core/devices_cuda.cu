@@ -93,15 +93,10 @@ GpuScope::GpuScope() {
   if (gpu_info().usable) {
     CUcontext context = nullptr;
     WG_DRIVER(cuCtxGetCurrent)(&context);
-    callers_context_ = context;
+    if (context != nullptr) {
+      callers_context_.reset(context, WG_DRIVER(cuCtxSetCurrent));
+    }
     cudaSetDevice(gpu_info().number);
-  }
-}
-
-GpuScope::~GpuScope() {
-  if (callers_context_ != nullptr) {
-    static const auto set_current = WG_DRIVER(cuCtxSetCurrent);
-    set_current(static_cast<CUcontext>(callers_context_));
   }
 }
 

@@ -15,7 +15,6 @@ const GpuInfo& gpu_info() {
 }
 
 GpuScope::GpuScope() = default;
-GpuScope::~GpuScope() = default;
 
 double free_gpu_memory() {
   return 0;

@@ -39,7 +39,7 @@ class LabelNames {
 
   /// An empty name leaves what was there. Nothing if it is unknown.
   std::optional<std::string> resolve(const LabelRow& row) const {
-    const auto plain = plain_name(row.name);
+    auto plain = plain_name(row.name);
     const bool is_gabriels = plain && !materials_.is_own(*plain) && find_tissue(*plain) != nullptr;
     if (!plain || (is_gabriels && uses_itis_ && *plain != row.name && itis_name_in(row.name))) {
       return itis_name_in(row.name);
