@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <utility>
 
 #include "compute/core/input_files.hpp"
 

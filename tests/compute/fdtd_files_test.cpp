@@ -13,6 +13,7 @@ namespace warpglass::test {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 constexpr auto bare_grid = R"(
