@@ -55,7 +55,9 @@ class SharedRun : public std::enable_shared_from_this<SharedRun> {
   template <class Work>
   auto with(const Work& work) {
     const py::gil_scoped_release released;
+    std::unique_lock next_in_line(turnstile_);
     const std::lock_guard lock(mutex_);
+    next_in_line.unlock();
     const auto scope = scope_for(run_->queue().backend());
     return work(*run_);
   }
@@ -135,6 +137,7 @@ class SharedRun : public std::enable_shared_from_this<SharedRun> {
     }
   }
 
+  std::mutex turnstile_;  ///< Keeps a thread that steps in a loop from starving one that waits.
   std::mutex mutex_;
   std::optional<Run> run_;
   std::vector<FrameTiming> timings_;
