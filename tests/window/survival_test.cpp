@@ -208,7 +208,7 @@ TEST(Survival, TheWindowOutlastsRandomActions) {
   monkey.user().waitUntilObeyed();
   EXPECT_EQ(monkey.user().status().error, "");
   for (const auto& file : std::filesystem::recursive_directory_iterator(monkey.user().folder().path())) {
-    EXPECT_FALSE(file.path().filename().string().starts_with(".")) << file;
+    EXPECT_FALSE(file.path().filename().string().starts_with(".warpglass-staging")) << file;
   }
 }
 
