@@ -21,7 +21,7 @@ namespace {
 constexpr QSize thumbnailSize(220, 190);
 constexpr int narrowestForTwoColumns = 820;
 
-ChartView::Draw themed(std::function<std::string(const lab::ChartStyle&)> chart) {
+ChartView::Draw themed(std::function<std::string(const ChartStyle&)> chart) {
   return [chart = std::move(chart)](int width, const QPalette& colors) {
     const auto name = [&](QPalette::ColorRole role) { return colors.color(role).name().toStdString(); };
     return chart({static_cast<double>(width), name(QPalette::Text), name(QPalette::PlaceholderText),
@@ -29,7 +29,7 @@ ChartView::Draw themed(std::function<std::string(const lab::ChartStyle&)> chart)
   };
 }
 
-QWidget* chartOf(std::function<std::string(const lab::ChartStyle&)> chart) {
+QWidget* chartOf(std::function<std::string(const ChartStyle&)> chart) {
   auto* view = new ChartView;
   view->setChart(themed(std::move(chart)));
   return view;
@@ -172,7 +172,7 @@ void CaseView::display(lab::Case shown, const lab::Report& report) {
 
 void CaseView::showLadder() {
   variants_ = case_.shown(ladder_->currentText().toStdString());
-  bars_->setChart(themed([this](const lab::ChartStyle& style) { return lab::bar_chart(variants_, style); }),
+  bars_->setChart(themed([this](const ChartStyle& style) { return lab::bar_chart(variants_, style); }),
                   static_cast<int>(variants_.size()), lab::bar_row_height);
   against_->clear();
   against_->addItem(tr("nothing: show all of it"));
@@ -244,19 +244,18 @@ void CaseView::showCharts() {
   };
   QList<QWidget*> maps;
   for (const lab::HeatMap& map : case_.heat_maps) {
-    maps.append(chartOf([map](const lab::ChartStyle& style) { return lab::heat_map_chart(map, style); }));
+    maps.append(chartOf([map](const ChartStyle& style) { return lab::heat_map_chart(map, style); }));
   }
   addPage(tr("Launch shapes"), maps);
 
   if (const Limits* limits = limits_.limits_of(current().hardware)) {
-    addPage(tr("Roofline"), {chartOf([points = lab::roofline_points({&current()}, limits->backend),
-                                      roofs = *limits](const lab::ChartStyle& style) {
-              return lab::roofline_chart(points, roofs, style);
-            })});
+    addPage(tr("Roofline"),
+            {chartOf([points = lab::roofline_points({&current()}, limits->backend), roofs = *limits](
+                         const ChartStyle& style) { return lab::roofline_chart(points, roofs, style); })});
   }
   QList<QWidget*> sweeps;
   for (const lab::Sweep& sweep : case_.sweeps) {
-    sweeps.append(chartOf([sweep](const lab::ChartStyle& style) { return lab::sweep_chart(sweep, style); }));
+    sweeps.append(chartOf([sweep](const ChartStyle& style) { return lab::sweep_chart(sweep, style); }));
   }
   addPage(tr("Sweeps"), sweeps);
 

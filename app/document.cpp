@@ -3,9 +3,11 @@
 #include <QFileInfo>
 #include <QSize>
 
+#include "compute/core/atomic_file.hpp"
+#include "compute/core/capabilities/file_support.hpp"
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/core/validation.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/scene_diff.hpp"
 #include "compute/io/scene_file.hpp"
 
@@ -69,7 +71,8 @@ bool Document::isModified() const {
   if (file_) {
     return differsFromSaved() || !stamp_of(file_->path).exists();
   }
-  const bool viewIsWork = !draft_.type().place_sections.empty() || !is_example_scene(draft_.source);
+  const bool viewIsWork =
+      !navigation_of(draft_.type()).place_sections.empty() || !is_example_scene(draft_.source);
   return (editedInForm_ || viewIsWork) && differsFromSaved();
 }
 
@@ -202,9 +205,9 @@ void Document::removeItem(const std::string& section, std::size_t index) {
 }
 
 void Document::resizePicture(QSize size) {
-  if (const auto resize = draft_.type().resize) {
+  if (const StillImage* image = draft_.type().still_image) {
     Scene after = draft_;
-    resize(after, size.width(), size.height());
+    image->resize(after, size.width(), size.height());
     record(tr("change of picture size"), std::move(after), false);
   }
 }
@@ -217,9 +220,8 @@ void Document::goTo(Scene after, const QString& text) {
 }
 
 bool Document::navigate(const Gesture& gesture) {
-  const auto navigate = draft_.type().navigate;
   Scene after = lastGood_;
-  if (navigate == nullptr || !navigate(after, gesture)) {
+  if (!navigation_of(draft_.type()).navigate(after, gesture)) {
     return false;
   }
   // While the draft is wrong the view stays put, since recording the move would drop the user's edit.

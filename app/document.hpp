@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 
+#include "compute/core/capabilities/navigation.hpp"
 #include "compute/core/simulation.hpp"
 
 namespace warpglass {

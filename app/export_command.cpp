@@ -8,6 +8,9 @@
 #include "app/export_jobs.hpp"
 #include "app/mpi_ranks.hpp"
 #include "app/terminal.hpp"
+#include "compute/core/capabilities/file_support.hpp"
+#include "compute/core/capabilities/navigation.hpp"
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
 #include "compute/io/scene_file.hpp"
@@ -35,7 +38,7 @@ ExportJob jobFor(const std::string& file) {
 
 void performCommand(Scene& scene, const std::string& name, const ProgressReport& report) {
   std::vector<std::string> known;
-  for (const SceneCommand& command : scene.type().commands) {
+  for (const SceneCommand& command : navigation_of(scene.type()).commands) {
     if (command.name == name) {
       command.perform(scene, {}, report);
       return;
@@ -49,10 +52,10 @@ void performCommand(Scene& scene, const std::string& name, const ProgressReport&
 
 /// The other ranks' part of a job, or null if it does not divide.
 HelpJob helpWith(ExportJob job, const SimulationType& type) {
-  if (job == exportFrame && type.render_in_bands != nullptr) {
+  if (job == exportFrame && renders_in_bands(type)) {
     return helpWithPoster;
   }
-  return job == exportVideo && (type.film != nullptr || type.animate != nullptr) ? helpWithVideo : nullptr;
+  return job == exportVideo && type.still_image != nullptr ? helpWithVideo : nullptr;
 }
 
 /// Only the first rank has `outputs`.
@@ -62,13 +65,12 @@ void runAndExport(Scene scene, ExportJob job, const ExportCommandOptions& option
   std::vector<int> size = options.frameSize;
 
   // These compute the picture by themselves, so the run that they are given can be a single pixel.
-  if ((job == exportFrame && type.render_in_bands != nullptr) ||
-      (job == exportVideo && type.film != nullptr)) {
+  if ((job == exportFrame && renders_in_bands(type)) || (job == exportVideo && renders_own_video(type))) {
     size = {scene.entry("image").integer("width"), scene.entry("image").integer("height")};
-    type.resize(scene, 1, 1);
+    type.still_image->resize(scene, 1, 1);
   }
   Run run(scene, options.backend);
-  if (job != exportVideo && type.resize == nullptr) {
+  if (job != exportVideo && type.still_image == nullptr) {
     run.advance_to(all_steps, [&](double fraction) {
       run.queue().take_frames();
       report(fraction);
@@ -99,11 +101,11 @@ void exportCommand(const ExportCommandOptions& options) {
   const ExportJob job = jobFor(options.file);
   exitOnInterrupt();
   Scene scene = options.load();
-  if (job == exportLinearImage && !scene.type().has_linear_image) {
+  if (job == exportLinearImage && scene.type().still_image == nullptr) {
     throw InputError({options.file}, "--out", "this simulation makes no picture of light");
   }
-  if (!options.frameSize.empty() && scene.type().resize != nullptr) {
-    scene.type().resize(scene, options.frameSize[0], options.frameSize[1]);
+  if (!options.frameSize.empty() && scene.type().still_image != nullptr) {
+    scene.type().still_image->resize(scene, options.frameSize[0], options.frameSize[1]);
   }
   Ranks* ranks = ranksForJob(helpWith(job, scene.type()) != nullptr);
   if (ranks == nullptr) {

@@ -6,11 +6,14 @@
 #include <QPainter>
 
 #include "app/video_encoder.hpp"
+#include "compute/core/capabilities/file_support.hpp"
+#include "compute/core/capabilities/playback.hpp"
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
-#include "compute/io/elements/animation.hpp"
 #include "compute/io/exr.hpp"
 #include "compute/io/hdf5.hpp"
+#include "compute/io/mesh/animation.hpp"
 #include "compute/io/png.hpp"
 #include "compute/io/run_files.hpp"
 #include "compute/io/scene_text.hpp"
@@ -43,7 +46,7 @@ Image picture(const Run& run, const ExportOptions& options) {
                   QImage::Format_RGBX8888);
   };
   QImage whole = canvas(frame.image);
-  if (run.scene().type().resize == nullptr) {
+  if (run.scene().type().still_image == nullptr) {
     Image narrower = run.snapshot(size.width() - barWidth, size.height()).image;
     whole.fill(Qt::black);
     QPainter(&whole).drawImage(0, 0, canvas(narrower));
@@ -58,8 +61,8 @@ Image picture(const Run& run, const ExportOptions& options) {
 }
 
 Scene resized(Scene scene, QSize size) {
-  if (const auto resize = scene.type().resize) {
-    resize(scene, size.width(), size.height());
+  if (const StillImage* image = scene.type().still_image) {
+    image->resize(scene, size.width(), size.height());
   }
   scene.source.clear();  // a refusal is about the export's size, not about the scene's file
   return scene;
@@ -85,7 +88,7 @@ void filmStillPicture(Run& run, const ExportOptions& options, const ProgressRepo
   const Scene scene = run.scene();
   const auto sceneOf = [&](int frame) {
     Scene moved = scene;
-    scene.type().animate(moved, options.frames > 1 ? frame / (options.frames - 1.0) : 1);
+    scene.type().still_image->animate(moved, options.frames > 1 ? frame / (options.frames - 1.0) : 1);
     return moved;
   };
   const auto make = [&](int frame) {
@@ -112,12 +115,12 @@ void filmSteps(Run& run, const ExportOptions& options, const ProgressReport& rep
 void film(const Run& shown, const ExportOptions& options, const ProgressReport& report,
           const FrameSink& sink) {
   const Scene scene = resized(shown.scene(), options.size);
-  if (const auto ownFilm = scene.type().film) {
+  if (renders_own_video(scene.type())) {
     validate(scene);
-    ownFilm(scene, *queueBeside(shown, options), options.frames, sink, report);
+    scene.type().still_image->render_video(scene, *queueBeside(shown, options), options.frames, sink, report);
   } else {
     Run run(scene, shown.queue().backend());
-    (scene.type().animate != nullptr ? filmStillPicture : filmSteps)(run, options, report, sink);
+    (scene.type().still_image != nullptr ? filmStillPicture : filmSteps)(run, options, report, sink);
   }
   report(1);
 }
@@ -126,7 +129,7 @@ void film(const Run& shown, const ExportOptions& options, const ProgressReport& 
 Run& finishedAtSize(Run& run, std::optional<Run>& again, QSize size, const ProgressReport& report) {
   const Scene scene = resized(run.scene(), size);
   Run& chosen = scene != run.scene() ? again.emplace(scene, run.queue().backend()) : run;
-  if (scene.type().resize != nullptr) {
+  if (scene.type().still_image != nullptr) {
     advanceQuietly(chosen, all_steps, report);
   }
   return chosen;
@@ -152,7 +155,7 @@ OutputPlan planExport(ExportLayout layout, const std::filesystem::path& path, co
   } else if (layout == ExportLayout::animation) {
     plan.files = animation_files(formatOf(path), path.stem());
   } else if (layout == ExportLayout::data) {
-    for (const FilePattern& companion : scene.type().result_files(scene).companions) {
+    for (const FilePattern& companion : file_support_of(scene.type()).result_files(scene).companions) {
       plan.files.push_back({stemOf(path) + companion.name, companion.ending});
     }
   }
@@ -162,12 +165,12 @@ OutputPlan planExport(ExportLayout layout, const std::filesystem::path& path, co
 void exportFrame(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report) {
   const AtomicFile& file = files.add(options.path.filename());
   const Scene scene = resized(run.scene(), options.size);
-  if (const auto renderInBands = scene.type().render_in_bands;
-      renderInBands != nullptr && (scene != run.scene() || options.ranks->count() > 1)) {
+  if (renders_in_bands(scene.type()) && (scene != run.scene() || options.ranks->count() > 1)) {
     validate(scene);
     write_png_in_bands(
-        file, options.size.width(), options.size.height(), scene_to_toml(scene),
-        [&](const BandSink& sink) { renderInBands(scene, *queueBeside(run, options), sink, report); });
+        file, options.size.width(), options.size.height(), scene_to_toml(scene), [&](const BandSink& sink) {
+          scene.type().still_image->render_in_bands(scene, *queueBeside(run, options), sink, report);
+        });
   } else {
     std::optional<Run> again;
     const Run& finished = finishedAtSize(run, again, options.size, report);
@@ -190,7 +193,7 @@ void exportLinearImage(FileBatch& files, Run& run, const ExportOptions& options,
 
 void exportData(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report) {
   const AtomicFile& file = files.add(options.path.filename());
-  if (run.scene().type().resize != nullptr) {
+  if (run.scene().type().still_image != nullptr) {
     advanceQuietly(run, 1, report);  // until then, part of the picture belongs to an earlier view
   }
   const Results results = run.simulation().results();
@@ -200,8 +203,12 @@ void exportData(FileBatch& files, Run& run, const ExportOptions& options, const 
 }
 
 void exportAnimation(FileBatch& files, Run& run, const ExportOptions& options, const ProgressReport& report) {
+  auto* replayable = run.capability<Replayable>();
+  if (replayable == nullptr) {
+    throw InputError({options.path}, "", "this simulation has no moving mesh");
+  }
   const std::vector<StreamedResult> results =
-      run.simulation().animation(formatOf(options.path), options.path.stem());
+      replayable->animation(formatOf(options.path), options.path.stem());
   for (std::size_t i = 0; i < results.size(); ++i) {
     files.add(results[i].file_name).stream(results[i].write);
     report(static_cast<double>(i + 1) / static_cast<double>(results.size()));
@@ -224,8 +231,8 @@ void exportVideo(FileBatch& files, Run& run, const ExportOptions& options, const
 }
 
 void helpWithPoster(Run& run, const ExportOptions& options, const ProgressReport& report) {
-  run.scene().type().render_in_bands(resized(run.scene(), options.size), *queueBeside(run, options), {},
-                                     report);
+  run.scene().type().still_image->render_in_bands(resized(run.scene(), options.size),
+                                                  *queueBeside(run, options), {}, report);
 }
 
 void helpWithVideo(Run& run, const ExportOptions& options, const ProgressReport& report) {

@@ -43,7 +43,7 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
                                true},
                               onWorker(exportLinearImage));
   const auto enableLinear = [&document, linear] {
-    linear->setEnabled(document.draft().type().has_linear_image);
+    linear->setEnabled(document.draft().type().still_image != nullptr);
   };
   connect(&document, &Document::changed, linear, enableLinear);
   enableLinear();
@@ -72,11 +72,9 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
                  .extensions = {"obj", "pc2", "pvd"},
                  .layout = ExportLayout::animation},
                 onWorker(exportAnimation));
-  const auto enableAnimation = [&document, animation] {
-    animation->setEnabled(!document.draft().type().animation_formats.empty());
-  };
-  connect(&document, &Document::changed, animation, enableAnimation);
-  enableAnimation();
+  animation->setEnabled(false);
+  connect(&worker, &Worker::statusChanged, animation,
+          [animation](const WorkerStatus& status) { animation->setEnabled(status.replayable); });
 
   addSeparator();
 
@@ -138,12 +136,12 @@ ExportMenu::Export ExportMenu::onWorker(ExportJob job) {
     progress_->setMinimumDuration(300);
     progress_->setValue(0);
     connect(progress_, &QProgressDialog::canceled, &worker_, &Worker::cancelJob);
-    worker_.startJob([job, options](Run& run, const ProgressReport& report) {
+    worker_.send(command::RunJob{[job, options](Run& run, const ProgressReport& report) {
       OutputPlan plan = options.plan;
       plan.inputs = run.inputs();
       OutputSet(plan).write([&](FileBatch& files) { job(files, run, options, report); },
                             OutputSet::Rescue::none);
-    });
+    }});
   };
 }
 

@@ -6,6 +6,7 @@
 #include "app/ask_to_save.hpp"
 #include "app/document.hpp"
 #include "app/scene_watcher.hpp"
+#include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/lab/user/kernel_file.hpp"
@@ -24,7 +25,7 @@ QString openFilters() {
   QString patterns;
   QString imports;
   for (const SimulationType* type : simulation_types()) {
-    for (const Importer& importer : type->importers) {
+    for (const Importer& importer : file_support_of(*type).importers) {
       patterns += QString(" *") + importer.extension.c_str();
       imports += QString("%1 (*%2);;").arg(importer.label.c_str(), importer.extension.c_str());
     }
@@ -34,7 +35,7 @@ QString openFilters() {
 
 QString saveFilters(const SimulationType& type) {
   QString filters = FileMenu::tr("Scenes (*.toml)");
-  for (const Importer& format : type.importers) {
+  for (const Importer& format : file_support_of(type).importers) {
     if (format.write != nullptr) {
       filters += QString(";;%1 (*%2)").arg(format.label.c_str(), format.extension.c_str());
     }

@@ -37,7 +37,7 @@ GoMenu::GoMenu(Document& document, Worker& worker, QWidget* window)
   const auto refresh = [this, back, forward, mark] {
     back->setEnabled(places_.canGoBack());
     forward->setEnabled(places_.canGoForward());
-    mark->setEnabled(!document_.draft().type().place_sections.empty());
+    mark->setEnabled(!navigation_of(document_.draft().type()).place_sections.empty());
     listCommands();
   };
   connect(&places_, &PlaceHistory::changed, this, refresh);
@@ -58,7 +58,7 @@ void GoMenu::listCommands() {
     return;
   }
   qDeleteAll(std::exchange(commands_, {}));
-  for (const SceneCommand& command : type.commands) {
+  for (const SceneCommand& command : navigation_of(type).commands) {
     auto* action = new QAction(QString::fromStdString(command.label), this);
     action->setObjectName(QString::fromStdString("go." + command.name));
     action->setShortcut(QString::fromStdString(command.shortcut));
@@ -80,8 +80,9 @@ void GoMenu::perform(const SceneCommand& command) {
   connect(progress_, &QProgressDialog::canceled, &worker_, &Worker::cancelJob);
 
   outcome_ = std::make_shared<Scene>(document_.lastGood());
-  worker_.startJob([&command, scene = outcome_, at = cursor_.value_or(PicturePoint{})](
-                       Run& /*run*/, const ProgressReport& report) { command.perform(*scene, at, report); });
+  worker_.send(command::RunJob{
+      [&command, scene = outcome_, at = cursor_.value_or(PicturePoint{})](
+          Run& /*run*/, const ProgressReport& report) { command.perform(*scene, at, report); }});
 }
 
 void GoMenu::finishCommand(bool completed, const QString& error) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "app/place_history.hpp"
+#include "compute/core/capabilities/navigation.hpp"
 #include "compute/core/simulation.hpp"
 
 class QProgressDialog;

@@ -8,7 +8,7 @@
 #include <QTimer>
 
 #include "app/ask_to_save.hpp"
-#include "compute/io/atomic_file.hpp"
+#include "compute/core/atomic_file.hpp"
 #include "compute/io/text_file.hpp"
 #include "compute/lab/user/kernel_file.hpp"
 #include "widgets/code_editor.hpp"

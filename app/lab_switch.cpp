@@ -39,7 +39,7 @@ void LabSwitch::showLab(bool shown) {
     lab_ = new LabView(action_);
     connect(lab_, &LabView::openRequested, fileMenu_.openAction(), &QAction::trigger);
   }
-  worker_.hold(shown);
+  worker_.send(command::Hold{shown});
   fileMenu_.allowSaving(!shown);
   for (QAction* action : simulationActions_) {
     action->setVisible(!shown);

@@ -12,7 +12,7 @@
 #include "app/export_dialog.hpp"
 #include "app/kernel_editor.hpp"
 #include "app/own_program.hpp"
-#include "compute/io/atomic_file.hpp"
+#include "compute/core/atomic_file.hpp"
 #include "compute/lab/cases.hpp"
 #include "compute/lab/excerpts.hpp"
 #include "compute/lab/report/html.hpp"

@@ -93,7 +93,8 @@ void LiveAnalysis::refresh() {
     return;
   }
   if (!std::exchange(askedForLimits_, true)) {
-    worker_.reportLimits();  // only once somebody looks, since it may stop the run for a second
+    worker_.send(
+        command::ReportLimits{});  // only once somebody looks, since it may stop the run for a second
   }
   if (!limits_) {
     return;

@@ -18,6 +18,7 @@
 #include "app/run_menu.hpp"
 #include "app/scrub_bar.hpp"
 #include "app/status_line.hpp"
+#include "compute/core/capabilities/navigation.hpp"
 #include "compute/io/scene_file.hpp"
 #include "widgets/banner.hpp"
 #include "widgets/gallery.hpp"
@@ -68,7 +69,7 @@ MainWindow::MainWindow(const Scene& scene, std::optional<Backend> backend, bool 
   restoreLayout();
 
   showDocument();
-  worker_->load(scene, backend, true);
+  worker_->send(command::Load{scene, backend, true});
   viewport_->setFocus();
 }
 
@@ -91,7 +92,7 @@ void MainWindow::createCenter() {
   column->addWidget(inputBanner_);
   column->addWidget(runBanner_);
   column->addWidget(viewport_, 1);
-  column->addWidget(new ScrubBar(document_, *worker_));
+  column->addWidget(new ScrubBar(*worker_));
   column->addWidget(warningBanner_);
   lab_ = new LabSwitch(*this, center, *worker_, *fileMenu_);
   setCentralWidget(lab_);
@@ -219,7 +220,9 @@ void MainWindow::createViewMenu() {
   QAction* match = menu->addAction(tr("&Match the Image Size to the Viewport"), tr("Ctrl+M"), this,
                                    [this] { document_.resizePicture(viewport_->sizeInDevicePixels()); });
   match->setObjectName("matchSize");
-  const auto enableMatch = [this, match] { match->setEnabled(document_.draft().type().resize != nullptr); };
+  const auto enableMatch = [this, match] {
+    match->setEnabled(document_.draft().type().still_image != nullptr);
+  };
   connect(&document_, &Document::changed, match, enableMatch);
   enableMatch();
 
@@ -248,13 +251,14 @@ void MainWindow::connectDocument() {
   connect(form_, &ParameterForm::removeRequested, &document_, &Document::removeItem);
   connect(viewport_, &Viewport::gestureFinished, &document_, &Document::finishEdit);
   connect(&document_, &Document::changed, this, &MainWindow::showDocument);
-  connect(&document_, &Document::accepted, this,
-          [this](bool restart) { worker_->load(document_.lastGood(), document_.backend(), restart); });
+  connect(&document_, &Document::accepted, this, [this](bool restart) {
+    worker_->send(command::Load{document_.lastGood(), document_.backend(), restart});
+  });
   connect(&document_, &Document::replaced, this, [this] {
     lab_->action()->setChecked(false);
     viewport_->resetView();
-    worker_->choosePlot(0);
-    worker_->setRunning(true);
+    worker_->send(command::ChoosePlot{0});
+    worker_->send(command::SetRunning{true});
   });
 }
 
@@ -263,11 +267,13 @@ void MainWindow::connectWorker() {
   setStatusBar(statusLine);
 
   Worker* worker = worker_.get();
-  connect(viewport_, &Viewport::hovered, worker, &Worker::inspect);
-  connect(viewport_, &Viewport::clicked, worker, &Worker::pick);
-  connect(viewport_, &Viewport::grabbed, worker, &Worker::grab);
-  connect(viewport_, &Viewport::draggedTo, worker, &Worker::dragTo);
-  connect(viewport_, &Viewport::released, worker, &Worker::letGo);
+  worker->sendOn<command::Inspect>(viewport_, &Viewport::hovered);
+  worker->sendOn<command::Pick>(viewport_, &Viewport::clicked);
+  worker->sendOn<command::Grab>(viewport_, &Viewport::grabbed);
+  worker->sendOn<command::DragTo>(viewport_, &Viewport::draggedTo);
+  worker->sendOn<command::Release>(viewport_, &Viewport::released);
+  connect(worker, &Worker::statusChanged, viewport_,
+          [this](const WorkerStatus& status) { viewport_->offerGrabs(status.draggable); });
   connect(worker, &Worker::grabAnswered, viewport_, &Viewport::answerGrab);
   connect(worker, &Worker::picked, this, [this, statusLine](const QString& item) {
     QDockWidget* dock = findChild<QDockWidget*>("parametersDock");
@@ -276,7 +282,7 @@ void MainWindow::connectWorker() {
     form_->select(item.toStdString());
     statusLine->showMessage(tr("Selected %1").arg(item), noticeMilliseconds);
   });
-  connect(resultPlot_, &ResultPlot::chosen, worker, &Worker::choosePlot);
+  worker->sendOn<command::ChoosePlot>(resultPlot_, &ResultPlot::chosen);
   connect(worker, &Worker::inspected, viewport_, &Viewport::setReading);
   connect(worker, &Worker::previewed, viewport_, &Viewport::setPreview);
   connect(worker, &Worker::plotted, resultPlot_, &ResultPlot::display);
@@ -310,7 +316,6 @@ void MainWindow::restoreLayout() {
 void MainWindow::showDocument() {
   const std::vector<Problem>& problems = document_.problems();
   form_->display(document_.draft(), problems);
-  viewport_->offerGrabs(document_.draft().type().can_be_handled);
   gallery_->markOpen(QString::fromStdString(document_.draft().source));
   inputBanner_->setMessage(
       problems.empty() ? "" : tr("The last good scene stays in use. %1").arg(InputError(problems).what()));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/document.hpp"
+#include "compute/core/capabilities/navigation.hpp"
 
 namespace warpglass {
 
@@ -26,9 +27,9 @@ PlaceHistory::PlaceHistory(Document& document, QObject* parent)
 bool PlaceHistory::hasMoved() const {
   const Scene& now = document_.lastGood();
   const Scene& place = places_[current_];
-  return &now.type() == &place.type() && std::ranges::any_of(now.type().place_sections, [&](const auto& key) {
-    return !now.has_same(key, place);
-  });
+  return &now.type() == &place.type() &&
+         std::ranges::any_of(navigation_of(now.type()).place_sections,
+                             [&](const auto& key) { return !now.has_same(key, place); });
 }
 
 void PlaceHistory::keepCurrent() {
@@ -62,7 +63,7 @@ void PlaceHistory::goForward() {
 
 void PlaceHistory::goTo(const Scene& place) {
   Scene after = document_.draft();
-  for (const std::string& section : after.type().place_sections) {
+  for (const std::string& section : navigation_of(after.type()).place_sections) {
     after.copy_section(section, place);
   }
   document_.goTo(after, tr("change of place"));

@@ -9,11 +9,11 @@
 
 #include "app/document.hpp"
 #include "app/terminal.hpp"
-#include "compute/io/atomic_file.hpp"
+#include "compute/core/atomic_file.hpp"
+#include "compute/core/user_folders.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
 #include "compute/io/text_file.hpp"
-#include "compute/io/user_folders.hpp"
 
 namespace warpglass {
 namespace {

@@ -5,6 +5,8 @@
 #include "app/commands.hpp"
 #include "app/mpi_ranks.hpp"
 #include "app/terminal.hpp"
+#include "compute/core/capabilities/backend_hints.hpp"
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
@@ -90,10 +92,10 @@ void runCommand(const RunOptions& options) {
 
   Scene scene = options.load();
   const bool sized = !options.frameSize.empty();
-  if (sized && scene.type().resize != nullptr) {
-    scene.type().resize(scene, options.frameSize[0], options.frameSize[1]);
+  if (sized && scene.type().still_image != nullptr) {
+    scene.type().still_image->resize(scene, options.frameSize[0], options.frameSize[1]);
   }
-  Ranks* ranks = ranksForJob(launched == 1 || launched <= scene.type().most_ranks(scene));
+  Ranks* ranks = ranksForJob(launched == 1 || launched <= backend_hints_of(scene.type()).most_ranks(scene));
   if (ranks == nullptr) {
     return;
   }

@@ -48,10 +48,10 @@ RunMenu::RunMenu(Document& document, Worker& worker, bool interop, QWidget* wind
   repeat->setIcon(glyphIcon(Glyph::repeat));
   repeat->setCheckable(true);
   transport_ = {run, step, reset, repeat};
-  connect(run, &QAction::triggered, this, [this] { worker_.setRunning(!advancing_); });
-  connect(step, &QAction::triggered, &worker, &Worker::step);
-  connect(reset, &QAction::triggered, &worker, &Worker::reset);
-  connect(repeat, &QAction::toggled, &worker, &Worker::setRepeating);
+  connect(run, &QAction::triggered, this, [this] { worker_.send(command::SetRunning{!advancing_}); });
+  connect(step, &QAction::triggered, &worker, [&worker] { worker.send(command::Step{}); });
+  connect(reset, &QAction::triggered, &worker, [&worker] { worker.send(command::Reset{}); });
+  worker.sendOn<command::SetRepeating>(repeat, &QAction::toggled);
 
   addSeparator();
   connect(add("sweep", tr("S&weep…"), {Qt::Key_F9}, tr("Run for several values of a parameter")),
@@ -74,8 +74,8 @@ RunMenu::RunMenu(Document& document, Worker& worker, bool interop, QWidget* wind
   direct->setCheckable(true);
   direct->setChecked(interop && gpu_info().usable);
   direct->setEnabled(gpu_info().usable);
-  connect(direct, &QAction::toggled, &worker, &Worker::allowInterop);
-  worker.allowInterop(interop);
+  worker.sendOn<command::AllowInterop>(direct, &QAction::toggled);
+  worker.send(command::AllowInterop{interop});
 
   connect(&worker, &Worker::statusChanged, this, &RunMenu::follow);
 }

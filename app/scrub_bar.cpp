@@ -1,23 +1,19 @@
 #include "app/scrub_bar.hpp"
 
-#include "app/document.hpp"
 #include "app/worker.hpp"
 
 namespace warpglass {
 
-ScrubBar::ScrubBar(const Document& document, Worker& worker) : QSlider(Qt::Horizontal) {
+ScrubBar::ScrubBar(Worker& worker) : QSlider(Qt::Horizontal) {
   setObjectName("scrub");
   setAccessibleName(tr("Step on show"));
   setToolTip(tr("Drag to go back through the run"));
 
-  const auto keepsFrames = [&document] { return !document.draft().type().animation_formats.empty(); };
-  connect(&document, &Document::changed, this, [this, keepsFrames] { setVisible(keepsFrames()); });
-  if (!keepsFrames()) {
-    hide();
-  }
+  hide();
 
-  connect(this, &QSlider::valueChanged, &worker, [&worker](int step) { worker.review(step); });
+  connect(this, &QSlider::valueChanged, &worker, [&worker](int step) { worker.send(command::Review{step}); });
   connect(&worker, &Worker::statusChanged, this, [this, &worker](const WorkerStatus& status) {
+    setVisible(status.replayable);
     // An older status would pull the handle back from under the user's hand.
     if (!isHidden() && !isSliderDown() && (status.running || status.revision == worker.revision())) {
       const QSignalBlocker quiet(this);

@@ -220,10 +220,10 @@ void SweepDialog::start() {
           QMetaObject::invokeMethod(
               this, [this, copy = std::make_shared<const sweep::Outcome>(outcome)] { showOutcome(copy); });
         }};
-    worker_.startJob(
+    worker_.send(command::RunJob{
         [scene = document_.namedScene(), texts, options](Run& /*run*/, const ProgressReport& report) {
           sweep::run_sweep(sweep::Plan(scene, texts), options, report);
-        });
+        }});
     message_->clear();
     progress_->setValue(0);
     setSweeping(true);

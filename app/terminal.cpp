@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "compute/core/errors.hpp"
-#include "compute/io/staging.hpp"
+#include "compute/core/staging.hpp"
 
 namespace warpglass {
 namespace {

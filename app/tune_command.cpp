@@ -2,7 +2,7 @@
 
 #include "app/commands.hpp"
 #include "app/terminal.hpp"
-#include "compute/io/device_cache.hpp"
+#include "compute/core/device_cache.hpp"
 #include "compute/lab/report.hpp"
 #include "compute/lab/tuner.hpp"
 

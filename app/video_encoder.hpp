@@ -4,8 +4,8 @@
 #include <QSize>
 #include <functional>
 
+#include "compute/core/atomic_file.hpp"
 #include "compute/core/frame.hpp"
-#include "compute/io/atomic_file.hpp"
 
 namespace warpglass {
 

@@ -11,8 +11,8 @@
 #include <mutex>
 #include <optional>
 
+#include "app/worker_commands.hpp"
 #include "compute/core/limits.hpp"
-#include "compute/core/run.hpp"
 
 class QOffscreenSurface;
 class QThread;
@@ -22,10 +22,12 @@ namespace warpglass {
 class FrameExchange;
 
 struct WorkerStatus {
-  int revision = 0;  ///< Of the last request that has taken effect.
+  int revision = 0;  ///< Counts the commands that have taken effect.
   bool running = false;
   bool busy = true;
   std::optional<std::int64_t> reviewed;  ///< The earlier step that is on show.
+  bool draggable = false;
+  bool replayable = false;
   Progress progress;
   std::optional<Backend> backend;
   double rate = 0;
@@ -38,11 +40,7 @@ struct WorkerStatus {
   QStringList warnings;
 };
 
-/// Long work on the worker's thread, such as an export. Its report throws Cancelled when the user asks.
-using Job = std::function<void(Run&, const ProgressReport&)>;
-
-/// The thread that owns the simulation. Its methods only leave requests, so they never wait, and a newer
-/// request replaces an older one that has not been taken yet.
+/// The thread that owns the simulation. It takes commands between slices of work, so the window never waits.
 class Worker : public QObject {
   Q_OBJECT
 
@@ -50,38 +48,20 @@ class Worker : public QObject {
   explicit Worker(FrameExchange& frames, QObject* parent = nullptr);
   ~Worker() override;
 
-  /// Without `restart`, a scene that differs only in live parameters is applied to the current run.
-  void load(const Scene& scene, std::optional<Backend> backend, bool restart);
-  void setRunning(bool running);
-  void step();
-  void reset();
-  void setRepeating(bool repeating);
-  void allowInterop(bool allowed);
-  void inspect(std::optional<PicturePoint> point);
+  /// Commands take effect in order, except that a Load replaces one that is still waiting.
+  void send(WorkerCommand command);
 
-  /// Asks for `picked`.
-  void pick(PicturePoint point);
-  void choosePlot(int index);
+  /// Sends a command made of a signal's argument whenever that signal is emitted.
+  template <class Command, class Sender, class Owner, class Argument>
+  void sendOn(const Sender* sender, void (Owner::*signal)(Argument)) {
+    connect(sender, signal, this, [this](Argument argument) { send(Command{argument}); });
+  }
 
-  /// Asks for `grabAnswered`. The other two do nothing unless the answer is yes.
-  void grab(PicturePoint point);
-  void dragTo(PicturePoint point);
-  void letGo(bool wasClick);
-
-  /// Pauses, and shows an earlier step.
-  void review(std::int64_t step);
-
-  /// While it is held it does no work, and it remembers whether it was running.
-  void hold(bool held);
-
-  /// Asks for `limitsKnown` now, and whenever the back end changes. The run waits while they are measured.
-  void reportLimits();
-  void startJob(Job job);
   bool hasJob() const { return hasJob_; }
   void cancelJob() { cancelled_ = true; }
 
-  /// Of the last request made.
-  int revision() const { return requests_.revision; }
+  /// Counts the commands sent.
+  int revision() const { return pending_.revision; }
 
  signals:
   void statusChanged(const warpglass::WorkerStatus& status);
@@ -105,48 +85,17 @@ class Worker : public QObject {
  private:
   class Loop;
 
-  struct Handling {
-    enum class Kind : std::uint8_t { grab, drag, release, click };
-
-    Kind kind = Kind::grab;
-    PicturePoint point;
-  };
-
-  struct Requests {
+  struct Batch {
     int revision = 0;
-
-    // Standing wishes.
-    bool repeating = false;
-    bool interop = true;
-    bool held = false;
-    bool wantsLimits = false;
-    int plot = 0;
-    std::optional<PicturePoint> cursor;
-    std::optional<Backend> backend;
-
-    /// What is done once.
-    struct Orders {
-      std::optional<Scene> scene;
-      std::optional<bool> running;
-      std::optional<PicturePoint> pick;
-      std::vector<Handling> handlings;
-      std::optional<std::int64_t> review;
-      bool restart = false;
-      bool reset = false;
-      bool redraw = false;
-      int steps = 0;
-      Job job;
-    } orders;
+    std::vector<WorkerCommand> commands;
   };
 
-  void request(const std::function<void(Requests&)>& change);
-
-  /// Waits up to `seconds` for a request newer than `revision`.
-  std::optional<Requests> takeRequests(int revision, double seconds);
+  /// Waits up to `seconds` for a command.
+  Batch takeCommands(double seconds);
 
   std::mutex mutex_;
   std::condition_variable wake_;
-  Requests requests_;
+  Batch pending_;
   bool hasJob_ = false;  ///< Until `jobFinished` has reached the window.
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> quitting_ = false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compute/core/capabilities/interaction.hpp"
+#include "compute/core/capabilities/playback.hpp"
 #include "compute/lab/measure_limits.hpp"
 
 namespace warpglass {
@@ -28,12 +30,15 @@ Worker::Loop::~Loop() {
 
 void Worker::Loop::run() {
   while (!worker_.quitting_) {
-    if (auto requests = worker_.takeRequests(wishes_.revision, secondsUntilDue())) {
+    const Batch batch = worker_.takeCommands(secondsUntilDue());
+    for (const WorkerCommand& each : batch.commands) {
       if (worker_.quitting_) {
         return;
       }
-      obey(*std::move(requests));
+      guarded([&] { std::visit([this](const auto& order) { obey(order); }, each); });
+      reading_.stale = statusStale_ = true;
     }
+    status_.revision = batch.revision;
     guarded([this] { sendLimits(); });
     if (secondsUntilDue() <= 0) {
       guarded([this] { advance(); });
@@ -58,57 +63,97 @@ void Worker::Loop::guarded(const std::function<void()>& action) {
   }
 }
 
-void Worker::Loop::obey(Requests requests) {
-  const Requests::Orders orders = std::exchange(requests.orders, {});
-  plot_.stale |= requests.plot != wishes_.plot;
-  reading_.stale = true;
-  frame_.stale |= orders.redraw;
-  statusStale_ = true;
-  wishes_ = std::move(requests);
-  publisher_.allowInterop(wishes_.interop);
+void Worker::Loop::obey(const command::Load& order) {
+  scene_ = order.scene;
+  backend_ = order.backend;
+  if (order.restart || !run_ || !status_.error.isEmpty() || !run_->apply(order.scene)) {
+    replaceRun(order.scene);
+  }
+  // A still image follows its edits even while paused; otherwise it would look broken.
+  targetStep_ = order.scene.type().still_image != nullptr ? 1 : 0;
+  frame_.stale = plot_.stale = true;
+}
 
-  guarded([&] {
-    if (orders.scene) {
-      load(*orders.scene, orders.restart);
-    }
-    // Run and Step start over from the end, or from a failure.
-    const bool stuck = !run_ || !status_.error.isEmpty() || run_->progress().finished();
-    if (orders.reset || (stuck && !orders.scene && (orders.running == true || orders.steps > 0))) {
-      rewind();
-    }
-    if (const std::string item =
-            run_ && orders.pick && status_.error.isEmpty() ? run_->simulation().pick(*orders.pick) : "";
-        !item.empty()) {
-      emit worker_.picked(QString::fromStdString(item));
-    }
-  });
-  status_.running = orders.running.value_or(status_.running);
-  for (const Handling& handling : orders.handlings) {
-    handle(handling);
-  }
-  if (orders.review && !status_.running) {
-    review(*orders.review);
-  }
-  if (run_ && orders.steps > 0) {
-    targetStep_ = std::max(targetStep_, run_->progress().steps) + orders.steps;
-  }
-  if (orders.job) {
-    const double before = run_ ? run_->progress().work : 0;
-    perform(orders.job);
-    if (run_ && run_->progress().work != before) {
-      frame_.stale = plot_.stale = true;  // the export finished the picture
-    }
+void Worker::Loop::obey(const command::SetRunning& order) {
+  status_.running = order.running;
+  if (order.running) {
+    rewindIfOver();
   }
 }
 
-void Worker::Loop::load(const Scene& scene, bool restart) {
-  scene_ = scene;
-  if (restart || !run_ || !status_.error.isEmpty() || !run_->apply(scene)) {
-    replaceRun(scene);
+void Worker::Loop::obey(const command::Step& /*order*/) {
+  status_.running = false;
+  rewindIfOver();
+  if (run_) {
+    targetStep_ = std::max(targetStep_, run_->progress().steps) + 1;
   }
-  // A still picture follows its edits even while paused; otherwise it would look broken.
-  targetStep_ = scene.type().resize != nullptr ? 1 : 0;
-  frame_.stale = plot_.stale = true;
+}
+
+void Worker::Loop::obey(const command::Reset& /*order*/) {
+  rewind();
+}
+
+void Worker::Loop::obey(const command::SetRepeating& order) {
+  repeating_ = order.repeating;
+}
+
+void Worker::Loop::obey(const command::AllowInterop& order) {
+  publisher_.allowInterop(order.allowed);
+  frame_.stale = true;
+}
+
+void Worker::Loop::obey(const command::Inspect& order) {
+  cursor_ = order.point;
+}
+
+void Worker::Loop::obey(const command::Pick& order) {
+  auto* pickable = capability<Pickable>();
+  if (const std::string item = pickable != nullptr ? pickable->pick(order.point) : ""; !item.empty()) {
+    emit worker_.picked(QString::fromStdString(item));
+  }
+}
+
+void Worker::Loop::obey(const command::ChoosePlot& order) {
+  plot_.stale |= std::exchange(chosenPlot_, order.index) != order.index;
+}
+
+void Worker::Loop::obey(const command::Grab& order) {
+  auto* draggable = capability<Draggable>();
+  holds_ = false;
+  guarded([&] { holds_ = draggable != nullptr && draggable->grab(order.point); });
+  emit worker_.grabAnswered(holds_);
+}
+
+void Worker::Loop::obey(const command::DragTo& order) {
+  if (auto* draggable = capability<Draggable>(); draggable != nullptr && holds_) {
+    status_.running = frame_.stale = true;
+    draggable->drag_to(order.point);
+  }
+}
+
+void Worker::Loop::obey(const command::Release& order) {
+  if (auto* draggable = capability<Draggable>(); std::exchange(holds_, false) && draggable != nullptr) {
+    frame_.stale = true;
+    draggable->release(order.wasClick);
+  }
+}
+
+void Worker::Loop::obey(const command::Review& order) {
+  status_.running = false;
+  if (auto* replayable = run_ ? run_->capability<Replayable>() : nullptr) {
+    replayable->review(order.step);
+    status_.reviewed = order.step < run_->progress().steps ? std::optional(order.step) : std::nullopt;
+    targetStep_ = 0;
+    frame_.stale = true;
+  }
+}
+
+void Worker::Loop::obey(const command::Hold& order) {
+  held_ = order.held;
+}
+
+void Worker::Loop::obey(const command::ReportLimits& /*order*/) {
+  wantsLimits_ = true;
 }
 
 void Worker::Loop::replaceRun(const Scene& scene) {
@@ -118,47 +163,29 @@ void Worker::Loop::replaceRun(const Scene& scene) {
   status_.reviewed.reset();
   drawSeconds_ = plotSeconds_ = 0;
   emit worker_.runReplaced();
-  run_ = std::make_unique<Run>(scene, wishes_.backend);
+  run_ = std::make_unique<Run>(scene, backend_);
 }
 
 void Worker::Loop::rewind() {
   if (run_ && status_.error.isEmpty()) {
     run_->rewind();
     status_.reviewed.reset();
-    targetStep_ = run_->scene().type().resize != nullptr ? 1 : 0;
+    targetStep_ = run_->scene().type().still_image != nullptr ? 1 : 0;
     frame_.stale = plot_.stale = true;
   } else if (scene_) {
-    load(Scene(*scene_), true);
+    obey(command::Load{*scene_, backend_, true});
   }
 }
 
-void Worker::Loop::handle(const Handling& handling) {
-  using enum Handling::Kind;
-  const bool usable = run_ && status_.error.isEmpty();
-  if (handling.kind == grab) {
-    holds_ = false;
-    guarded([&] { holds_ = usable && run_->simulation().grab(handling.point); });
-    emit worker_.grabAnswered(holds_);
-  } else if (holds_ && usable) {
-    holds_ = handling.kind == drag;
-    status_.running = status_.running || holds_;
-    frame_.stale = true;
-    guarded([&] {
-      holds_ ? run_->simulation().drag_to(handling.point) : run_->simulation().let_go(handling.kind == click);
-    });
+/// Run and Step start over from the end, or from a failure.
+void Worker::Loop::rewindIfOver() {
+  if (!run_ || !status_.error.isEmpty() || run_->progress().finished()) {
+    rewind();
   }
 }
 
-void Worker::Loop::review(std::int64_t step) {
-  if (run_) {
-    guarded([&] { run_->simulation().review(step); });
-    status_.reviewed = step < run_->progress().steps ? std::optional(step) : std::nullopt;
-    targetStep_ = 0;
-    frame_.stale = true;
-  }
-}
-
-void Worker::Loop::perform(const Job& job) {
+void Worker::Loop::obey(const command::RunJob& order) {
+  const double workBefore = run_ ? run_->progress().work : 0;
   Stopwatch sinceReport;
   const auto report = [&](double fraction) {
     if (worker_.cancelled_) {
@@ -173,7 +200,7 @@ void Worker::Loop::perform(const Job& job) {
     if (!run_) {
       throw RunError("The scene on show could not be started, and this needs it.");
     }
-    job(*run_, report);
+    order.job(*run_, report);
     run_->queue().clear_timeline();
     emit worker_.jobFinished(true, {});
   } catch (const Cancelled&) {
@@ -181,14 +208,17 @@ void Worker::Loop::perform(const Job& job) {
   } catch (const std::exception& error) {
     emit worker_.jobFinished(false, error.what());
   }
+  if (run_ && run_->progress().work != workBefore) {
+    frame_.stale = plot_.stale = true;  // the export finished the image
+  }
 }
 
 bool Worker::Loop::hasWork() const {
-  if (!run_ || !status_.error.isEmpty() || wishes_.held) {
+  if (!run_ || !status_.error.isEmpty() || held_) {
     return false;
   }
   const Progress progress = run_->progress();
-  return progress.finished() ? status_.running && wishes_.repeating
+  return progress.finished() ? status_.running && repeating_
                              : status_.running || progress.steps < targetStep_;
 }
 
@@ -202,7 +232,8 @@ void Worker::Loop::advance() {
   }
   status_.reviewed.reset();
   const std::int64_t before = run_->progress().steps;
-  const double pace = status_.running ? run_->simulation().pace() : 0;
+  const auto* paced = capability<Paced>();
+  const double pace = status_.running && paced != nullptr ? paced->pace() : 0;
   const double start = clock_.seconds();
   if (pace > 0) {
     run_->advance(std::max<std::int64_t>(1, std::llround(pace * frameSeconds)));
@@ -237,8 +268,7 @@ void Worker::Loop::present() {
     showFrame();
   }
   if (due(reading_, readingSeconds)) {
-    emit worker_.inspected(
-        wishes_.cursor ? QString::fromStdString(run_->simulation().inspect(*wishes_.cursor)) : "");
+    emit worker_.inspected(cursor_ ? QString::fromStdString(run_->simulation().inspect(*cursor_)) : "");
     sendPreview();
   }
 
@@ -264,17 +294,18 @@ void Worker::Loop::showFrame() {
 
 /// A preview takes a while, so a slice that leaves the point as it was does not make another.
 void Worker::Loop::sendPreview() {
-  if (std::exchange(previewedRevision_, wishes_.revision) == wishes_.revision) {
+  if (std::exchange(previewedRevision_, status_.revision) == status_.revision) {
     return;
   }
-  const Image image = wishes_.cursor ? run_->simulation().preview(*wishes_.cursor) : Image{};
+  auto* previewable = run_->capability<Previewable>();
+  const Image image = cursor_ && previewable != nullptr ? previewable->preview(*cursor_) : Image{};
   emit worker_.previewed(QImage(reinterpret_cast<const uchar*>(image.pixels.data()), image.width,
                                 image.height, QImage::Format_RGBX8888)
                              .copy());
 }
 
 void Worker::Loop::sendLimits() {
-  if (run_ && wishes_.wantsLimits && !wishes_.held && limitsSent_ != run_->queue().backend()) {
+  if (run_ && wantsLimits_ && !held_ && limitsSent_ != run_->queue().backend()) {
     limitsSent_ = run_->queue().backend();
     emit worker_.limitsKnown(lab::device_limits(*limitsSent_));
   }
@@ -286,20 +317,22 @@ void Worker::Loop::sendPlot() {
   for (const std::string& title : run_->simulation().plot_titles()) {
     titles.append(QString::fromStdString(title));
   }
-  const int chosen = wishes_.plot < titles.size() ? wishes_.plot : 0;
+  const int chosen = chosenPlot_ < titles.size() ? chosenPlot_ : 0;
   emit worker_.plotted(titles, chosen, titles.isEmpty() ? Plot{} : run_->simulation().plot(chosen));
   plotSeconds_ = clock.seconds();
 }
 
 void Worker::Loop::sendStatus() {
-  status_.revision = wishes_.revision;
   status_.busy = hasWork();
   status_.displayPath = publisher_.path();
   status_.interop = publisher_.usedInterop();
   status_.warnings.clear();
+  status_.draggable = status_.replayable = false;
   if (run_) {
     const FrameLayout layout = run_->simulation().layout();
     status_.frameSize = {layout.width, layout.height};
+    status_.draggable = run_->capability<Draggable>() != nullptr;
+    status_.replayable = run_->capability<Replayable>() != nullptr;
     status_.progress = run_->progress();
     status_.backend = run_->queue().backend();
     status_.rate = run_->rate();

@@ -5,7 +5,7 @@
 
 namespace warpglass {
 
-/// The worker's thread: take requests, advance a slice, show a frame if one is due, and again.
+/// The worker's thread: take commands, advance a slice, show a frame if one is due, and again.
 class Worker::Loop {
  public:
   Loop(Worker& worker, FrameExchange& frames, QSurface& surface);
@@ -22,13 +22,32 @@ class Worker::Loop {
     bool stale = false;
   };
 
-  void obey(Requests requests);
-  void load(const Scene& scene, bool restart);
+  void obey(const command::Load& order);
+  void obey(const command::SetRunning& order);
+  void obey(const command::Step& order);
+  void obey(const command::Reset& order);
+  void obey(const command::SetRepeating& order);
+  void obey(const command::AllowInterop& order);
+  void obey(const command::Inspect& order);
+  void obey(const command::Pick& order);
+  void obey(const command::ChoosePlot& order);
+  void obey(const command::Grab& order);
+  void obey(const command::DragTo& order);
+  void obey(const command::Release& order);
+  void obey(const command::Review& order);
+  void obey(const command::Hold& order);
+  void obey(const command::ReportLimits& order);
+  void obey(const command::RunJob& order);
+
+  /// Null if the run has failed, or lacks the interface.
+  template <class Interface>
+  Interface* capability() const {
+    return run_ && status_.error.isEmpty() ? run_->capability<Interface>() : nullptr;
+  }
+
   void replaceRun(const Scene& scene);
   void rewind();
-  void handle(const Handling& handling);
-  void review(std::int64_t step);
-  void perform(const Job& job);
+  void rewindIfOver();
 
   bool hasWork() const;
   double secondsUntilDue() const;
@@ -47,7 +66,12 @@ class Worker::Loop {
   FramePublisher publisher_;
   std::unique_ptr<Run> run_;
   std::optional<Scene> scene_;
-  Requests wishes_;
+  std::optional<Backend> backend_;
+  std::optional<PicturePoint> cursor_;
+  int chosenPlot_ = 0;
+  bool repeating_ = false;
+  bool held_ = false;
+  bool wantsLimits_ = false;
   WorkerStatus status_{.running = true};
 
   std::int64_t targetStep_ = 0;  ///< Reached even while paused.

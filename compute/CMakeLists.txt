@@ -1,4 +1,4 @@
-find_package(assimp REQUIRED)
+find_package(Eigen3 REQUIRED)
 find_package(embree 3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
@@ -11,6 +11,7 @@ find_package(PkgConfig REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
+pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 
@@ -31,7 +32,7 @@ endfunction()
 
 # What the lab shows of its rungs, and what it compiles while it runs.
 embed_sources(lab_sources.inc
-  lab/cases/* lab/screen.cpp lab/apis/opencl_kernel.cpp */solver_c*.* fdtd/update.hpp cloth/stepper.cpp fractal/escape.hpp
+  lab/cases/* lab/screen.cpp lab/apis/opencl_kernel.cpp */solver_c*.* fdtd/update.hpp cloth/step/substeps.hpp cloth/step/team_* fractal/escape.hpp
   raytracer/*.hpp raytracer/*.cu raytracer/*.cuh raytracer/bvh/*.hpp raytracer/renderer_cpu.cpp
   ${PROJECT_SOURCE_DIR}/resources/lab/* ${PROJECT_SOURCE_DIR}/resources/kernels/*)
 
@@ -61,7 +62,7 @@ target_compile_definitions(warpglass_compute PUBLIC WARPGLASS_HAS_CUDA=$<BOOL:${
 target_compile_options(warpglass_compute PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>")
 target_link_libraries(warpglass_compute
   PUBLIC fmt::fmt
-  PRIVATE assimp::assimp embree HDF5::HDF5 hwy::hwy nlohmann_json::nlohmann_json OpenCL::OpenCL OpenEXR::OpenEXR
+  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> PkgConfig::DRACO embree HDF5::HDF5 hwy::hwy nlohmann_json::nlohmann_json OpenCL::OpenCL OpenEXR::OpenEXR
           OpenGL::EGL OpenGL::OpenGL PkgConfig::MPFR PkgConfig::STB PNG::PNG TBB::tbb tomlplusplus::tomlplusplus
           ${CMAKE_DL_LIBS})
 

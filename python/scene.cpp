@@ -1,6 +1,10 @@
 #include <fmt/format.h>
 
 #include "bindings.hpp"
+#include "compute/core/text.hpp"
+#include "compute/core/validation.hpp"
+#include "compute/io/scene_file.hpp"
+#include "compute/io/scene_text.hpp"
 
 namespace warpglass::python {
 namespace {

@@ -7,6 +7,11 @@
 #include "compute/cloth/outputs.hpp"
 #include "compute/cloth/parameters.hpp"
 #include "compute/cloth/troubles.hpp"
+#include "compute/core/capabilities/backend_hints.hpp"
+#include "compute/core/capabilities/file_support.hpp"
+#include "compute/core/capabilities/interaction.hpp"
+#include "compute/core/capabilities/navigation.hpp"
+#include "compute/core/capabilities/playback.hpp"
 #include "compute/core/text.hpp"
 
 namespace warpglass::cloth {
@@ -35,7 +40,7 @@ ResultFiles result_files(const Scene& scene) {
   return files;
 }
 
-class Cloth final : public Simulation {
+class Cloth final : public Simulation, public Draggable, public Paced, public Replayable {
  public:
   Cloth(const Scene& scene, Queue& queue)
       : queue_(queue),
@@ -137,7 +142,7 @@ class Cloth final : public Simulation {
     }
   }
 
-  void let_go(bool is_click) override {
+  void release(bool is_click) override {
     if (!hold_) {
       return;
     }
@@ -254,6 +259,9 @@ bool is_small(const Scene& scene) {
 }  // namespace
 
 const SimulationType& type() {
+  static const Navigation navigation{navigate};
+  static const BackendHints backend_hints{.is_small = is_small};
+  static const FileSupport file_support{.result_files = result_files};
   static const SimulationType cloth{
       .name = "cloth",
       .label = "Cloth",
@@ -262,11 +270,9 @@ const SimulationType& type() {
       .check = check,
       .footprint = footprint,
       .create = create_simulation<Cloth>,
-      .navigate = navigate,
-      .is_small = is_small,
-      .can_be_handled = true,
-      .animation_formats = {"obj", "pc2", "pvd"},
-      .result_files = result_files,
+      .navigation = &navigation,
+      .backend_hints = &backend_hints,
+      .file_support = &file_support,
   };
   return cloth;
 }

@@ -22,7 +22,7 @@ void add_face(MeshTopology& topology, Vec3i corners) {
   topology.triangles.insert(topology.triangles.end(), {a, b, c});
 }
 
-std::vector<Prop> make_props(const Layout& layout, const Bounds& bounds, MeshTopology& topology) {
+std::vector<Prop> make_props(const Layout& layout, const BoundingSphere& bounds, MeshTopology& topology) {
   std::vector<Prop> props;
   for (int face = layout.body_faces; face < std::ssize(layout.faces); ++face) {
     for (int k = 0; k < 3; ++k) {

@@ -32,7 +32,7 @@ class Display {
 
   Queue& queue_;
   const World& world_;
-  Bounds bounds_;
+  BoundingSphere bounds_;
   std::shared_ptr<const MeshTopology> topology_;
   Buffer<Rgba> colors_;
   Buffer<Rgba> color_map_;

@@ -3,6 +3,7 @@
 #include "compute/cloth/recording.hpp"
 #include "compute/cloth/scenery.hpp"
 #include "compute/cloth/step/element_states.hpp"
+#include "compute/core/launch.hpp"
 
 namespace warpglass::cloth {
 
@@ -98,7 +99,32 @@ struct DrawNodes {
   }
 };
 
-/// As PickTriangle, on any faces.
+struct SumPositions {
+  const Vec3d* positions;
+
+  WG_HOST_DEVICE Totals operator()(int i) const { return {{positions[i].x, positions[i].y, positions[i].z}}; }
+};
+
+/// The peak is 1 / distance of a hit (Möller and Trumbore). Given the nearest one's peak as `wanted`, the
+/// sums are the number of triangles hit there and their nearest corner's index.
+WG_HOST_DEVICE inline Totals pick_corner(const Vec3d* positions, Vec3i corners, Vec3d origin, Vec3 direction,
+                                         float wanted) {
+  const Vec3 edge_b = (positions[corners.y] - positions[corners.x]).as<float>();
+  const Vec3 edge_c = (positions[corners.z] - positions[corners.x]).as<float>();
+  const Vec3 offset = (origin - positions[corners.x]).as<float>();
+  const Vec3 normal = cross(edge_b, edge_c);
+  const float facing = -dot(direction, normal);
+  const float b = dot(edge_c, cross(offset, direction)) / facing;
+  const float c = -dot(edge_b, cross(offset, direction)) / facing;
+  const float nearness = facing / dot(offset, normal);
+  if (!(b >= 0 && c >= 0 && b + c <= 1 && nearness > 0)) {
+    return {};
+  }
+  const float a = 1 - b - c;
+  const int corner = a >= greater(b, c) ? corners.x : (b >= c ? corners.y : corners.z);
+  return nearness == wanted ? Totals{{1, 1.0 * corner}} : Totals{.peak = nearness};
+}
+
 struct PickFace {
   const Face* faces;
   const Vec3d* positions;

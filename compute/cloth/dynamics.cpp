@@ -83,7 +83,7 @@ void Dynamics::store_nodes(const Plan& plan) {
   const std::size_t count = layout_.nodes.size();
   world_.body_nodes = layout_.body_nodes;
   world_.all_nodes = static_cast<int>(count);
-  warpglass::Bounds<double> box;
+  Bounds<double> box;
   for (int node = 0; node < layout_.body_nodes; ++node) {
     world_.total_mass += layout_.nodes[node].is_free() ? layout_.nodes[node].mass : 0;
     box = box.with(layout_.start[node]).with(layout_.rest[node]);

@@ -38,6 +38,9 @@ class Dynamics {
   void tug(int node, Vec3d target);
   void set_motion(int node, int motion);
 
+  /// Replaces gravity and drag by one force for each node, in the back end's memory.
+  void set_external_forces(const Vec3* forces) { world_.external_forces = forces; }
+
   const World& world() const { return world_; }
   const Course& course() const { return course_; }
   int substeps() const { return substeps_; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/cloth/matrix3.hpp"
+#include "compute/core/vec.hpp"
 
 namespace warpglass::cloth {
 
@@ -38,24 +38,5 @@ struct Collider {
             distance > 0 ? offset / distance : Vec3d{0, 1, 0}};
   }
 };
-
-/// A force on a vertex, and its derivative against the vertex's velocity, negated.
-struct Resistance {
-  Vec3 force;
-  Matrix3 slope;
-};
-
-/// A spring that pushes along the normal while a vertex is `depth` inside a collider's soft skin.
-WG_HOST_DEVICE inline Resistance contact_spring(float depth, Vec3 normal, float stiffness, float time_step) {
-  return {stiffness * depth * normal, outer(normal, stiffness * time_step * normal)};
-}
-
-/// Coulomb's law, as a drag that is renewed at each step so that its force is `limit` at the last speed.
-/// Below `creep_speed` the drag stops growing, so a vertex that sticks still creeps, though slower than that.
-WG_HOST_DEVICE inline Resistance friction(float limit, Vec3 normal, Vec3 velocity, float creep_speed) {
-  const Vec3 slip = velocity - dot(velocity, normal) * normal;
-  const float drag = limit / greater(length(slip), creep_speed);
-  return {-drag * slip, drag * (scaled_identity(1) - outer(normal, normal))};
-}
 
 }  // namespace warpglass::cloth

@@ -29,7 +29,7 @@ Dataset tetrahedra_dataset(const char* path, const std::vector<Corners4>& tetrah
 }
 
 void add_elements(const PartSource& source, Animation& all) {
-  const ElementMesh& mesh = source.mesh->given;
+  const Mesh& mesh = source.mesh->given;
   const int first = source.first_vertex;
   const auto first_uv = static_cast<int>(all.uvs.size());
   all.groups.push_back({"body" + std::to_string(all.groups.size()), all.triangles.size()});

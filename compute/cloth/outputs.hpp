@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/cloth/display.hpp"
-#include "compute/io/elements/animation.hpp"
+#include "compute/io/mesh/animation.hpp"
 
 namespace warpglass::cloth {
 

@@ -34,7 +34,7 @@ Rgba striped_color(Vec3 color, Vec3d stripes) {
   return encode_srgb(mix(color, Vec3{0.85F, 0.83F, 0.78F}, static_cast<float>(square(pale))));
 }
 
-std::vector<MeshVertex> tessellate(const std::vector<Collider>& colliders, const Bounds& bounds,
+std::vector<MeshVertex> tessellate(const std::vector<Collider>& colliders, const BoundingSphere& bounds,
                                    MeshTopology& topology) {
   std::vector<MeshVertex> vertices;
   for (const Collider& collider : colliders) {

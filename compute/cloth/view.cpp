@@ -15,11 +15,11 @@ double rounded(double value, double unit) {
   return std::round(value / unit) / std::round(1 / unit) + 0.0;
 }
 
-using Box = warpglass::Bounds<double>;
+using Box = Bounds<double>;
 
 /// `bodies` is their box at the start, and `others` that of what else must be seen.
-Bounds likely_bounds(const Box& bodies, Box others, Vec3 gravity, bool is_pinned,
-                     const std::vector<Collider>& colliders) {
+BoundingSphere likely_bounds(const Box& bodies, Box others, Vec3 gravity, bool is_pinned,
+                             const std::vector<Collider>& colliders) {
   const bool is_free = !is_pinned && colliders.empty() && others.is_empty();
   const double size = length(bodies.size());
   const Vec3d start = bodies.center();
@@ -40,15 +40,7 @@ Bounds likely_bounds(const Box& bodies, Box others, Vec3 gravity, bool is_pinned
 
 }  // namespace
 
-Bounds scene_bounds(const Model& model) {
-  Box bodies;
-  for (const Sheet& sheet : model.sheets) {
-    bodies = bodies.with(sheet.origin).with(sheet.far_corner());
-  }
-  return likely_bounds(bodies, {}, model.forces.gravity, !model.pins.empty(), model.colliders);
-}
-
-Bounds scene_bounds(const Plan& plan) {
+BoundingSphere scene_bounds(const Plan& plan) {
   Box bodies;
   for (const Body& body : plan.bodies) {
     bodies = bodies.with(body.figure.bounds());
@@ -69,7 +61,7 @@ Bounds scene_bounds(const Plan& plan) {
   return likely_bounds(bodies, others, plan.settings.forces.gravity, !plan.holders.empty(), colliders);
 }
 
-MeshView mesh_view(const Entry& view, const Bounds& bounds) {
+MeshView mesh_view(const Entry& view, const BoundingSphere& bounds) {
   const double azimuth = view.number("azimuth_degrees") * pi / 180;
   const double elevation = view.number("elevation_degrees") * pi / 180;
   const Vec3d away{std::sin(azimuth) * std::cos(elevation), std::sin(elevation),
@@ -90,7 +82,7 @@ bool navigate(Scene& scene, const Gesture& gesture) {
     scene.set("view.elevation_degrees",
               rounded(clamped(elevation, elevation_range.low, elevation_range.high), 0.01));
   } else if (gesture.kind == Gesture::Kind::secondary_drag) {
-    const Bounds bounds = scene_bounds(read_plan(scene));
+    const BoundingSphere bounds = scene_bounds(read_plan(scene));
     const Camera camera = mesh_view(view, bounds).camera;
     const double reach = radii_away * bounds.radius / view.number("zoom") * camera.tan_half_fov;
     const Vec3d shift = view.vector("shift") - reach * (gesture.moved.x * camera.right.as<double>() +

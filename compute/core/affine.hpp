@@ -41,16 +41,6 @@ struct Affine {
   static Affine shifting(Vector3<T> by) { return {.shift = by}; }
   static Affine scaling(Vector3<T> by) { return {{by.x, 0, 0}, {0, by.y, 0}, {0, 0, by.z}, {}}; }
 
-  /// About x, then y, then z.
-  static Affine turning(Vector3<T> degrees) {
-    const Vector3<T> angle = static_cast<T>(pi / 180) * degrees;
-    const Vector3<T> c{std::cos(angle.x), std::cos(angle.y), std::cos(angle.z)};
-    const Vector3<T> s{std::sin(angle.x), std::sin(angle.y), std::sin(angle.z)};
-    return Affine{{c.z, s.z, 0}, {-s.z, c.z, 0}, {0, 0, 1}, {}} *
-           Affine{{c.y, 0, -s.y}, {0, 1, 0}, {s.y, 0, c.y}, {}} *
-           Affine{{1, 0, 0}, {0, c.x, s.x}, {0, -s.x, c.x}, {}};
-  }
-
   WG_HOST_DEVICE Vector3<T> vector(Vector3<T> v) const { return v.x * x + v.y * y + v.z * z; }
 
   WG_HOST_DEVICE Vector3<T> point(Vector3<T> p) const {
@@ -63,14 +53,6 @@ struct Affine {
   /// The inverse's transpose times a normal, scaled by the determinant.
   WG_HOST_DEVICE Vector3<T> cofactors(Vector3<T> n) const {
     return n.x * cross(y, z) + n.y * cross(z, x) + n.z * cross(x, y);
-  }
-
-  Affine inverse() const {
-    const Vector3<T> a = cross(y, z) / determinant();
-    const Vector3<T> b = cross(z, x) / determinant();
-    const Vector3<T> c = cross(x, y) / determinant();
-    return {
-        {a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, {-dot(a, shift), -dot(b, shift), -dot(c, shift)}};
   }
 
   /// `first`, and then this.
@@ -86,10 +68,16 @@ struct Affine {
   bool operator==(const Affine&) const = default;
 };
 
-/// A box along the axes. It starts empty.
+/// A rotation about x, then y, then z.
+Affine<double> euler_rotation(Vec3d degrees);
+
+Affine<double> inverse(const Affine<double>& map);
+
+/// An axis-aligned bounding box. It starts empty.
 template <class T>
 struct Bounds {
-  static constexpr T far = 1e30F;
+  static constexpr T far =
+      static_cast<T>(T{1} / 2 == 0 ? 1e9F : 1e30F);  // integers must not overflow in `size`
 
   Vector3<T> low{far, far, far};
   Vector3<T> high{-far, -far, -far};
@@ -97,6 +85,7 @@ struct Bounds {
   WG_HOST_DEVICE bool is_empty() const { return low.x > high.x; }
   WG_HOST_DEVICE Vector3<T> center() const { return T{0.5} * (low + high); }
   WG_HOST_DEVICE Vector3<T> size() const { return high - low; }
+  WG_HOST_DEVICE double volume() const { return 1.0 * size().x * size().y * size().z; }
   WG_HOST_DEVICE Bounds with(Vector3<T> point) const { return {lowest(low, point), highest(high, point)}; }
   WG_HOST_DEVICE Bounds with(const Bounds& other) const {
     return {lowest(low, other.low), highest(high, other.high)};

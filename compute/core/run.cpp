@@ -6,11 +6,13 @@
 #include <iterator>
 
 #include "compute/core/buffer.hpp"
+#include "compute/core/capabilities/backend_hints.hpp"
+#include "compute/core/capabilities/work_counter.hpp"
+#include "compute/core/device_cache.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/core/rasterizer.hpp"
 #include "compute/core/state_archive.hpp"
 #include "compute/core/validation.hpp"
-#include "compute/io/device_cache.hpp"
 
 namespace warpglass {
 namespace {
@@ -37,11 +39,10 @@ Backend faster_backend(const Scene& scene) {
 }
 
 Backend automatic_backend(const Scene& scene) {
-  if (!gpu_info().usable || !scene.type().lacks_for_gpu(scene).empty()) {
+  if (!gpu_info().usable || !backend_hints_of(scene.type()).lacks_for_gpu(scene).empty()) {
     return Backend::cpu;
   }
-  const auto is_small = scene.type().is_small;
-  return is_small != nullptr && is_small(scene) ? faster_backend(scene) : Backend::cuda;
+  return backend_hints_of(scene.type()).is_small(scene) ? faster_backend(scene) : Backend::cuda;
 }
 
 }  // namespace
@@ -52,7 +53,7 @@ Run::Run(const Scene& scene, std::optional<Backend> backend, Ranks& ranks) : sce
   check(scene);
   queue_ = Queue::create(backend ? *backend : automatic_backend(scene));
   if (!backend && !queue_->on_gpu() && gpu_info().usable) {
-    if (const std::string lack = scene.type().lacks_for_gpu(scene); !lack.empty()) {
+    if (const std::string lack = backend_hints_of(scene.type()).lacks_for_gpu(scene); !lack.empty()) {
       scene_warnings_.push_back({.cause = "This runs on the CPU: " + lack});
     }
   }
@@ -94,7 +95,9 @@ void Run::advance(std::int64_t most_steps) {
   simulation_->advance(most_steps);
   queue_->wait();
   seconds_ += clock.seconds() - (queue_->seconds_loading() - loading);
-  queue_->off_the_record([this] { simulation_->count_work(); });
+  if (auto* counter = capability<WorkCounter>()) {
+    queue_->off_the_record([counter] { counter->count_work(); });
+  }
 }
 
 void Run::advance_to(std::int64_t step, const ProgressReport& report) {
@@ -168,7 +171,7 @@ Snapshot Run::snapshot(int width, int height, std::vector<FrameTiming>& timings)
 
 Snapshot Run::snapshot(int width, int height) const {
   const FrameLayout layout = simulation_->layout();
-  if (scene_.type().resize != nullptr && (width != layout.width || height != layout.height)) {
+  if (scene_.type().still_image != nullptr && (width != layout.width || height != layout.height)) {
     throw std::logic_error("resize the scene to draw its picture at another size");
   }
   require_snapshot_memory(width, height);

@@ -35,6 +35,14 @@ class Run {
 
   Queue& queue() const { return *queue_; }
   Simulation& simulation() const { return *simulation_; }
+
+  /// The simulation as one of the optional interfaces in core/capabilities, or null if it does not implement
+  /// that.
+  template <class Interface>
+  Interface* capability() const {
+    return dynamic_cast<Interface*>(simulation_.get());
+  }
+
   Progress progress() const { return simulation_->progress(); }
 
   /// The time spent stepping, without set-up, the loading of kernels, drawing or output.
@@ -59,7 +67,7 @@ class Run {
   /// Takes a scene that differs in live parameters only. Returns false, and does nothing, for any other.
   bool apply(const Scene& scene);
 
-  /// The current frame in host memory. A type with `resize` draws at its layout's size only.
+  /// The current frame in host memory. A still image draws at its layout's size only.
   Snapshot snapshot() const;
   Snapshot snapshot(int width, int height) const;
   Snapshot snapshot(int width, int height, std::vector<FrameTiming>& timings) const;

@@ -155,11 +155,16 @@ std::string with_prefix(double number, std::string_view unit) {
   return fmt::format("{:.3g} {}{}", number / std::pow(1000.0, power), prefixes[power + unity], unit);
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(text.size(), line.size() + 1));
+  return line;
+}
+
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
+    lines.push_back(take_line(text));
   }
   return lines;
 }

@@ -13,7 +13,10 @@ std::string_view trimmed(std::string_view text);
 /// Any byte that is not part of a UTF-8 letter is read as Latin-1.
 std::string valid_utf8(std::string_view text);
 
-/// Without their line ends.
+/// Removes the first line from `text`, and returns it without its line feed.
+std::string_view take_line(std::string_view& text);
+
+/// All the lines, as `take_line` gives them.
 std::vector<std::string_view> lines_of(std::string_view text);
 
 /// Text that stays text inside HTML or SVG, and inside their quoted attributes.

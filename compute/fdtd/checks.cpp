@@ -214,12 +214,12 @@ class Checker {
   void check_object(const Entry& entry, const Object& object) {
     constexpr std::array keys{"center", "min", "from", "from", "min", "file", "file"};
     const char* key = keys.at(static_cast<std::size_t>(object.kind));
-    if (largest(object.low - grid_.cells.as<double>()) > 0 || largest(-object.high) > 0) {
+    if (largest(object.bounds.low - grid_.cells.as<double>()) > 0 || largest(-object.bounds.high) > 0) {
       warn(entry, key, "this object lies outside the grid");
       return;
     }
     check_thin_object(entry, key, object);
-    const Vec3d size = object.high - object.low;
+    const Vec3d size = object.bounds.high - object.bounds.low;
     if (object.kind == Object::Kind::mesh &&
         (largest(size) < 1 || largest(size) > 20 * largest(grid_.cells))) {
       warn(entry, "scale",
@@ -245,7 +245,8 @@ class Checker {
   void check_thin_object(const Entry& entry, const char* key, const Object& object) {
     const bool is_thin = object.kind == Object::Kind::plate || object.kind == Object::Kind::wire;
     for (int axis = 0; is_thin && axis < 3; ++axis) {
-      if (grid_.cells[axis] == 1 && !grid_.periodic[axis] && object.low[axis] == object.high[axis]) {
+      if (grid_.cells[axis] == 1 && !grid_.periodic[axis] &&
+          object.bounds.low[axis] == object.bounds.high[axis]) {
         warn(entry, key,
              fmt::format("this {} does nothing: the model is two-dimensional, with E along {}, and it has no "
                          "extent along {}",
@@ -304,7 +305,7 @@ class Checker {
         break;
       case Kind::flux:
         require_cubes("flux");
-        if (const Vec3i sides = monitor.box.sides(); (sides.x > 0) + (sides.y > 0) + (sides.z > 0) < 2) {
+        if (const Vec3i sides = monitor.box.size(); (sides.x > 0) + (sides.y > 0) + (sides.z > 0) < 2) {
           entry.fail("max", "flux needs a box or a plane, and this has no area");
         }
         break;
@@ -315,7 +316,7 @@ class Checker {
         break;
       case Kind::sar:
         require_cubes("SAR");
-        if (largest(-monitor.box.sides()) >= 0 ||
+        if (largest(-monitor.box.size()) >= 0 ||
             std::none_of(model_.materials.begin(), model_.materials.end(),
                          [](const Material& each) { return each.density > 0; })) {
           entry.fail("kind", "SAR needs a tissue, or a material with a density, inside the monitor's box");

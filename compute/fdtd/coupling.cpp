@@ -1,27 +1,21 @@
 #include "compute/fdtd/coupling.hpp"
 
+#include <Eigen/LU>
 #include <map>
 
+#include "compute/core/eigen.hpp"
 #include "compute/core/launch.hpp"
 #include "compute/fdtd/coefficients.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
-using Matrix = std::array<Vec3d, 3>;
-
 /// A mixture, and a bit for each axis whose two edges at the node are both of it.
 using NodeKind = std::pair<Mixture, int>;
 
-/// `symmetric`⁻¹ · `right`, which is symmetric too.
-Rows solved(const Matrix& symmetric, const Matrix& right) {
-  const double determinant = dot(symmetric[0], cross(symmetric[1], symmetric[2]));
-  Rows rows;
-  for (int i = 0; i < 3; ++i) {
-    const Vec3d inverse = cross(symmetric.at(next_axis(i)), symmetric.at(last_axis(i))) / determinant;
-    rows.at(i) = Vec3d{dot(inverse, right[0]), dot(inverse, right[1]), dot(inverse, right[2])}.as<float>();
-  }
-  return rows;
+Rows rows_of(const Eigen::Matrix3d& matrix) {
+  return {to_vec(matrix.row(0)).as<float>(), to_vec(matrix.row(1)).as<float>(),
+          to_vec(matrix.row(2)).as<float>()};
 }
 
 /// The correction c obeys ε c = −(the off-diagonal part of ε) E, with loss and poles in ε.
@@ -29,11 +23,11 @@ NodeCoupling node_coupling(const Model& model, const NodeKind& kind) {
   const Grid& grid = model.grid;
   const Material material = mixed(model, kind.first);
   const double immediate = DiscretePoles(material, grid, 0).immediate;
-  Matrix inertia{unit_vector<double>(0), unit_vector<double>(1), unit_vector<double>(2)};
-  Matrix keep{};
-  Matrix by_old{};
-  Matrix by_new{};
-  Matrix by_poles{};
+  Eigen::Matrix3d inertia = Eigen::Matrix3d::Identity();
+  Eigen::Matrix3d keep = Eigen::Matrix3d::Zero();
+  Eigen::Matrix3d by_old = Eigen::Matrix3d::Zero();
+  Eigen::Matrix3d by_new = Eigen::Matrix3d::Zero();
+  Eigen::Matrix3d by_poles = Eigen::Matrix3d::Zero();
   for (int entry = 0; entry < 9; ++entry) {
     const int i = entry / 3;
     const int j = entry % 3;
@@ -42,13 +36,15 @@ NodeCoupling node_coupling(const Model& model, const NodeKind& kind) {
     }
     const double permittivity = material.permittivity.at(i, j) + (i == j ? immediate : 0);
     const double loss = 0.5 * material.conductivity.at(i, j) * grid.time_step / vacuum_permittivity;
-    inertia.at(i)[j] = permittivity + loss;
-    keep.at(i)[j] = permittivity - loss;
-    by_old.at(i)[j] = i == j ? 0 : permittivity - loss;
-    by_new.at(i)[j] = i == j ? 0 : -permittivity - loss;
-    by_poles.at(i)[j] = i == j ? -light_speed * grid.time_step / grid.cell : 0;
+    inertia(i, j) = permittivity + loss;
+    keep(i, j) = permittivity - loss;
+    by_old(i, j) = i == j ? 0 : permittivity - loss;
+    by_new(i, j) = i == j ? 0 : -permittivity - loss;
+    by_poles(i, j) = i == j ? -light_speed * grid.time_step / grid.cell : 0;
   }
-  return {solved(inertia, keep), solved(inertia, by_old), solved(inertia, by_new), solved(inertia, by_poles)};
+  const Eigen::Matrix3d inverse = inertia.inverse();
+  return {rows_of(inverse * keep), rows_of(inverse * by_old), rows_of(inverse * by_new),
+          rows_of(inverse * by_poles)};
 }
 
 /// Nothing unless two or three axes are coupled.
@@ -90,7 +86,7 @@ Box part_of(Box box, const Planes& planes) {
       box.high.x = plane + 1;
     }
   }
-  return box.low.x < box.high.x ? box : Box{};
+  return box.low.x < box.high.x ? box : Box{{}, {}};
 }
 
 }  // namespace
@@ -112,18 +108,18 @@ Box Coupling::bounds(const Model& model) {
       const auto node = [&](double place) {
         return static_cast<int>(clamped(place, 0.0, 1.0 * grid.cells[axis]));
       };
-      const bool wraps =
-          grid.periodic[axis] && (object.low[axis] < 2 || object.high[axis] > grid.cells[axis] - 2);
-      box.low[axis] = lesser(box.low[axis], wraps ? 0 : node(object.low[axis] - 2));
-      box.high[axis] = greater(box.high[axis], wraps ? grid.cells[axis] : node(object.high[axis] + 2));
+      const bool wraps = grid.periodic[axis] &&
+                         (object.bounds.low[axis] < 2 || object.bounds.high[axis] > grid.cells[axis] - 2);
+      box.low[axis] = lesser(box.low[axis], wraps ? 0 : node(object.bounds.low[axis] - 2));
+      box.high[axis] = greater(box.high[axis], wraps ? grid.cells[axis] : node(object.bounds.high[axis] + 2));
     }
   }
-  return largest(-box.sides()) < 0 ? box : Box{};
+  return largest(-box.size()) < 0 ? box : Box{{}, {}};
 }
 
 Coupling::Coupling(const Model& model, const MaterialGrid& sampled, int pole_states, Queue& queue) {
   const Box box = part_of(bounds(model), sampled.planes);
-  nodes_ = {box.low, box.sides()};
+  nodes_ = {box.low, box.size()};
   std::vector<std::uint16_t> kinds(nodes_.volume());
   std::map<NodeKind, std::uint16_t> known;
   std::vector<NodeCoupling> couplings(1);
@@ -146,7 +142,7 @@ Coupling::Coupling(const Model& model, const MaterialGrid& sampled, int pole_sta
     kinds_ = Buffer<std::uint16_t>(queue, kinds);
     couplings_ = Buffer<NodeCoupling>(queue, couplings);
     memory_ = Buffer<float>(queue, nodes_.volume() * 3 * (2 + pole_states));
-    nodes_ = {box.low, box.sides(), kinds_.data(), couplings_.data(), memory_.data()};
+    nodes_ = {box.low, box.size(), kinds_.data(), couplings_.data(), memory_.data()};
   }
 }
 

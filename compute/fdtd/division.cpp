@@ -30,7 +30,7 @@ Division::Division(const Model& model, const Queue& queue) {
 
   // Tiles take two steps a sweep. The CPU gains from deeper sweeps than that.
   const int wanted_steps = queue.on_gpu() ? 2 : 4;
-  const int creep = Coupling::bounds(model).cells() > 0 ? 2 : 1;
+  const int creep = Coupling::bounds(model).volume() > 0 ? 2 : 1;
   steps_in_round = std::min(wanted_steps, planes / ranks.count() / 2 / creep);
   margin = std::max(thinnest_margin, creep * steps_in_round);
 

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "compute/core/capabilities/backend_hints.hpp"
+#include "compute/core/capabilities/file_support.hpp"
+#include "compute/core/capabilities/navigation.hpp"
+#include "compute/core/capabilities/playback.hpp"
 #include "compute/core/memory_check.hpp"
 #include "compute/core/slice_sizer.hpp"
 #include "compute/core/text.hpp"
@@ -28,7 +32,7 @@ FieldStorage::Options storage_options(const Scene& scene, const Model& model, in
           share_of(footprint(scene), ranks).working_bytes};
 }
 
-class Fdtd final : public Simulation {
+class Fdtd final : public Simulation, public Paced {
  public:
   Fdtd(const Scene& scene, Queue& queue)
       : queue_(queue),
@@ -300,6 +304,10 @@ class Fdtd final : public Simulation {
 }  // namespace
 
 const SimulationType& type() {
+  static const Navigation navigation{navigate};
+  static const BackendHints backend_hints{
+      .most_ranks = [](const Scene& scene) { return Division::most_ranks(read_grid(scene)); }};
+  static const FileSupport file_support{{{"gprMax models", ".in", import_gprmax}}, result_files, corrections};
   static const SimulationType fdtd{
       .name = "fdtd",
       .label = "FDTD field",
@@ -308,11 +316,9 @@ const SimulationType& type() {
       .check = check,
       .footprint = footprint,
       .create = create_simulation<Fdtd>,
-      .navigate = navigate,
-      .importers = {{"gprMax models", ".in", import_gprmax}},
-      .most_ranks = [](const Scene& scene) { return Division::most_ranks(read_grid(scene)); },
-      .result_files = result_files,
-      .corrections = corrections,
+      .navigation = &navigation,
+      .backend_hints = &backend_hints,
+      .file_support = &file_support,
   };
   return fdtd;
 }

@@ -106,7 +106,7 @@ double FieldStorage::gain(int slot) const {
 
 std::vector<MaterialIndex> FieldStorage::download_kinds(const Box& nodes) const {
   const Grid& grid = model_.grid;
-  const Vec3i counts = nodes.sides() + Vec3i{1, 1, 1};
+  const Vec3i counts = nodes.size() + Vec3i{1, 1, 1};
   const std::size_t plane_size = grid.stored() / grid.cells.x;
   std::vector<MaterialIndex> indices;
   indices.reserve(static_cast<std::size_t>(counts.x) * counts.y * counts.z);

@@ -53,8 +53,8 @@ double dispersive_cells(const Model& model) {
          axis < 3 && (has_poles(object.material) || std::any_of(labels.begin(), labels.end(), has_poles));
          ++axis) {
       const double margin = axis == 2 ? cells_per_vector : 1;
-      low[axis] = clamped(object.low[axis] - margin, 0.0, low[axis]);
-      high[axis] = lesser(greater(object.high[axis] + margin, high[axis]), cells[axis]);
+      low[axis] = clamped(object.bounds.low[axis] - margin, 0.0, low[axis]);
+      high[axis] = lesser(greater(object.bounds.high[axis] + margin, high[axis]), cells[axis]);
     }
   }
   const Vec3d sides = high - low;
@@ -65,7 +65,8 @@ double grid_bytes(const Model& model) {
   const Grid grid = model.grid.as_stored();
   const Vec3d inside = grid.interior().as<double>();
   const double states = pole_states(model);
-  double floats = 3 * states * dispersive_cells(model) + 3 * (2.2 + states) * Coupling::bounds(model).cells();
+  double floats =
+      3 * states * dispersive_cells(model) + 3 * (2.2 + states) * Coupling::bounds(model).volume();
   for (int axis = 0; axis < 3; ++axis) {
     floats += 4.0 * static_cast<double>(layer_shape(grid, axis, cells_per_vector).volume());
   }
@@ -106,7 +107,7 @@ std::array<double, 2> monitor_bytes(const Model& model, const Monitor& monitor) 
     case Kind::snapshot:
       return {24 * nodes, 24 * nodes};
     case Kind::materials:
-      return {0, 16 * nodes + 2 * monitor.box.cells()};
+      return {0, 16 * nodes + 2 * monitor.box.volume()};
     default:
       return {};
   }

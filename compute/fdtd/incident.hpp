@@ -98,12 +98,6 @@ struct Incident {
     }
   }
 
-  /// Whether any wave has an E component along the axis.
-  bool has(int axis) const {
-    return std::any_of(waves.begin(), waves.begin() + count,
-                       [&](const PlaneWave& wave) { return wave.electric[axis] != 0; });
-  }
-
   /// What the waves add to a scattering edge in this step.
   WG_HOST_DEVICE float drive(int axis, Vec3i node, const EdgeUpdate& update) const {
     float sum = 0;

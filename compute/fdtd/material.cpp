@@ -1,15 +1,17 @@
 #include "compute/fdtd/material.hpp"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 
 namespace warpglass::fdtd {
 
-bool Tensor::is_at_least(double least) const {
-  // Sylvester's criterion, on the tensor less a little under `least`.
-  const double slack = 1e-4 * largest(diagonal) + 1e-30;
-  const Vec3d d = diagonal - (least - slack) * Vec3d{1, 1, 1};
-  const double determinant = d.x * d.y * d.z + 2 * across.x * across.y * across.z - dot(d, across * across);
-  return d.x > 0 && d.x * d.y > square(across.z) && determinant > 0;
+bool has_eigenvalues_from(const Symmetric3d& tensor, double bound) {
+  // The Cholesky factorization exists only for a positive definite matrix.
+  const double slack = 1e-4 * largest(tensor.diagonal) + 1e-30;
+  const Eigen::Matrix3d shifted = Eigen::Matrix3d::NullaryExpr([&](Eigen::Index row, Eigen::Index column) {
+    return tensor.at(static_cast<int>(row), static_cast<int>(column)) - (row == column ? bound - slack : 0);
+  });
+  return shifted.llt().info() == Eigen::Success;
 }
 
 std::complex<double> Material::permittivity_at(int axis, double frequency) const {
@@ -39,10 +41,8 @@ double Material::index_at(double frequency) const {
 }
 
 void Material::add(const Material& other, double share) {
-  permittivity.diagonal += share * other.permittivity.diagonal;
-  permittivity.across += share * other.permittivity.across;
-  conductivity.diagonal += share * other.conductivity.diagonal;
-  conductivity.across += share * other.conductivity.across;
+  permittivity = permittivity + share * other.permittivity;
+  conductivity = conductivity + share * other.conductivity;
   for (const DebyePole& pole : other.debye) {
     const auto same =
         std::find_if(debye.begin(), debye.end(), [&](const DebyePole& own) { return own.time == pole.time; });

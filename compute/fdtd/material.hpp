@@ -4,20 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "compute/core/symmetric3.hpp"
 #include "compute/fdtd/yee.hpp"
 
 namespace warpglass::fdtd {
 
-/// Symmetric.
-struct Tensor {
-  Vec3d diagonal;
-  Vec3d across;  ///< Each couples the two other axes: yz, zx and xy.
-
-  double at(int row, int column) const { return row == column ? diagonal[row] : across[3 - row - column]; }
-
-  /// Whether no eigenvalue is below `least`, to within the rounding of typed digits.
-  bool is_at_least(double least) const;
-};
+/// Whether no eigenvalue is below `bound`, to within the rounding of typed digits.
+bool has_eigenvalues_from(const Symmetric3d& tensor, double bound);
 
 /// χ = strength / (1 + iω time)
 struct DebyePole {
@@ -34,8 +27,8 @@ struct LorentzPole {
 
 struct Material {
   std::string name;
-  Tensor permittivity{{1, 1, 1}};  ///< Relative, above the poles' frequencies.
-  Tensor conductivity;
+  Symmetric3d permittivity{{1, 1, 1}};  ///< Relative, above the poles' frequencies.
+  Symmetric3d conductivity;
   Vec3d permeability{1, 1, 1};
   double magnetic_loss = 0;  ///< Ω/m
   std::vector<DebyePole> debye;
@@ -45,7 +38,9 @@ struct Material {
 
   bool is_dispersive() const { return !debye.empty() || !lorentz.empty(); }
   bool is_magnetic() const { return permeability != Vec3d{1, 1, 1} || magnetic_loss != 0; }
-  bool is_coupled() const { return permittivity.across != Vec3d{} || conductivity.across != Vec3d{}; }
+  bool is_coupled() const {
+    return permittivity.off_diagonal != Vec3d{} || conductivity.off_diagonal != Vec3d{};
+  }
 
   /// A diagonal entry with its poles and its loss, for exp(iωt).
   std::complex<double> permittivity_at(int axis, double frequency) const;

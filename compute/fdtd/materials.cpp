@@ -231,8 +231,8 @@ std::vector<int> near(const Model& model, const std::vector<int>& objects, int a
   std::vector<int> kept;
   // Node 0 of a periodic axis also touches the far end, so it keeps them all.
   std::copy_if(objects.begin(), objects.end(), std::back_inserter(kept), [&](int object) {
-    return node == 0 ||
-           (model.objects[object].low[axis] < node + 1 && model.objects[object].high[axis] > node - 1);
+    return node == 0 || (model.objects[object].bounds.low[axis] < node + 1 &&
+                         model.objects[object].bounds.high[axis] > node - 1);
   });
   return kept;
 }

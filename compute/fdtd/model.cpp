@@ -112,8 +112,8 @@ std::complex<double> Model::spectrum(const Source& source, double frequency) con
 
 bool Model::reaches_layers(const Object& object, int axis, bool high) const {
   constexpr double rounding = 1e-6;
-  return high ? grid.high_layers()[axis] > 0 && object.high[axis] > interior().high[axis] + rounding
-              : grid.layers[axis] > 0 && object.low[axis] < interior().low[axis] - rounding;
+  return high ? grid.high_layers()[axis] > 0 && object.bounds.high[axis] > interior().high[axis] + rounding
+              : grid.layers[axis] > 0 && object.bounds.low[axis] < interior().low[axis] - rounding;
 }
 
 std::string describe_grid(Vec3d cells) {

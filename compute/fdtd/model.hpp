@@ -4,31 +4,25 @@
 #include <string>
 #include <vector>
 
+#include "compute/core/affine.hpp"
 #include "compute/core/scene.hpp"
 #include "compute/fdtd/pulse.hpp"
 #include "compute/fdtd/tissue_fit.hpp"
 #include "compute/fdtd/waveform.hpp"
-#include "compute/io/closed_mesh.hpp"
+#include "compute/io/mesh/closed_mesh.hpp"
 #include "compute/io/voxel_file.hpp"
 
 namespace warpglass::fdtd {
 
-/// Nodes, from `low` to `high` inclusive, or the cells between them.
-struct Box {
-  Vec3i low;
-  Vec3i high;
-
-  WG_HOST_DEVICE Vec3i sides() const { return high - low; }
-  double cells() const { return 1.0 * sides().x * sides().y * sides().z; }
-};
+/// Grid nodes from `low` to `high` inclusive, or the cells between them.
+using Box = Bounds<int>;
 
 /// Places are in cells from node 0.
 struct Object {
   enum class Kind : std::uint8_t { sphere, box, cylinder, wire, plate, mesh, voxels };
 
   bool is_sphere = false;
-  Vec3d low;  ///< Of its bounds.
-  Vec3d high;
+  Bounds<double> bounds{{}, {}};
   Medium medium;  ///< The material's, along x and without its poles.
   Kind kind = Kind::box;
   int material = vacuum_material;
@@ -45,20 +39,20 @@ struct Object {
   std::vector<int> material_of_label;  ///< -1 leaves what was there.
   bool heading_chose_labels = false;   ///< As `LabelTable::heading_chose_column`.
 
-  Vec3d place_of(Vec3 vertex) const {
+  Vec3d place_of(Vec3d vertex) const {
     return from + vertex.x * mesh_axes[0] + vertex.y * mesh_axes[1] + vertex.z * mesh_axes[2];
   }
 };
 
 /// The edges along `axis` in a box of nodes: columns in parallel, of edges in series.
 struct Port {
-  Box nodes;
+  Box nodes{{}, {}};
   int axis = 0;
   int sign = 1;  ///< Positive if the voltage rises along the axis.
   double resistance = 0;
 
-  int in_series() const { return nodes.sides()[axis]; }
-  Vec3i edges() const { return nodes.sides() + Vec3i{1, 1, 1} - unit_vector<int>(axis); }
+  int in_series() const { return nodes.size()[axis]; }
+  Vec3i edges() const { return nodes.size() + Vec3i{1, 1, 1} - unit_vector<int>(axis); }
   double in_parallel() const { return 1.0 * edges().x * edges().y * edges().z / in_series(); }
 };
 
@@ -107,7 +101,7 @@ struct Monitor {
   Vec3d to;
   int points = 1;
   std::vector<double> frequencies;
-  Box box;
+  Box box{{}, {}};
   Vec3i stride{1, 1, 1};
   bool total = true;         ///< Whether it includes the incident waves.
   int source = 0;            ///< A port's place among the sources.

@@ -10,18 +10,19 @@ namespace {
 
 constexpr std::size_t most_poles = 16;
 
-Tensor read_tensor(const Entry& entry, const char* key, double least) {
-  Tensor tensor{read_diagonal(entry, key)};
+Symmetric3d read_tensor(const Entry& entry, const char* key, double least) {
+  Symmetric3d tensor{read_diagonal(entry, key)};
   const auto* numbers = std::get_if<Numbers>(&entry.value(key));
   if (numbers == nullptr || numbers->size() <= 3) {
     return tensor;
   }
   const Numbers& n = *numbers;
-  tensor.across = n.size() == 6 ? Vec3d{n[5], n[4], n[3]} : Vec3d{n[5], n[2], n[1]};
-  if (n.size() == 9 && length(tensor.across - Vec3d{n[7], n[6], n[3]}) > 1e-6 * largest(tensor.diagonal)) {
+  tensor.off_diagonal = n.size() == 6 ? Vec3d{n[5], n[4], n[3]} : Vec3d{n[5], n[2], n[1]};
+  if (n.size() == 9 &&
+      length(tensor.off_diagonal - Vec3d{n[7], n[6], n[3]}) > 1e-6 * largest(tensor.diagonal)) {
     entry.fail(key, "the tensor must be symmetric");
   }
-  if (!tensor.is_at_least(least)) {
+  if (!has_eigenvalues_from(tensor, least)) {
     entry.fail(key, fmt::format("the tensor has a principal value below {}, which would be unstable", least));
   }
   return tensor;

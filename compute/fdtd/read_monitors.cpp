@@ -62,8 +62,8 @@ Box around_bodies(const Model& model, Box region) {
       const auto inside = [&](double place) {
         return static_cast<int>(clamped(place, 1.0 * region.low[axis], 1.0 * region.high[axis]));
       };
-      box.low[axis] = lesser(box.low[axis], inside(std::floor(object.low[axis]) - 1));
-      box.high[axis] = greater(box.high[axis], inside(std::ceil(object.high[axis]) + 1));
+      box.low[axis] = lesser(box.low[axis], inside(std::floor(object.bounds.low[axis]) - 1));
+      box.high[axis] = greater(box.high[axis], inside(std::ceil(object.bounds.high[axis]) + 1));
     }
   }
   return box;

@@ -9,13 +9,6 @@ Vec3d in_cells(const Grid& grid, Vec3d lengths) {
   return lengths * Vec3d{1 / grid.sides().x, 1 / grid.sides().y, 1 / grid.sides().z};
 }
 
-void include(Object& object, Vec3d place) {
-  for (int axis = 0; axis < 3; ++axis) {
-    object.low[axis] = lesser(object.low[axis], place[axis]);
-    object.high[axis] = greater(object.high[axis], place[axis]);
-  }
-}
-
 /// A file's own problem, under the key that names the file.
 template <class Read>
 auto read_file_of(const Entry& entry, const Read& read) {
@@ -30,21 +23,22 @@ auto read_file_of(const Entry& entry, const Read& read) {
 }
 
 void read_corners_of(const Entry& entry, const Grid& grid, Object& object) {
-  object.low = grid.to_cells(entry.vector("min"));
-  object.high = grid.to_cells(entry.vector("max"));
-  if (largest(object.low - object.high) > 0) {
+  object.bounds.low = grid.to_cells(entry.vector("min"));
+  object.bounds.high = grid.to_cells(entry.vector("max"));
+  if (largest(object.bounds.low - object.bounds.high) > 0) {
     entry.fail("max", "each coordinate must be at least that of min");
   }
   if (object.kind == Object::Kind::plate) {
-    const Vec3d thickness = object.high - object.low;
+    const Vec3d thickness = object.bounds.high - object.bounds.low;
     const int normal =
         thickness.z <= lesser(thickness.x, thickness.y) ? 2 : (thickness.y <= thickness.x ? 1 : 0);
     if (thickness[normal] >= 1) {
       entry.fail("max", "a plate is flat: min and max must agree along one axis");
     }
-    object.low[normal] = object.high[normal] = 0.5 * (object.low[normal] + object.high[normal]);
-    object.low = nearest_node(object.low).as<double>();
-    object.high = nearest_node(object.high).as<double>();
+    object.bounds.low[normal] = object.bounds.high[normal] =
+        0.5 * (object.bounds.low[normal] + object.bounds.high[normal]);
+    object.bounds.low = nearest_node(object.bounds.low).as<double>();
+    object.bounds.high = nearest_node(object.bounds.high).as<double>();
   }
 }
 
@@ -54,7 +48,7 @@ void read_ends(const Entry& entry, const Grid& grid, Object& object) {
     const Vec3d place = grid.to_cells(entry.vector(key));
     return is_wire ? nearest_node(place).as<double>() : place;
   };
-  object.low = object.high = object.from = end("from");
+  object.bounds.low = object.bounds.high = object.from = end("from");
   object.to = end("to");
   if (object.from == object.to) {
     entry.fail("to", is_wire ? "both ends fall on the same node of the grid" : "the ends must differ");
@@ -66,18 +60,8 @@ void read_ends(const Entry& entry, const Grid& grid, Object& object) {
     reach[axis] = object.radius * std::sqrt(greater(0.0, 1 - square(along[axis]))) / grid.stretch[axis];
   }
   for (const Vec3d place : {object.from - reach, object.from + reach, object.to - reach, object.to + reach}) {
-    include(object, place);
+    object.bounds = object.bounds.with(place);
   }
-}
-
-Vec3d rotated(Vec3d vector, Vec3d degrees) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::complex<double> turned = std::complex(vector[next_axis(axis)], vector[last_axis(axis)]) *
-                                        std::polar(1.0, degrees[axis] * pi / 180);
-    vector[next_axis(axis)] = turned.real();
-    vector[last_axis(axis)] = turned.imag();
-  }
-  return vector;
 }
 
 void read_mesh(const Entry& entry, const Grid& grid, Object& object) {
@@ -85,11 +69,12 @@ void read_mesh(const Entry& entry, const Grid& grid, Object& object) {
   object.from = grid.to_cells(entry.vector("translate"));
   for (int axis = 0; axis < 3; ++axis) {
     object.mesh_axes.at(axis) =
-        in_cells(grid, entry.number("scale") * rotated(unit_vector<double>(axis), entry.vector("rotate")));
+        in_cells(grid, entry.number("scale") *
+                           euler_rotation(entry.vector("rotate")).vector(unit_vector<double>(axis)));
   }
-  object.low = object.high = object.place_of(object.mesh->vertices.front());
-  for (const Vec3 vertex : object.mesh->vertices) {
-    include(object, object.place_of(vertex));
+  object.bounds.low = object.bounds.high = object.place_of(object.mesh->vertices.front());
+  for (const Vec3d vertex : object.mesh->vertices) {
+    object.bounds = object.bounds.with(object.place_of(vertex));
   }
 }
 
@@ -101,8 +86,8 @@ void read_voxel_model(const Entry& entry, const Grid& grid, MaterialList& materi
 
   // With its corner on a node, a model whose voxels are the grid's cells is taken exactly.
   const Vec3d size = in_cells(grid, read_diagonal(entry, "voxel")) * object.voxels->counts.as<double>();
-  object.low = nearest_node(grid.to_cells(entry.vector("center")) - 0.5 * size).as<double>();
-  object.high = object.low + size;
+  object.bounds.low = nearest_node(grid.to_cells(entry.vector("center")) - 0.5 * size).as<double>();
+  object.bounds.high = object.bounds.low + size;
 }
 
 }  // namespace
@@ -118,8 +103,8 @@ Object read_object(const Entry& entry, const Grid& grid, MaterialList& materials
       object.is_sphere = true;
       object.radius = entry.number("radius") / grid.cell;
       object.from = grid.to_cells(entry.vector("center"));
-      object.low = object.from - in_cells(grid, entry.number("radius") * Vec3d{1, 1, 1});
-      object.high = 2 * object.from - object.low;
+      object.bounds.low = object.from - in_cells(grid, entry.number("radius") * Vec3d{1, 1, 1});
+      object.bounds.high = 2 * object.from - object.bounds.low;
       break;
     case Kind::box:
     case Kind::plate:

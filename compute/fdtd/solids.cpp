@@ -38,8 +38,8 @@ class BoxSolid final : public SimpleSolid {
   using SimpleSolid::SimpleSolid;
 
   void cut(double x, double y, std::vector<Chord>& chords) const override {
-    const Vec3d low = object_.low - margin_ * Vec3d{1, 1, 1};
-    const Vec3d high = object_.high + margin_ * Vec3d{1, 1, 1};
+    const Vec3d low = object_.bounds.low - margin_ * Vec3d{1, 1, 1};
+    const Vec3d high = object_.bounds.high + margin_ * Vec3d{1, 1, 1};
     if (x > low.x && x < high.x && y > low.y && y < high.y) {
       chords.push_back({low.z, high.z, object_.material});
     }
@@ -87,9 +87,9 @@ class PlateSolid final : public SimpleSolid {
   using SimpleSolid::SimpleSolid;
 
   void take_edges(int x, int y, int axis, std::vector<Chord>& chords) const override {
-    const Vec3d last = object_.high - unit_vector<double>(axis);
-    if (x >= object_.low.x && x <= last.x && y >= object_.low.y && y <= last.y) {
-      chords.push_back({object_.low.z, last.z + 1, object_.material});
+    const Vec3d last = object_.bounds.high - unit_vector<double>(axis);
+    if (x >= object_.bounds.low.x && x <= last.x && y >= object_.bounds.low.y && y <= last.y) {
+      chords.push_back({object_.bounds.low.z, last.z + 1, object_.material});
     }
   }
 };
@@ -129,15 +129,15 @@ class VoxelSolid final : public SimpleSolid {
 
   void cut(double x, double y, std::vector<Chord>& chords) const override {
     const Voxels& voxels = *object_.voxels;
-    const Vec3d size = object_.high - object_.low;
-    const double i = std::floor((x - object_.low.x) / size.x * voxels.counts.x);
-    const double j = std::floor((y - object_.low.y) / size.y * voxels.counts.y);
+    const Vec3d size = object_.bounds.high - object_.bounds.low;
+    const double i = std::floor((x - object_.bounds.low.x) / size.x * voxels.counts.x);
+    const double j = std::floor((y - object_.bounds.low.y) / size.y * voxels.counts.y);
     if (i < 0 || j < 0 || i >= voxels.counts.x || j >= voxels.counts.y) {
       return;
     }
     const std::uint16_t* row =
         &voxels.labels[static_cast<std::size_t>(i * voxels.counts.y + j) * voxels.counts.z];
-    const auto place = [&](int k) { return object_.low.z + size.z * k / voxels.counts.z; };
+    const auto place = [&](int k) { return object_.bounds.low.z + size.z * k / voxels.counts.z; };
     for (int first = 0, end = 0; first < voxels.counts.z; first = end) {
       while (end < voxels.counts.z && row[end] == row[first]) {
         ++end;
@@ -153,14 +153,14 @@ class VoxelSolid final : public SimpleSolid {
 class MeshSolid final : public Solid {
  public:
   MeshSolid(const Object& object, const Grid& grid) : object_(object) {
-    for (const Vec3 vertex : object.mesh->vertices) {
+    for (const Vec3d vertex : object.mesh->vertices) {
       places_.push_back(object.place_of(vertex));
     }
     const auto column = [&](double place, int axis) {
       return static_cast<int>(std::floor(clamped(place, -1.0, 1.0 * grid.cells[axis])));
     };
-    low_ = {column(object.low.x, 0), column(object.low.y, 1), 0};
-    high_ = {column(object.high.x, 0), column(object.high.y, 1), 0};
+    low_ = {column(object.bounds.low.x, 0), column(object.bounds.low.y, 1), 0};
+    high_ = {column(object.bounds.high.x, 0), column(object.bounds.high.y, 1), 0};
     columns_.resize(static_cast<std::size_t>(high_.x - low_.x + 1) * (high_.y - low_.y + 1));
     for (std::size_t i = 0; i < object.mesh->triangles.size(); ++i) {
       const auto [a, b, c] = corners_of(i);

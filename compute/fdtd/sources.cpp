@@ -197,32 +197,6 @@ double Sources::signal(const Source& source, std::int64_t step) const {
   return source.signal((static_cast<double>(step) + offset) * model_.grid.time_step);
 }
 
-void Sources::inject(const Fields& fields, std::int64_t step) {
-  const auto fetch = [this]<class T>(const T* from) {
-    T value{};
-    queue_.download(&value, from, sizeof(T));
-    return value;
-  };
-  MarkedCells cells(model_.grid);
-  place(0, cells);
-  std::vector<std::size_t> cell_of_mark(cells.by_cell().size());
-  for (const auto& [cell, mark] : cells.by_cell()) {
-    cell_of_mark[mark.number] = cell;
-  }
-  for (const Current& current : currents_) {
-    const Source& source = model_.sources[current.source];
-    const double strength = source.kind == Source::Kind::dipole ? current.strength * signal(source, step) : 0;
-    if (strength != 0) {
-      const std::size_t cell = cell_of_mark[current.slot / field_components];
-      const int slot = current.slot % field_components;
-      const int edge = 3 * fetch(fields.materials + cell) + slot;
-      float* const field = fields.values + slot * fields.component_stride + cell;
-      const float driven = fetch(field) + static_cast<float>(strength * fetch(fields.updates + edge).gain);
-      queue_.upload(field, &driven, sizeof(driven));
-    }
-  }
-}
-
 void Sources::drive(FieldStorage& storage, std::int64_t first_step, int steps) {
   if (currents_.empty()) {
     return;

@@ -57,10 +57,6 @@ class Sources {
   /// Fills in the marks' drives for a run of steps.
   void drive(FieldStorage& storage, std::int64_t first_step, int steps);
 
-  /// Instead of marks, for a program that takes single steps: adds the dipoles' currents to the E that step
-  /// `step` has just produced.
-  void inject(const Fields& fields, std::int64_t step);
-
  private:
   struct Wave {
     PlaneWave at_step_zero;

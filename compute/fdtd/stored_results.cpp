@@ -28,7 +28,8 @@ bool may_vary_in_layers(const Model& model, const Object& object) {
   const Box interior = model.interior();
   for (int axis = 0; axis < 3; ++axis) {
     const auto spans = [&](int low, int high) {
-      return is_plain && object.low[axis] < low + rounding && object.high[axis] > high - rounding;
+      return is_plain && object.bounds.low[axis] < low + rounding &&
+             object.bounds.high[axis] > high - rounding;
     };
     if ((model.reaches_layers(object, axis, false) && !spans(0, interior.low[axis])) ||
         (model.reaches_layers(object, axis, true) && !spans(interior.high[axis], model.grid.cells[axis]))) {

@@ -1,68 +1,24 @@
 #include "compute/fdtd/tissue_fit.hpp"
 
+#include <Eigen/QR>
 #include <algorithm>
 
 namespace warpglass::fdtd {
 namespace {
 
-/// ε∞ − 1, σ, and the poles' strengths.
-constexpr int most_unknowns = 2 + most_fitted_poles;
-using Unknowns = std::array<double, most_unknowns>;
-
-/// Least squares with no unknown below zero, which keeps the material passive.
-class NormalEquations {
- public:
-  explicit NormalEquations(int count) : count_(count) {}
-
-  void add(const Unknowns& row, double target) {
-    for (int i = 0; i < count_; ++i) {
-      for (int j = 0; j < count_; ++j) {
-        matrix_[i][j] += row[i] * row[j];
-      }
-      right_[i] += row[i] * target;
+/// Least squares by QR, with no unknown below zero, which keeps the material passive. The most negative
+/// unknown is fixed at zero until none is left.
+Eigen::VectorXd solve_non_negative(Eigen::MatrixXd design, const Eigen::VectorXd& targets) {
+  for (;;) {
+    // Column pivoting gives 0 for a column that is zero, or that repeats another because two poles coincide.
+    Eigen::VectorXd solution = design.colPivHouseholderQr().solve(targets);
+    Eigen::Index lowest = 0;
+    if (!(solution.minCoeff(&lowest) < 0) || design.col(lowest).isZero(0)) {
+      return solution.cwiseMax(0);
     }
+    design.col(lowest).setZero();
   }
-
-  Unknowns solve() {
-    for (;;) {
-      const Unknowns solution = eliminate();
-      const auto lowest = std::min_element(solution.begin(), solution.end()) - solution.begin();
-      if (!(solution[lowest] < 0)) {
-        return solution;
-      }
-      for (int i = 0; i < count_; ++i) {
-        matrix_[lowest][i] = matrix_[i][lowest] = i == lowest ? 1 : 0;
-      }
-      right_[lowest] = 0;
-    }
-  }
-
- private:
-  Unknowns eliminate() const {
-    auto matrix = matrix_;
-    Unknowns solution = right_;
-    for (int i = 0; i < count_; ++i) {
-      matrix[i][i] *= 1 + 1e-12;  // two poles may coincide
-    }
-    for (int pivot = 0; pivot < count_; ++pivot) {
-      for (int row = 0; row < count_; ++row) {
-        const double factor = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
-        for (int column = pivot; column < count_; ++column) {
-          matrix[row][column] -= factor * matrix[pivot][column];
-        }
-        solution[row] -= factor * solution[pivot];
-      }
-    }
-    for (int i = 0; i < count_; ++i) {
-      solution[i] /= matrix[i][i];
-    }
-    return solution;
-  }
-
-  int count_;
-  std::array<Unknowns, most_unknowns> matrix_{};
-  Unknowns right_{};
-};
+}
 
 /// Linear in all but the relaxation times, which a pattern search finds.
 class TissueFitter {
@@ -122,27 +78,29 @@ class TissueFitter {
 
   TissueFit fit_one(const Tissue& tissue, const std::complex<double>* targets,
                     const std::vector<double>& times) const {
-    NormalEquations equations(2 + static_cast<int>(times.size()));
-    for (std::size_t i = 0; i < frequencies_.size(); ++i) {
+    // The unknowns are ε∞ − 1, σ and the poles' strengths. Each frequency gives a row for the relative error
+    // of the real part, and one for that of the loss.
+    Eigen::MatrixXd design = Eigen::MatrixXd::Zero(2 * std::ssize(frequencies_), 2 + std::ssize(times));
+    Eigen::VectorXd wanted = Eigen::VectorXd::Ones(design.rows());
+    for (Eigen::Index i = 0; i < std::ssize(frequencies_); ++i) {
       const double omega = 2 * pi * frequencies_[i];
       const double real = targets[i].real();
       const double loss = -targets[i].imag();
-      Unknowns of_real{1 / real, 0};
-      Unknowns of_loss{0, 1 / (omega * vacuum_permittivity * loss)};
-      for (std::size_t pole = 0; pole < times.size(); ++pole) {
+      design(2 * i, 0) = 1 / real;
+      design(2 * i + 1, 1) = 1 / (omega * vacuum_permittivity * loss);
+      for (Eigen::Index pole = 0; pole < std::ssize(times); ++pole) {
         const double response = 1 / (1 + square(omega * times[pole]));
-        of_real[2 + pole] = response / real;
-        of_loss[2 + pole] = omega * times[pole] * response / loss;
+        design(2 * i, 2 + pole) = response / real;
+        design(2 * i + 1, 2 + pole) = omega * times[pole] * response / loss;
       }
-      equations.add(of_real, 1 - 1 / real);
-      equations.add(of_loss, 1);
+      wanted[2 * i] = 1 - 1 / real;
     }
-    const Unknowns solution = equations.solve();
+    const Eigen::VectorXd solution = solve_non_negative(std::move(design), wanted);
 
     TissueFit fit{&tissue, {.name = tissue.name, .density = tissue.density}};
     fit.material.permittivity.diagonal = (1 + solution[0]) * Vec3d{1, 1, 1};
     fit.material.conductivity.diagonal = solution[1] * Vec3d{1, 1, 1};
-    for (std::size_t pole = 0; pole < times.size(); ++pole) {
+    for (Eigen::Index pole = 0; pole < std::ssize(times); ++pole) {
       fit.material.debye.push_back({solution[2 + pole], times[pole]});
     }
     for (std::size_t i = 0; i < frequencies_.size(); ++i) {

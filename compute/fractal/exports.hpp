@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/fractal/subject.hpp"
 

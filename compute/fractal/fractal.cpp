@@ -2,6 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "compute/core/capabilities/file_support.hpp"
+#include "compute/core/capabilities/interaction.hpp"
+#include "compute/core/capabilities/navigation.hpp"
+#include "compute/core/capabilities/still_image.hpp"
+#include "compute/core/capabilities/work_counter.hpp"
 #include "compute/core/image_section.hpp"
 #include "compute/fractal/decimal.hpp"
 #include "compute/fractal/exports.hpp"
@@ -23,7 +28,7 @@ std::string abridged(const std::string& decimal) {
              : decimal.substr(0, kept) + "…" + decimal.substr(decimal.size() - kept);
 }
 
-class Fractal final : public Simulation {
+class Fractal final : public Simulation, public Previewable, public WorkCounter {
  public:
   Fractal(const Scene& scene, Queue& queue)
       : queue_(queue), settings_(read_settings(scene)), renderer_(queue, settings_, height()) {
@@ -162,6 +167,15 @@ Footprint footprint(const Scene& scene) {
 }  // namespace
 
 const SimulationType& type() {
+  static const Navigation navigation{
+      .navigate = navigate,
+      .place_sections = {"view", "formula"},
+      .commands = {{"minibrot", "Zoom to the Nearest &Minibrot", "Ctrl+N", zoom_to_minibrot},
+                   {"julia", "Switch to or from the &Julia Set", "Ctrl+J", switch_julia}}};
+  static const StillImage still_image{resize_image, animate, render_in_bands, film_zoom};
+  static const FileSupport file_support{
+      .importers = {{"Kalles Fraktaler locations", ".kfr", read_kfr, write_kfr},
+                    {"Fraktaler 3 locations", ".f3.toml", read_f3, write_f3}}};
   static const SimulationType fractal{
       .name = "fractal",
       .label = "Fractal",
@@ -170,17 +184,9 @@ const SimulationType& type() {
       .check = check,
       .footprint = footprint,
       .create = create_simulation<Fractal>,
-      .navigate = navigate,
-      .resize = resize_image,
-      .animate = animate,
-      .importers = {{"Kalles Fraktaler locations", ".kfr", read_kfr, write_kfr},
-                    {"Fraktaler 3 locations", ".f3.toml", read_f3, write_f3}},
-      .has_linear_image = true,
-      .render_in_bands = render_in_bands,
-      .film = film_zoom,
-      .place_sections = {"view", "formula"},
-      .commands = {{"minibrot", "Zoom to the Nearest &Minibrot", "Ctrl+N", zoom_to_minibrot},
-                   {"julia", "Switch to or from the &Julia Set", "Ctrl+J", switch_julia}},
+      .navigation = &navigation,
+      .still_image = &still_image,
+      .file_support = &file_support,
   };
   return fractal;
 }

@@ -94,10 +94,4 @@ Method choose_method(const Subject& subject, Backend backend) {
   return choose_method(subject, backend == Backend::cuda ? measured_double_cost_on_gpu : double_cost_on_cpu);
 }
 
-double smallest_radius(const Plane& plane) {
-  Plane unit = plane;
-  unit.spacing = 1;
-  return plane.height / units_in_a_pixel<double>(unit);
-}
-
 }  // namespace warpglass::fractal

@@ -21,7 +21,4 @@ Plane plane_of(const Subject& subject, bool in_double, Sampling sampling = {});
 Method choose_method(const Subject& subject, double (*double_cost)());
 Method choose_method(const Subject& subject, Backend backend);
 
-/// The least radius at which doubles still tell this plane's pixels apart.
-double smallest_radius(const Plane& plane);
-
 }  // namespace warpglass::fractal

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/core/capabilities/navigation.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/fractal/subject.hpp"
 

@@ -10,9 +10,10 @@
 #include <map>
 #include <regex>
 
+#include "compute/core/atomic_file.hpp"
+#include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/state_archive.hpp"
 #include "compute/core/text.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/checksum.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
@@ -159,7 +160,7 @@ class CheckpointFile final : public StateArchive {
   /// The sum goes on over each correction in turn, so an older checkpoint's tells which one it lacks.
   void expect_inputs(std::uint64_t ours) {
     std::map<std::uint64_t, std::string> lacking;
-    for (const Correction& correction : run_.scene().type().corrections(run_.scene())) {
+    for (const Correction& correction : file_support_of(run_.scene().type()).corrections(run_.scene())) {
       if (correction.changes_state) {
         lacking[ours] = correction.text;
         add_to_checksum(ours, correction.text.data(), correction.text.size());

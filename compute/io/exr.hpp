@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "compute/core/atomic_file.hpp"
 #include "compute/core/results.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/picture_file.hpp"
 
 namespace warpglass {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "compute/core/atomic_file.hpp"
 #include "compute/core/results.hpp"
-#include "compute/io/atomic_file.hpp"
 
 namespace warpglass {
 

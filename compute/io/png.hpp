@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
+#include "compute/core/atomic_file.hpp"
 #include "compute/core/frame.hpp"
-#include "compute/io/atomic_file.hpp"
 
 namespace warpglass {
 

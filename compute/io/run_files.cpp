@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "compute/core/capabilities/file_support.hpp"
 #include "compute/io/csv.hpp"
 #include "compute/io/exr.hpp"
 #include "compute/io/hdf5.hpp"
@@ -67,7 +68,7 @@ bool runs_edited_scene_of(const std::filesystem::path& folder, const Scene& scen
 
 std::vector<FilePattern> run_file_patterns(const Scene& scene) {
   std::vector<FilePattern> files{{"data.h5"}, {"scene.toml"}, {"frame.png"}, {"timings.csv"}};
-  const ResultFiles own = scene.type().result_files(scene);
+  const ResultFiles own = file_support_of(scene.type()).result_files(scene);
   files.insert(files.end(), own.tables.begin(), own.tables.end());
   files.insert(files.end(), own.companions.begin(), own.companions.end());
   return files;

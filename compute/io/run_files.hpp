@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compute/core/run.hpp"
+#include "compute/io/io.hpp"
 #include "compute/io/results/output_set.hpp"
 
 namespace warpglass {
@@ -20,10 +21,5 @@ void add_companions(FileBatch& files, const std::string& prefix, const Results& 
 /// Adds summary.json, scene.toml, frame.png, timings.csv, data.h5 and the monitors' files.
 void add_run_files(FileBatch& files, const Run& run, const Results& results, const Snapshot& frame,
                    const std::vector<FrameTiming>& timings);
-
-/// Writes those to a folder, in place of an earlier run's. Of several ranks, the first writes. Throws
-/// InputError if that would replace a file that no run wrote.
-void write_run_files(const std::filesystem::path& folder, const Run& run, const Snapshot& frame,
-                     const std::vector<FrameTiming>& timings);
 
 }  // namespace warpglass

@@ -6,10 +6,10 @@
 #include <fstream>
 #include <map>
 
+#include "compute/core/atomic_file.hpp"
 #include "compute/core/input_files.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/validation.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/png.hpp"
 #include "compute/io/results/manifest.hpp"
 #include "compute/io/scene_text.hpp"
@@ -58,7 +58,7 @@ bool may_be_scene(const std::string& path) {
 
   std::string known = ".toml, its own .png";
   for (const SimulationType* simulation : simulation_types()) {
-    for (const Importer& importer : simulation->importers) {
+    for (const Importer& importer : file_support_of(*simulation).importers) {
       known += ", " + importer.extension;
     }
   }
@@ -142,7 +142,7 @@ Scene load_example(const std::string& name) {
 const Importer* importer_for(const std::filesystem::path& path) {
   const std::string name = lower_case(path.filename().string());
   for (const SimulationType* simulation : simulation_types()) {
-    for (const Importer& importer : simulation->importers) {
+    for (const Importer& importer : file_support_of(*simulation).importers) {
       if (name.ends_with(importer.extension)) {
         return &importer;
       }
@@ -176,7 +176,7 @@ std::string scene_file_bytes(const Scene& scene, const std::filesystem::path& pa
   if (format == nullptr || format->write == nullptr) {
     return within_size_limit(scene_to_toml(scene, std::filesystem::absolute(path).parent_path()), path);
   }
-  const std::vector<Importer>& own = scene.type().importers;
+  const std::vector<Importer>& own = file_support_of(scene.type()).importers;
   if (std::none_of(own.begin(), own.end(), [&](const Importer& each) { return &each == format; })) {
     throw InputError({path.string()}, "",
                      format->label + " cannot hold this simulation; end the name in .toml alone");

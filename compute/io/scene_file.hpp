@@ -4,14 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/simulation.hpp"
+#include "compute/io/io.hpp"
 
 namespace warpglass {
-
-struct Example {
-  std::string name;
-  std::string text;
-};
 
 /// What the window opens with.
 inline constexpr const char* opening_example = "mandelbrot";
@@ -19,18 +16,10 @@ inline constexpr const char* opening_example = "mandelbrot";
 /// The built-in scenes, from resources/examples.
 const std::vector<Example>& examples();
 
-/// Adds one, before any other thread starts. Throws InputError if the text is not a valid scene, or the name
-/// is taken.
-void add_example(Example example);
-
 bool is_example_scene(const std::string& name);
 
 /// Throws InputError for an unknown name.
 Scene load_example(const std::string& name);
-
-/// Reads a TOML file, a frame's PNG or a file that a simulation imports or, if there is no such file, the
-/// built-in example of that name. Throws InputError. The values are left for `validate`.
-Scene load_scene(const std::string& file_or_example);
 
 /// The other program's format that a file's name ends in, or null.
 const Importer* importer_for(const std::filesystem::path& path);

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "compute/core/scene.hpp"
+#include "compute/io/io.hpp"
 
 namespace warpglass {
 
@@ -16,10 +17,7 @@ Scene parse_scene(std::string_view text, const std::string& source);
 /// The same for a file whose kind is known, and which therefore names no simulation.
 Scene parse_tables(std::string_view text, const std::string& source, const SimulationType& type);
 
-/// Applies "KEY=VALUE", where VALUE is TOML or a bare string. An index one past a list's end adds an item.
-void apply_override(Scene& scene, std::string_view assignment);
-
-/// The same where messages should name something other than "--set".
+/// Applies "KEY=VALUE". Its messages name `origin` instead of "--set".
 void apply_override(Scene& scene, std::string_view assignment, const std::string& origin);
 
 /// The scene as TOML, with its defaults filled in and every digit kept.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compute/core/atomic_file.hpp"
 #include "compute/core/results.hpp"
-#include "compute/io/atomic_file.hpp"
 
 namespace warpglass {
 

@@ -1,8 +1,8 @@
 #include "compute/lab/measure_limits.hpp"
 
+#include "compute/core/device_cache.hpp"
 #include "compute/core/errors.hpp"
 #include "compute/core/stopwatch.hpp"
-#include "compute/io/device_cache.hpp"
 #include "compute/lab/sampling.hpp"
 
 namespace warpglass::lab {

@@ -111,11 +111,14 @@ Totals Engine::trace_plainly(const Batch& batch) {
   const double bytes =
       (batch.first_sample > 0 ? 2.0 : 1.0) * sizeof(Pixel) * static_cast<double>(region.pixels());
   const auto grain = static_cast<int>(std::clamp<std::int64_t>(region.pixels() / 256, 1, 256));
-  const Totals totals = with_integrator(batch.integrator, [&](auto which) {
+  const auto trace = [&](auto integrator) {
     return reduce(queue_, {.name = "trace", .bytes = bytes}, {region.width, region.height, grain},
-                  TraceSamples<which>{world, batch.film, region, batch.first_sample,
-                                      batch.first_sample + batch.samples, batch.jitter, batch.seed});
-  });
+                  TraceSamples<integrator>{world, batch.film, region, batch.first_sample,
+                                           batch.first_sample + batch.samples, batch.jitter, batch.seed});
+  };
+  const Totals totals = batch.integrator == Integrator::whitted
+                            ? trace(std::integral_constant<Integrator, Integrator::whitted>{})
+                            : trace(std::integral_constant<Integrator, Integrator::normals>{});
   queue_.add_work({.name = "trace", .flops = totals.sums[0] * geometry.flops_per_ray()});
   return totals;
 }

@@ -81,33 +81,38 @@ class Tracer {
     return sum;
   }
 
-  /// An unbiased path. Point lights are sampled at each vertex; everything else that glows is found by
-  /// chance.
-  WG_HOST_DEVICE Vec3 path(Ray ray, Random& random) {
-    // Russian roulette starts only here, where the noise that it adds is too faint to see.
-    constexpr float faint = 0.02F;
-    Vec3 sum;
-    Vec3 weight{1, 1, 1};
-    for (int bounces = 0;; ++bounces) {
-      const Hit hit = cast(ray);
-      if (hit.shape == no_shape) {
-        return sum + weight * world_.environment.radiance(ray.direction);
-      }
-      const Surface surface = surface_at(ray, hit);
-      sum += weight * surface.material.emission;
-      if (bounces == world_.max_bounces) {
-        return sum;
-      }
-      sum += weight * direct_light(surface);
-      ray = scatter(surface, weight, random);
+  WG_HOST_DEVICE Hit cast(const Ray& ray) {
+    ++rays_;
+    return world_.geometry.nearest(ray);
+  }
 
-      if (const float survival = largest(weight) / faint; survival < 1) {
-        if (random.next() >= survival) {
-          return sum;
-        }
-        weight = weight / survival;
+  WG_HOST_DEVICE Surface surface_at(const Ray& ray, Hit hit) const {
+    const Shape shape = world_.geometry.shapes[hit.shape];
+    const Vec3 outward = shape.normal(ray.at(hit.distance));
+    const Vec3 place = ray.at(hit.distance) - shape.signed_distance(ray.at(hit.distance)) * outward;
+    const bool from_outside = dot(outward, ray.direction) < 0;
+    const Material& material = world_.materials[shape.material];
+    return {place,          from_outside ? outward : -outward,
+            -ray.direction, color_at(material, shape, place),
+            material,       hit.shape,
+            from_outside};
+  }
+
+  WG_HOST_DEVICE Vec3 direct_light(const Surface& surface) {
+    Vec3 sum;
+    if (surface.material.kind != Material::Kind::diffuse && !surface.material.is_rough_metal()) {
+      return sum;
+    }
+    for (int i = 0; i < world_.light_count; ++i) {
+      const Vec3 offset = world_.lights[i].position - surface.place;
+      const float distance = length(offset);
+      const Vec3 to_light = offset / distance;
+      const float share = reflected_share(surface.material, surface.normal, surface.to_viewer, to_light);
+      if (share > 0 && cast(surface.leaving(to_light)).distance >= distance) {
+        sum += (share / square(distance)) * world_.lights[i].intensity;
       }
     }
+    return surface.color * sum;
   }
 
  private:
@@ -148,60 +153,6 @@ class Tracer {
     Slot slots_[capacity];  // NOLINT(modernize-avoid-c-arrays): std::array's constructor is not device code
     int size_ = 0;
   };
-
-  WG_HOST_DEVICE Hit cast(const Ray& ray) {
-    ++rays_;
-    return world_.geometry.nearest(ray);
-  }
-
-  WG_HOST_DEVICE Surface surface_at(const Ray& ray, Hit hit) const {
-    const Shape shape = world_.geometry.shapes[hit.shape];
-    const Vec3 outward = shape.normal(ray.at(hit.distance));
-    const Vec3 place = ray.at(hit.distance) - shape.signed_distance(ray.at(hit.distance)) * outward;
-    const bool from_outside = dot(outward, ray.direction) < 0;
-    const Material& material = world_.materials[shape.material];
-    return {place,          from_outside ? outward : -outward,
-            -ray.direction, color_at(material, shape, place),
-            material,       hit.shape,
-            from_outside};
-  }
-
-  WG_HOST_DEVICE Vec3 direct_light(const Surface& surface) {
-    Vec3 sum;
-    if (surface.material.kind != Material::Kind::diffuse && !surface.material.is_rough_metal()) {
-      return sum;
-    }
-    for (int i = 0; i < world_.light_count; ++i) {
-      const Vec3 offset = world_.lights[i].position - surface.place;
-      const float distance = length(offset);
-      const Vec3 to_light = offset / distance;
-      const float share = reflected_share(surface.material, surface.normal, surface.to_viewer, to_light);
-      if (share > 0 && cast(surface.leaving(to_light)).distance >= distance) {
-        sum += (share / square(distance)) * world_.lights[i].intensity;
-      }
-    }
-    return surface.color * sum;
-  }
-
-  WG_HOST_DEVICE static Ray scatter(const Surface& surface, Vec3& weight, Random& random) {
-    const Material& material = surface.material;
-    Bounce bounce{reflect(surface.to_viewer, surface.normal)};
-    if (material.kind == Material::Kind::glass) {
-      const Refraction refraction = refract(surface.to_viewer, surface.normal, surface.index_ratio());
-      if (random.next() < refraction.reflectance) {
-        return surface.leaving(bounce.direction);
-      }
-      weight = weight * surface.transmittance();
-      return surface.leaving(refraction.direction);
-    }
-    if (material.kind == Material::Kind::diffuse) {
-      bounce = sample_diffuse(surface.normal, random);
-    } else if (material.is_rough_metal()) {
-      bounce = sample_rough_metal(material.alpha, surface.normal, surface.to_viewer, random);
-    }
-    weight = bounce.weight * (weight * surface.color);
-    return surface.leaving(bounce.direction);
-  }
 
   /// Takes a Whitted branch to its next surface. Returns whether it goes on from there.
   WG_HOST_DEVICE bool extend(Branch& branch, Branches& waiting, Vec3& sum) {

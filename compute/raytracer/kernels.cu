@@ -6,8 +6,6 @@
 
 using namespace warpglass::raytracer;
 
-WG_GPU_BODY(TraceSamples<Integrator::path>);
 WG_GPU_BODY(TraceSamples<Integrator::whitted>);
 WG_GPU_BODY(TraceSamples<Integrator::normals>);
-WG_GPU_BODY(TraceDepth);
 WG_GPU_BODY(DevelopFilm);

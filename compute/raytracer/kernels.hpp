@@ -4,6 +4,7 @@
 #include "compute/core/launch.hpp"
 #include "compute/core/pixel_sweep.hpp"
 #include "compute/raytracer/integrators.hpp"
+#include "compute/raytracer/random.hpp"
 #include "compute/raytracer/tone_map.hpp"
 
 namespace warpglass::raytracer {
@@ -70,9 +71,7 @@ struct TraceSamples {
 
       Tracer tracer(world);
       Vec3 radiance;
-      if constexpr (integrator == Integrator::path) {
-        radiance = tracer.path(ray, random);
-      } else if constexpr (integrator == Integrator::whitted) {
+      if constexpr (integrator == Integrator::whitted) {
         radiance = tracer.whitted(ray);
       } else {
         radiance = tracer.normals(ray);
@@ -84,20 +83,6 @@ struct TraceSamples {
     film.pixels[index] = pixel;
 
     return {{rays, pixel.variance(end_sample), luminance(pixel.mean)}};
-  }
-};
-
-/// Along the rays through pixel centres.
-struct TraceDepth {
-  Geometry geometry;
-  Film film;
-  Region region;
-  float* depths;
-
-  WG_HOST_DEVICE void operator()(int x, int y) const {
-    const Ray ray =
-        film.ray(static_cast<float>(region.left + x) + 0.5F, static_cast<float>(region.top + y) + 0.5F);
-    depths[static_cast<std::size_t>(y) * region.width + x] = geometry.nearest(ray).distance;
   }
 };
 

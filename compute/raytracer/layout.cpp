@@ -93,7 +93,7 @@ class LayoutMaker {
 
   void add_field(const Entry& object) {
     const auto placement = (Affine<double>::shifting(object.vector("translate") - layout_.origin) *
-                            Affine<double>::turning(object.vector("rotate")))
+                            euler_rotation(object.vector("rotate")))
                                .as<float>();
     layout_.fields.push_back(
         {program_of(object),

@@ -20,8 +20,7 @@ Affine<double> placement_of(const Entry& object) {
   const Value& value = object.value("scale");
   const Numbers scale =
       std::holds_alternative<double>(value) ? Numbers{std::get<double>(value)} : std::get<Numbers>(value);
-  return Affine<double>::shifting(object.vector("translate")) *
-         Affine<double>::turning(object.vector("rotate")) *
+  return Affine<double>::shifting(object.vector("translate")) * euler_rotation(object.vector("rotate")) *
          Affine<double>::scaling({scale.front(), scale[scale.size() / 2], scale.back()});
 }
 

@@ -4,16 +4,21 @@
 
 #include <cstring>
 
+#include "compute/core/capabilities/backend_hints.hpp"
+#include "compute/core/capabilities/file_support.hpp"
+#include "compute/core/capabilities/interaction.hpp"
+#include "compute/core/capabilities/navigation.hpp"
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/image_section.hpp"
 #include "compute/core/runtime_compiler.hpp"
 #include "compute/core/slice_sizer.hpp"
 #include "compute/raytracer/bare_model.hpp"
+#include "compute/raytracer/checks.hpp"
 #include "compute/raytracer/convergence.hpp"
 #include "compute/raytracer/darkroom.hpp"
 #include "compute/raytracer/engine.hpp"
 #include "compute/raytracer/navigation.hpp"
 #include "compute/raytracer/parameters.hpp"
-#include "compute/raytracer/settings.hpp"
 
 namespace warpglass::raytracer {
 namespace {
@@ -48,7 +53,7 @@ std::vector<float> floats_of(const std::vector<Item>& items, Member Item::* memb
   return values;
 }
 
-class RayTracer final : public Simulation {
+class RayTracer final : public Simulation, public Pickable {
  public:
   RayTracer(const Scene& scene, Queue& queue)
       : queue_(queue),
@@ -306,6 +311,12 @@ std::vector<Importer> importers() {
 }  // namespace
 
 const SimulationType& type() {
+  static const Navigation navigation{navigate};
+  static const StillImage still_image{resize_image, animate};
+  static const BackendHints backend_hints{.lacks_for_gpu = lacks_for_gpu};
+  static const FileSupport file_support{.importers = importers(), .result_files = [](const Scene&) {
+                                          return ResultFiles{.companions = {{"radiance.exr"}}};
+                                        }};
   static const SimulationType raytracer{
       .name = "raytracer",
       .label = "Ray tracer",
@@ -314,13 +325,10 @@ const SimulationType& type() {
       .check = check,
       .footprint = [](const Scene& scene) { return footprint_of(scene, take_census(scene)); },
       .create = create_simulation<RayTracer>,
-      .navigate = navigate,
-      .resize = resize_image,
-      .animate = animate,
-      .importers = importers(),
-      .has_linear_image = true,
-      .lacks_for_gpu = lacks_for_gpu,
-      .result_files = [](const Scene&) { return ResultFiles{.companions = {{"radiance.exr"}}}; },
+      .navigation = &navigation,
+      .still_image = &still_image,
+      .backend_hints = &backend_hints,
+      .file_support = &file_support,
   };
   return raytracer;
 }

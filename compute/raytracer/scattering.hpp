@@ -2,7 +2,6 @@
 
 // In these functions `normal` faces the viewer, and `to_viewer` and `to_light` point away from the surface.
 
-#include "compute/raytracer/random.hpp"
 #include "compute/raytracer/shapes.hpp"
 
 namespace warpglass::raytracer {
@@ -77,31 +76,6 @@ WG_HOST_DEVICE inline float reflected_share(const Material& material, Vec3 norma
                        (pi_f * square(dot(tilt, tilt) + square(material.alpha * dot(normal, halfway))));
   return facets * unmasked(light_cosine, material.alpha) * unmasked(view_cosine, material.alpha) /
          (4 * view_cosine);
-}
-
-struct Bounce {
-  Vec3 direction;
-  float weight = 1;  ///< Besides the colour.
-};
-
-/// In proportion to the cosine (Malley).
-WG_HOST_DEVICE inline Bounce sample_diffuse(Vec3 normal, Random& random) {
-  const float area = random.next();
-  return {to_world(on_circle(std::sqrt(area), random.next(), std::sqrt(1 - area)), Tangents(normal), normal)};
-}
-
-/// In proportion to the visible GGX facets, by the spherical caps of Dupuy and Benyoub (2023).
-WG_HOST_DEVICE inline Bounce sample_rough_metal(float alpha, Vec3 normal, Vec3 to_viewer, Random& random) {
-  const Tangents across(normal);
-  const Vec3 stretch{alpha, alpha, 1};
-  const Vec3 view = normalized(
-      stretch * Vec3{dot(to_viewer, across.first), dot(to_viewer, across.second), dot(to_viewer, normal)});
-  const float height = 1 - random.next() * (1 + view.z);
-  const Vec3 facet =
-      stretch * (view + on_circle(std::sqrt(greater(1 - square(height), 0.0F)), random.next(), height));
-  const Vec3 direction = reflect(to_viewer, to_world(facet, across, normal));
-  const float cosine = dot(direction, normal);
-  return {direction, cosine > 0 ? unmasked(cosine, alpha) : 0};
 }
 
 }  // namespace warpglass::raytracer

@@ -8,11 +8,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "compute/charts/line_chart.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/csv.hpp"
 #include "compute/io/results/ownership.hpp"
 #include "compute/io/text_file.hpp"
-#include "compute/lab/report/charts.hpp"
 
 namespace warpglass::sweep {
 namespace {
@@ -115,7 +115,7 @@ void add_sweep_files(FileBatch& files, const Outcome& outcome, const std::string
   if (outcome.finished() > 0) {
     const bool is_known = std::ranges::count(outcome.columns(), plotted, &Column::name) > 0;
     const Column& column = outcome.column(is_known ? plotted : outcome.telling_names(1).at(0));
-    files.add("plot.svg").write(lab::line_chart(outcome.plot(column), {}));
+    files.add("plot.svg").write(line_chart(outcome.plot(column), {}));
   }
   files.summary = json_text(sweep_json(outcome, ranks));
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compute/core/capabilities/file_support.hpp"
 #include "compute/io/checkpoint.hpp"
 #include "compute/io/checksum.hpp"
 #include "compute/io/run_files.hpp"
@@ -29,7 +30,7 @@ std::string folder_name(const Plan& plan, std::size_t run, std::optional<Backend
   std::string inputs =
       fmt::format("{} {} {} {}", scene_to_toml(scene, scene.folder), plan.describe(run),
                   checksum_of_inputs(scene, files), backend ? backend_name(*backend) : "auto");
-  for (const Correction& correction : scene.type().corrections(scene)) {
+  for (const Correction& correction : file_support_of(scene.type()).corrections(scene)) {
     inputs += correction.text;
   }
   return fmt::format("{}_{:016x}", label.substr(0, longest_label), checksum_of_text(inputs));

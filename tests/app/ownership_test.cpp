@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "compute/io/atomic_file.hpp"
+#include "compute/core/atomic_file.hpp"
 #include "compute/io/hdf5.hpp"
 #include "tests/app/command.hpp"
 #include "tests/support/models.hpp"

@@ -10,6 +10,7 @@
 
 #include "app/frame_publisher.hpp"
 #include "app/gl_setup.hpp"
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/io/scene_file.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -104,7 +105,7 @@ void time_shallow_kernel() {
 /// A whole frame at 1080p by the wall clock, colours included, once the reference is ready.
 void time_location(const std::string& file) {
   Scene scene = load_scene(file);
-  scene.type().resize(scene, 1920, 1080);
+  scene.type().still_image->resize(scene, 1920, 1080);
   fmt::print("{}:", file);
   for (const char* precision : {"auto", "float"}) {
     scene.set("formula.precision", precision);

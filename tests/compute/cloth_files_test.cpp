@@ -3,7 +3,8 @@
 #include <cstring>
 #include <sstream>
 
-#include "compute/io/elements/element_mesh.hpp"
+#include "compute/core/capabilities/playback.hpp"
+#include "compute/io/mesh/mesh.hpp"
 #include "tests/support/cloths.hpp"
 #include "tests/support/files.hpp"
 
@@ -64,12 +65,12 @@ TEST_F(BodyFiles, QuadsSeamsAndUnusedVerticesKeepTheirOrderAndUvsThroughToTheExp
 
   const auto written = [&](const char* format, std::size_t index) {
     std::ostringstream out;
-    run.simulation().animation(format, "a&b").at(index).write(out);
+    run.capability<Replayable>()->animation(format, "a&b").at(index).write(out);
     return out.str();
   };
   // OBJ and PC2 leave out the unused vertex.
-  const ElementMesh given = read_element_mesh(folder / "split.obj");
-  const ElementMesh last = read_element_mesh(folder.write("last.obj", written("obj", 5)));
+  const Mesh given = read_simulation_mesh(folder / "split.obj");
+  const Mesh last = read_simulation_mesh(folder.write("last.obj", written("obj", 5)));
   EXPECT_TRUE(last.uvs == given.uvs && last.triangle_uvs == given.triangle_uvs);
   ASSERT_EQ(last.vertices.size(), 8);
   for (int corner = 0; corner < 12; ++corner) {
@@ -100,12 +101,12 @@ body = [{shape = "block", size = [0.1, 0.1, 0.1], vertices = [4, 4, 4], material
   run.advance_to();
   std::ostringstream cache;
   std::ostringstream mesh;
-  run.simulation().animation("pc2", "a").at(0).write(cache);
-  run.simulation().animation("pc2", "a").at(1).write(mesh);
+  run.capability<Replayable>()->animation("pc2", "a").at(0).write(cache);
+  run.capability<Replayable>()->animation("pc2", "a").at(1).write(mesh);
 
   constexpr std::size_t on_surface = 4 * 4 * 4 - 2 * 2 * 2;
   const ScratchFolder folder;
-  const ElementMesh first = read_element_mesh(folder.write("a.obj", mesh.str()));
+  const Mesh first = read_simulation_mesh(folder.write("a.obj", mesh.str()));
   ASSERT_EQ(first.vertices.size(), on_surface);
   ASSERT_EQ(cache.str().size(), 32 + 3 * on_surface * sizeof(Vec3));
   for (std::size_t i = 0; i < on_surface; ++i) {
@@ -116,7 +117,7 @@ body = [{shape = "block", size = [0.1, 0.1, 0.1], vertices = [4, 4, 4], material
 }
 
 TEST_F(BodyFiles, APlyKeepsItsDoublesAndItsCornersUvs) {
-  const ElementMesh mesh = read_element_mesh(
+  const Mesh mesh = read_simulation_mesh(
       folder.write("a.PLY",
                    "ply\nformat ascii 1.0\nelement vertex 4\nproperty double x\nproperty double y\nproperty "
                    "double z\nelement face 1\n"
@@ -152,7 +153,7 @@ TEST_F(BodyFiles, GmshAndTetgenGiveOneSolid) {
     EXPECT_THAT(outcome.dataset("/elements"), ElementsAre(0, 1, 2, 3)) << name;
     EXPECT_THAT(outcome.dataset("/rest_positions"), ElementsAre(0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1)) << name;
     for (std::size_t size = 0; size + 14 < text.size() && name != "a.ele"; ++size) {
-      EXPECT_THROW(read_element_mesh(folder.write("cut.msh", text.substr(0, size))), InputError)
+      EXPECT_THROW(read_simulation_mesh(folder.write("cut.msh", text.substr(0, size))), InputError)
           << name << size;
     }
   }

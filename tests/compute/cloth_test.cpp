@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <random>
-
-#include "compute/cloth/membrane.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace warpglass::test {
@@ -40,35 +37,6 @@ Vec3d tip_displacement(const Outcome& outcome, std::size_t columns) {
     sum += now[i] - rest[i];
   }
   return sum / count;
-}
-
-TEST(Membrane, ForcesAndStiffnessAreTheEnergysDerivatives) {
-  const cloth::RestTriangle rest{{0, 1, 2}, {1, -0.25F}, {0, 1.25F}, 3, 2};
-  std::mt19937 random(7);
-  std::uniform_real_distribution<float> jitter(-0.08F, 0.08F);
-  for (int trial = 0; trial < 20; ++trial) {
-    // Stretched both ways, where the Hessian is positive and so is used unchanged.
-    std::array corners{Vec3{}, Vec3{0.9F, 1.2F, 0}, Vec3{0.18F, 0.24F, 1.2F}};
-    for (Vec3& corner : corners) {
-      corner += {jitter(random), jitter(random), jitter(random)};
-    }
-    const auto moved = [&](int corner, int axis, float by) {
-      auto x = corners;
-      x.at(corner)[axis] += by;
-      return cloth::Membrane(rest, x[1] - x[0], x[2] - x[0]);
-    };
-    constexpr float h = 2e-3F;
-    for (int i = 0; i < 9; ++i) {
-      const int corner = i / 3;
-      const int axis = i % 3;
-      const cloth::Membrane ahead = moved(corner, axis, h);
-      const cloth::Membrane behind = moved(corner, axis, -h);
-      EXPECT_NEAR(moved(0, 0, 0).force(corner)[axis], (behind.energy() - ahead.energy()) / (2 * h), 2e-3);
-      const int other = (corner + 2) % 3;
-      const Vec3 column = moved(0, 0, 0).stiffness(other, corner) * unit_vector<float>(axis);
-      EXPECT_LT(length(column - (behind.force(other) - ahead.force(other)) / (2 * h)), 5e-3);
-    }
-  }
 }
 
 BACKEND_SUITE(Cloth);

@@ -1,5 +1,3 @@
-#include "compute/fdtd/sources.hpp"
-#include "compute/fdtd/stepwise.hpp"
 #include "compute/io/checkpoint.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/files.hpp"
@@ -40,32 +38,6 @@ TEST_P(FdtdStepping, BlocksOfStepsGiveTheBitsOfSingleSteps) {
     SCOPED_TRACE(walls);
     expect_same_results(finish(scene, GetParam()), step_by_step(scene, GetParam()), 0);
   }
-}
-
-TEST_P(FdtdStepping, AProgramThatTakesItsOwnStepsGetsTheRunsNumbers) {
-  const Scene scene =
-      scene_of("fdtd", field_medley,
-               {"source=[{position = [0.004, 0.0033, -0.008], polarization = [1, 1, 1], band = [2e9, 15e9]}]",
-                "monitor=[{name = 'p', position = [0, 0.003, 0]}, {kind = 'line', name = 'l', from = [0.001, "
-                "0, 0], to = [0.001, 0, 0], points = 1, frequencies = [5e9]}]"});
-  const auto queue = Queue::create(GetParam());
-  const fdtd::Model model = fdtd::read_model(scene);
-  fdtd::FieldStorage storage(model, *queue);
-  fdtd::Sources sources(model, *queue);
-  fdtd::Probes probes(model, *queue);
-  fdtd::Phasors phasors(model, *queue, {model.grid.to_cells({0.001, 0, 0}).as<float>()}, {5e9},
-                        fdtd::Phasors::Of::total_e);
-  for (std::int64_t step = 0; step < model.steps; ++step) {
-    fdtd::step_fields(*queue, storage.solver());
-    sources.inject(storage.solver().fields, step);
-    probes.record(storage.solver().fields, step + 1);
-    phasors.record(storage.solver().fields, step + 1);
-  }
-  Outcome own;
-  probes.add_results(own.results);
-  const Outcome run = finish(scene, GetParam());
-  expect_same_results(run, own, 1e-4);
-  EXPECT_LT(std::abs(phasors.at(0)[2] / phasor(run, "l", 2) - 1.0), 1e-4);
 }
 
 TEST_P(FdtdStepping, AResumedRunGivesTheSameNumbers) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/core/capabilities/navigation.hpp"
 #include "compute/fractal/method.hpp"
 #include "compute/fractal/minibrot.hpp"
 #include "compute/fractal/parameters.hpp"
@@ -94,7 +95,7 @@ TEST_P(DeepFractal, ACentreThatEscapesEarlyStillServes) {
   // The minibrot is at the picture's side, and its pixels outlast the centre many times over.
   Scene scene = at_its_minibrot(place("0", "1", "1e-20", {"formula.max_iterations=100"}));
   scene.set("formula.max_iterations", 3000.0);
-  scene.type().navigate(scene, {.kind = Gesture::Kind::drag, .moved = {0.9, 0.7}});
+  navigation_of(scene.type()).navigate(scene, {.kind = Gesture::Kind::drag, .moved = {0.9, 0.7}});
   ASSERT_LT(exact_count(scene, 13, 10), 400);
   EXPECT_THAT(finish(scene, GetParam()).dataset("/iterations"), ::testing::Contains(3000));
   expect_exact_counts(scene, GetParam());
@@ -126,7 +127,7 @@ TEST_P(DeepFractal, ApproximationAndShortcutsChangeNoCount) {
 
 TEST_P(DeepFractal, TheInteriorIsRecognisedSoALimitOfAnySizeIsQuick) {
   Scene minibrot = at_its_minibrot(place("0", "1", "1e-30"));
-  minibrot.type().navigate(minibrot, {.kind = Gesture::Kind::zoom, .amount = 30});
+  navigation_of(minibrot.type()).navigate(minibrot, {.kind = Gesture::Kind::zoom, .amount = 30});
   for (Scene scene : {minibrot, place("-0.3", "0.2", "1e-50"), place("-1", "0.1", "0.01")}) {
     scene.set("formula.max_iterations", 1e15);
     EXPECT_THAT(finish(scene, GetParam()).dataset("/iterations"), Each(1e15));
@@ -163,7 +164,7 @@ TEST_P(DeepFractal, TheReferenceIsKeptWhileTheViewStaysNearAndCutToOnePeriod) {
   EXPECT_TRUE(has_stage(run, "reference"));
   EXPECT_THAT(run.snapshot().notes.caption, ::testing::EndsWith(fmt::format("reference of {}", period)));
 
-  scene.type().navigate(scene, {.kind = Gesture::Kind::zoom, .at = {0.3, 0.2}, .amount = 0.8});
+  navigation_of(scene.type()).navigate(scene, {.kind = Gesture::Kind::zoom, .at = {0.3, 0.2}, .amount = 0.8});
   ASSERT_TRUE(run.apply(scene));
   EXPECT_FALSE(has_stage(run, "reference"));
   EXPECT_EQ(Outcome{run.simulation().results()}.dataset("/iterations").front(), exact_count(scene, 0, 0));

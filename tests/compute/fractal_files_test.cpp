@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/validation.hpp"
 #include "compute/fractal/exports.hpp"
 #include "compute/io/scene_file.hpp"
@@ -27,7 +28,7 @@ std::string location_error(const std::string& name, const std::string& text) {
 }
 
 std::vector<double> small_counts(Scene scene) {
-  scene.type().resize(scene, 32, 18);
+  scene.type().still_image->resize(scene, 32, 18);
   return finish(scene, Backend::cpu).dataset("/iterations");
 }
 

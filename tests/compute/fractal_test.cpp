@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "compute/core/capabilities/navigation.hpp"
 #include "compute/fractal/escape.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -176,7 +177,8 @@ TEST(FractalOnGpu, AnOrbitTooLongForOneLaunchTakesSeveral) {
 TEST(FractalView, ZoomingKeepsThePointUnderTheCursor) {
   Scene scene = whole_set.scene();
   for (int i = 0; i < 100; ++i) {
-    scene.type().navigate(scene, {.kind = Gesture::Kind::zoom, .at = {0.5, -0.25}, .amount = 1.25});
+    navigation_of(scene.type())
+        .navigate(scene, {.kind = Gesture::Kind::zoom, .at = {0.5, -0.25}, .amount = 1.25});
   }
   const auto value = [&](const char* key) { return std::stold(scene.entry("view").text(key)); };
   EXPECT_NEAR(value("radius") * std::pow(1.25, 100), 1.5, 0.01);
@@ -191,7 +193,7 @@ TEST(FractalView, PastTheDeepestRadiusIsRefusedAndNeverZoomedTo) {
                 HasSubstr("test.toml:4: view.radius: expected"));
   }
   Scene scene = whole_set.scene({"view.radius=1e-98990"});
-  scene.type().navigate(scene, {.kind = Gesture::Kind::zoom, .amount = 1e30});
+  navigation_of(scene.type()).navigate(scene, {.kind = Gesture::Kind::zoom, .amount = 1e30});
   EXPECT_EQ(scene.entry("view").text("radius"), "1e-99000");
 }
 

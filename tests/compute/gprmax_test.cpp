@@ -1,3 +1,4 @@
+#include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/validation.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
@@ -177,7 +178,7 @@ TEST(GprmaxModels, NumberTheReceiversOfArraysLast) {
 TEST(GprmaxModels, OutdateStoredRunsOnlyWhereACorrectionBearsOnThem) {
   const auto corrections = [](const std::string& objects) {
     const Scene scene = model_of(line_source + ("#material: 6 0 1 0 a\n" + objects));
-    return scene.type().corrections(scene).size();
+    return file_support_of(scene.type()).corrections(scene).size();
   };
   EXPECT_EQ(corrections("#box: 0 0 0 0.2 0.06 0.004 a\n#cylinder: 0.1 0.04 0 0.1 0.04 0.004 0.01 pec\n"), 0);
   EXPECT_EQ(corrections("#box: 0.01 0 0 0.2 0.06 0.004 a\n"), 1);

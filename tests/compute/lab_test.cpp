@@ -2,8 +2,9 @@
 #include <numeric>
 #include <random>
 
-#include "compute/io/atomic_file.hpp"
-#include "compute/io/device_cache.hpp"
+#include "compute/core/atomic_file.hpp"
+#include "compute/core/capabilities/still_image.hpp"
+#include "compute/core/device_cache.hpp"
 #include "compute/lab/cases.hpp"
 #include "compute/lab/ladder.hpp"
 #include "compute/lab/measure_limits.hpp"
@@ -157,7 +158,7 @@ BACKEND_SUITE(Counting);
 TEST_P(Counting, AFractalsFlopsAreThoseOfTheIterationsThatItRan) {
   const auto iterations_run = [&](const Overrides& overrides, double& counted) {
     Scene scene = example("mandelbrot", overrides);
-    scene.type().resize(scene, 96, 64);
+    scene.type().still_image->resize(scene, 96, 64);
     warpglass::Run run(scene, GetParam());
     run.advance_to();
     const double flops = summarize(run.queue().take_frames()).at(0).total.flops;

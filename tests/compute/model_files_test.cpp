@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/io/picture_file.hpp"
 #include "compute/io/scene_file.hpp"
 #include "tests/support/models.hpp"
@@ -280,7 +281,7 @@ TEST_P(ModelLooks, ABareModelOfAnySizeAndPlaceIsFramedAndLit) {
       vertex.position = size * vertex.position + Vec3{place, 0, 0};
     }
     Scene scene = load_scene(folder.write(fmt::format("{}.STL", size), binary_stl(ball)));
-    scene.type().resize(scene, 32, 18);
+    scene.type().still_image->resize(scene, 32, 18);
     const Outcome outcome = finish(scene, GetParam());
     const std::vector<double> depths = outcome.dataset("/depth");
     EXPECT_TRUE(

@@ -118,7 +118,7 @@ TEST_P(Meshes, PilesOfEqualTrianglesAndOnionSkinsStillMakeATree) {
 }
 
 TEST_P(Meshes, NoRayAimedAtAVertexOrAnEdgeEscapesAClosedMesh) {
-  const auto turned = Affine<double>::turning({20, 30, 40}).as<float>();
+  const auto turned = euler_rotation({20, 30, 40}).as<float>();
   // The CPU tests the small one without a tree, and so many copies of the large one share a tree.
   for (const auto& [cuts, copies] : {std::pair{2, 1}, {24, 1}, {24, 300}}) {
     const ModelMesh ball = ball_mesh(cuts);

@@ -5,13 +5,14 @@
 
 #include "compute/core/text.hpp"
 #include "compute/io/exr.hpp"
+#include "compute/lab/cases/sphere_scene.hpp"
 #include "compute/raytracer/bsdf.hpp"
 #include "compute/raytracer/bvh/forest.hpp"
 #include "compute/raytracer/bvh/walker.hpp"
 #include "compute/raytracer/engine.hpp"
-#include "compute/raytracer/settings.hpp"
 #include "compute/raytracer/sky.hpp"
 #include "tests/support/models.hpp"
+#include "tests/support/reference_tracer.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace warpglass::test {
@@ -394,16 +395,16 @@ object = [{shape = "mesh", file = "floor.obj", material = "floor"}, {center = [-
 
 TEST_P(Lighting, AgreesWithATracerThatFindsLightsByChance) {
   const Scene scene = example("lamp-room", {"image.width=16", "image.height=9", "render.samples=4096"});
-  raytracer::Settings settings = raytracer::read_settings(scene);
+  lab::SphereScene settings = lab::read_sphere_scene(scene);
   settings.world.geometry = {settings.shapes.data(), static_cast<int>(settings.shapes.size())};
   settings.world.materials = settings.materials.data();
   constexpr int samples = 1'000'000;
   Vec3d sum;
+  raytracer::reference::Random random(1);
   for (int sample = 0; sample < samples; ++sample) {
-    raytracer::Random random(1, 0, sample);
     const float x = (2 * random.next() - 1) * 16 / 9;
     const raytracer::Ray ray{settings.camera.position, settings.camera.direction(x, 2 * random.next() - 1)};
-    sum += raytracer::Tracer(settings.world).path(ray, random).as<double>();
+    sum += raytracer::reference::trace_path(settings.world, ray, random).as<double>();
   }
   EXPECT_NEAR(mean_of(finish(scene, GetParam()).vectors("/radiance")).y / (sum.y / samples), 1, 0.02);
 }

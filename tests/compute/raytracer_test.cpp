@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "compute/raytracer/scattering.hpp"
+#include "tests/support/reference_tracer.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace warpglass::test {
@@ -140,14 +141,14 @@ TEST(RoughMetal, SamplesAverageToTheIntegralOfItsBrdf) {
     constexpr int side = 500;
     Vec3d integral;
     Vec3d sampled;
+    reference::Random random(1);
     for (int i = 0; i < square(side); ++i) {
       const auto [ring, sector] = std::div(i, side);
       const float height = (static_cast<float>(ring) + 0.5F) / side;
       const Vec3 to_light =
           on_circle(std::sqrt(1 - square(height)), static_cast<float>(sector) / side, height);
       integral += 2 * pi * reflected_share(material, normal, to_viewer, to_light) * to_light.as<double>();
-      Random random(1, 0, i);
-      const Bounce bounce = sample_rough_metal(alpha, normal, to_viewer, random);
+      const reference::Bounce bounce = reference::sample_rough_metal(alpha, normal, to_viewer, random);
       sampled += bounce.weight * bounce.direction.as<double>();
     }
     EXPECT_LT(length(sampled - integral) / square(side), 0.004) << alpha;

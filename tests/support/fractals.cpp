@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 
+#include "compute/core/capabilities/navigation.hpp"
 #include "compute/core/parallel.hpp"
 
 namespace warpglass::test {
@@ -160,9 +161,9 @@ Scene dive(Scene scene, int exponent) {
     const int pixel = pixel_beside_the_set(finish(scene, Backend::cpu).dataset("/iterations"), width);
     const int row = pixel / width;
     const PicturePoint away{(width - 1.0 - 2 * (pixel % width)) / height, (2 * row + 1.0 - height) / height};
-    scene.type().navigate(scene, {.kind = Gesture::Kind::drag, .moved = away});
-    scene.type().navigate(scene,
-                          {.kind = Gesture::Kind::zoom, .amount = std::min(4.0, std::pow(10, depth_left()))});
+    navigation_of(scene.type()).navigate(scene, {.kind = Gesture::Kind::drag, .moved = away});
+    navigation_of(scene.type())
+        .navigate(scene, {.kind = Gesture::Kind::zoom, .amount = std::min(4.0, std::pow(10, depth_left()))});
   }
   return scene;
 }

@@ -4,8 +4,8 @@
 
 #include "compute/core/validation.hpp"
 #include "compute/io/checkpoint.hpp"
-#include "compute/io/closed_mesh.hpp"
-#include "compute/io/elements/element_mesh.hpp"
+#include "compute/io/mesh/closed_mesh.hpp"
+#include "compute/io/mesh/mesh.hpp"
 #include "compute/io/model/model.hpp"
 #include "compute/io/scene_file.hpp"
 #include "compute/io/scene_text.hpp"
@@ -58,7 +58,7 @@ Parser model_in(const std::string& name) {
 }
 
 Parser elements_in(const std::string& name) {
-  return [name](const std::string& bytes) { read_element_mesh(as_file(name, bytes)); };
+  return [name](const std::string& bytes) { read_simulation_mesh(as_file(name, bytes)); };
 }
 
 void parse_field(const std::string& text) {
@@ -111,7 +111,7 @@ const std::map<std::string, Parser>& parsers() {
       {"shell-obj", elements_in("a.obj")},
       {"shell-ply", elements_in("a.ply")},
       {"gmsh", elements_in("a.msh")},
-      {"tetgen", [](const std::string& bytes) { read_element_mesh(as_files("a.node", "a.ele", bytes)); }},
+      {"tetgen", [](const std::string& bytes) { read_simulation_mesh(as_files("a.node", "a.ele", bytes)); }},
       {"npy", [](const std::string& bytes) { read_voxels(as_file("a.npy", bytes), {}); }},
       {"kernel", [](const std::string& bytes) { lab::load_kernel_file(as_files("k.toml", "k.cu", bytes)); }},
       {"report", [](const std::string& bytes) { lab::report_from_json(bytes, "a.json"); }},

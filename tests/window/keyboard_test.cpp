@@ -48,7 +48,7 @@ Dialog& opened(User& user) {
 TEST(Keyboard, TabReachesEveryFieldInTheFormsOrder) {
   for (const char* name : {"julia", "cavity", "flag", "mandelbulb"}) {
     User user(example(name));
-    user.window().worker().hold(true);
+    user.window().worker().send(command::Hold{true});
     auto& form = user.find<ParameterForm>();
     QList<FieldEditor*> editors = form.findChildren<FieldEditor*>();
     editors.removeIf([](const FieldEditor* editor) { return !editor->isVisible(); });

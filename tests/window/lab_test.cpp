@@ -7,7 +7,7 @@
 #include <QTextBrowser>
 
 #include "app/lab_view.hpp"
-#include "compute/io/atomic_file.hpp"
+#include "compute/core/atomic_file.hpp"
 #include "tests/support/kernel_files.hpp"
 #include "tests/window/user.hpp"
 

@@ -225,21 +225,22 @@ TEST(Survival, TheWorkerTakesRequestsInAnyOrder) {
   Dice dice;
   const auto point = [&] { return PicturePoint{dice.below(100) / 100.0, dice.below(100) / 100.0}; };
   const std::vector<std::function<void()>> requests{
-      [&] { worker.load(dice.among(scenes), Backend::cpu, dice.below(2) == 0); },
-      [&] { worker.setRunning(dice.below(4) > 0); },
-      [&] { worker.step(); },
-      [&] { worker.reset(); },
-      [&] { worker.setRepeating(dice.below(2) == 0); },
-      [&] { worker.inspect(point()); },
-      [&] { worker.pick(point()); },
-      [&] { worker.grab(point()); },
-      [&] { worker.dragTo(point()); },
-      [&] { worker.letGo(dice.below(2) == 0); },
-      [&] { worker.review(dice.below(5)); },
-      [&] { worker.choosePlot(dice.below(4)); },
-      [&] { worker.hold(dice.below(4) == 0); },
+      [&] { worker.send(command::Load{dice.among(scenes), Backend::cpu, dice.below(2) == 0}); },
+      [&] { worker.send(command::SetRunning{dice.below(4) > 0}); },
+      [&] { worker.send(command::Step{}); },
+      [&] { worker.send(command::Reset{}); },
+      [&] { worker.send(command::SetRepeating{dice.below(2) == 0}); },
+      [&] { worker.send(command::Inspect{point()}); },
+      [&] { worker.send(command::Pick{point()}); },
+      [&] { worker.send(command::Grab{point()}); },
+      [&] { worker.send(command::DragTo{point()}); },
+      [&] { worker.send(command::Release{dice.below(2) == 0}); },
+      [&] { worker.send(command::Review{dice.below(5)}); },
+      [&] { worker.send(command::ChoosePlot{dice.below(4)}); },
+      [&] { worker.send(command::Hold{dice.below(4) == 0}); },
       [&] {
-        worker.startJob([](warpglass::Run& run, const ProgressReport& report) { run.advance_to(2, report); });
+        worker.send(command::RunJob{
+            [](warpglass::Run& run, const ProgressReport& report) { run.advance_to(2, report); }});
       },
       [&] { worker.cancelJob(); }};
   std::size_t captions = 0;

@@ -70,7 +70,8 @@ User::User(const Scene& scene, std::optional<Backend> backend, Settings settings
   window_->show();
   window_->activateWindow();
   waitUntil([this] { return window_->isActiveWindow(); });
-  window_->worker().inspect(std::nullopt);  // the first status may have come before anyone listened
+  window_->worker().send(
+      command::Inspect{std::nullopt});  // the first status may have come before anyone listened
   waitUntilObeyed();
 }
 

@@ -4,7 +4,7 @@
 // that gives way at its limit (Cundall and Strack, 1979), so what sticks does not creep.
 
 #include "compute/cloth/laws/cushion.hpp"
-#include "compute/cloth/laws/symmetric3.hpp"
+#include "compute/core/symmetric3.hpp"
 
 namespace warpglass::cloth {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "compute/cloth/laws/symmetric3.hpp"
+#include "compute/core/symmetric3.hpp"
 
 namespace warpglass::cloth {
 

@@ -21,7 +21,7 @@ class Flaw {
  public:
   explicit Flaw(const char* cause) : cause_(cause) {}
 
-  void note(const ElementMesh& mesh, std::size_t element) {
+  void note(const Mesh& mesh, std::size_t element) {
     if (count_++ == 0) {
       first_ = mesh.problem_with(element, cause_);
     }
@@ -41,7 +41,7 @@ class Flaw {
 };
 
 template <class Visit>
-void for_each_corner(const ElementMesh& mesh, const Visit& visit) {
+void for_each_corner(const Mesh& mesh, const Visit& visit) {
   for (const Vec3i triangle : mesh.triangles) {
     std::for_each_n(std::array{triangle.x, triangle.y, triangle.z}.begin(), 3, visit);
   }
@@ -51,8 +51,8 @@ void for_each_corner(const ElementMesh& mesh, const Visit& visit) {
 }
 
 /// For each vertex, the first one at its place, to within what a file of six digits keeps.
-std::vector<int> first_at_each_place(const ElementMesh& mesh) {
-  warpglass::Bounds<double> box;
+std::vector<int> first_at_each_place(const Mesh& mesh) {
+  Bounds<double> box;
   std::vector<bool> is_used(mesh.vertices.size());
   for_each_corner(mesh, [&](int vertex) {
     box = box.with(mesh.vertices[vertex]);
@@ -92,7 +92,7 @@ void keep_marked(std::vector<T>& items, const std::vector<bool>& kept) {
 
 /// Drops the elements that have two corners at one place, and those that repeat another.
 void drop_redundant(BodyMesh& body, const std::vector<int>& firsts) {
-  ElementMesh& mesh = body.given;
+  Mesh& mesh = body.given;
   std::vector<std::pair<Corners4, int>> sorted;
   sorted.reserve(mesh.triangles.size() + mesh.tetrahedra.size());
   for (const auto& [a, b, c] : mesh.triangles) {
@@ -143,7 +143,7 @@ void number_nodes(BodyMesh& body, const std::vector<int>& firsts) {
 }
 
 void check_element_shapes(BodyMesh& body) {
-  ElementMesh& mesh = body.given;
+  Mesh& mesh = body.given;
   const auto at = [&](int vertex) { return body.place(body.node_of[vertex]); };
   Flaw sliver("is a sliver, which slows the solver and shortens an explicit step");
   const auto judge = [&](std::size_t element, double flatness, Vec3d place) {
@@ -277,7 +277,7 @@ void wind_alike(BodyMesh& body) {
   }
 }
 
-BodyMesh sewn(ElementMesh mesh) {
+BodyMesh sewn(Mesh mesh) {
   BodyMesh body{.given = std::move(mesh)};
   for (const std::string& note : body.given.notes) {
     body.warnings.push_back({{body.given.source}, "", note});
@@ -288,9 +288,9 @@ BodyMesh sewn(ElementMesh mesh) {
   return body;
 }
 
-ElementMesh triangles_of_model(const std::string& path) {
+Mesh triangles_of_model(const std::string& path) {
   const auto model = read_model_file(path, Normals::flat);
-  ElementMesh mesh{.source = path};
+  Mesh mesh{.source = path};
   for (const ModelPart& part : model->parts) {
     const auto first = static_cast<int>(mesh.vertices.size());
     for (const ModelVertex& vertex : model->meshes[part.mesh].vertices) {
@@ -317,7 +317,7 @@ std::size_t BodyMesh::bytes() const {
   return 32 * given.vertices.size() + 56 * faces.size() + 32 * given.tetrahedra.size();
 }
 
-BodyMesh taken_as_it_is(ElementMesh mesh) {
+BodyMesh taken_as_it_is(Mesh mesh) {
   BodyMesh body{.given = std::move(mesh)};
   body.node_of.resize(body.given.vertices.size());
   std::iota(body.node_of.begin(), body.node_of.end(), 0);
@@ -326,7 +326,7 @@ BodyMesh taken_as_it_is(ElementMesh mesh) {
   return body;
 }
 
-BodyMesh repaired(ElementMesh mesh) {
+BodyMesh repaired(Mesh mesh) {
   BodyMesh body = sewn(std::move(mesh));
   check_element_shapes(body);
   find_faces(body);
@@ -337,7 +337,7 @@ BodyMesh repaired(ElementMesh mesh) {
 }
 
 std::shared_ptr<const BodyMesh> read_body_mesh(const std::string& path) {
-  return mesh_cache().get(path, "body", [&] { return repaired(read_element_mesh(path)); });
+  return mesh_cache().get(path, "body", [&] { return repaired(read_simulation_mesh(path)); });
 }
 
 std::shared_ptr<const BodyMesh> read_collider_mesh(const std::string& path) {

@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "compute/io/elements/element_mesh.hpp"
+#include "compute/io/mesh/mesh.hpp"
 
 namespace warpglass::cloth {
 
 /// A mesh that is fit to simulate. Its vertices are still its file's, and all at one place share a node.
 struct BodyMesh {
-  ElementMesh given;           ///< Less the elements that were dropped, and with tetrahedra right side out.
+  Mesh given;                  ///< Less the elements that were dropped, and with tetrahedra right side out.
   std::vector<int> node_of;    ///< For each vertex. Negative if no element uses it.
   std::vector<int> vertex_of;  ///< For each node, its first vertex.
   std::vector<Vec3i> faces;    ///< Of nodes, wound alike: a shell's triangles, or a solid's surface.
@@ -22,11 +22,11 @@ struct BodyMesh {
 };
 
 /// For a mesh that has no flaws.
-BodyMesh taken_as_it_is(ElementMesh mesh);
+BodyMesh taken_as_it_is(Mesh mesh);
 
 /// Sews seams, and drops or turns what it can, with a warning. Throws InputError for an element that it
 /// cannot.
-BodyMesh repaired(ElementMesh mesh);
+BodyMesh repaired(Mesh mesh);
 
 /// Kept until the file changes.
 std::shared_ptr<const BodyMesh> read_body_mesh(const std::string& path);

@@ -24,7 +24,7 @@ void bisect(std::span<PlacedItem> items) {
   const std::size_t cut = std::bit_floor(items.size() - 1);
   const auto by_part = [](const PlacedItem& a, const PlacedItem& b) { return a.part < b.part; };
   const auto [first, last] = std::equal_range(items.begin(), items.end(), items[cut], by_part);
-  warpglass::Bounds<float> box;
+  Bounds<float> box;
   std::for_each(first, last, [&](const PlacedItem& item) { box = box.with(item.place); });
   const Vec3 size = box.size();
   const int axis = size.x == largest(size) ? 0 : (size.y == largest(size) ? 1 : 2);

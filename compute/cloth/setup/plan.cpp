@@ -9,6 +9,23 @@ namespace {
 
 constexpr double radians_in_degree = pi / 180;
 
+std::int64_t read_step_count(const Scene& scene) {
+  constexpr double most_steps = 1e8;
+  const Entry time = scene.entry("time");
+  const double steps = std::ceil(time.number("duration") / time.number("step") * (1 - 1e-9));
+  if (steps > most_steps) {
+    time.fail("duration", fmt::format("this is {:.3g} steps, and a run may have {:.0e}", steps, most_steps));
+  }
+  return static_cast<std::int64_t>(steps);
+}
+
+Collider read_smooth_collider(const Entry& entry) {
+  if (entry.text("shape") == "sphere") {
+    return {entry.vector("center"), {}, entry.number("radius"), entry.real("friction")};
+  }
+  return {entry.vector("point"), entry.direction("normal"), 0, entry.real("friction")};
+}
+
 Stuff read_stuff(const Entry& entry) {
   const bool is_woven = entry.text("kind") == "woven";
   const double poisson = entry.number("poisson_ratio");
@@ -51,7 +68,7 @@ Stuff read_stuff(const Entry& entry) {
 Affine<double> file_placement(const Entry& entry) {
   constexpr std::array metres_in_unit{1.0, 0.01, 0.001, 0.0254};
   const double scale = entry.number("scale") * metres_in_unit.at(entry.choice<std::size_t>("units"));
-  return Affine<double>::shifting(entry.vector("origin")) * Affine<double>::turning(entry.vector("rotate")) *
+  return Affine<double>::shifting(entry.vector("origin")) * euler_rotation(entry.vector("rotate")) *
          Affine<double>::scaling({scale, scale, scale});
 }
 
@@ -68,7 +85,7 @@ Figure figure_from_file(const Entry& entry, const Read& read) {
 }
 
 Affine<double> placed_at(const Entry& entry, const char* key) {
-  return Affine<double>::shifting(entry.vector(key)) * Affine<double>::turning(entry.vector("rotate"));
+  return Affine<double>::shifting(entry.vector(key)) * euler_rotation(entry.vector("rotate"));
 }
 
 Figure read_body_figure(const Entry& entry) {
@@ -158,7 +175,10 @@ int read_motion(const Entry& entry, Plan& plan) {
 Holder read_holder(const Entry& entry, Plan& plan) {
   Holder holder{.kind = entry.choice<Holder::Kind>("shape"), .motion = read_motion(entry, plan)};
   if (holder.kind == Holder::Kind::box) {
-    holder.box = read_pin(entry);
+    holder.box = {entry.vector("min"), entry.vector("max")};
+    if (largest(holder.box.low - holder.box.high) > 0) {
+      entry.fail("max", "each coordinate must be at least that of min");
+    }
   } else if (holder.kind == Holder::Kind::ball) {
     holder.center = entry.vector("center");
     holder.radius = entry.number("radius");
@@ -216,7 +236,7 @@ Settings read_settings(const Scene& scene) {
 }  // namespace
 
 std::shared_ptr<const BodyMesh> Figure::mesh() const {
-  const auto shared = [](ElementMesh made) {
+  const auto shared = [](Mesh made) {
     return std::make_shared<const BodyMesh>(taken_as_it_is(std::move(made)));
   };
   switch (kind) {
@@ -240,17 +260,17 @@ double Figure::vertex_count() const {
   return kind == Kind::disc ? 1 + 3.0 * counts.x * (counts.x + 1.0) : 1.0 * counts.x * counts.y * counts.z;
 }
 
-warpglass::Bounds<double> Figure::own_bounds() const {
+Bounds<double> Figure::own_bounds() const {
   if (file) {
-    warpglass::Bounds<double> box;
+    Bounds<double> box;
     for (int node = 0; node < file->nodes(); ++node) {
       box = box.with(file->place(node));
     }
     return box;
   }
   const Vec3d half{size.x, size.y / 2, size.x};
-  return kind == Kind::disc || kind == Kind::cylinder ? warpglass::Bounds<double>{-half, half}
-                                                      : warpglass::Bounds<double>{{}, size};
+  return kind == Kind::disc || kind == Kind::cylinder ? Bounds<double>{-half, half}
+                                                      : Bounds<double>{{}, size};
 }
 
 double Plan::vertex_count() const {

@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "compute/cloth/model.hpp"
 #include "compute/cloth/setup/body_mesh.hpp"
 #include "compute/cloth/step/world.hpp"
+#include "compute/core/simulation.hpp"
 
 namespace warpglass::cloth {
 
@@ -36,8 +36,8 @@ struct Figure {
   std::shared_ptr<const BodyMesh> mesh() const;
   bool is_solid() const { return kind == Kind::block || (file && file->is_solid()); }
   double vertex_count() const;
-  warpglass::Bounds<double> own_bounds() const;
-  warpglass::Bounds<double> bounds() const { return own_bounds().moved(placement); }
+  Bounds<double> own_bounds() const;
+  Bounds<double> bounds() const { return own_bounds().moved(placement); }
 };
 
 struct Body {
@@ -55,7 +55,7 @@ struct Holder {
   enum class Kind : std::uint8_t { box, ball, vertices };
 
   Kind kind = Kind::box;
-  Pin box;
+  Bounds<double> box;
   Vec3d center;
   double radius = 0;
   std::vector<double> vertices;
@@ -90,5 +90,8 @@ struct Plan {
 
 /// Throws InputError if values conflict, or a mesh cannot be used.
 Plan read_plan(const Scene& scene);
+
+std::vector<Problem> check(const Scene& scene);
+Footprint footprint(const Scene& scene);
 
 }  // namespace warpglass::cloth

@@ -1,6 +1,9 @@
 #include "compute/cloth/setup/rest_elements.hpp"
 
+#include <Eigen/LU>
 #include <algorithm>
+
+#include "compute/core/eigen.hpp"
 
 namespace warpglass::cloth {
 namespace {
@@ -8,7 +11,7 @@ namespace {
 /// The way that a face's u grows or, with no texture coordinates, its mesh's x axis.
 Vec3d warp_of(const Layout& layout, int face) {
   const PartSource& source = layout.sources[layout.part_of(layout.faces[face])];
-  const ElementMesh& mesh = source.mesh->given;
+  const Mesh& mesh = source.mesh->given;
   const int index = layout.face_sources[face];
   if (!mesh.triangle_uvs.empty() && mesh.triangle_uvs[index].x >= 0) {
     const auto change = [&](int corner, int axis) {
@@ -35,11 +38,12 @@ ShellTriangle shell_triangle(const Plan& plan, const Layout& layout, int face) {
   across = length(across) > 1e-6 ? across : cross(normal, layout.sources[part].placement.y);
   const Vec3d weft = turned(normalized(across), plan.bodies[part].warp_angle * normal);
   const Vec3d warp = cross(weft, normal);
-  const double doubled_area = length(cross(b, c));
+  const Eigen::Matrix2d gradients =
+      Eigen::Matrix2d{{dot(b, warp), dot(c, warp)}, {dot(b, weft), dot(c, weft)}}.inverse();
   return {corners,
           plan.bodies[part].stuff,
-          {dot(c, weft) / doubled_area, -dot(b, weft) / doubled_area},
-          {-dot(c, warp) / doubled_area, dot(b, warp) / doubled_area}};
+          {gradients(0, 0), gradients(1, 0)},
+          {gradients(0, 1), gradients(1, 1)}};
 }
 
 /// Joins the shells' triangles with hinges.
@@ -104,31 +108,28 @@ class HingeMaker {
     const std::array across_edge{Vec3d{rest.warp[1], rest.weft[1]},
                                  -Vec3d{rest.warp[0] + rest.warp[1], rest.weft[0] + rest.weft[1]},
                                  Vec3d{rest.warp[0], rest.weft[0]}};
-    std::array<Vec3d, 3> curvatures;
+    Eigen::Matrix3d curvatures;
     for (int k = 0; k < 3; ++k) {
       const Vec3d g = across_edge.at(k);
       const int bend = bend_of_[3 * triangle + k];
       const bool is_against_hinge =
           bend >= 0 && (elements_.hinges[bend / 2].nodes[0] == rest.corners[k]) != (bend % 2 == 0);
-      curvatures.at(k) = (is_against_hinge ? -2 : 2) / length(g) * Vec3d{g.x * g.x, g.y * g.y, 2 * g.x * g.y};
+      curvatures.col(k) =
+          (is_against_hinge ? -2 : 2) / length(g) * Eigen::Vector3d{g.x * g.x, g.y * g.y, 2 * g.x * g.y};
     }
     const Matrix3& rigidity = plan_.stuffs[rest.substance].rigidity;
-    std::array<Vec3d, 3> coupling;
-    for (int k = 0; k < 3; ++k) {
-      const Vec3d c = curvatures.at(k);
-      const Vec3d moments = rest.area() * (c.x * rigidity.x.as<double>() + c.y * rigidity.y.as<double>() +
-                                           c.z * rigidity.z.as<double>());
-      coupling.at(k) = {dot(moments, curvatures[0]), dot(moments, curvatures[1]),
-                        dot(moments, curvatures[2])};
-    }
+    Eigen::Matrix3d coupling =
+        rest.area() * curvatures.transpose() *
+        from_columns(rigidity.x.as<double>(), rigidity.y.as<double>(), rigidity.z.as<double>()) * curvatures;
     for (int free = 0; free < 3; ++free) {
-      const Vec3d pivot = coupling.at(free);
-      for (int k = 0; k < 3 && bend_of_[3 * triangle + free] < 0 && pivot[free] > 0; ++k) {
-        coupling.at(k) -= coupling.at(k)[free] / pivot[free] * pivot;
-        coupling.at(k)[free] = 0;
+      if (bend_of_[3 * triangle + free] < 0 && coupling(free, free) > 0) {
+        coupling -=
+            (coupling.col(free) * coupling.row(free) / coupling(free, free)).eval();  // the Schur complement
+        coupling.col(free).setZero();
+        coupling.row(free).setZero();
       }
     }
-    return coupling;
+    return {to_vec(coupling.row(0)), to_vec(coupling.row(1)), to_vec(coupling.row(2))};
   }
 
   void couple(int triangle) {
@@ -205,12 +206,12 @@ void add_tetrahedra(const Layout& layout, const PartSource& source, int stuff,
       corner = source.nodes[source.mesh->node_of[corner]];
     }
     const auto edge = [&](int k) { return layout.rest[corners.at(k)] - layout.rest[corners[0]]; };
-    const double size = dot(cross(edge(1), edge(2)), edge(3));
-    all.push_back(
-        {corners,
-         {cross(edge(2), edge(3)) / size, cross(edge(3), edge(1)) / size, cross(edge(1), edge(2)) / size},
-         static_cast<float>(size / 6),
-         stuff});
+    const Eigen::Matrix3d shape = from_columns(edge(1), edge(2), edge(3));
+    const Eigen::Matrix3d gradients = shape.inverse();
+    all.push_back({corners,
+                   {to_vec(gradients.row(0)), to_vec(gradients.row(1)), to_vec(gradients.row(2))},
+                   static_cast<float>(shape.determinant() / 6),
+                   stuff});
   }
 }
 

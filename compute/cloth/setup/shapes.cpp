@@ -2,8 +2,8 @@
 
 namespace warpglass::cloth {
 
-ElementMesh sheet_mesh(double width, double depth, int columns, int rows) {
-  ElementMesh mesh;
+Mesh sheet_mesh(double width, double depth, int columns, int rows) {
+  Mesh mesh;
   for (int row = 0; row < rows; ++row) {
     for (int column = 0; column < columns; ++column) {
       const int corner = column + columns * row;
@@ -19,11 +19,11 @@ ElementMesh sheet_mesh(double width, double depth, int columns, int rows) {
   return mesh;
 }
 
-ElementMesh disc_mesh(double radius, int rings) {
+Mesh disc_mesh(double radius, int rings) {
   const auto vertex = [](int ring, int step) {
     return ring == 0 ? 0 : 1 + 3 * ring * (ring - 1) + step % (6 * ring);
   };
-  ElementMesh mesh{.vertices = {{}}, .uvs = {{0.5, 0.5}}};
+  Mesh mesh{.vertices = {{}}, .uvs = {{0.5, 0.5}}};
   for (int ring = 1; ring <= rings; ++ring) {
     for (int step = 0; step < 6 * ring; ++step) {
       const double angle = pi * step / (3 * ring);
@@ -43,12 +43,12 @@ ElementMesh disc_mesh(double radius, int rings) {
   return mesh;
 }
 
-ElementMesh block_mesh(Vec3d size, Vec3i vertices) {
+Mesh block_mesh(Vec3d size, Vec3i vertices) {
   // By the bits x + 2y + 4z of a cell's corners. Neighbouring cells mirror each other, so their diagonals
   // meet.
   constexpr std::array<Corners4, 5> cut{
       {{0, 1, 2, 4}, {3, 2, 1, 7}, {5, 1, 4, 7}, {6, 4, 2, 7}, {1, 2, 4, 7}}};
-  ElementMesh mesh;
+  Mesh mesh;
   for (int index = 0; index < vertices.x * vertices.y * vertices.z; ++index) {
     const Vec3i at{index % vertices.x, index / vertices.x % vertices.y, index / vertices.x / vertices.y};
     mesh.vertices.push_back({size.x * at.x / (vertices.x - 1), size.y * at.y / (vertices.y - 1),
@@ -68,12 +68,12 @@ ElementMesh block_mesh(Vec3d size, Vec3i vertices) {
   return mesh;
 }
 
-ElementMesh cylinder_mesh(double radius, double height) {
+Mesh cylinder_mesh(double radius, double height) {
   // Short facets have small boxes, which keeps the search for contacts quick.
   constexpr int sectors = 64;
   const auto bands = static_cast<int>(clamped(std::ceil(2 * height / radius), 1.0, 64.0));
   const int bottom = sectors * (bands + 1);
-  ElementMesh mesh;
+  Mesh mesh;
   for (int here = 0; here < bottom; ++here) {
     const int band = here / sectors;
     const int next = band * sectors + (here + 1) % sectors;

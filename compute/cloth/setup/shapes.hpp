@@ -1,19 +1,19 @@
 #pragma once
 
-#include "compute/io/elements/element_mesh.hpp"
+#include "compute/io/mesh/mesh.hpp"
 
 namespace warpglass::cloth {
 
 /// From the origin along x and z. Vertex `i + columns × j` is `i` steps along x and `j` along z.
-ElementMesh sheet_mesh(double width, double depth, int columns, int rows);
+Mesh sheet_mesh(double width, double depth, int columns, int rows);
 
 /// Level, about the origin. Ring k has 6k vertices.
-ElementMesh disc_mesh(double radius, int rings);
+Mesh disc_mesh(double radius, int rings);
 
 /// From the origin. Vertices are numbered along x, then y, then z, and each cell is five tetrahedra.
-ElementMesh block_mesh(Vec3d size, Vec3i vertices);
+Mesh block_mesh(Vec3d size, Vec3i vertices);
 
 /// Closed, about the origin, with its axis along y.
-ElementMesh cylinder_mesh(double radius, double height);
+Mesh cylinder_mesh(double radius, double height);
 
 }  // namespace warpglass::cloth

@@ -6,6 +6,11 @@
 namespace warpglass::cloth {
 namespace {
 
+/// A vertex on the box's surface is inside, whichever way its coordinates were rounded.
+bool holds(const Bounds<double>& box, Vec3d place) {
+  return greater(largest(box.low - place), largest(place - box.high)) <= 1e-12 * (1 + length(place));
+}
+
 /// Returns whether it holds any node. A node in several goes with the last.
 bool hold_nodes(const Holder& holder, Layout& layout) {
   bool holds_any = false;
@@ -15,7 +20,7 @@ bool hold_nodes(const Holder& holder, Layout& layout) {
   };
   for (int node = 0; node < layout.body_nodes && holder.kind != Holder::Kind::vertices; ++node) {
     const Vec3d place = layout.rest[node];
-    if (holder.kind == Holder::Kind::box ? holder.box.holds(place)
+    if (holder.kind == Holder::Kind::box ? holds(holder.box, place)
                                          : length(place - holder.center) <= holder.radius * (1 + 1e-9)) {
       hold(node);
     }

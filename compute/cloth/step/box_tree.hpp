@@ -37,8 +37,8 @@ WG_STEP void refit_boxes(Team& team, const World& world) {
     for (int k = 0; k < 3 && i < contacts.faces.count; ++k) {
       const PaddedPoint from = contacts.from[contacts.faces[i].corners[k]];
       const PaddedPoint to = contacts.to[contacts.faces[i].corners[k]];
-      box.from = box.from.with(warpglass::Bounds<float>{from.place, from.place}.grown(from.margin));
-      box.to = box.to.with(warpglass::Bounds<float>{to.place, to.place}.grown(from.margin));
+      box.from = box.from.with(Bounds<float>{from.place, from.place}.grown(from.margin));
+      box.to = box.to.with(Bounds<float>{to.place, to.place}.grown(from.margin));
     }
     contacts.boxes[i] = box;
   });

@@ -5,10 +5,18 @@
 #include <array>
 #include <cstddef>
 
-#include "compute/cloth/laws/symmetric3.hpp"
-#include "compute/cloth/linear_system.hpp"
+#include "compute/core/symmetric3.hpp"
 
 namespace warpglass::cloth {
+
+/// The rows that a GPU interleaves, one for each lane of a warp.
+inline constexpr int rows_together_on_gpu = 32;
+
+/// A vector padded to 16 bytes, which a GPU loads in one instruction.
+struct alignas(16) PaddedVec3 {
+  Vec3 value;
+  float padding = 0;
+};
 
 /// Rows are interleaved in slices of `lanes`: one on the CPU, and a warp's worth on the GPU. A row has 3×3
 /// blocks, and links, which are multiples of the identity that only flat bending makes. Both multiply

@@ -48,6 +48,9 @@ WG_STEP void predict_node(const World& world, const Course& course, int i) {
   const Vec3d velocity = world.velocities[i];
   Vec3d acceleration =
       settings.forces.gravity.as<double>() - (settings.forces.damping - scheme.damping) * velocity;
+  if (world.external_forces != nullptr) {
+    acceleration = world.external_forces[i].as<double>() / node.mass + scheme.damping * velocity;
+  }
   if (!settings.is_implicit()) {
     acceleration += gathered_force(world, i) / node.mass;
   }

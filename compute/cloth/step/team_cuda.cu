@@ -152,9 +152,11 @@ class GpuTeam {
   static WG_STEP Vec3 elastic_product(const SparseRow<lanes>& row, const PaddedVec3* values, Vec3 own) {
     Vec3 sum;
     // A row of a regular shell is one batch of each, whose loads are all in flight together.
-    for (int first = 0; first < row.blocks(); first += near_neighbors) {
+    constexpr int blocks_at_once = 6;
+    constexpr int links_at_once = 12;
+    for (int first = 0; first < row.blocks(); first += blocks_at_once) {
       WG_UNROLL
-      for (int k = 0; k < near_neighbors; ++k) {
+      for (int k = 0; k < blocks_at_once; ++k) {
         const int at = lesser(first + k, row.blocks() - 1);
         const Vec3 apart = PaddedVec3(values[row.column(at)]).value - own;
         const auto column = [&](int word) {
@@ -165,7 +167,6 @@ class GpuTeam {
         sum += (first + k == at ? 1.0F : 0.0F) * product;
       }
     }
-    constexpr int links_at_once = all_neighbors - near_neighbors;
     for (int first = 0; first < row.links(); first += links_at_once) {
       WG_UNROLL
       for (int k = 0; k < links_at_once; ++k) {

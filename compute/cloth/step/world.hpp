@@ -163,8 +163,8 @@ struct alignas(16) PaddedPoint {
 /// Boxes at both ends of a motion. They move with what is in them, so layers that fall together do not
 /// overlap.
 struct alignas(16) MovingBox {
-  warpglass::Bounds<float> from;
-  warpglass::Bounds<float> to;
+  Bounds<float> from;
+  Bounds<float> to;
 };
 
 inline constexpr int box_branches = 8;
@@ -240,6 +240,7 @@ struct World {
   const float* reaches = nullptr;  ///< The radius of each node's largest face, with room for it to stretch.
   Lists faces_of_nodes;
   Vec3* face_forces = nullptr;
+  const Vec3* external_forces = nullptr;  ///< If given, one for each node, in place of gravity and drag.
   int* last_supported = nullptr;  ///< For each part, a stamp of the last substep in which anything held it.
 
   Vec3d* positions = nullptr;

@@ -38,7 +38,7 @@ std::vector<double> transform(const std::vector<double>& trace, double time_step
 
 }  // namespace
 
-std::vector<double> ProbeResults::times(std::size_t count, double unit) const {
+std::vector<double> Probe::times(std::size_t count, double unit) const {
   std::vector<double> all(count);
   for (std::size_t i = 0; i < count; ++i) {
     all[i] = static_cast<double>(i + 1) * model_.grid.time_step / unit;
@@ -63,7 +63,7 @@ std::vector<double> Probe::trace(int component) {
   return values;
 }
 
-std::vector<std::string> ProbeResults::plot_titles() const {
+std::vector<std::string> Probe::plot_titles() const {
   std::vector<std::string> titles;
   titles.reserve(plot_kinds.size());
   for (const char* kind : plot_kinds) {
@@ -72,7 +72,7 @@ std::vector<std::string> ProbeResults::plot_titles() const {
   return titles;
 }
 
-Plot ProbeResults::plot(std::size_t index) {
+Plot Probe::plot(std::size_t index) {
   const auto kind = static_cast<int>(index);
   if (kind == 2) {
     return spectrum();
@@ -85,7 +85,7 @@ Plot ProbeResults::plot(std::size_t index) {
   return plot;
 }
 
-Plot ProbeResults::spectrum() {
+Plot Probe::spectrum() {
   constexpr int points = 1001;
   Plot plot{.x_label = "Frequency (GHz)", .y_label = "|E| (V/m/Hz)", .log_y = true};
   if (model_.sources.empty()) {
@@ -113,7 +113,7 @@ Plot ProbeResults::spectrum() {
   return plot;
 }
 
-void ProbeResults::add_results(Results& results) {
+void Probe::add_results(Results& results) {
   Table& table = results.tables.emplace_back(Table{monitor_.name, {{"time_s", "s"}}});
   for (int component = 0; component < field_components; ++component) {
     table.columns.push_back({component_names.at(component), component < 3 ? "V/m" : "A/m", trace(component)});

@@ -17,7 +17,7 @@ constexpr std::array cube_grams{1, 10};
 std::vector<Lattice> edges_in(const Box& box) {
   std::vector<Lattice> lattices(3);
   for (int axis = 0; axis < 3; ++axis) {
-    lattices[axis] = {axis, box.low.as<float>() + stagger(axis), box.sides() + Vec3i{1, 1, 1}};
+    lattices[axis] = {axis, box.low.as<float>() + stagger(axis), box.size() + Vec3i{1, 1, 1}};
   }
   return lattices;
 }
@@ -27,7 +27,7 @@ class Losses {
  public:
   Losses(const Model& model, const std::vector<CellKind>& kinds, const std::vector<MaterialIndex>& indices,
          const Box& box, double frequency, std::vector<std::complex<float>> fields)
-      : model_(model), kinds_(kinds), indices_(indices), cells_(box.sides()), fields_(std::move(fields)) {
+      : model_(model), kinds_(kinds), indices_(indices), cells_(box.size()), fields_(std::move(fields)) {
     for (const Material& material : model.materials) {
       conductivities_.push_back({material.conductivity_at(0, frequency),
                                  material.conductivity_at(1, frequency),
@@ -58,7 +58,7 @@ class Losses {
             own * std::norm(field) * (around > 0 ? conductivities_[filling][axis] / around : 0.25);
       }
     }
-    const Vec3d across = model_.materials[filling].conductivity.across;
+    const Vec3d across = model_.materials[filling].conductivity.off_diagonal;
     for (int axis = 0; axis < 3; ++axis) {
       sum += 2 * across[axis] * (mean[next_axis(axis)] * std::conj(mean[last_axis(axis)])).real();
     }
@@ -134,11 +134,11 @@ void SarMonitor::rewind() {
 
 std::vector<float> SarMonitor::cell_watts(std::size_t frequency, const std::vector<MaterialIndex>& indices,
                                           double& total) const {
-  const Vec3i cells = monitor_.box.sides();
+  const Vec3i cells = monitor_.box.size();
   const Losses losses(model_, storage_.kinds(), indices, monitor_.box, monitor_.frequencies[frequency],
                       phasors(frequency));
   const double to_watts = 0.5 * model_.grid.cell_volume();
-  std::vector<float> watts(static_cast<std::size_t>(monitor_.box.cells()));
+  std::vector<float> watts(static_cast<std::size_t>(monitor_.box.volume()));
   std::vector<double> planes(cells.x);
   parallel_for(cells.x, 1, [&](std::int64_t x, std::int64_t /*end*/) {
     double sum = 0;
@@ -179,7 +179,7 @@ void SarMonitor::analyse(std::size_t frequency, const std::vector<MaterialIndex>
     }
   }
   std::vector<double> row{hertz, absorbed, body.kilograms, body.watts / body.kilograms, body.peak};
-  const CubeAverager averager(monitor_.box.sides(), kilograms, watts);
+  const CubeAverager averager(monitor_.box.size(), kilograms, watts);
   for (const int grams : cube_grams) {
     const CubeAverager::Peak peak = averager.peak(1e-3 * grams);
     const Vec3d position =
@@ -197,12 +197,12 @@ const SarMonitor::Analysis& SarMonitor::analysis() {
   if (analysis_is_final_) {
     return *analysis_;
   }
-  const Vec3i cells = monitor_.box.sides();
+  const Vec3i cells = monitor_.box.size();
   const std::vector<MaterialIndex> indices = storage_.download_kinds(monitor_.box);
   Analysis& analysis = analysis_.emplace(
       Analysis{.table = sar_table(monitor_.name),
                .by_material = "frequency_hz,material,name,mass_kg,absorbed_w,mean_w_kg,peak_cell_w_kg\n"});
-  analysis.materials.reserve(static_cast<std::size_t>(monitor_.box.cells()));
+  analysis.materials.reserve(static_cast<std::size_t>(monitor_.box.volume()));
   analysis.sar.reserve(analysis.materials.capacity() * monitor_.frequencies.size());
   for (int row = 0; row < cells.x * cells.y; ++row) {
     const std::size_t first = (static_cast<std::size_t>(row) + row / cells.y) * (cells.z + 1);

@@ -9,14 +9,14 @@ namespace warpglass::fdtd {
 /// Values on the back end for a box of cells, to show. It may have none.
 struct Overlay {
   const float* values = nullptr;
-  Box box;
+  Box box{{}, {}};
 
   WG_HOST_DEVICE float at(Vec3i cell) const {
     const Vec3i from = cell - box.low;
     if (values == nullptr || largest(-from) > 0 || largest(cell - box.high) >= 0) {
       return 0;
     }
-    return values[(static_cast<std::size_t>(from.x) * box.sides().y + from.y) * box.sides().z + from.z];
+    return values[(static_cast<std::size_t>(from.x) * box.size().y + from.y) * box.size().z + from.z];
   }
 };
 

@@ -25,7 +25,7 @@ Box enclosure(const Model& model) {
     }
   };
   for (const Object& object : model.objects) {
-    include(object.low, object.high);
+    include(object.bounds.low, object.bounds.high);
   }
   for (const Source& source : model.sources) {
     if (source.kind == Source::Kind::port) {
@@ -40,7 +40,7 @@ Box enclosure(const Model& model) {
 
 std::optional<std::string> why_no_enclosure(const Model& model, const char* what) {
   const Box box = enclosure(model);
-  if (largest(-box.sides()) >= 0 || largest(-model.grid.layers) == 0 ||
+  if (largest(-box.size()) >= 0 || largest(-model.grid.layers) == 0 ||
       largest(-model.grid.high_layers()) == 0) {
     return fmt::format("{} needs an object, and absorbing walls all round", what);
   }
@@ -60,13 +60,13 @@ std::optional<std::string> why_no_cross_section(const Model& model) {
 }
 
 double SurfaceMonitor::points_on(const Box& box) {
-  const Vec3d sides = box.sides().as<double>() + Vec3d{1, 1, 1};
+  const Vec3d sides = box.size().as<double>() + Vec3d{1, 1, 1};
   return 8 * dot(sides, {sides.y, sides.z, sides.x});
 }
 
 SurfaceMonitor::Faces SurfaceMonitor::faces_of(const Grid& grid, const Box& box) {
   Faces faces;
-  const Vec3i sides = box.sides();
+  const Vec3i sides = box.size();
   for (int face = 0; face < 6; ++face) {
     const int axis = face / 2;
     const bool high = face % 2 == 1;

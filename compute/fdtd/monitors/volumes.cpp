@@ -56,7 +56,7 @@ Volume add_node_axes(Results& results, const Grid& grid, const Monitor& monitor)
 }  // namespace
 
 Vec3i node_counts(const Monitor& monitor) {
-  const Vec3i sides = monitor.box.sides();
+  const Vec3i sides = monitor.box.size();
   return {sides.x / monitor.stride.x + 1, sides.y / monitor.stride.y + 1, sides.z / monitor.stride.z + 1};
 }
 
@@ -67,7 +67,7 @@ Volume add_cell_axes(Results& results, const Grid& grid, const std::string& name
                 .spacing = grid.sides() * stride.as<double>(),
                 .of_cells = true};
   for (int axis = 0; axis < 3; ++axis) {
-    volume.counts[axis] = std::max(1, divide_rounding_up(box.sides()[axis], stride[axis]));
+    volume.counts[axis] = std::max(1, divide_rounding_up(box.size()[axis], stride[axis]));
   }
   add_axes(results, volume);
   return volume;
@@ -166,7 +166,7 @@ void SnapshotMonitor::add_results(Results& results) {
 void MaterialsMonitor::add_results(Results& results) {
   Volume volume = add_cell_axes(results, model_.grid, monitor_.name, monitor_.box, monitor_.stride);
   const std::vector<MaterialIndex> indices = storage_.download_kinds(monitor_.box);
-  const Vec3i nodes = monitor_.box.sides() + Vec3i{1, 1, 1};
+  const Vec3i nodes = monitor_.box.size() + Vec3i{1, 1, 1};
   std::vector<std::int32_t> materials;
   std::vector<std::int32_t> metal_edges;
   for (int row = 0; row < volume.counts.x * volume.counts.y; ++row) {

@@ -107,7 +107,7 @@ struct Panel {
 /// One layer of cells, at their centres, with the top row first.
 struct SampleSlice {
   Shown shown;
-  Box box;
+  Box box{{}, {}};
   int normal;
   float depth;  ///< In cells.
   SliceCell* cells;
@@ -120,7 +120,7 @@ struct SampleSlice {
     place[across] = static_cast<float>(box.low[across] + column) + 0.5F;
     place[up] = static_cast<float>(box.high[up] - row) - 0.5F;
     const float value = shown.value_at(place, normal);
-    cells[static_cast<std::size_t>(row) * box.sides()[across] + column] = {
+    cells[static_cast<std::size_t>(row) * box.size()[across] + column] = {
         value, shown.filling_at(shown.cell_at(place))};
     return size_of(value);
   }

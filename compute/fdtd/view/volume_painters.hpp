@@ -19,7 +19,7 @@ struct Texture {
 
 struct SampleTexture {
   Shown shown;
-  Box box;
+  Box box{{}, {}};
   Texture texture;
   bool with_fillings;
 

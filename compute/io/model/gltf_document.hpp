@@ -55,6 +55,6 @@ inline constexpr std::array gltf_extensions{
     "KHR_draco_mesh_compression", "KHR_materials_emissive_strength",
     "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_transmission", "KHR_materials_unlit",
-    "KHR_texture_transform"};
+    "KHR_mesh_quantization",      "KHR_texture_transform"};
 
 }  // namespace warpglass

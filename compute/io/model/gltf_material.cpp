@@ -1,4 +1,4 @@
-// Read from the JSON, since Assimp 5.2 passes on too little: no index of refraction or strength of emission.
+// glTF 2 materials, with their textures and the extensions in `gltf_extensions`.
 
 #include "compute/io/model/gltf_document.hpp"
 

@@ -71,7 +71,6 @@ void drop_what_cannot_be_drawn(Model& model) {
 /// Survey data lies far from the origin, where turning it in floats would shake it. All meshes move by one
 /// amount, so that their seams stay closed.
 void center_and_measure(Model& model) {
-  constexpr float far_in_sizes = 2;
   Bounds<float> all;
   for (ModelMesh& mesh : model.meshes) {
     for (const ModelVertex& vertex : mesh.vertices) {
@@ -80,7 +79,7 @@ void center_and_measure(Model& model) {
     all = all.with(mesh.bounds);
   }
   const Vec3 center = all.center();
-  if (largest(absolute(center)) <= far_in_sizes * largest(all.size())) {
+  if (!is_far_from_origin(all.as<double>())) {
     return;
   }
   for (ModelMesh& mesh : model.meshes) {
@@ -104,10 +103,7 @@ Model read_and_tidy(const std::string& path, Normals normals) {
     throw InputError({path}, "", "a model may have at most " + with_prefix(largest_model_bytes, "B"));
   }
   const bool is_gltf = extension.starts_with(".gl");
-  Model model = (is_gltf               ? read_gltf
-                 : extension == ".obj" ? read_obj
-                 : extension == ".ply" ? read_ply
-                                       : read_stl)(path);
+  Model model = is_gltf ? read_gltf(path) : read_mesh_as_model(path);
   drop_what_cannot_be_drawn(model);
   if (model.parts.empty()) {
     throw InputError({path}, "",

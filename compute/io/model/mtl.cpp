@@ -1,25 +1,18 @@
 #include "compute/io/model/mtl.hpp"
 
-#include <assimp/material.h>
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "compute/core/errors.hpp"
 #include "compute/core/text.hpp"
-#include "compute/io/model/words.hpp"
 #include "compute/io/text_file.hpp"
+#include "compute/io/words.hpp"
 
 namespace warpglass {
 namespace {
 
 constexpr std::size_t largest_mtl_bytes = 100'000'000;
-
-Vec3 color_of(const aiMaterial& material, const char* key, unsigned type, unsigned index, float most) {
-  aiColor3D color;
-  material.Get(key, type, index, color);
-  return {clamped(color.r, 0.0F, most), clamped(color.g, 0.0F, most), clamped(color.b, 0.0F, most)};
-}
 
 /// Takes up to three numbers off the front of a texture's options.
 Vec3 take_numbers(std::string_view& words, Vec3 numbers) {
@@ -99,51 +92,34 @@ void MaterialLibrary::read_file(const std::string& path) {
   }
 }
 
-int MaterialLibrary::use(std::string_view name) {
-  return numbers_.try_emplace(std::string(name), unnamed + 1 + std::ssize(numbers_)).first->second;
+/// `kind` is d, s or e, for Kd, Ks or Ke. One number stands for all three.
+std::optional<Vec3> MaterialLibrary::color(std::string_view name, const Statements& statements, char kind,
+                                           float limit) {
+  const auto found = statements.find(std::string{'k', kind});
+  if (found == statements.end()) {
+    return std::nullopt;
+  }
+  std::string_view words = found->second;
+  const Vec3 given = take_numbers(words, {-1, -1, -1});
+  if (given.x < 0) {
+    model_.note(fmt::format("ignored K{} of the material {}, which is not red, green and blue", kind,
+                            in_quotes(name)));
+    return std::nullopt;
+  }
+  return lowest(highest(given.z < 0 ? Vec3{given.x, given.x, given.x} : given, {}), {limit, limit, limit});
 }
 
-std::string MaterialLibrary::color_lines(std::string_view name, const Statements& statements) {
-  std::string lines;
-  for (const char kind : {'d', 's', 'e'}) {
-    const auto found = statements.find(std::string{'k', kind});
-    if (found == statements.end()) {
-      continue;
-    }
-    std::string_view words = found->second;
-    const Vec3 given = take_numbers(words, {-1, -1, -1});
-    if (given.x < 0) {
-      model_.note(fmt::format("ignored K{} of the material {}, which is not red, green and blue", kind,
-                              in_quotes(name)));
-    } else {
-      const Vec3 color = given.z < 0 ? Vec3{given.x, given.x, given.x} : given;  // one number stands for all
-      lines += fmt::format("K{} {:f} {:f} {:f}\n", kind, color.x, color.y, color.z);
-    }
+const MaterialLibrary::Statements* MaterialLibrary::definition_of(const std::string& name) {
+  auto found = definitions_.find(name);
+  if (found == definitions_.end()) {
+    found = std::find_if(
+        definitions_.begin(), definitions_.end(),
+        [wanted = lower_case(name)](const auto& each) { return lower_case(each.first) == wanted; });
   }
-  return lines;
-}
-
-std::string MaterialLibrary::text() {
-  used_.assign(numbers_.size() + 1, nullptr);
-  std::string text = fmt::format("newmtl {}\n", unnamed);
-  for (const auto& [name, number] : numbers_) {
-    text += fmt::format("newmtl {}\n", number);
-    auto found = definitions_.find(name);
-    if (found == definitions_.end()) {
-      found = std::find_if(
-          definitions_.begin(), definitions_.end(),
-          [wanted = lower_case(name)](const auto& each) { return lower_case(each.first) == wanted; });
-    }
-    if (found == definitions_.end()) {
-      if (!lacks_a_file_) {
-        model_.note(fmt::format("the material {} is missing", in_quotes(name)));
-      }
-      continue;
-    }
-    used_[number] = &found->second;
-    text += color_lines(name, found->second);
+  if (found == definitions_.end() && !lacks_a_file_) {
+    model_.note(fmt::format("the material {} is missing", in_quotes(name)));
   }
-  return text;
+  return found == definitions_.end() ? nullptr : &found->second;
 }
 
 TextureUse MaterialLibrary::texture(const Statements& statements, std::string_view keyword) {
@@ -190,8 +166,8 @@ TextureUse MaterialLibrary::mask(const Statements& statements) {
   return use;
 }
 
-ModelMaterial MaterialLibrary::convert(const aiMaterial& from) {
-  const Statements* defined = used_.at(number_in<int>(from.GetName().C_Str()).value_or(unnamed));
+ModelMaterial MaterialLibrary::material(const std::string& name) {
+  const Statements* defined = definition_of(name);
   if (defined == nullptr) {
     return {};
   }
@@ -203,7 +179,7 @@ ModelMaterial MaterialLibrary::convert(const aiMaterial& from) {
   };
 
   ModelMaterial material{
-      .emission = color_of(from, AI_MATKEY_COLOR_EMISSIVE, 1e12F),
+      .emission = color(name, statements, 'e', 1e12F).value_or(Vec3{}),
       .metallic = number("pm", 0, 0, 1),
       // Blinn and Phong's exponent is 2 / α² − 2, and α is the square of the roughness.
       .roughness = number("pr", std::pow(2 / (number("ns", 10, 0, 1e9F) + 2), 0.25F), 0, 1),
@@ -212,8 +188,8 @@ ModelMaterial MaterialLibrary::convert(const aiMaterial& from) {
       .emission_map = texture(statements, "map_ke"),
       .normal_map = texture(statements, "norm"),
       .opacity_map = mask(statements)};
-  const Vec3 specular = color_of(from, AI_MATKEY_COLOR_SPECULAR, 1);
-  material.color = statements.contains("kd") ? color_of(from, AI_MATKEY_COLOR_DIFFUSE, 1) : material.color;
+  const Vec3 specular = color(name, statements, 's', 1).value_or(Vec3{});
+  material.color = color(name, statements, 'd', 1).value_or(material.color);
   if (material.color_map.image >= 0 && (!statements.contains("kd") || largest(material.color) == 0)) {
     material.color = {1, 1, 1};
   }

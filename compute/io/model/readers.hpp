@@ -1,16 +1,25 @@
 #pragma once
 
-// Each format as it stands in its file. Indices are in range; `read_model_file` tidies the rest.
+// Models as they stand in their files. Indices are in range, and `read_model_file` tidies the rest.
 
 #include <string>
 
+#include "compute/io/mesh/mesh.hpp"
 #include "compute/io/model/model.hpp"
 
 namespace warpglass {
 
 Model read_gltf(const std::string& path);
-Model read_obj(const std::string& path);
-Model read_ply(const std::string& path);
-Model read_stl(const std::string& path);
+
+/// An OBJ, PLY or STL file, with its materials.
+Model read_mesh_as_model(const std::string& path);
+
+/// Whether a box is further from the origin than twice its size, so that it gains precision by being centred.
+inline bool is_far_from_origin(const Bounds<double>& bounds) {
+  return !bounds.is_empty() && largest(absolute(bounds.center())) > 2 * largest(bounds.size());
+}
+
+/// Interleaves all of a mesh's triangles, or its points if it has none, with `origin` moved to zero.
+ModelMesh interleaved(const Mesh& mesh, Vec3d origin = {});
 
 }  // namespace warpglass

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <span>
 
 #include "compute/core/parallel.hpp"
 
@@ -153,42 +154,6 @@ void smooth_normals(ModelMesh& mesh) {
     }
     mesh.vertices[vertex].normal = normals[corner];
     next[vertex] = std::max(next[vertex], last);
-  }
-}
-
-void add_polygon(ModelMesh& mesh, std::span<const int> corners) {
-  if (corners.size() == 3) {
-    mesh.triangles.push_back({corners[0], corners[1], corners[2]});
-    return;
-  }
-  const auto at = [&](int vertex) { return mesh.vertices[vertex].position.as<double>(); };
-  Vec3d facing;
-  for (std::size_t i = 2; i < corners.size(); ++i) {
-    facing += cross(at(corners[i - 1]) - at(corners[0]), at(corners[i]) - at(corners[0]));
-  }
-  const auto turn = [&](int a, int b, int c) { return dot(cross(at(b) - at(a), at(c) - at(a)), facing); };
-
-  // Ears are clipped one by one. An outline that crosses itself may have none, and then any corner goes.
-  std::vector<int> ring(corners.begin(), corners.end());
-  std::size_t tip = 1;
-  std::size_t tries_left = 8 * ring.size();
-  while (ring.size() >= 3) {
-    tip %= ring.size();
-    const Vec3i ear{ring[(tip + ring.size() - 1) % ring.size()], ring[tip], ring[(tip + 1) % ring.size()]};
-    const auto intrudes = [&](int other) {
-      return at(other) != at(ear.x) && at(other) != at(ear.y) && at(other) != at(ear.z) &&
-             turn(ear.x, ear.y, other) >= 0 && turn(ear.y, ear.z, other) >= 0 &&
-             turn(ear.z, ear.x, other) >= 0;
-    };
-    if (tries_left == 0 ||
-        (turn(ear.x, ear.y, ear.z) > 0 && std::none_of(ring.begin(), ring.end(), intrudes))) {
-      mesh.triangles.push_back(ear);
-      ring.erase(ring.begin() + static_cast<std::ptrdiff_t>(tip));
-      tip += 1;  // going round, rather than fanning out, avoids slivers
-    } else {
-      --tries_left;
-      ++tip;
-    }
   }
 }
 

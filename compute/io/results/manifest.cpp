@@ -10,8 +10,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "compute/core/atomic_file.hpp"
 #include "compute/core/text.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/checksum.hpp"
 #include "compute/io/results/unrecorded.hpp"
 

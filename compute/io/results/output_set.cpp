@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "compute/core/user_folders.hpp"
 #include "compute/io/results/ownership.hpp"
-#include "compute/io/user_folders.hpp"
 
 namespace warpglass {
 namespace {

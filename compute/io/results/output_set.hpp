@@ -5,9 +5,9 @@
 #include <list>
 #include <set>
 
+#include "compute/core/atomic_file.hpp"
 #include "compute/core/input_files.hpp"
 #include "compute/core/results.hpp"
-#include "compute/io/atomic_file.hpp"
 #include "compute/io/results/manifest.hpp"
 
 namespace warpglass {

@@ -1,6 +1,9 @@
 #include "compute/lab/cases/cloth_force.hpp"
 
-#include "compute/cloth/stepper.hpp"
+#include "compute/cloth/dynamics.hpp"
+#include "compute/core/parallel.hpp"
+#include "compute/io/scene_text.hpp"
+#include "compute/lab/excerpts.hpp"
 
 namespace warpglass::lab::cloth_force {
 namespace {
@@ -117,59 +120,48 @@ class ForceAlone final : public Trial {
   std::function<void()> apply_;
 };
 
-/// A metre of cotton, held along one edge, for one implicit step of 1/240 s.
-cloth::Model sheet_model(int side) {
-  return {.step = 1.0 / 240,
-          .steps = 1,
-          .tolerance = 1e-3,
-          .most_iterations = 2000,
-          .forces = law,
-          .sheets =
-              {{.width = 1, .depth = 1, .columns = side, .rows = side, .material = {400, 0.0005, 1e6, 0.3}}},
-          .pins = {{{-1e-6, -1, -1}, {1e-6, 1, 2}}}};
+Scene sheet_scene(int side) {
+  Scene scene = parse_scene(excerpt("lab/cloth.toml"), "cloth");
+  scene.set("body.0.vertices", Numbers{1.0 * side, 1.0 * side});
+  return scene;
 }
 
-/// A flat sheet at rest would leave the solver almost nothing to do.
-cloth::Mesh sagging_mesh(const cloth::Model& model) {
-  cloth::Mesh mesh = cloth::build_mesh(model);
-  for (Vec3d& place : mesh.positions) {
-    place.y -= 0.05 * std::sin(pi * place.x) * (1 + place.z);
+/// The sheet starts curved and stretched, since a flat one at rest would leave the solver nothing to do.
+cloth::Layout sagging_layout(const cloth::Plan& plan, const Scene& scene) {
+  cloth::Layout layout = cloth::lay_out(plan, scene);
+  for (Vec3d& position : layout.start) {
+    position.y -= 0.05 * std::sin(pi * position.x) * (1 + position.z);
   }
-  return mesh;
+  return layout;
 }
 
-/// The product's step. Each frame starts from the same shape, so each solve is the same.
+/// One time step of the product's solver. Each frame starts from the same shape, so each solve is the same.
 class WholeStep : public Trial {
  public:
   WholeStep(Queue& timed, Queue& stepping, int side)
       : Trial(timed),
-        model_(sheet_model(side)),
-        mesh_(sagging_mesh(model_)),
-        stepper_(model_, mesh_, stepping) {}
+        scene_(sheet_scene(side)),
+        plan_(cloth::read_plan(scene_)),
+        layout_(sagging_layout(plan_, scene_)),
+        dynamics_(plan_, layout_, stepping),
+        stepping_(stepping) {}
 
-  void prepare() override { stepper_.rewind(); }
-  void frame() override { stepper_.advance(model_); }
+  void prepare() override { dynamics_.rewind(); }
+  void frame() override { dynamics_.run(1, std::numeric_limits<float>::max()); }
 
   std::vector<float> result() override {
-    std::vector<float> values;
-    for (const Vec3 velocity : stepper_.velocities().download()) {
-      values.insert(values.end(), {velocity.x, velocity.y, velocity.z});
-    }
-    return values;
-  }
-
-  void annotate(FrameTiming& frame) override {
-    const Stage work = stepper_.work_of(stepper_.take_counts());
-    if (frame.find(work.name) != nullptr) {
-      frame.add(StageTiming{
-          .name = work.name, .bytes = work.bytes, .flops = work.flops, .on_host = !queue().on_gpu()});
-    }
+    std::vector<float> velocities(3 * layout_.nodes.size());
+    stepping_.download(velocities.data(), dynamics_.world().shown_velocities,
+                       sizeof(float) * velocities.size());
+    return velocities;
   }
 
  protected:
-  cloth::Model model_;
-  cloth::Mesh mesh_;
-  cloth::Stepper stepper_;
+  Scene scene_;
+  cloth::Plan plan_;
+  cloth::Layout layout_;
+  cloth::Dynamics dynamics_;
+  Queue& stepping_;
 };
 
 /// The forces on the GPU, and the rest of the step on the CPU.
@@ -177,33 +169,32 @@ class SplitStep final : public WholeStep {
  public:
   SplitStep(Queue& gpu, Queue& cpu, int side)
       : WholeStep(gpu, cpu, side),
-        cpu_(cpu),
         host_(side * side),
         arrays_(gpu, host_),
         apply_(force_on_gpu(gpu, arrays_.vertices(), Blocks::as_asked, Loads::plain)),
         forces_(host_.rest.size()) {
     for (std::size_t i = 0; i < host_.rest.size(); ++i) {
-      host_.rest[i].w = mesh_.vertices[i].mass;
+      host_.rest[i].w = layout_.nodes[i].mass;
     }
     arrays_.rest.upload(host_.rest);
+    dynamics_.set_external_forces(forces_.data());
   }
 
   void frame() override {
     for (std::size_t i = 0; i < host_.rest.size(); ++i) {
-      host_.positions[i] = {stepper_.positions().data()[i].as<float>()};
-      host_.velocities[i] = {stepper_.velocities().data()[i]};
+      host_.positions[i] = {dynamics_.world().positions[i].as<float>()};
+      host_.velocities[i] = {dynamics_.world().velocities[i].as<float>()};
     }
     step_with_copies(queue(), arrays_, host_, apply_);
 
     const auto scope = queue().measure_on_host({.name = "the step on the CPU"});
     std::transform(host_.forces.begin(), host_.forces.end(), forces_.begin(),
                    [](Float4 force) { return force.xyz; });
-    stepper_.advance(model_, forces_.data());
-    cpu_.clear_timeline();
+    WholeStep::frame();
+    stepping_.clear_timeline();
   }
 
  private:
-  Queue& cpu_;
   HostCloth host_;
   Arrays arrays_;
   std::function<void()> apply_;
@@ -257,21 +248,21 @@ Ladder force_ladder(Workbench& bench, int count) {
 }
 
 Ladder step_ladder(Workbench& bench, int side) {
-  const std::string step = "stepper.cpp:advance";
+  const std::string step = "substeps.hpp:Substeps";
   return {.name = "whole step, " + std::to_string(side * side) + " vertices",
-          // In m/s. The fastest vertices reach about 3, and each solve stops at a residual of a thousandth.
+          // In m/s. The fastest vertices reach about 3, and Newton's method stops at a tolerance.
           .agreement = {.tolerance = 0.01},
           .rungs = {
               {.name = "Warpglass, CPU",
                .backend = "cpu",
                .change = "Forces, elements, assembly and solve, all on the CPU.",
-               .sources = {step, "cloth/solver_cpu.cpp:solve_on_cpu"},
+               .sources = {step, "team_cpu.cpp:run_on_cpu"},
                .make = [&bench, side] { return whole_step(bench, Backend::cpu, side); }},
               {.name = "forces on the GPU",
                .backend = "cuda",
                .change = "As asked: the external forces move to the GPU, and the rest stays.",
                .belief = "Moving a loop to the GPU speeds the program up",
-               .sources = {"cloth_force.cpp:SplitStep", step, "cloth/solver_cpu.cpp:solve_on_cpu"},
+               .sources = {"cloth_force.cpp:SplitStep", step, "team_cpu.cpp:run_on_cpu"},
                .make =
                    [&bench, side] {
                      return std::make_unique<SplitStep>(bench.queue(Backend::cuda), bench.queue(Backend::cpu),
@@ -279,8 +270,8 @@ Ladder step_ladder(Workbench& bench, int side) {
                    }},
               {.name = "Warpglass",
                .backend = "cuda",
-               .change = "The whole step is on the GPU, and its solve is one kernel.",
-               .sources = {step, "cloth/solver_cuda.cu:solve"},
+               .change = "The whole step is one kernel on the GPU.",
+               .sources = {step, "team_cuda.cu:run_on_gpu"},
                .make = [&bench, side] { return whole_step(bench, Backend::cuda, side); }},
           }};
 }

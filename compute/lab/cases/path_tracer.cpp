@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/scene_text.hpp"
@@ -119,7 +120,9 @@ class RaysAlone final : public RoomTrial {
     for (std::uint32_t i = 0; i < next.size(); ++i) {
       const Spot spot = spot_at(scenery(), segments_.data()[i], contacts_.data()[i]);
       Random random(bounces, i, 0);
-      next[i] = spot.leaving(sample_diffuse(spot.face, random).direction, false);
+      const float area = random.next();
+      const Vec3 cosine_weighted = on_circle(std::sqrt(area), random.next(), std::sqrt(1 - area));
+      next[i] = spot.leaving(to_world(cosine_weighted, Tangents(spot.face), spot.face), false);
     }
     return next;
   }
@@ -270,7 +273,7 @@ void measure(Workbench& bench, Case& into) {
   const bool is_small = quick || !gpu_info().usable;
   Scene scene = parse_scene(excerpt("lab/path-tracer.toml"), "path-tracer");
   if (is_small) {
-    scene.type().resize(scene, quick ? 96 : 320, quick ? 54 : 180);
+    scene.type().still_image->resize(scene, quick ? 96 : 320, quick ? 54 : 180);
   }
   const Room large(scene, quick ? 500 : 5000, quick ? 10 : 100);
   climb(schedules(bench, Room(scene, 50, 5), is_small), bench, into);

@@ -1,5 +1,6 @@
 #include "compute/lab/cases/sdf.hpp"
 
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/parallel.hpp"
 #include "compute/io/scene_text.hpp"
 #include "compute/lab/cases/shader_trial.hpp"
@@ -218,7 +219,7 @@ class Ladders {
 void measure(Workbench& bench, Case& into) {
   Scene scene = parse_scene(excerpt("lab/sdf.toml"), "sdf");
   if (bench.options().quick) {
-    scene.type().resize(scene, 320, 184);
+    scene.type().still_image->resize(scene, 320, 184);
   }
   const int width = scene.entry("image").integer("width");
   const int height = scene.entry("image").integer("height");

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/scene_text.hpp"
+#include "compute/lab/cases/sphere_scene.hpp"
 #include "compute/lab/excerpts.hpp"
 #include "compute/lab/pictures.hpp"
 #include "compute/lab/scene_trial.hpp"
-#include "compute/raytracer/settings.hpp"
 
 namespace warpglass::lab::spheres {
 namespace {
@@ -23,7 +24,7 @@ Scene make_scene(bool small) {
     scene.set(object + ".material", i % 2 == 0 ? "mirror" : (i % 4 == 1 ? "red" : "teal"));
   }
   if (small) {
-    scene.type().resize(scene, 200, 150);
+    scene.type().still_image->resize(scene, 200, 150);
   }
   return scene;
 }
@@ -34,7 +35,7 @@ struct Arrays {
   Buffer<raytracer::Material> materials;
   Buffer<raytracer::PointLight> lights;
 
-  Arrays(Queue& queue, const raytracer::Settings& settings)
+  Arrays(Queue& queue, const SphereScene& settings)
       : shapes(queue, settings.shapes),
         materials(queue, settings.materials),
         lights(queue, settings.lights) {}
@@ -48,7 +49,7 @@ struct Arrays {
   }
 };
 
-void upload_scene(Arrays& arrays, const raytracer::Settings& settings) {
+void upload_scene(Arrays& arrays, const SphereScene& settings) {
   arrays.shapes.upload(settings.shapes);
   arrays.materials.upload(settings.materials);
   arrays.lights.upload(settings.lights);
@@ -81,7 +82,7 @@ struct Approach {
 
 class Plain final : public PictureTrial {
  public:
-  Plain(Workbench& bench, const raytracer::Settings& settings, Approach approach)
+  Plain(Workbench& bench, const SphereScene& settings, Approach approach)
       : PictureTrial(bench, approach.backend, {settings.width, settings.height, approach.route}),
         settings_(settings),
         approach_(approach),
@@ -130,7 +131,7 @@ class Plain final : public PictureTrial {
     });
   }
 
-  raytracer::Settings settings_;
+  SphereScene settings_;
   Approach approach_;
   Arrays arrays_;
   Buffer<Path> paths_;
@@ -143,10 +144,10 @@ class Ladders {
   Ladders(Workbench& bench, const Scene& scene)
       : bench_(bench),
         scene_(scene),
-        settings_(raytracer::read_settings(scene)),
+        settings_(read_sphere_scene(scene)),
         arrays_(bench.queue(Backend::cpu), settings_) {}
 
-  const raytracer::Settings& settings() const { return settings_; }
+  const SphereScene& settings() const { return settings_; }
 
   Ladder to_the_screen() const {
     const std::string copy = "screen.cpp:show_by_read_back";
@@ -260,7 +261,7 @@ class Ladders {
 
   Workbench& bench_;
   const Scene& scene_;
-  raytracer::Settings settings_;
+  SphereScene settings_;
   Arrays arrays_;
 };
 
@@ -281,7 +282,7 @@ void settle_divergence(Case& into) {
   }
 }
 
-void add_lane_maps(Workbench& bench, const raytracer::Settings& settings, Case& into) {
+void add_lane_maps(Workbench& bench, const SphereScene& settings, Case& into) {
   for (const auto& [launch, name] : {std::pair{Launch::rows, "1-D blocks"},
                                      {Launch::tiles, "2-D blocks"},
                                      {Launch::each_bounce, "a kernel for each bounce"}}) {
@@ -298,7 +299,7 @@ void add_lane_maps(Workbench& bench, const raytracer::Settings& settings, Case& 
 void measure(Workbench& bench, Case& into) {
   const Scene scene = make_scene(bench.options().quick);
   const Ladders ladders(bench, scene);
-  const raytracer::Settings& settings = ladders.settings();
+  const SphereScene& settings = ladders.settings();
   climb(ladders.to_the_screen(), bench, into);
   const std::vector<float> levels = climb(ladders.tracing_alone(), bench, into);
   into.pictures.push_back(picture_of_levels("The frame", settings.width, settings.height, levels));

@@ -2,8 +2,8 @@
 
 // The lab's charts as SVG, for the window and the HTML report alike.
 
+#include "compute/charts/svg.hpp"
 #include "compute/lab/report.hpp"
-#include "compute/lab/report/svg.hpp"
 
 namespace warpglass::lab {
 
@@ -28,8 +28,6 @@ std::string roofline_chart(const std::vector<RooflinePoint>& points, const Limit
                            const ChartStyle& style);
 std::string sweep_chart(const Sweep& sweep, const ChartStyle& style);
 
-/// Any plot that is not polar. A curve breaks where a value is missing.
-std::string line_chart(const Plot& plot, const ChartStyle& style);
 std::string heat_map_chart(const HeatMap& map, const ChartStyle& style);
 
 }  // namespace warpglass::lab

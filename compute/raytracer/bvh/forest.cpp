@@ -44,7 +44,7 @@ BuiltForest::BuiltForest(Queue& queue, const Layout& layout, const Scenery& scen
                      .b = padded.high,
                      .owner = owner,
                      .kind = Primitive::Kind::placement});
-    placements.push_back({part.to_world.as<double>().inverse().as<float>(), trees[part.mesh]});
+    placements.push_back({inverse(part.to_world.as<double>()).as<float>(), trees[part.mesh]});
   }
   const auto spheres = static_cast<int>(layout.shapes.size()) - layout.loose_shapes;
   for (const Shape& sphere : std::span(layout.shapes).subspan(layout.loose_shapes)) {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "compute/core/simulation.hpp"
+
+namespace warpglass {
+
+/// What decides where a scene runs.
+struct BackendHints {
+  /// Whether the scene is so small that the CPU might win, so that `auto` should time both back ends.
+  bool (*is_small)(const Scene&) = [](const Scene&) { return false; };
+
+  /// What this computer lacks to run the scene on its GPU, or an empty string. `auto` then takes the CPU.
+  std::string (*lacks_for_gpu)(const Scene&) = [](const Scene&) { return std::string(); };
+
+  /// The most MPI ranks that can share the scene. Its results are then complete only at the end.
+  int (*most_ranks)(const Scene&) = [](const Scene&) { return 1; };
+};
+
+/// The type's own, or the defaults.
+inline const BackendHints& backend_hints_of(const SimulationType& type) {
+  static const BackendHints defaults;
+  return type.backend_hints != nullptr ? *type.backend_hints : defaults;
+}
+
+}  // namespace warpglass

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "compute/core/simulation.hpp"
+
+namespace warpglass {
+
+/// A movement of the mouse or the keys in the viewport.
+struct Gesture {
+  enum class Kind : std::uint8_t { drag, secondary_drag, zoom, scroll };
+
+  Kind kind = Kind::drag;
+  PicturePoint at;
+  PicturePoint moved;
+  double amount = 0;  ///< A zoom's magnification, or a scroll's notches.
+};
+
+/// An edit that takes some working out, about a point of the picture.
+struct SceneCommand {
+  std::string name;
+  std::string label;  ///< With an ampersand before its menu's letter.
+  std::string shortcut;
+
+  /// Throws RunError if there is nothing to do.
+  void (*perform)(Scene&, PicturePoint, const ProgressReport&) = nullptr;
+};
+
+/// How the mouse, the keys and the Go menu move about a scene.
+struct Navigation {
+  /// Turns a gesture into edits. Returns false to leave it to the viewport, which then pans or zooms the
+  /// image.
+  bool (*navigate)(Scene&, const Gesture&) = [](Scene&, const Gesture&) { return false; };
+
+  /// The scene's tables that say where the user is, for Back, Forward and bookmarks.
+  std::vector<std::string> place_sections;
+
+  std::vector<SceneCommand> commands;
+};
+
+/// The type's own, or the defaults.
+inline const Navigation& navigation_of(const SimulationType& type) {
+  static const Navigation defaults;
+  return type.navigation != nullptr ? *type.navigation : defaults;
+}
+
+}  // namespace warpglass

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "compute/fdtd/stepwise.hpp"

@@ -1,0 +1,249 @@
+#include "compute/io/model/gltf_primitive.hpp"
+
+#include <draco/compression/decode.h>
+#include <fmt/format.h>
+
+#include <cstring>
+#include <numeric>
+
+namespace warpglass {
+namespace {
+
+/// One of glTF's `componentType`s.
+struct ComponentType {
+  std::size_t bytes;
+  double (*load)(const char*);
+  double unit;  ///< The value that stands for 1 in a normalized accessor.
+
+  template <class T>
+  static ComponentType of() {
+    const auto load = [](const char* from) {
+      T value{};
+      std::memcpy(&value, from, sizeof(T));
+      return static_cast<double>(value);
+    };
+    return {sizeof(T), load, std::is_integral_v<T> ? 1.0 * std::numeric_limits<T>::max() : 1};
+  }
+};
+
+class PrimitiveReader {
+ public:
+  using Json = nlohmann::json;
+
+  PrimitiveReader(const GltfDocument& document, const Json& primitive, std::string name)
+      : document_(document), primitive_(primitive), name_(std::move(name)) {}
+
+  Mesh read() {
+    decompress();
+    Mesh mesh;
+    mesh.vertices = vectors<double>(attribute("POSITION", {"VEC3"}));
+    vertex_count_ = mesh.vertices.size();
+    mesh.normals = vectors<float>(attribute("NORMAL", {"VEC3"}));
+    mesh.colors = vectors<float>(attribute("COLOR_0", {"VEC3", "VEC4"}));
+    const Values uvs = attribute("TEXCOORD_0", {"VEC2"});
+    for (std::size_t i = 0; i < uvs.numbers.size(); i += 2) {
+      mesh.uvs.push_back({uvs.numbers[i], 1 - uvs.numbers[i + 1]});
+    }
+    mesh.triangles = triangles();
+    mesh.triangle_uvs = mesh.uvs.empty() ? std::vector<Vec3i>() : mesh.triangles;
+    mesh.triangle_normals = mesh.normals.empty() ? std::vector<Vec3i>() : mesh.triangles;
+    return mesh;
+  }
+
+ private:
+  static constexpr const char* draco_extension = "KHR_draco_mesh_compression";
+
+  /// An accessor's items, each of `width` numbers.
+  struct Values {
+    std::size_t width = 1;
+    std::vector<double> numbers;
+  };
+
+  template <class T>
+  static std::vector<Vector3<T>> vectors(const Values& values) {
+    std::vector<Vector3<T>> all(values.numbers.size() / values.width);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const double* item = &values.numbers[i * values.width];
+      all[i] = Vec3d{item[0], item[1], item[2]}.as<T>();
+    }
+    return all;
+  }
+
+  ComponentType component_type(const Json& holder) const {
+    static const std::map<int, ComponentType> types{
+        {5120, ComponentType::of<std::int8_t>()},   {5121, ComponentType::of<std::uint8_t>()},
+        {5122, ComponentType::of<std::int16_t>()},  {5123, ComponentType::of<std::uint16_t>()},
+        {5125, ComponentType::of<std::uint32_t>()}, {5126, ComponentType::of<float>()}};
+    const auto found = types.find(holder.at("componentType").get<int>());
+    if (found == types.end()) {
+      document_.fail(fmt::format("{} is not a componentType", holder.at("componentType").dump()));
+    }
+    return found->second;
+  }
+
+  /// Reads `count` items from the bufferView that `holder` names, which is part of the accessor `index`.
+  std::vector<double> load(const Json& holder, ComponentType type, std::size_t count, std::size_t width,
+                           const Json& index) const {
+    const std::string_view view = document_.buffer_view(holder.at("bufferView"));
+    const std::size_t item_bytes = width * type.bytes;
+    const std::size_t stride = std::max(
+        item_bytes, document_.size_in(document_.item("bufferViews", holder.at("bufferView")), "byteStride"));
+    const std::size_t offset = document_.size_in(holder, "byteOffset");
+    if (count == 0 || offset + (count - 1) * stride + item_bytes > view.size()) {
+      document_.fail(
+          fmt::format("accessor {} is empty, or runs past the end of its bufferView", index.dump()));
+    }
+    std::vector<double> numbers(count * width);
+    for (std::size_t item = 0; item < count; ++item) {
+      for (std::size_t k = 0; k < width; ++k) {
+        numbers[item * width + k] = type.load(&view[offset + item * stride + k * type.bytes]);
+      }
+    }
+    return numbers;
+  }
+
+  /// An accessor without a bufferView holds zeros. Its `sparse` part replaces some items.
+  std::vector<double> read_accessor(const Json& index, std::size_t width) const {
+    constexpr std::size_t max_items_without_data = 100'000'000;
+    const Json& accessor = document_.item("accessors", index);
+    const std::size_t count = document_.size_in(accessor, "count");
+    const ComponentType type = component_type(accessor);
+    if (!accessor.contains("bufferView") && count > max_items_without_data) {
+      document_.fail(fmt::format("accessor {} has no data for its {} items", index.dump(), count));
+    }
+    std::vector<double> numbers = accessor.contains("bufferView") ? load(accessor, type, count, width, index)
+                                                                  : std::vector<double>(count * width);
+    if (accessor.contains("sparse")) {
+      const Json& sparse = accessor.at("sparse");
+      const std::size_t changes = document_.size_in(sparse, "count");
+      const std::vector<double> items =
+          load(sparse.at("indices"), component_type(sparse.at("indices")), changes, 1, index);
+      const std::vector<double> values = load(sparse.at("values"), type, changes, width, index);
+      for (std::size_t i = 0; i < changes; ++i) {
+        if (!(items[i] >= 0 && items[i] < static_cast<double>(count))) {
+          document_.fail(fmt::format("accessor {} replaces an item that it does not have", index.dump()));
+        }
+        std::copy_n(&values[i * width], width, &numbers[static_cast<std::size_t>(items[i]) * width]);
+      }
+    }
+    return numbers;
+  }
+
+  void decompress() {
+    if (!GltfDocument::member(primitive_, "extensions").contains(draco_extension)) {
+      return;
+    }
+    const std::string_view bytes =
+        document_.buffer_view(primitive_.at("extensions").at(draco_extension).at("bufferView"));
+    draco::DecoderBuffer buffer;
+    buffer.Init(bytes.data(), bytes.size());
+    auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
+    if (!decoded.ok()) {
+      document_.fail(
+          fmt::format("{}: its Draco data cannot be decoded: {}", name_, decoded.status().error_msg()));
+    }
+    compressed_ = std::move(decoded).value();
+  }
+
+  std::vector<double> read_compressed(const Json& id, std::size_t width) const {
+    const int slot = compressed_->GetAttributeIdByUniqueId(id.get<std::uint32_t>());
+    if (slot < 0) {
+      document_.fail(fmt::format("{}: its Draco data has no attribute {}", name_, id.dump()));
+    }
+    draco::PointAttribute& attribute = *compressed_->attribute(slot);
+    attribute.set_normalized(false);  // the accessor decides
+    std::vector<double> numbers(width * compressed_->num_points());
+    for (draco::PointIndex point(0); point < compressed_->num_points(); ++point) {
+      attribute.ConvertValue(attribute.mapped_index(point), static_cast<std::int8_t>(width),
+                             &numbers[width * point.value()]);
+    }
+    return numbers;
+  }
+
+  /// Empty if the primitive lacks it. `types` are those that its accessor may have.
+  Values attribute(const std::string& name, std::initializer_list<std::string_view> types) const {
+    if (!primitive_.at("attributes").contains(name)) {
+      return {};
+    }
+    const Json& index = primitive_.at("attributes").at(name);
+    const Json& accessor = document_.item("accessors", index);
+    const std::string type = accessor.at("type");
+    const std::string mismatch = fmt::format("{}: its {} has the wrong type or count", name_, name);
+    if (std::find(types.begin(), types.end(), type) == types.end()) {
+      document_.fail(mismatch);
+    }
+    Values values{static_cast<std::size_t>(type.back() - '0')};
+    const Json& packed = GltfDocument::member(
+        GltfDocument::member(GltfDocument::member(primitive_, "extensions"), draco_extension), "attributes");
+    values.numbers = packed.contains(name) ? read_compressed(packed.at(name), values.width)
+                                           : read_accessor(index, values.width);
+    if (vertex_count_ && values.numbers.size() != *vertex_count_ * values.width) {
+      document_.fail(mismatch);
+    }
+    if (const double unit = component_type(accessor).unit;
+        unit > 1 && (name == "COLOR_0" || accessor.value("normalized", false))) {
+      for (double& number : values.numbers) {
+        number = std::max(number / unit, -1.0);
+      }
+    }
+    return values;
+  }
+
+  std::vector<double> indices() const {
+    std::vector<double> all;
+    if (compressed_) {
+      for (draco::FaceIndex face(0); face < compressed_->num_faces(); ++face) {
+        for (const draco::PointIndex& corner : compressed_->face(face)) {
+          all.push_back(corner.value());
+        }
+      }
+    } else if (primitive_.contains("indices")) {
+      if (document_.item("accessors", primitive_.at("indices")).at("type") != "SCALAR") {
+        document_.fail(fmt::format("{}: its indices are not of the type SCALAR", name_));
+      }
+      all = read_accessor(primitive_.at("indices"), 1);
+    } else {
+      all.resize(*vertex_count_);
+      std::iota(all.begin(), all.end(), 0.0);
+    }
+    return all;
+  }
+
+  std::vector<Vec3i> triangles() const {
+    enum Mode : std::uint8_t { list = 4, strip, fan };
+    const int mode = compressed_ ? int{list} : primitive_.value("mode", int{list});
+    const std::vector<double> corners = indices();
+    if (corners.size() < 3 || mode > fan || (mode == list && corners.size() % 3 != 0)) {
+      document_.fail(
+          fmt::format("{}: {} corners do not make triangles in mode {}", name_, corners.size(), mode));
+    }
+    const auto at = [&](std::size_t corner) {
+      if (!(corners[corner] >= 0 && corners[corner] < static_cast<double>(*vertex_count_))) {
+        document_.fail(fmt::format("{}: a triangle names vertex {}, and there are {}", name_, corners[corner],
+                                   *vertex_count_));
+      }
+      return static_cast<int>(corners[corner]);
+    };
+    std::vector<Vec3i> all;
+    for (std::size_t i = 0; i + 2 < corners.size(); i += mode == list ? 3 : 1) {
+      const std::size_t swap = mode == strip ? i % 2 : 0;  // every other triangle of a strip runs backwards
+      all.push_back({at(mode == fan ? 0 : i + swap), at(i + 1 - swap), at(i + 2)});
+    }
+    return all;
+  }
+
+  const GltfDocument& document_;
+  const Json& primitive_;
+  std::string name_;
+  std::unique_ptr<draco::Mesh> compressed_;
+  std::optional<std::size_t> vertex_count_;
+};
+
+}  // namespace
+
+Mesh read_gltf_primitive(const GltfDocument& document, const nlohmann::json& primitive,
+                         const std::string& name) {
+  return PrimitiveReader(document, primitive, name).read();
+}
+
+}  // namespace warpglass

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "compute/core/camera.hpp"
+#include "compute/core/scene.hpp"
+#include "compute/raytracer/integrators.hpp"
+
+namespace warpglass::lab {
+
+/// The single spheres, planes and point lights of a ray tracer's scene, in host memory.
+struct SphereScene {
+  int width = 0;
+  int height = 0;
+  Camera camera;
+  raytracer::World world;  ///< Its array pointers are left null.
+  std::vector<raytracer::Shape> shapes;
+  std::vector<raytracer::Material> materials;
+  std::vector<raytracer::PointLight> lights;
+};
+
+SphereScene read_sphere_scene(const Scene& scene);
+
+}  // namespace warpglass::lab
