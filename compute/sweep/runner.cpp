@@ -119,9 +119,12 @@ class Runner {
       for (std::size_t done = 0; done < mine.size(); ++done) {
         attempt(mine[done], [&](double part) {
           report_((static_cast<double>(done) + part) / static_cast<double>(mine.size()));
+          if (is_publication_due()) {
+            publish_if_possible();
+          }
         });
-        // A table of thousands of runs takes a while to write.
-        if (since_published_.seconds() > 10 * publishing_seconds_) {
+        has_unpublished_run_ = true;
+        if (is_publication_due()) {
           publish();
         }
       }
@@ -230,7 +233,13 @@ class Runner {
     }
   }
 
+  /// A table of thousands of runs is slow to write, so writing it gets at most a tenth of the time.
+  bool is_publication_due() const {
+    return has_unpublished_run_ && since_published_.seconds() > 10 * publishing_seconds_;
+  }
+
   void publish() {
+    has_unpublished_run_ = false;
     if (ranks_.is_first()) {
       const Stopwatch clock;
       outputs_->write(
@@ -261,6 +270,7 @@ class Runner {
   std::optional<OutputSet> outputs_;  ///< On the first rank.
   Stopwatch since_published_;
   double publishing_seconds_ = 0;
+  bool has_unpublished_run_ = false;
 };
 
 }  // namespace
