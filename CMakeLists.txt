@@ -5,7 +5,7 @@ project(Warpglass VERSION 0.1.0 LANGUAGES C CXX
 option(WARPGLASS_CUDA "Build the CUDA back ends where nvcc is found" ON)
 option(WARPGLASS_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(WARPGLASS_WERROR "Treat compiler warnings as errors" OFF)
-option(WARPGLASS_UNITY "Compile each folder's files together: faster from scratch, and slower after an edit" OFF)
+option(WARPGLASS_UNITY "Compile each target's C++ files as one: much faster from scratch, and slower after an edit" ON)
 set(WARPGLASS_SANITIZE "" CACHE STRING "As for -fsanitize, such as address,undefined")
 
 # A project that includes this one gets the program if it has the means to build it, and builds only what it links.
@@ -24,6 +24,7 @@ option(WARPGLASS_APP "Build the program and warpglass::app, which need Qt and MP
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Unity.cmake)
+include(cmake/Layers.cmake)
 include(cmake/Kernels.cmake)
 include(cmake/Cuda.cmake)
 

@@ -4,24 +4,24 @@
 
 #include <CLI/CLI.hpp>
 
-#include "app/commands.hpp"
-#include "app/mpi_ranks.hpp"
-#include "app/terminal.hpp"
-#include "compute/core/frame.hpp"
-#include "compute/io/scene_file.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/mpi_ranks.hpp"
+#include "app/cli/terminal.hpp"
+#include "compute/core/graphics/frame.hpp"
+#include "compute/io/scene/scene_file.hpp"
 #include "compute/lab/cases.hpp"
-#include "compute/lab/user/kernel_file.hpp"
+#include "compute/lab/kernel/kernel_file.hpp"
 
 namespace warpglass {
 namespace {
 
 enum ExitStatus : std::uint8_t { done = 0, failed = 1, badInput = 2, interrupted = 130 };
 
-constexpr int mostThreads = 4096;
+constexpr int maxThreads = 4096;
 
 void addThreadsOption(CLI::App& command) {
   command.add_option_function<int>("--threads", limit_cpu_threads, "The most CPU threads to use")
-      ->check(CLI::Range(1, mostThreads));
+      ->check(CLI::Range(1, maxThreads));
 }
 
 void addSettings(CLI::App& command, SceneOptions& options) {
@@ -68,7 +68,7 @@ CLI::App* addExport(CLI::App& app, ExportCommandOptions& options) {
       ->required();
   addFrameSize(*command, options.frameSize, "The picture's size, as in 30000x30000");
   command->add_option("--frames", options.frames, "In a video; 120 if left out")
-      ->check(CLI::Range(1, mostFilmFrames));
+      ->check(CLI::Range(1, maxFilmFrames));
   command->add_option("--frame-rate", options.framesPerSecond, "Of a video; 30 if left out")
       ->check(CLI::Range(1, highestFrameRate));
   command
@@ -100,7 +100,7 @@ CLI::App* addSweep(CLI::App& app, SweepOptions& options) {
 
 CLI::App* addBench(CLI::App& app, BenchCommandOptions& options) {
   CLI::App* bench = app.add_subcommand(
-      "bench", "Measure the lab's cases, your own kernel or a scene, and say what holds each back");
+      "bench", "Measure the lab's cases, your own kernel or a scene, and name each one's bottleneck");
   bench->add_option("CASE", options.cases,
                     "A case, a kernel's file or example, or a scene; all the cases if left out");
   bench->add_flag("--json", options.json, "Print JSON");
@@ -189,10 +189,10 @@ int dispatch(int argc, char** argv) {
 
   TuneOptions tune;
   CLI::App* tuner =
-      app.add_subcommand("tune", "Search the launch shapes of a scene's kernels, and remember the best");
+      app.add_subcommand("tune", "Autotune the launch shapes of a scene's kernels, and remember the best");
   addSceneOptions(*tuner, tune);
   tuner->get_option("SCENE")->excludes(
-      tuner->add_flag("--forget", tune.forget, "Go back to the usual shapes on this device"));
+      tuner->add_flag("--forget", tune.forget, "Go back to the default launch shapes on this device"));
 
   CLI::App* prober = app.add_subcommand(probeDisplayName)->group("");
 

@@ -32,7 +32,5 @@ if(WARPGLASS_SANITIZE)
   add_link_options(-fsanitize=${WARPGLASS_SANITIZE})
 endif()
 
-# For code that is not on a hot path: it builds in far less time.
-function(warpglass_optimize_lightly target)
-  target_compile_options(${target} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
-endfunction()
+# The option for code that is not on a hot path: it builds in far less time.
+set(WARPGLASS_LIGHT_OPTIMIZATION "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")

@@ -1,6 +1,6 @@
-# Most of a compiler's time goes on headers, so with WARPGLASS_UNITY a folder's C++ files share one reading of them.
-# CMake leaves out those that have flags of their own.
-function(warpglass_unite_folders target)
+# Most of a compiler's time goes on headers, so with WARPGLASS_UNITY a target's C++ files are compiled as one.
+# Files that Highway includes once for each instruction set stay apart, as do files with flags of their own.
+function(warpglass_unity_build target)
   if(NOT WARPGLASS_UNITY)
     return()
   endif()
@@ -10,9 +10,7 @@ function(warpglass_unite_folders target)
   foreach(source IN LISTS sources)
     file(STRINGS ${source} includes_itself REGEX "foreach_target")
     if(NOT includes_itself)
-      cmake_path(GET source PARENT_PATH folder)
-      cmake_path(GET folder FILENAME group)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${target})
     endif()
   endforeach()
 endfunction()

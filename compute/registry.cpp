@@ -38,7 +38,7 @@ const SimulationType& add_simulation(SimulationType type) {
   return *registered_types().emplace_back(&added.emplace_back(std::move(type)));
 }
 
-const SimulationType& simulation_type(std::string_view name, const Place& asked_at) {
+const SimulationType& simulation_type(std::string_view name, const SourceLocation& asked_at) {
   std::vector<std::string> known;
   for (const SimulationType* type : simulation_types()) {
     if (type->name == lower_case(name)) {

@@ -7,8 +7,37 @@ install(TARGETS warpglass_compute EXPORT WarpglassCompute COMPONENT library
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${header_folder})
 install(EXPORT WarpglassCompute NAMESPACE warpglass:: DESTINATION ${config_folder} COMPONENT library)
 install(DIRECTORY ../include/warpglass/ DESTINATION ${header_folder} COMPONENT library)
-install(DIRECTORY ../compute/core ../compute/io ../compute/sweep DESTINATION ${header_folder}/compute COMPONENT library
-        FILES_MATCHING PATTERN *.hpp PATTERN *.cuh)
+# What <warpglass/warpglass.hpp> includes. All other headers are internal.
+set(public_headers
+    core/device/buffer.hpp
+    core/device/cuda_check.hpp
+    core/device/devices.hpp
+    core/device/launch.cuh
+    core/device/launch.hpp
+    core/device/launch_shapes.hpp
+    core/device/parallel.hpp
+    core/device/queue.hpp
+    core/distributed/ranks.hpp
+    core/errors.hpp
+    core/files/input_files.hpp
+    core/graphics/camera.hpp
+    core/graphics/color.hpp
+    core/graphics/frame.hpp
+    core/math/host_device.hpp
+    core/math/vec.hpp
+    core/run/results.hpp
+    core/run/run.hpp
+    core/scene/parameter.hpp
+    core/scene/scene.hpp
+    core/simulation.hpp
+    core/state_archive.hpp
+    core/timing/stopwatch.hpp
+    core/timing/timeline.hpp
+    io/io.hpp)
+foreach(header IN LISTS public_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ../compute/${header} DESTINATION ${header_folder}/compute/${folder} COMPONENT library)
+endforeach()
 configure_file(WarpglassConfig.cmake.in WarpglassConfig.cmake @ONLY)
 write_basic_package_version_file(WarpglassConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/WarpglassConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/WarpglassConfigVersion.cmake

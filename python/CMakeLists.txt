@@ -6,7 +6,6 @@ if(DEFINED ENV{Warpglass_ROOT} OR Warpglass_ROOT)
   find_package(Warpglass REQUIRED)
 else()
   set(WARPGLASS_APP OFF CACHE BOOL "")
-  set(WARPGLASS_UNITY ON CACHE BOOL "")
   add_subdirectory(.. warpglass)
 endif()
 
@@ -16,6 +15,8 @@ find_path(DLPACK_HEADERS dlpack/dlpack.h REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS arrays.cpp module.cpp run.cpp scene.cpp)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON)
+# The bindings use internal headers, which are not installed.
+target_include_directories(_core PRIVATE ..)
 target_include_directories(_core SYSTEM PRIVATE ${DLPACK_HEADERS})
 target_compile_definitions(_core PRIVATE WARPGLASS_VERSION="${SKBUILD_PROJECT_VERSION}")
 target_compile_options(_core PRIVATE -O1 -Wall -Wextra -Wno-missing-field-initializers)

@@ -45,7 +45,7 @@ py::capsule lend(const LiveArray& array) {
   loan->tensor.manager_ctx = loan.get();
   loan->tensor.deleter = [](DLManagedTensor* tensor) { delete static_cast<Loan*>(tensor->manager_ctx); };
 
-  // A consumer renames the capsule, and then calls the deleter itself.
+  // A DLPack consumer renames the capsule, and then calls the deleter itself.
   return py::capsule(&loan.release()->tensor, unused_capsule, [](PyObject* capsule) {
     if (PyCapsule_IsValid(capsule, unused_capsule) != 0) {
       auto* tensor = static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule, unused_capsule));

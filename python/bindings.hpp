@@ -17,7 +17,7 @@ struct LiveArray {
   std::shared_ptr<const void> owner;
 };
 
-/// These take the values, and do not copy them.
+/// These move the values into NumPy arrays without copying.
 py::object to_numpy(Dataset dataset);
 py::object to_numpy(Image image);
 

@@ -1,6 +1,7 @@
 #include <mutex>
 
 #include "bindings.hpp"
+#include "compute/core/text.hpp"
 
 namespace warpglass::python {
 namespace {
@@ -31,7 +32,8 @@ std::vector<Dataset> all_datasets(Results results) {
   return std::move(results.datasets);
 }
 
-/// The caller may have chosen another GPU since, and each of Python's threads has its own current one.
+/// Makes our GPU current. The caller may have chosen another since, and each Python thread has its own
+/// current device.
 std::optional<GpuScope> scope_for(std::optional<Backend> backend) {
   return backend == Backend::cpu ? std::nullopt : std::optional<GpuScope>(std::in_place);
 }
@@ -51,7 +53,8 @@ class SharedRun : public std::enable_shared_from_this<SharedRun> {
     run_.reset();
   }
 
-  /// The GIL is given up first, so that a thread that waits for the run does not stop the rest.
+  /// Runs `work` under the run's lock. The GIL is released first, so that a waiting thread does not block the
+  /// rest.
   template <class Work>
   auto with(const Work& work) {
     const py::gil_scoped_release released;
@@ -121,7 +124,7 @@ class SharedRun : public std::enable_shared_from_this<SharedRun> {
   }
 
  private:
-  /// Returns whether it got there.
+  /// Advances for a short time. Returns whether it reached the target.
   bool advance_a_while(Run& run, std::int64_t target) {
     constexpr double seconds_between_signals = 0.05;
     const Stopwatch clock;

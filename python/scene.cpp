@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "bindings.hpp"
+#include "compute/core/scene/validation.hpp"
 #include "compute/core/text.hpp"
-#include "compute/core/validation.hpp"
-#include "compute/io/scene_file.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/io/scene/scene_file.hpp"
+#include "compute/io/scene/scene_text.hpp"
 
 namespace warpglass::python {
 namespace {
@@ -19,7 +19,7 @@ std::string toml_string(const std::string& text) {
   return quoted + "\"";
 }
 
-/// As `--set` would take it.
+/// A Python value as `--set` would take it.
 std::string toml_of(const py::handle& value, int depth = 0) {
   constexpr int deepest = 4;
   if (py::isinstance<py::bool_>(value)) {
@@ -49,14 +49,14 @@ std::string toml_of(const py::handle& value, int depth = 0) {
                   : fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-/// A value that its parameter cannot take is refused at once. Conflicts wait, since the next edit may end
-/// them.
+/// Sets a value. One that its parameter cannot take is refused at once. Conflicts wait, since the next edit
+/// may resolve them.
 void set_value(Scene& scene, const std::string& path, const py::handle& value) {
   Scene edited = scene;
   apply_override(edited, path + "=" + toml_of(value), "Python");
   if (path.find('.') != std::string::npos && !py::isinstance<py::dict>(value)) {
     const auto [entry, key] = edited.locate(path);
-    if (const auto cause = objection(entry.parameter(key), entry.value(key))) {
+    if (const auto cause = validation_error(entry.parameter(key), entry.value(key))) {
       entry.fail(key, *cause);
     }
   }
@@ -71,7 +71,7 @@ py::object get_value(const Scene& scene, const std::string& path) {
   const Parameter& parameter = entry.parameter(key);
   const Value& value = entry.value(key);
   py::object plain = py::cast(value);
-  if (objection(parameter, value)) {
+  if (validation_error(parameter, value)) {
     return plain;
   }
   if (parameter.type == Type::integer) {

@@ -1,3 +1,4 @@
+find_package(Eigen3 REQUIRED)
 find_package(GTest REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(hwy REQUIRED)
@@ -12,20 +13,21 @@ include(GoogleTest)
 add_library(test_support OBJECT support/cloths.cpp support/files.cpp support/fractals.cpp support/models.cpp
             support/parsers.cpp support/scenes.cpp)
 target_link_libraries(test_support PUBLIC warpglass::compute GTest::gmock PkgConfig::GMP PRIVATE HDF5::HDF5 PNG::PNG)
-warpglass_optimize_lightly(test_support)
-warpglass_unite_folders(test_support)
+target_compile_options(test_support PRIVATE ${WARPGLASS_LIGHT_OPTIMIZATION})
+warpglass_unity_build(test_support)
 
 function(warpglass_test name folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE test_support ${ARGN})
-  warpglass_optimize_lightly(${name})
-  warpglass_unite_folders(${name})
+  target_compile_options(${name} PRIVATE ${WARPGLASS_LIGHT_OPTIMIZATION})
+  warpglass_unity_build(${name})
 endfunction()
 
 warpglass_test(window_test window warpglass_app Qt6::Test)
-warpglass_test(compute_test compute hwy::hwy rapidcheck GTest::gtest_main)
-warpglass_test(command_test app Qt6::Gui nlohmann_json::nlohmann_json GTest::gtest_main)
+warpglass_test(document_test app/document warpglass_app Qt6::Test GTest::gtest_main)
+warpglass_test(compute_test compute Eigen3::Eigen hwy::hwy rapidcheck GTest::gtest_main)
+warpglass_test(command_test app/cli Qt6::Gui nlohmann_json::nlohmann_json GTest::gtest_main)
 add_dependencies(command_test warpglass)
 add_dependencies(window_test warpglass)
 
@@ -37,12 +39,16 @@ if(WARPGLASS_SANITIZE MATCHES fuzzer)
   target_link_libraries(parser_fuzz PRIVATE test_support -fsanitize=fuzzer)
 endif()
 
-gtest_discover_tests(compute_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-gtest_discover_tests(command_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set(time_limit 600) # in seconds, for each test
+foreach(test compute_test command_test document_test)
+  gtest_discover_tests(${test} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                       PROPERTIES TIMEOUT ${time_limit})
+endforeach()
 
 # Each window test gets a virtual display of its own, so that it never disturbs the user's.
 set(display ${CMAKE_CURRENT_SOURCE_DIR}/window/with-display)
 set_target_properties(window_test PROPERTIES CROSSCOMPILING_EMULATOR ${display})
-gtest_discover_tests(window_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(window_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                     PROPERTIES TIMEOUT ${time_limit})
 add_test(NAME HiDpi.DisplayAndNavigation COMMAND ${display} $<TARGET_FILE:window_test> --gtest_filter=*Display*/cpu:Navigation*)
-set_tests_properties(HiDpi.DisplayAndNavigation PROPERTIES ENVIRONMENT QT_SCALE_FACTOR=1.5)
+set_tests_properties(HiDpi.DisplayAndNavigation PROPERTIES ENVIRONMENT QT_SCALE_FACTOR=1.5 TIMEOUT ${time_limit})

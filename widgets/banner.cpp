@@ -32,10 +32,10 @@ void Banner::setMessage(const QString& message) {
   if (message == message_) {
     return;
   }
-  constexpr int mostLines = 3;
-  const qsizetype more = message.count('\n') + 1 - mostLines;
+  constexpr int maxLines = 3;
+  const qsizetype more = message.count('\n') + 1 - maxLines;
   message_ = message;
-  label_->setText(message.section('\n', 0, mostLines - 1) + (more > 0 ? tr("\nand %1 more").arg(more) : ""));
+  label_->setText(message.section('\n', 0, maxLines - 1) + (more > 0 ? tr("\nand %1 more").arg(more) : ""));
   label_->setToolTip(plainToolTip(message));
   setVisible(!message.isEmpty());
 }

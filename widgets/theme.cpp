@@ -6,7 +6,7 @@
 #include <QSvgRenderer>
 #include <array>
 
-#include "compute/core/color.hpp"
+#include "compute/core/graphics/color.hpp"
 
 namespace warpglass {
 namespace {

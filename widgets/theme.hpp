@@ -14,7 +14,7 @@ QPalette themePalette(Theme theme);
 /// Restyles the whole application.
 void applyTheme(Theme theme);
 
-/// Distinct on both themes, and to readers with a colour-vision deficiency.
+/// A plot's series colour. They are distinct on both themes, and with colour-vision deficiency.
 QColor seriesColor(std::size_t index);
 
 enum class Glyph : std::uint8_t {

@@ -6,31 +6,32 @@
 #include <cmath>
 
 #include "compute/charts/axes.hpp"
-#include "compute/core/color.hpp"
+#include "compute/core/graphics/color.hpp"
 
 namespace warpglass {
 namespace {
 
-/// With a margin, and some width even if the values are all alike.
+/// An axis range that holds the values with a margin. It has some width even if they are all equal.
 std::pair<double, double> range_around(const std::vector<double>& values, bool logarithmic) {
-  double least = NAN;
-  double most = NAN;
+  double minimum = NAN;
+  double maximum = NAN;
   for (const double value : values) {
-    least = std::fmin(least, value);
-    most = std::fmax(most, value);
+    minimum = std::fmin(minimum, value);
+    maximum = std::fmax(maximum, value);
   }
-  if (!std::isfinite(most - least)) {
+  if (!std::isfinite(maximum - minimum)) {
     return {1, 10};
   }
-  const double margin =
-      std::max({0.05 * (most - least), 1e-6 * std::abs(most), most == least && most == 0 ? 1 : 1e-300});
-  return logarithmic ? std::pair{least / 1.3, most * 1.3} : std::pair{least - margin, most + margin};
+  const double margin = std::max({0.05 * (maximum - minimum), 1e-6 * std::abs(maximum),
+                                  maximum == minimum && maximum == 0 ? 1 : 1e-300});
+  return logarithmic ? std::pair{minimum / 1.3, maximum * 1.3}
+                     : std::pair{minimum - margin, maximum + margin};
 }
 
 }  // namespace
 
 std::string line_chart(const Plot& plot, const ChartStyle& style) {
-  constexpr std::size_t most_named = 24;
+  constexpr std::size_t max_named = 24;
   std::vector<double> all;
   for (const Series& series : plot.series) {
     all.insert(all.end(), series.values.begin(), series.values.end());
@@ -54,7 +55,7 @@ std::string line_chart(const Plot& plot, const ChartStyle& style) {
         svg.dot(axes.x(plot.x[i]), axes.y(values[i]), series_color(s));
       }
     }
-    if (plot.series.size() > 1 && s < most_named) {
+    if (plot.series.size() > 1 && s < max_named) {
       legend.emplace_back(plot.series[s].name, series_color(s));
     }
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/charts/svg.hpp"
-#include "compute/core/results.hpp"
+#include "compute/core/run/results.hpp"
 
 namespace warpglass {
 

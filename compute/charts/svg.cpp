@@ -23,19 +23,19 @@ double Scale::operator()(double value) const {
 }
 
 std::vector<double> Scale::ticks(double room) const {
-  const double most = std::max(1.0, std::abs(to - from) / room);
+  const double maximum = std::max(1.0, std::abs(to - from) / room);
   std::vector<double> values;
   if (logarithmic) {
-    const auto decades_apart = static_cast<int>(std::ceil(std::log10(high / low) / most));
+    const auto decades_apart = static_cast<int>(std::ceil(std::log10(high / low) / maximum));
     for (auto power = static_cast<int>(std::ceil(std::log10(low) - 1e-9));
          std::pow(10.0, power) <= 1.001 * high; power += std::max(1, decades_apart)) {
       values.push_back(std::pow(10.0, power));
     }
     return values;
   }
-  const double least_step = (high - low) / most;
-  const double decade = std::pow(10.0, std::floor(std::log10(least_step)));
-  const double step = decade * (least_step <= 2 * decade ? 2 : (least_step <= 5 * decade ? 5 : 10));
+  const double min_step = (high - low) / maximum;
+  const double decade = std::pow(10.0, std::floor(std::log10(min_step)));
+  const double step = decade * (min_step <= 2 * decade ? 2 : (min_step <= 5 * decade ? 5 : 10));
   const double first = std::ceil(low / step);
   for (int i = 0; (first + i) * step <= high; ++i) {
     values.push_back((first + i) * step + 0.0);

@@ -14,7 +14,7 @@ struct ChartStyle {
   std::string grid = "#d5d9e0";
 };
 
-/// Maps values onto a stretch of the picture.
+/// Maps data values to pixel coordinates along one axis.
 struct Scale {
   double low;
   double high;
@@ -24,7 +24,7 @@ struct Scale {
 
   double operator()(double value) const;
 
-  /// Round values, no closer than `room`.
+  /// Tick values at round numbers, at least `room` pixels apart.
   std::vector<double> ticks(double room) const;
 };
 
@@ -33,10 +33,10 @@ class Svg {
  public:
   static constexpr double font_size = 12;
 
-  /// About, since the viewer picks the font.
+  /// An estimate of the text's width in pixels, since the viewer picks the font.
   static double text_width(std::string_view text);
 
-  /// Cut short with an ellipsis, if it is too wide.
+  /// The text, cut short with an ellipsis if it is wider than `width`.
   static std::string fitted(std::string_view text, double width);
 
   void box(double left, double top, double width, double height, std::string_view color);
@@ -47,7 +47,7 @@ class Svg {
   /// `y` is the middle of the letters, and `anchor` is start, middle or end.
   void text(double x, double y, std::string_view words, std::string_view color, const char* anchor = "start");
 
-  /// Swatches and names in rows, from `top`. Returns where they end.
+  /// Draws a legend in rows from `top` down. Returns the y of its bottom.
   double legend(const std::vector<std::pair<std::string, std::string>>& names_and_colors, double top,
                 const ChartStyle& style);
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "compute/cloth/dynamics.hpp"
-#include "compute/cloth/history.hpp"
-#include "compute/cloth/outputs.hpp"
-#include "compute/cloth/parameters.hpp"
-#include "compute/cloth/troubles.hpp"
+#include "compute/cloth/output/history.hpp"
+#include "compute/cloth/output/outputs.hpp"
+#include "compute/cloth/scene/parameters.hpp"
+#include "compute/cloth/solver/diagnostics.hpp"
+#include "compute/cloth/solver/dynamics.hpp"
 #include "compute/core/capabilities/backend_hints.hpp"
 #include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/capabilities/interaction.hpp"
@@ -19,7 +19,7 @@ namespace {
 
 constexpr double slice_seconds = 0.03;
 
-/// A run goes on at least this long after the mouse last touched it, in simulated seconds.
+/// A run continues at least this long after the last mouse drag, in simulated seconds.
 constexpr double settling_seconds = 2;
 
 std::vector<std::string> output_formats(const Scene& scene) {
@@ -45,33 +45,33 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
   Cloth(const Scene& scene, Queue& queue)
       : queue_(queue),
         scene_(scene),
-        plan_(read_plan(scene)),
-        layout_(lay_out(plan_, scene)),
-        dynamics_(plan_, layout_, queue),
-        display_(plan_, layout_, dynamics_.world(), queue),
-        recording_(plan_, dynamics_.world(), queue),
+        spec_(read_spec(scene)),
+        layout_(lay_out(spec_, scene)),
+        dynamics_(spec_, layout_, queue),
+        display_(spec_, layout_, dynamics_.world(), queue),
+        recording_(spec_, dynamics_.world(), queue),
         outputs_(layout_, display_, recording_, queue),
-        troubles_(scene, layout_, dynamics_.tangle()),
-        history_(plan_.steps),
-        total_steps_(plan_.steps) {
+        diagnostics_(scene, layout_, dynamics_.initial_intersection()),
+        history_(spec_.steps),
+        total_steps_(spec_.steps) {
     finish_step();
   }
 
-  void advance(std::int64_t /*most_steps*/) override {
+  void advance(std::int64_t /*max_steps*/) override {
     reviewed_.reset();
     const std::int64_t last = (steps_ + 1) * dynamics_.substeps();
     dynamics_.run(last, slice_seconds);
-    const Course& course = dynamics_.course();
-    throw_if_failed(course, time());
-    if (course.substeps == last && course.phase == Phase::predict) {
+    const SolverState& state = dynamics_.state();
+    throw_if_failed(state, time());
+    if (state.substeps == last && state.phase == Phase::predict) {
       ++steps_;
       finish_step();
     }
   }
 
   Progress progress() const override {
-    // A step is not over until it has been observed.
-    const auto done = std::min<std::int64_t>(dynamics_.course().substeps - steps_ * dynamics_.substeps(),
+    // A time step counts as done only once its energies have been recorded.
+    const auto done = std::min<std::int64_t>(dynamics_.state().substeps - steps_ * dynamics_.substeps(),
                                              dynamics_.substeps() - 1);
     const double part = static_cast<double>(done) / dynamics_.substeps();
     return {steps_, total_steps_, part, (static_cast<double>(steps_) + part) * layout_.vertices};
@@ -81,30 +81,30 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
     dynamics_.rewind();
     history_.clear();
     recording_.clear();
-    troubles_.clear();
+    diagnostics_.clear();
     reviewed_.reset();
     hold_.reset();
     steps_ = 0;
-    total_steps_ = plan_.steps;
+    total_steps_ = spec_.steps;
     finish_step();
   }
 
   void apply(const Scene& scene) override {
     scene_ = scene;
-    dynamics_.apply(read_plan(scene).settings);
+    dynamics_.apply(read_spec(scene).settings);
   }
 
-  double pace() const override { return scene_.entry("view").flag("real_time") ? 1 / plan_.step : 0; }
+  double pace() const override { return scene_.entry("view").flag("real_time") ? 1 / spec_.step : 0; }
   FrameLayout layout() const override { return {1280, 720, display_.topology()}; }
 
   FrameNotes draw(const FrameTarget& target) override {
     FrameNotes notes = display_.draw(shown(), scene_.entry("view"), target.vertices);
     const double shown_time =
-        reviewed_ ? plan_.step * static_cast<double>(recording_.step_of(*reviewed_)) : time();
+        reviewed_ ? spec_.step * static_cast<double>(recording_.step_of(*reviewed_)) : time();
     notes.caption = fmt::format("t = {:.3f} s, {} vertices", shown_time, layout_.vertices);
-    if (!plan_.settings.is_implicit()) {
-      notes.caption += fmt::format(", stable step {}, {} substeps", with_prefix(dynamics_.stable_step(), "s"),
-                                   dynamics_.substeps());
+    if (!spec_.settings.is_implicit()) {
+      notes.caption += fmt::format(", stable time step {}, {} substeps",
+                                   with_prefix(dynamics_.stable_step(), "s"), dynamics_.substeps());
     }
     return notes;
   }
@@ -137,7 +137,7 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
       if (hold_->motion == pinned_by_hand) {
         dynamics_.set_motion(hold_->node, moves_freely);
       }
-      dynamics_.tug(hold_->node, place_under(point, hold_->depth) + hold_->offset);
+      dynamics_.set_mouse_spring(hold_->node, place_under(point, hold_->depth) + hold_->offset);
       keep_going();
     }
   }
@@ -146,12 +146,13 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
     if (!hold_) {
       return;
     }
-    // A click pins or frees. A vertex that was pinned by hand and then dragged is pinned where it has got to.
+    // A click pins or frees a vertex. One that was pinned by hand and then dragged is pinned at its new
+    // position.
     const bool was_pinned = hold_->motion != moves_freely;
     if (is_click || hold_->motion == pinned_by_hand) {
       dynamics_.set_motion(hold_->node, is_click && was_pinned ? moves_freely : pinned_by_hand);
     }
-    dynamics_.tug(-1, {});
+    dynamics_.set_mouse_spring(-1, {});
     hold_.reset();
     keep_going();
   }
@@ -161,7 +162,7 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
   }
 
   std::vector<StreamedResult> animation(const std::string& format, const std::string& stem) override {
-    return outputs_.animation(format, stem, plan_.step);
+    return outputs_.animation(format, stem, spec_.step);
   }
 
   std::vector<std::string> plot_titles() const override { return History::plot_titles(); }
@@ -172,7 +173,7 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
     outputs_.add_datasets(present(), results);
     history_.add_results(results);
     results.attributes.push_back({"/history", "substeps", std::int64_t{dynamics_.substeps()}});
-    if (!plan_.settings.is_implicit()) {
+    if (!spec_.settings.is_implicit()) {
       results.attributes.push_back({"/history", "stable_step", dynamics_.stable_step()});
     }
     for (const std::string& format : output_formats(scene_)) {
@@ -184,15 +185,15 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
 
   std::vector<ArrayView> arrays() override { return outputs_.arrays(present()); }
 
-  std::vector<std::string> warnings() const override { return troubles_.warnings(); }
+  std::vector<std::string> warnings() const override { return diagnostics_.warnings(); }
 
  private:
-  /// The mouse's. It moves the node in a plane that faces the camera.
-  struct Hold {
+  /// A mouse drag, which moves a node in a plane that faces the camera.
+  struct MouseDrag {
     int node;
     double depth;
     Vec3d offset;
-    int motion;  ///< The node's, when it was taken.
+    int motion;  ///< The node's motion before the drag.
   };
 
   template <class T>
@@ -203,7 +204,7 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
   }
 
   double time() const {
-    return static_cast<double>(dynamics_.course().substeps) * dynamics_.world().settings.substep;
+    return static_cast<double>(dynamics_.state().substeps) * dynamics_.world().settings.substep;
   }
   Pose present() const { return {dynamics_.world().positions, dynamics_.world().shown_velocities}; }
   Pose shown() { return reviewed_ ? recording_.recall(*reviewed_) : present(); }
@@ -216,18 +217,18 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
   }
 
   void keep_going() {
-    constexpr double most_more_steps = 600;
+    constexpr double max_more_steps = 600;
     const auto more =
-        static_cast<std::int64_t>(std::ceil(std::min(settling_seconds / plan_.step, most_more_steps)));
+        static_cast<std::int64_t>(std::ceil(std::min(settling_seconds / spec_.step, max_more_steps)));
     total_steps_ = std::max(total_steps_, steps_ + more);
   }
 
   void finish_step() {
-    const Observation& seen = dynamics_.course().observation;
-    const Counts& counts = dynamics_.course().counts;
+    const Observation& seen = dynamics_.state().observation;
+    const Counts& counts = dynamics_.state().counts;
     history_.record(steps_, {time(), seen.kinetic, seen.gravitational, seen.elastic, seen.top_speed,
                              1.0 * counts.linear_iterations, 1.0 * counts.newton_iterations});
-    troubles_.note(counts, time());
+    diagnostics_.note(counts, time());
     dynamics_.clear_counts();
     recording_.keep(steps_, present());
     if (hold_) {
@@ -237,23 +238,23 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
 
   Queue& queue_;
   Scene scene_;
-  Plan plan_;
-  Layout layout_;
+  ClothSpec spec_;
+  MeshLayout layout_;
   Dynamics dynamics_;
   Display display_;
   Recording recording_;
   Outputs outputs_;
-  Troubles troubles_;
+  Diagnostics diagnostics_;
   History history_;
   std::int64_t steps_ = 0;
   std::int64_t total_steps_;
   std::optional<std::size_t> reviewed_;
-  std::optional<Hold> hold_;
+  std::optional<MouseDrag> hold_;
 };
 
-/// Below a few thousand vertices, the GPU mostly waits on its barriers.
+/// Below a few thousand vertices, the GPU mostly waits at grid barriers.
 bool is_small(const Scene& scene) {
-  return read_plan(scene).vertex_count() < 2500;
+  return read_spec(scene).vertex_count() < 2500;
 }
 
 }  // namespace

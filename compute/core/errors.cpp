@@ -5,17 +5,17 @@
 namespace warpglass {
 namespace {
 
-std::string one_line_each(const std::vector<Problem>& problems) {
+std::string one_line_each(const std::vector<Diagnostic>& diagnostics) {
   std::string lines;
-  for (const Problem& problem : problems) {
-    lines += (lines.empty() ? "" : "\n") + problem.text();
+  for (const Diagnostic& diagnostic : diagnostics) {
+    lines += (lines.empty() ? "" : "\n") + diagnostic.text();
   }
   return lines;
 }
 
 }  // namespace
 
-std::string Problem::text() const {
+std::string Diagnostic::text() const {
   std::string prefix;
   if (!place.source.empty()) {
     prefix = place.source + (place.line > 0 ? ":" + std::to_string(place.line) : "") + ": ";
@@ -23,10 +23,10 @@ std::string Problem::text() const {
   return prefix + (key.empty() ? "" : key + ": ") + cause;
 }
 
-InputError::InputError(std::vector<Problem> problems)
-    : std::runtime_error(one_line_each(problems)), problems_(std::move(problems)) {}
+InputError::InputError(std::vector<Diagnostic> diagnostics)
+    : std::runtime_error(one_line_each(diagnostics)), diagnostics_(std::move(diagnostics)) {}
 
-InputError::InputError(Place place, std::string key, std::string cause)
-    : InputError(std::vector<Problem>{{std::move(place), std::move(key), std::move(cause)}}) {}
+InputError::InputError(SourceLocation place, std::string key, std::string cause)
+    : InputError(std::vector<Diagnostic>{{std::move(place), std::move(key), std::move(cause)}}) {}
 
 }  // namespace warpglass

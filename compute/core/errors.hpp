@@ -7,13 +7,13 @@
 namespace warpglass {
 
 /// Where a value came from: a file and line, "--set", or nowhere for a default or a form's edit.
-struct Place {
+struct SourceLocation {
   std::string source;
   int line = 0;
 };
 
-struct Problem {
-  Place place;
+struct Diagnostic {
+  SourceLocation place;
   std::string key;
   std::string cause;
 
@@ -21,16 +21,16 @@ struct Problem {
   std::string text() const;
 };
 
-/// The user can mend it by changing the input. Exit status 2.
+/// An error that the user can fix by changing the input. Exit status 2.
 class InputError : public std::runtime_error {
  public:
-  explicit InputError(std::vector<Problem> problems);
-  InputError(Place place, std::string key, std::string cause);
+  explicit InputError(std::vector<Diagnostic> diagnostics);
+  InputError(SourceLocation place, std::string key, std::string cause);
 
-  const std::vector<Problem>& problems() const { return problems_; }
+  const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
 
  private:
-  std::vector<Problem> problems_;
+  std::vector<Diagnostic> diagnostics_;
 };
 
 /// Valid input failed while it ran, or while its results were written. Exit status 1.

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "compute/core/devices.hpp"
-#include "compute/core/frame.hpp"
-#include "compute/core/results.hpp"
-#include "compute/core/scene.hpp"
+#include "compute/core/device/devices.hpp"
+#include "compute/core/graphics/frame.hpp"
+#include "compute/core/run/results.hpp"
+#include "compute/core/scene/scene.hpp"
 
 namespace warpglass {
 
@@ -20,14 +20,15 @@ struct FileSupport;
 struct Navigation;
 struct StillImage;
 
-/// Told the fraction done after each slice. It may throw Cancelled.
+/// A callback that gets the fraction done after each slice. It may throw Cancelled.
 using ProgressReport = std::function<void(double fraction)>;
 
 struct Progress {
-  std::int64_t steps = 0;  ///< Finished ones: time steps, samples of every pixel, or whole pictures.
+  std::int64_t steps = 0;  ///< The finished time steps, samples of every pixel, or whole pictures.
   std::int64_t total_steps = 1;
   double part_of_step = 0;
-  double work = 0;  ///< Since the run began or was rewound, in the unit of the simulation's rate.
+  /// The work since the run began or was rewound, in the unit of the simulation's rate.
+  double work = 0;
 
   bool finished() const { return steps >= total_steps; }
   double fraction() const {
@@ -40,19 +41,20 @@ class Simulation {
  public:
   virtual ~Simulation() = default;
 
-  /// Does one slice of work, some tens of milliseconds at most, and finishes no more than `most_steps`.
-  /// Throws RunError if the run diverges.
-  virtual void advance(std::int64_t most_steps) = 0;
+  /// Does one slice of work, of some tens of milliseconds at most, and no more than `max_steps` steps. Throws
+  /// RunError if the run diverges.
+  virtual void advance(std::int64_t max_steps) = 0;
 
   virtual Progress progress() const = 0;
   virtual void rewind() = 0;
 
-  /// Takes a valid scene that differs from the current one in live parameters only.
+  /// Applies a valid scene that differs from the current one in live parameters only.
   virtual void apply(const Scene& /*scene*/) {}
 
   virtual FrameLayout layout() const = 0;
 
-  /// A picture's target has the layout's size or, unless it is a still image, any size.
+  /// Draws the current frame. A picture's target has the layout's size or, unless it is a still image, any
+  /// size.
   virtual FrameNotes draw(const FrameTarget& target) = 0;
 
   /// The value at a point of the frame, in words, or nothing if there is none.
@@ -60,32 +62,33 @@ class Simulation {
 
   virtual std::vector<std::string> plot_titles() const { return {}; }
 
-  /// Reduced on the device: a plot moves a few kilobytes at most.
+  /// One of the plots in `plot_titles`. Reduce it on the device, so that it moves a few kilobytes at most.
   virtual Plot plot(std::size_t /*index*/) { return {}; }
 
   virtual Results results() = 0;
 
-  /// What a program may read in place, with no copy.
+  /// The arrays that a program may read in place, as through DLPack.
   virtual std::vector<ArrayView> arrays() { return {}; }
 
-  /// What has happened so far that casts doubt on the results.
+  /// Warnings about the results so far.
   virtual std::vector<std::string> warnings() const { return {}; }
 
-  /// Saves or restores all that a run has come to, so that it goes on to the same numbers.
+  /// A simulation with checkpoints overrides both. `transfer` saves or restores all its state, so that a
+  /// resumed run gives the same numbers.
   virtual bool has_checkpoints() const { return false; }
   virtual void transfer(StateArchive& /*archive*/) {}
 };
 
 /// The memory that a scene needs, and the parameter to blame if that is too much.
 struct Footprint {
-  double working_bytes = 0;  ///< On the back end.
-  double host_bytes = 0;     ///< In main memory besides, for setting up and writing results.
-  Problem blame;             ///< Its cause names what needs the memory, such as "a grid of 9×9×9 cells".
+  double working_bytes = 0;  ///< Memory on the back end.
+  double host_bytes = 0;     ///< Further host memory, for setting up and writing results.
+  Diagnostic blame;          ///< Its cause names what needs the memory, such as "a grid of 9×9×9 cells".
 
-  /// A sentence on what would fit, given the share of this footprint that does. Optional.
+  /// Returns a sentence on what would fit, given the fraction of this footprint that does. May be null.
   std::string (*advice)(const Scene&, double share) = nullptr;
 
-  /// The parts of the two sizes that ranks divide among them.
+  /// The parts of the two sizes that MPI ranks divide among them.
   double divided_working_bytes = 0;
   double divided_host_bytes = 0;
 };
@@ -99,7 +102,7 @@ struct SimulationType {
   std::vector<Section> sections;
 
   /// Throws InputError if values conflict. Returns warnings.
-  std::vector<Problem> (*check)(const Scene&) = [](const Scene&) { return std::vector<Problem>(); };
+  std::vector<Diagnostic> (*check)(const Scene&) = [](const Scene&) { return std::vector<Diagnostic>(); };
   Footprint (*footprint)(const Scene&) = [](const Scene&) { return Footprint(); };
   std::unique_ptr<Simulation> (*create)(const Scene&, Queue&) = nullptr;
 
@@ -115,7 +118,7 @@ std::unique_ptr<Simulation> create_simulation(const Scene& scene, Queue& queue) 
   return std::make_unique<Concrete>(scene, queue);
 }
 
-/// In the order that the gallery shows them. Defined in compute/registry.cpp.
+/// The registered simulations, in the gallery's order. Defined in compute/registry.cpp.
 const std::vector<const SimulationType*>& simulation_types();
 
 /// Adds a simulation of your own, before any other thread starts. Throws std::invalid_argument if its name is
@@ -123,6 +126,6 @@ const std::vector<const SimulationType*>& simulation_types();
 const SimulationType& add_simulation(SimulationType type);
 
 /// Throws InputError, with a suggestion, for an unknown name.
-const SimulationType& simulation_type(std::string_view name, const Place& asked_at = {});
+const SimulationType& simulation_type(std::string_view name, const SourceLocation& asked_at = {});
 
 }  // namespace warpglass

@@ -4,11 +4,11 @@
 #include <type_traits>
 #include <vector>
 
-#include "compute/core/buffer.hpp"
+#include "compute/core/device/buffer.hpp"
 
 namespace warpglass {
 
-/// Moves state to or from a checkpoint, so that one function lists it for both.
+/// Serializes state to or from a checkpoint, so that one function serves for saving and restoring.
 class StateArchive {
  public:
   virtual ~StateArchive() = default;
@@ -17,7 +17,7 @@ class StateArchive {
   virtual void host_bytes(void* memory, std::size_t bytes) = 0;
   virtual void device_bytes(void* memory, std::size_t bytes) = 0;
 
-  /// The size to give a container, which is refused if the checkpoint cannot hold that much.
+  /// Serializes a container's size, and returns it. A size that the checkpoint is too short for is refused.
   virtual std::size_t count(std::size_t items, std::size_t item_bytes) = 0;
 
   template <class T>

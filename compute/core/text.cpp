@@ -31,7 +31,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return cost.back().back();
 }
 
-/// Whether one word is a slip for the other, or one is a whole part of the other, as in max_iterations.
+/// Whether one word is a typo for the other, or a whole part of it, as in max_iterations.
 bool is_near(const std::string& a, const std::string& b) {
   constexpr std::size_t letters_for_each_edit = 4;
   const auto is_part = [](const std::string& part, const std::string& whole) {
@@ -42,13 +42,13 @@ bool is_near(const std::string& a, const std::string& b) {
          edit_distance(a, b) <= std::max<std::size_t>(longer > 2 ? 1 : 0, longer / letters_for_each_edit);
 }
 
-std::size_t skip(std::string_view& text, std::string_view letters, std::size_t most) {
-  const std::size_t count = std::min({text.find_first_not_of(letters), text.size(), most});
+std::size_t skip(std::string_view& text, std::string_view letters, std::size_t maximum) {
+  const std::size_t count = std::min({text.find_first_not_of(letters), text.size(), maximum});
   text.remove_prefix(count);
   return count;
 }
 
-/// The bytes in the UTF-8 letter that starts the text, or 0 if none does.
+/// The length of the UTF-8 sequence that starts the text, or 0 if it is not valid.
 std::size_t letter_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
   const auto length = static_cast<std::size_t>(std::countl_one(lead));
@@ -65,9 +65,9 @@ std::size_t letter_length(std::string_view text) {
     }
     code = code << 6 | (byte & 0x3f);
   }
-  constexpr std::array least{0x80U, 0x800U, 0x10000U};
+  constexpr std::array minimum{0x80U, 0x800U, 0x10000U};
   const bool is_surrogate = code >= 0xd800 && code < 0xe000;
-  return code >= least.at(length - 2) && code <= 0x10ffff && !is_surrogate ? length : 0;
+  return code >= minimum.at(length - 2) && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
 }  // namespace
@@ -175,7 +175,8 @@ std::string markup_text(std::string_view text) {
     if (letter == '<' || letter == '>' || letter == '&' || letter == '"' || letter == '\'') {
       safe += fmt::format("&#{};", static_cast<int>(letter));
     } else {
-      safe += static_cast<unsigned char>(letter) < ' ' && letter != '\n' ? ' ' : letter;  // XML forbids these
+      // XML forbids control characters.
+      safe += static_cast<unsigned char>(letter) < ' ' && letter != '\n' ? ' ' : letter;
     }
   }
   return safe;
@@ -192,7 +193,7 @@ std::string factor_text(double factor) {
 std::string in_quotes(std::string_view text) {
   std::size_t size = std::min(text.size(), longest_quotation);
   while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) {
-    --size;  // never cut inside a UTF-8 letter
+    --size;  // never cut inside a UTF-8 sequence
   }
   std::string shown(text.substr(0, size));
   std::replace_if(shown.begin(), shown.end(), [](unsigned char letter) { return letter < ' '; }, '?');
@@ -212,8 +213,8 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
     const auto is_nearer = [&](const auto& a, const auto& b) { return distance(a) < distance(b); };
     return fmt::format("Did you mean {}?", in_quotes(*std::min_element(near.begin(), near.end(), is_nearer)));
   }
-  constexpr std::ptrdiff_t most_listed = 20;
-  const auto end = known.begin() + std::min(std::ssize(known), most_listed);
+  constexpr std::ptrdiff_t max_listed = 20;
+  const auto end = known.begin() + std::min(std::ssize(known), max_listed);
   return fmt::format("Choose from: {}{}", fmt::join(known.begin(), end, ", "),
                      end == known.end() ? "." : ", …");
 }

@@ -10,7 +10,7 @@ namespace warpglass {
 std::string lower_case(std::string_view text);
 std::string_view trimmed(std::string_view text);
 
-/// Any byte that is not part of a UTF-8 letter is read as Latin-1.
+/// Converts text to valid UTF-8. Any byte that is not part of a UTF-8 sequence is read as Latin-1.
 std::string valid_utf8(std::string_view text);
 
 /// Removes the first line from `text`, and returns it without its line feed.
@@ -19,7 +19,7 @@ std::string_view take_line(std::string_view& text);
 /// All the lines, as `take_line` gives them.
 std::vector<std::string_view> lines_of(std::string_view text);
 
-/// Text that stays text inside HTML or SVG, and inside their quoted attributes.
+/// Escapes text for HTML or SVG, quoted attributes included.
 std::string markup_text(std::string_view text);
 
 /// The whole text as a number, whatever the locale.
@@ -34,7 +34,7 @@ std::string exact_text(double number);
 /// Three digits and an SI prefix, such as "79.1 GB".
 std::string with_prefix(double number, std::string_view unit);
 
-/// A share of 1 as "71%", or as "0.3%" if it is small.
+/// A fraction as "71%", or as "0.3%" if it is small.
 std::string percent_text(double share);
 
 /// A factor with the digits that matter: "1.05", "3.4" or "250".

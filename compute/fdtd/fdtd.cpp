@@ -6,29 +6,29 @@
 #include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/capabilities/navigation.hpp"
 #include "compute/core/capabilities/playback.hpp"
-#include "compute/core/memory_check.hpp"
-#include "compute/core/slice_sizer.hpp"
+#include "compute/core/run/memory_check.hpp"
 #include "compute/core/text.hpp"
-#include "compute/fdtd/checks.hpp"
-#include "compute/fdtd/energy.hpp"
+#include "compute/core/timing/slice_sizer.hpp"
 #include "compute/fdtd/gprmax/import.hpp"
-#include "compute/fdtd/line_monitor.hpp"
+#include "compute/fdtd/monitors/energy.hpp"
 #include "compute/fdtd/monitors/far_field.hpp"
 #include "compute/fdtd/monitors/fit_report.hpp"
+#include "compute/fdtd/monitors/line_monitor.hpp"
 #include "compute/fdtd/monitors/probe.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"
-#include "compute/fdtd/parameters.hpp"
-#include "compute/fdtd/sources.hpp"
-#include "compute/fdtd/stored_results.hpp"
+#include "compute/fdtd/scene/checks.hpp"
+#include "compute/fdtd/scene/parameters.hpp"
+#include "compute/fdtd/scene/stored_results.hpp"
+#include "compute/fdtd/sources/sources.hpp"
 #include "compute/fdtd/view/view.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
-FieldStorage::Options storage_options(const Scene& scene, const Model& model, int ranks) {
+FieldStorage::Options storage_options(const Scene& scene, const FieldModel& model, int ranks) {
   const Entry solver = scene.entry("solver");
-  return {static_cast<std::size_t>(Sources::most_marks(model) + Traces::most_marks(model)),
-          solver.text("method") == "auto" ? std::nullopt : std::optional(solver.choice<Method>("method")),
+  return {static_cast<std::size_t>(Sources::max_tagged_cells(model) + Traces::max_tagged_cells(model)),
+          solver.text("method") == "auto" ? std::nullopt : std::optional(solver.choice<GpuMethod>("method")),
           share_of(footprint(scene), ranks).working_bytes};
 }
 
@@ -46,7 +46,7 @@ class Fdtd final : public Simulation, public Paced {
         view_(scene, model_, receivers_, queue),
         sizer_(1, traces_.capacity() / 2),
         pace_(scene.entry("view").number("steps_per_second")) {
-    // The window opens on the first plot, so the results at chosen frequencies come first.
+    // The window opens on the first plot, so frequency-domain results come first.
     for (const bool in_time : {false, true}) {
       for (const Monitor& monitor : model_.monitors) {
         if (monitor.frequencies.empty() == in_time && monitor.kind != Monitor::Kind::receiver) {
@@ -58,17 +58,17 @@ class Fdtd final : public Simulation, public Paced {
     start_trace(0);
   }
 
-  void advance(std::int64_t most_steps) override {
+  void advance(std::int64_t max_steps) override {
     const Stopwatch clock;
     if (steps_ == model_.steps) {
       storage_.clear();
       energy_.rewind();
       start_trace(trace_ + 1);
     }
-    // The sizer counts pairs of steps, which is how tiles take them.
-    const std::int64_t pairs = queue_.ranks().from_each(sizer_.size()).front();
+    // The sizer counts pairs of time steps, which is how the tiled kernel takes them.
+    const std::int64_t pairs = queue_.ranks().all_gather(sizer_.size()).front();
     const std::int64_t first = steps_;
-    const std::int64_t end = first + std::min({most_steps, 2 * pairs - first % 2, model_.steps - first});
+    const std::int64_t end = first + std::min({max_steps, 2 * pairs - first % 2, model_.steps - first});
     while (steps_ < end && !stopped_) {
       run_until(end);
     }
@@ -109,9 +109,9 @@ class Fdtd final : public Simulation, public Paced {
       steps_ = clamped<std::int64_t>(position[1], 0, model_.steps);
       storage_.set_incident(sources_.incident_at(steps_));
     }
-    storage_.transfer(archive);
+    storage_.serialize(archive);
     for (Recorder* recorder : recorders_) {
-      recorder->transfer(archive);
+      recorder->serialize(archive);
     }
   }
 
@@ -122,7 +122,7 @@ class Fdtd final : public Simulation, public Paced {
 
   double pace() const override { return pace_; }
   FrameLayout layout() const override { return view_.layout(); }
-  FrameNotes draw(const FrameTarget& target) override { return view_.draw(subject(), target.picture); }
+  FrameNotes draw(const FrameTarget& target) override { return view_.draw(inputs(), target.picture); }
   std::string inspect(PicturePoint point) override { return view_.inspect(point); }
 
   std::vector<std::string> plot_titles() const override {
@@ -151,11 +151,11 @@ class Fdtd final : public Simulation, public Paced {
     for (Recorder* recorder : recorders_) {
       recorder->add_results(results);
     }
-    view_.add_results(subject(), results);
+    view_.add_results(inputs(), results);
     return results;
   }
 
-  /// The lattice's own values: scattered, staggered, with H in V/m and half a step behind.
+  /// The raw Yee arrays: the scattered field, staggered, with H in V/m and half a time step behind E.
   std::vector<ArrayView> arrays() override {
     constexpr std::array names{"ex", "ey", "ez", "hx", "hy", "hz"};
     const Fields& fields = storage_.fields();
@@ -177,7 +177,8 @@ class Fdtd final : public Simulation, public Paced {
     std::vector<std::string> all;
     if (storage_.unmixed()) {
       all.emplace_back(
-          "The materials meet in too many ways to be averaged, so each edge takes that of its own cell.");
+          "There are too many combinations of materials to average, so each edge takes that of its own "
+          "cell.");
     }
     if (std::string doubt = doubt_at_end(); !doubt.empty()) {
       all.push_back(std::move(doubt));
@@ -188,7 +189,7 @@ class Fdtd final : public Simulation, public Paced {
  private:
   double time() const { return static_cast<double>(steps_) * model_.grid.time_step; }
 
-  View::Subject subject() {
+  View::ViewInputs inputs() {
     return {storage_.fields(), sar_ != nullptr && view_.shows_sar() ? sar_->overlay() : Overlay{}, time(),
             trace_};
   }
@@ -225,15 +226,15 @@ class Fdtd final : public Simulation, public Paced {
   void start_trace(int trace) {
     trace_ = trace;
     steps_ = 0;
-    MarkedCells cells(model_.grid);
+    TaggedCellList cells(model_.grid);
     sources_.place(trace, cells);
     traces_.place(trace, cells);
-    storage_.mark(cells, traces_.capacity());
+    storage_.set_tagged_cells(cells, traces_.capacity());
     sources_.connect(storage_, traces_.capacity());
     storage_.set_incident(sources_.incident_at(0));
   }
 
-  /// Or until a recorder must see the fields, if that is sooner.
+  /// Steps until `end`, or until a recorder must see the fields if that is sooner.
   void run_until(std::int64_t end) {
     end = std::min(end, sources_.next_change(steps_));
     for (const Recorder* recorder : recorders_) {
@@ -262,7 +263,7 @@ class Fdtd final : public Simulation, public Paced {
     if (std::isinf(model_.quiet_time())) {
       return energy_.drift() > 0.02 ? fmt::format(
                                           "The field's energy was still changing by {} at the end, so the "
-                                          "steady wave had not settled. "
+                                          "continuous wave had not reached its steady state. "
                                           "Lengthen time.duration.",
                                           percent_text(energy_.drift()))
                                     : "";
@@ -283,7 +284,7 @@ class Fdtd final : public Simulation, public Paced {
   }
 
   Queue& queue_;
-  Model model_;
+  FieldModel model_;
   FieldStorage storage_;
   Sources sources_;
   Traces traces_;
@@ -292,12 +293,12 @@ class Fdtd final : public Simulation, public Paced {
   FitReport fits_;
   std::vector<std::unique_ptr<Recorder>> monitors_;
   std::vector<Recorder*> recorders_;
-  SarMonitor* sar_ = nullptr;  ///< The one on show.
+  SarMonitor* sar_ = nullptr;  ///< The SAR monitor that the view shows.
   View view_;
   SliceSizer sizer_;
   double pace_;
   int trace_ = 0;
-  std::int64_t steps_ = 0;  ///< Of this trace.
+  std::int64_t steps_ = 0;  ///< The time steps of the current trace.
   bool stopped_ = false;
 };
 
@@ -306,7 +307,7 @@ class Fdtd final : public Simulation, public Paced {
 const SimulationType& type() {
   static const Navigation navigation{navigate};
   static const BackendHints backend_hints{
-      .most_ranks = [](const Scene& scene) { return Division::most_ranks(read_grid(scene)); }};
+      .max_ranks = [](const Scene& scene) { return Subdomain::max_ranks(read_grid(scene)); }};
   static const FileSupport file_support{{{"gprMax models", ".in", import_gprmax}}, result_files, corrections};
   static const SimulationType fdtd{
       .name = "fdtd",

@@ -7,20 +7,20 @@
 #include "compute/core/capabilities/navigation.hpp"
 #include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/capabilities/work_counter.hpp"
-#include "compute/core/image_section.hpp"
-#include "compute/fractal/decimal.hpp"
-#include "compute/fractal/exports.hpp"
-#include "compute/fractal/julia_preview.hpp"
+#include "compute/core/scene/image_section.hpp"
+#include "compute/fractal/explore/julia_preview.hpp"
+#include "compute/fractal/explore/minibrot.hpp"
+#include "compute/fractal/explore/navigation.hpp"
 #include "compute/fractal/locations/locations.hpp"
-#include "compute/fractal/minibrot.hpp"
-#include "compute/fractal/navigation.hpp"
-#include "compute/fractal/plots.hpp"
-#include "compute/fractal/renderer.hpp"
+#include "compute/fractal/math/decimal.hpp"
+#include "compute/fractal/render/exports.hpp"
+#include "compute/fractal/render/plots.hpp"
+#include "compute/fractal/render/renderer.hpp"
 
 namespace warpglass::fractal {
 namespace {
 
-/// A long coordinate's first and last places, which tell where it is and which pixel.
+/// A long coordinate's first and last digits, which identify the location and the pixel.
 std::string abridged(const std::string& decimal) {
   constexpr std::size_t kept = 12;
   return decimal.size() <= 2 * kept + 1
@@ -36,7 +36,7 @@ class Fractal final : public Simulation, public Previewable, public WorkCounter 
     rewind();
   }
 
-  void advance(std::int64_t /*most_steps*/) override { renderer_.advance(); }
+  void advance(std::int64_t /*max_steps*/) override { renderer_.advance(); }
   void count_work() override { renderer_.count_work(); }
 
   Progress progress() const override {
@@ -46,11 +46,11 @@ class Fractal final : public Simulation, public Previewable, public WorkCounter 
             .work = static_cast<double>(renderer_.samples_done())};
   }
 
-  void rewind() override { renderer_.begin(subject()); }
+  void rewind() override { renderer_.begin(view()); }
 
   void apply(const Scene& scene) override {
-    const Subject old = std::exchange(settings_, read_settings(scene)).subject;
-    if (subject() != old) {
+    const FractalView old = std::exchange(settings_, read_settings(scene)).view;
+    if (view() != old) {
       keep_as_backdrop(old);
       rewind();
     }
@@ -62,7 +62,7 @@ class Fractal final : public Simulation, public Previewable, public WorkCounter 
   FrameNotes draw(const FrameTarget& target) override {
     has_been_shown_ = true;
     renderer_.draw(target.picture, backdrop_.data());
-    return {.caption = fmt::format("radius {}, {}", decimal_text(subject().radius, 3), renderer_.status())};
+    return {.caption = fmt::format("radius {}, {}", decimal_text(view().radius, 3), renderer_.status())};
   }
 
   std::string inspect(PicturePoint point) override {
@@ -73,7 +73,7 @@ class Fractal final : public Simulation, public Previewable, public WorkCounter 
     const std::int64_t count =
         renderer_.store().counts(static_cast<std::size_t>(pixel.row) * width() + pixel.column, 1).front();
     const auto [right, up] = Sampling{}.place<double>(pixel.column, pixel.row, width(), height());
-    const auto [re, im] = point_at(subject(), {2 * right / height(), 2 * up / height()}, subject().spacing());
+    const auto [re, im] = point_at(view(), {2 * right / height(), 2 * up / height()}, view().spacing());
     const std::string fate = count < renderer_.limit() ? "escapes" : "still bounded";
     return fmt::format(
         "{} {}{}i: {}", abridged(re), im.starts_with('-') ? "" : "+", abridged(im),
@@ -84,7 +84,7 @@ class Fractal final : public Simulation, public Previewable, public WorkCounter 
     if (!settings_.previews_julia || !PixelIndex(point, width(), height()).inside(width(), height())) {
       return {};
     }
-    const auto [re, im] = point_at(subject(), point, scaled(1e-17));
+    const auto [re, im] = point_at(view(), point, scaled(1e-17));
     return julia_preview(settings_, {nearest_double(re), nearest_double(im)});
   }
 
@@ -127,13 +127,13 @@ class Fractal final : public Simulation, public Previewable, public WorkCounter 
   }
 
  private:
-  const Subject& subject() const { return settings_.subject; }
-  int width() const { return subject().width; }
-  int height() const { return subject().height; }
+  const FractalView& view() const { return settings_.view; }
+  int width() const { return view().width; }
+  int height() const { return view().height; }
   std::size_t pixels() const { return static_cast<std::size_t>(width()) * height(); }
 
-  /// What was on show stands in, moved and rescaled, for each pixel until that is computed.
-  void keep_as_backdrop(const Subject& old) {
+  /// Reprojects the last picture, to stand in for each pixel until it is computed.
+  void keep_as_backdrop(const FractalView& old) {
     if (has_been_shown_) {
       if (backdrop_.size() == 0) {
         shown_ = {queue_, pixels()};
@@ -142,13 +142,13 @@ class Fractal final : public Simulation, public Previewable, public WorkCounter 
       if (backdrop_.size() == 0) {
         backdrop_ = {queue_, pixels()};
       }
-      resample(queue_, old, shown_.data(), subject(), backdrop_.data(), 1);
+      resample(queue_, old, shown_.data(), view(), backdrop_.data(), 1);
     }
     renderer_.mark_pending();
   }
 
   Queue& queue_;
-  Settings settings_;
+  FractalSettings settings_;
   Renderer renderer_;
   bool has_been_shown_ = false;
   Buffer<Rgba> shown_;
@@ -157,7 +157,7 @@ class Fractal final : public Simulation, public Previewable, public WorkCounter 
 
 Footprint footprint(const Scene& scene) {
   const Entry formula = scene.entry("formula");
-  const bool is_wide = formula.number("max_iterations") > most_low_count;
+  const bool is_wide = formula.number("max_iterations") > max_low_count;
   const double sample_bytes = bytes_per_pixel + (is_wide ? sizeof(std::int32_t) : 0);
   constexpr double backdrop_bytes = 2 * sizeof(Rgba);
   return image_footprint(scene, sample_bytes * scene.entry("image").number("samples") + backdrop_bytes,
@@ -169,10 +169,10 @@ Footprint footprint(const Scene& scene) {
 const SimulationType& type() {
   static const Navigation navigation{
       .navigate = navigate,
-      .place_sections = {"view", "formula"},
+      .view_sections = {"view", "formula"},
       .commands = {{"minibrot", "Zoom to the Nearest &Minibrot", "Ctrl+N", zoom_to_minibrot},
                    {"julia", "Switch to or from the &Julia Set", "Ctrl+J", switch_julia}}};
-  static const StillImage still_image{resize_image, animate, render_in_bands, film_zoom};
+  static const StillImage still_image{resize_image, animate, render_in_bands, render_zoom_video};
   static const FileSupport file_support{
       .importers = {{"Kalles Fraktaler locations", ".kfr", read_kfr, write_kfr},
                     {"Fraktaler 3 locations", ".f3.toml", read_f3, write_f3}}};

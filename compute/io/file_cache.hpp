@@ -9,11 +9,11 @@
 #include <string>
 
 #include "compute/core/errors.hpp"
-#include "compute/core/input_files.hpp"
+#include "compute/core/files/input_files.hpp"
 
 namespace warpglass {
 
-/// Notes the file as an input. Throws InputError unless the path leads to a plain file.
+/// Records the file as an input, and returns its size. Throws InputError unless it is a regular file.
 inline std::uintmax_t size_of_input(const std::string& path) {
   InputLog::note(path);
   std::error_code error;
@@ -24,7 +24,8 @@ inline std::uintmax_t size_of_input(const std::string& path) {
   return size;
 }
 
-/// What was last read from files that have not changed since. A scene is checked at each edit of its form.
+/// Caches what was parsed from files that have not changed since, because each edit of a form validates the
+/// scene again.
 template <class T>
 class FileCache {
  public:
@@ -65,14 +66,14 @@ class FileCache {
   };
 
   void make_room() {
-    constexpr std::uintmax_t most_bytes_kept = 1'000'000'000;
+    constexpr std::uintmax_t max_bytes_kept = 1'000'000'000;
     std::uintmax_t bytes = 0;
     for (const Reading& each : kept_) {
       bytes += each.contents->bytes();
     }
-    // Forgetting what is still in use would free nothing.
+    // Evicting an entry that is still in use would free nothing.
     std::erase_if(kept_, [&](const Reading& each) {
-      const bool goes = bytes > most_bytes_kept && each.contents.use_count() == 1;
+      const bool goes = bytes > max_bytes_kept && each.contents.use_count() == 1;
       bytes -= goes ? each.contents->bytes() : 0;
       return goes;
     });

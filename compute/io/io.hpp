@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compute/core/run.hpp"
+#include "compute/core/run/run.hpp"
 
 namespace warpglass {
 
@@ -27,8 +27,8 @@ Scene load_scene(const std::string& file_or_example);
 /// Applies "KEY=VALUE", where VALUE is TOML or a bare string. An index one past a list's end adds an item.
 void apply_override(Scene& scene, std::string_view assignment);
 
-/// Writes a run's results to a folder, in place of an earlier run's. Of several ranks, the first writes.
-/// Throws InputError if that would replace a file that no run wrote.
+/// Writes a run's results to a folder, in place of an earlier run's. Under MPI, the first rank writes. Throws
+/// InputError if that would replace a file that no run wrote.
 void write_run_files(const std::filesystem::path& folder, const Run& run, const Snapshot& frame,
                      const std::vector<FrameTiming>& timings);
 

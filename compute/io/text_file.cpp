@@ -10,7 +10,7 @@
 #include "compute/core/errors.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/file_cache.hpp"
-#include "compute/io/png.hpp"
+#include "compute/io/image/png.hpp"
 
 namespace warpglass {
 namespace {
@@ -19,16 +19,16 @@ namespace {
   throw InputError({path}, "", "could not be read: " + std::generic_category().message(errno));
 }
 
-void require_size(const std::string& path, const char* what, std::size_t bytes, std::size_t most_bytes) {
-  if (bytes > most_bytes) {
+void require_size(const std::string& path, const char* what, std::size_t bytes, std::size_t max_bytes) {
+  if (bytes > max_bytes) {
     throw InputError({path}, "",
-                     what + (" may have at most " + with_prefix(static_cast<double>(most_bytes), "B")));
+                     what + (" may have at most " + with_prefix(static_cast<double>(max_bytes), "B")));
   }
 }
 
 constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
 
-/// Windows editors save "Unicode" as UTF-16 with a byte order mark. Null for any other text.
+/// The UTF-16 encoding that a byte order mark names, or null. Windows editors call it "Unicode".
 const char* utf16_encoding_of(std::string_view bytes) {
   return bytes.starts_with("\xff\xfe") ? "UTF-16LE" : (bytes.starts_with("\xfe\xff") ? "UTF-16BE" : nullptr);
 }
@@ -54,20 +54,20 @@ std::string converted(std::string bytes, const char* from_encoding, const char* 
 
 }  // namespace
 
-std::string read_undecoded_text(const std::string& path, const char* what, std::size_t most_bytes) {
+std::string read_undecoded_text(const std::string& path, const char* what, std::size_t max_bytes) {
   InputLog::note(path);
   errno = 0;
   std::ifstream file(path, std::ios::binary);
   std::string bytes;
   std::array<char, 65536> block{};
-  while (file && bytes.size() <= most_bytes && !has_png_signature(bytes)) {
+  while (file && bytes.size() <= max_bytes && !has_png_signature(bytes)) {
     file.read(block.data(), block.size());
     bytes.append(block.data(), file.gcount());
   }
   if (!file.is_open() || file.bad()) {
     refuse_as_unreadable(path);
   }
-  require_size(path, what, bytes.size(), most_bytes);
+  require_size(path, what, bytes.size(), max_bytes);
   return bytes;
 }
 
@@ -86,21 +86,21 @@ std::string encode_text_like(std::string_view original, const std::string& text,
   return original.starts_with(utf8_mark) ? std::string(utf8_mark) + text : text;
 }
 
-std::string read_text_file(const std::string& path, const char* what, std::size_t most_bytes) {
-  return decode_text(read_undecoded_text(path, what, most_bytes), path);
+std::string read_text_file(const std::string& path, const char* what, std::size_t max_bytes) {
+  return decode_text(read_undecoded_text(path, what, max_bytes), path);
 }
 
-std::string read_text_lines(const std::string& path, const char* what, std::size_t most_bytes) {
-  std::string text = read_text_file(path, what, most_bytes);
+std::string read_text_lines(const std::string& path, const char* what, std::size_t max_bytes) {
+  std::string text = read_text_file(path, what, max_bytes);
   if (text.find('\n') == std::string::npos) {
     std::replace(text.begin(), text.end(), '\r', '\n');
   }
   return text;
 }
 
-std::string read_bytes(const std::string& path, const char* what, std::size_t most_bytes) {
+std::string read_bytes(const std::string& path, const char* what, std::size_t max_bytes) {
   const std::uintmax_t size = size_of_input(path);
-  require_size(path, what, size, most_bytes);
+  require_size(path, what, size, max_bytes);
   std::string bytes(size, '\0');
   errno = 0;
   if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {

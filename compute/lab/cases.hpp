@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "compute/lab/report.hpp"
-#include "compute/lab/workbench.hpp"
+#include "compute/lab/measure/workbench.hpp"
+#include "compute/lab/report/report.hpp"
 
 namespace warpglass::lab {
 

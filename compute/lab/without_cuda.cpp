@@ -6,8 +6,8 @@
 #include "compute/lab/cases/mandelbrot.hpp"
 #include "compute/lab/cases/sdf.hpp"
 #include "compute/lab/cases/spheres.hpp"
-#include "compute/lab/measure_limits.hpp"
-#include "compute/lab/user/loaded_kernel.hpp"
+#include "compute/lab/kernel/loaded_kernel.hpp"
+#include "compute/lab/limits/measure_limits.hpp"
 
 namespace warpglass::lab {
 namespace {

@@ -1,7 +1,8 @@
 #include "compute/raytracer/engine.hpp"
 
-#include "compute/core/image_section.hpp"
-#include "compute/core/memory_check.hpp"
+#include "compute/core/run/memory_check.hpp"
+#include "compute/core/scene/image_section.hpp"
+#include "compute/raytracer/analytic/trace_samples.hpp"
 #include "compute/raytracer/bvh/builder.hpp"
 
 namespace warpglass::raytracer {
@@ -10,7 +11,7 @@ Engine::Engine(const Scene& scene, Queue& queue)
     : queue_(queue),
       options_(read_options(scene)),
       loaded_(queue),
-      renderer_(Renderer::create(queue, loaded_.layout(), loaded_.scenery())) {
+      renderer_(Renderer::create(queue, loaded_.layout(), loaded_.scene_data())) {
   load_objects(scene);
   load_options();
 }
@@ -28,15 +29,15 @@ bool Engine::apply(const Scene& old, const Scene& scene) {
 }
 
 void Engine::load_objects(const Scene& scene) {
-  const Census census = take_census(scene);
-  require_memory(footprint_of(scene, census), scene, queue_.backend(), Replacing::yes);
-  renderer_->update(loaded_.set_layout(lay_out(scene, census, options_.origin)));
+  const SceneStats stats = collect_stats(scene);
+  require_memory(footprint_of(scene, stats), scene, queue_.backend(), Replacing::yes);
+  renderer_->update(loaded_.set_layout(lay_out(scene, stats, options_.origin)));
 }
 
 void Engine::load_options() {
   loaded_.set_options(options_);
   const std::int64_t all = std::int64_t{options_.width} * options_.height * options_.samples;
-  is_plain_ = suits_plain_tracer();
+  is_plain_ = suits_analytic_tracer();
   if (!is_plain_) {
     capacity_ = renderer_->prepare(options_, all);
     if (std::cmp_greater(capacity_, results_.size())) {
@@ -45,29 +46,31 @@ void Engine::load_options() {
     return;
   }
   capacity_ = std::int64_t{1} << 32;
-  std::vector<PointLight> lights(options_.lamps.size());
-  std::transform(options_.lamps.begin(), options_.lamps.end(), lights.begin(),
-                 [](const Lamp& lamp) { return PointLight{lamp.place, lamp.power}; });
+  std::vector<PointLight> lights(options_.punctual_lights.size());
+  std::transform(options_.punctual_lights.begin(), options_.punctual_lights.end(), lights.begin(),
+                 [](const PunctualLight& punctual_light) {
+                   return PointLight{punctual_light.place, punctual_light.power};
+                 });
   if (lights != host_point_lights_) {
     point_lights_ = Buffer<PointLight>(queue_, lights);
     host_point_lights_ = std::move(lights);
   }
 }
 
-/// A few shapes with no noise to converge are drawn quickest by `Tracer`, in one small kernel.
-bool Engine::suits_plain_tracer() const {
-  constexpr int most_shapes = 64;
+/// Whether `AnalyticTracer` can draw the scene: a few spheres and planes, and no Monte Carlo integration. On
+/// a GPU its one small kernel is over ten times as fast as the wavefront.
+bool Engine::suits_analytic_tracer() const {
+  constexpr int max_shapes = 64;
   const auto is_plain = [](const Material& material) {
     return material.kind != Material::Kind::pbr &&
            (material.kind != Material::Kind::glass || material.alpha == 0);
   };
   return options_.integrator != Integrator::path && options_.view != View::cost &&
          options_.lens.radius == 0 && !options_.panorama && layout().models.empty() &&
-         layout().fields.empty() &&
-         (std::ssize(layout().shapes) <= most_shapes || options_.march_steps > 0) &&
+         layout().fields.empty() && (std::ssize(layout().shapes) <= max_shapes || options_.march_steps > 0) &&
          std::all_of(layout().materials.begin(), layout().materials.end(), is_plain) &&
-         std::none_of(options_.lamps.begin(), options_.lamps.end(),
-                      [](const Lamp& lamp) { return lamp.is_sun; });
+         std::none_of(options_.punctual_lights.begin(), options_.punctual_lights.end(),
+                      [](const PunctualLight& punctual_light) { return punctual_light.is_sun; });
 }
 
 Batch Engine::batch_of(Region region) const {
@@ -86,7 +89,7 @@ Totals Engine::trace(Pixel* pixels, float* costs, Region region, int first_sampl
   batch.jitter = options_.samples > 1;
   batch.counts_steps = costs != nullptr;
   if (is_plain_) {
-    return trace_plainly(batch);
+    return trace_analytic(batch);
   }
   const double rays = renderer_->trace(batch, results_.data());
   const double bytes = 1.0 * sizeof(SampleResult) * batch.size() +
@@ -97,16 +100,16 @@ Totals Engine::trace(Pixel* pixels, float* costs, Region region, int first_sampl
   return totals;
 }
 
-Totals Engine::trace_plainly(const Batch& batch) {
-  const Geometry geometry{scenery().loose.shapes, static_cast<int>(layout().shapes.size()),
-                          options_.march_steps};
-  const World world{geometry,
-                    scenery().materials,
-                    point_lights_.data(),
-                    point_lights_.count(),
-                    options_.sky.gradient,
-                    options_.max_bounces,
-                    options_.ambient};
+Totals Engine::trace_analytic(const Batch& batch) {
+  const ShapeList geometry{scene_data().loose.shapes, static_cast<int>(layout().shapes.size()),
+                           options_.march_steps};
+  const AnalyticScene world{geometry,
+                            scene_data().materials,
+                            point_lights_.data(),
+                            point_lights_.count(),
+                            options_.sky.gradient,
+                            options_.max_bounces,
+                            options_.ambient};
   const Region region = batch.region;
   const double bytes =
       (batch.first_sample > 0 ? 2.0 : 1.0) * sizeof(Pixel) * static_cast<double>(region.pixels());
@@ -123,35 +126,35 @@ Totals Engine::trace_plainly(const Batch& batch) {
   return totals;
 }
 
-void Engine::survey(Region region, Region covered, Guide* guides) {
+void Engine::render_aovs(Region region, Region covered, Aov* aovs) {
   const std::int64_t room = std::min<std::int64_t>(region.pixels(), queue_.on_gpu() ? 1 << 22 : 1 << 16);
-  if (std::cmp_greater(room, segments_.size())) {
-    segments_ = Buffer<Segment>(queue_, room);
-    contacts_ = Buffer<Contact>(queue_, room);
+  if (std::cmp_greater(room, rays_.size())) {
+    rays_ = Buffer<Ray>(queue_, room);
+    hits_ = Buffer<Hit>(queue_, room);
   }
   for (PixelSweep sweep(region.width, region.height); sweep.remaining() > 0;) {
     const Region part = sweep.take(room);
     const Batch batch = batch_of({region.left + part.left, region.top + part.top, part.width, part.height});
     const double rays = batch.size();
-    launch(queue_, {"guides", sizeof(Segment) * rays}, {batch.size()}, AimAtCenters{batch, segments_.data()});
-    renderer_->cast(segments_.data(), contacts_.data(), batch.size(), options_.camera.position, Rays::aimed);
-    launch(queue_, {"guides", (sizeof(Segment) + sizeof(Contact) + sizeof(Guide)) * rays}, {batch.size()},
-           RecordGuides{scenery(), batch, segments_.data(), contacts_.data(), covered, guides});
+    launch(queue_, {"guides", sizeof(Ray) * rays}, {batch.size()}, AimAtCenters{batch, rays_.data()});
+    renderer_->cast(rays_.data(), hits_.data(), batch.size(), options_.camera.position, RayCoherence::aimed);
+    launch(queue_, {"guides", (sizeof(Ray) + sizeof(Hit) + sizeof(Aov)) * rays}, {batch.size()},
+           RecordAovs{scene_data(), batch, rays_.data(), hits_.data(), covered, aovs});
   }
 }
 
-/// The film and its guides; then the models, their trees and the lists of their parts.
-Footprint footprint_of(const Scene& scene, const Census& census) {
-  constexpr double result_bytes = sizeof(Pixel) + sizeof(Guide) + 10 * sizeof(float);
+/// The memory for the film and its AOVs, and then for the models, their BVHs and the instance lists.
+Footprint footprint_of(const Scene& scene, const SceneStats& stats) {
+  constexpr double result_bytes = sizeof(Pixel) + sizeof(Aov) + 10 * sizeof(float);
   const bool denoises = scene.entry("render").text("denoise") != "off";
-  Footprint footprint = image_footprint(
-      scene, (denoises ? 3 : 1) * sizeof(Pixel) + sizeof(Guide) + sizeof(float), result_bytes);
-  const double lists = census.spheres * (sizeof(Shape) + sizeof(int) + sizeof(Vec3)) +
-                       census.parts * (sizeof(Instance) + sizeof(Placement)) +
-                       census.emitters * (sizeof(Emitter) + sizeof(std::uint32_t));
-  const double objects = census.model_bytes + census.primitives * BuiltTree::peak_bytes + lists;
+  Footprint footprint =
+      image_footprint(scene, (denoises ? 3 : 1) * sizeof(Pixel) + sizeof(Aov) + sizeof(float), result_bytes);
+  const double lists = stats.spheres * (sizeof(Shape) + sizeof(int) + sizeof(Vec3)) +
+                       stats.parts * (sizeof(Instance) + sizeof(BvhInstance)) +
+                       stats.emitters * (sizeof(Emitter) + sizeof(std::uint32_t));
+  const double objects = stats.model_bytes + stats.primitives * BuiltTree::peak_bytes + lists;
   if (objects > footprint.working_bytes) {
-    footprint.blame = census.largest;
+    footprint.blame = stats.largest;
     footprint.advice = nullptr;
   }
   footprint.working_bytes += objects;

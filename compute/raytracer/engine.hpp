@@ -1,9 +1,10 @@
 #pragma once
 
 #include "compute/core/simulation.hpp"
-#include "compute/raytracer/film_kernels.hpp"
-#include "compute/raytracer/loaded_scene.hpp"
+#include "compute/raytracer/analytic/tracer.hpp"
+#include "compute/raytracer/film/film_kernels.hpp"
 #include "compute/raytracer/renderer.hpp"
+#include "compute/raytracer/scene/loaded_scene.hpp"
 
 namespace warpglass::raytracer {
 
@@ -12,12 +13,12 @@ class Engine {
  public:
   Engine(const Scene& scene, Queue& queue);
 
-  /// Does again only what the edit has outdated. Returns whether that included the objects or materials.
+  /// Rebuilds only what an edit has outdated. Returns whether that included the objects or materials.
   bool apply(const Scene& old, const Scene& scene);
 
   const Options& options() const { return options_; }
-  const Layout& layout() const { return loaded_.layout(); }
-  const Scenery& scenery() const { return loaded_.scenery(); }
+  const SceneLayout& layout() const { return loaded_.layout(); }
+  const SceneData& scene_data() const { return loaded_.scene_data(); }
   Renderer& renderer() const { return *renderer_; }
 
   /// The most samples that one call of `trace` takes.
@@ -27,15 +28,15 @@ class Engine {
   /// luminance.
   Totals trace(Pixel* pixels, float* costs, Region region, int first_sample, int samples);
 
-  /// Fills in the part `region` of guides that cover `covered`.
-  void survey(Region region, Region covered, Guide* guides);
+  /// Renders the AOVs of `region` into an array that covers `covered`.
+  void render_aovs(Region region, Region covered, Aov* aovs);
 
  private:
   void load_objects(const Scene& scene);
   void load_options();
   Batch batch_of(Region region) const;
-  bool suits_plain_tracer() const;
-  Totals trace_plainly(const Batch& batch);
+  bool suits_analytic_tracer() const;
+  Totals trace_analytic(const Batch& batch);
 
   Queue& queue_;
   Options options_;
@@ -46,10 +47,10 @@ class Engine {
   Buffer<SampleResult> results_;
   Buffer<PointLight> point_lights_;
   std::vector<PointLight> host_point_lights_;
-  Buffer<Segment> segments_;
-  Buffer<Contact> contacts_;
+  Buffer<Ray> rays_;
+  Buffer<Hit> hits_;
 };
 
-Footprint footprint_of(const Scene& scene, const Census& census);
+Footprint footprint_of(const Scene& scene, const SceneStats& stats);
 
 }  // namespace warpglass::raytracer

@@ -9,21 +9,21 @@
 #include "compute/core/capabilities/interaction.hpp"
 #include "compute/core/capabilities/navigation.hpp"
 #include "compute/core/capabilities/still_image.hpp"
-#include "compute/core/image_section.hpp"
-#include "compute/core/runtime_compiler.hpp"
-#include "compute/core/slice_sizer.hpp"
-#include "compute/raytracer/bare_model.hpp"
-#include "compute/raytracer/checks.hpp"
-#include "compute/raytracer/convergence.hpp"
-#include "compute/raytracer/darkroom.hpp"
+#include "compute/core/device/runtime_compiler.hpp"
+#include "compute/core/scene/image_section.hpp"
+#include "compute/core/timing/slice_sizer.hpp"
 #include "compute/raytracer/engine.hpp"
-#include "compute/raytracer/navigation.hpp"
-#include "compute/raytracer/parameters.hpp"
+#include "compute/raytracer/film/convergence.hpp"
+#include "compute/raytracer/film/post_processor.hpp"
+#include "compute/raytracer/scene/bare_model.hpp"
+#include "compute/raytracer/scene/checks.hpp"
+#include "compute/raytracer/scene/navigation.hpp"
+#include "compute/raytracer/scene/parameters.hpp"
 
 namespace warpglass::raytracer {
 namespace {
 
-/// In samples of single pixels. The first slice is a cautious guess from the size of the scene.
+/// Sizes slices in pixel samples. The first slice is a cautious guess from the size of the scene.
 SliceSizer sizer_for(const Engine& engine, const Queue& queue) {
   constexpr int tests_for_a_tree = 30;
   constexpr int tests_for_a_field_instruction = 4;
@@ -32,14 +32,15 @@ SliceSizer sizer_for(const Engine& engine, const Queue& queue) {
   const Options& options = engine.options();
   const std::int64_t rays = options.integrator == Integrator::normals
                                 ? 1
-                                : (1 + options.max_bounces) * (1 + std::ssize(options.lamps));
-  const Layout& layout = engine.layout();
+                                : (1 + options.max_bounces) * (1 + std::ssize(options.punctual_lights));
+  const SceneLayout& layout = engine.layout();
   std::int64_t tests_a_ray = 4 + layout.loose_shapes + (layout.has_tree() ? tests_for_a_tree : 0);
-  for (const Field& field : layout.fields) {
+  for (const DistanceField& field : layout.fields) {
     tests_a_ray += tests_for_a_field_instruction * std::ssize(field.program);
   }
-  const std::int64_t least = queue.on_gpu() ? std::int64_t{512} * gpu_info().multiprocessors : cpu_threads();
-  return {tests / (rays * tests_a_ray), std::int64_t{1} << 32, least};
+  const std::int64_t minimum =
+      queue.on_gpu() ? std::int64_t{512} * gpu_info().multiprocessors : cpu_threads();
+  return {tests / (rays * tests_a_ray), std::int64_t{1} << 32, minimum};
 }
 
 template <class Item, class Member>
@@ -59,29 +60,30 @@ class RayTracer final : public Simulation, public Pickable {
       : queue_(queue),
         scene_(scene),
         engine_(scene, queue),
-        darkroom_(queue),
+        post_processor_(queue),
         sweep_(options().width, options().height),
         sizer_(sizer_for(engine_, queue)),
         pixels_(queue, sweep_.pixels()),
-        one_guide_(queue, 1) {
+        one_aov_(queue, 1) {
     provide_for_view();
     warm_up();
   }
 
-  void advance(std::int64_t most_steps) override {
+  void advance(std::int64_t max_steps) override {
     const Stopwatch clock;
     const std::int64_t slice = std::min(sizer_.size(), engine_.capacity());
     if (sweep_.remaining() == sweep_.pixels()) {
-      // A pixel's samples find each other's nodes in the cache, so passes deepen once the picture has formed.
+      // A pixel's samples share BVH nodes in the cache, so passes take more samples once the picture has
+      // formed.
       constexpr int deep_enough = 16;
       const std::int64_t wanted =
           std::max<std::int64_t>(std::clamp(samples_, 1, deep_enough), slice / sweep_.pixels());
       pass_samples_ =
-          static_cast<int>(std::min({wanted, most_steps, std::int64_t{options().samples - samples_}}));
+          static_cast<int>(std::min({wanted, max_steps, std::int64_t{options().samples - samples_}}));
     }
     const Region region = sweep_.take(std::max<std::int64_t>(1, slice / pass_samples_));
-    if (samples_ == 0 && guides_.size() > 0) {
-      engine_.survey(region, whole(), guides_.data());
+    if (samples_ == 0 && aovs_.size() > 0) {
+      engine_.render_aovs(region, whole(), aovs_.data());
     }
     const Totals totals = engine_.trace(pixels_.data(), costs_.data(), region, samples_, pass_samples_);
     rays_ += totals.sums[0];
@@ -111,7 +113,7 @@ class RayTracer final : public Simulation, public Pickable {
       sizer_ = sizer_for(engine_, queue_);
     }
 
-    // The samples so far still stand after a change of how they are shown, or a call for more of them.
+    // The samples so far stay valid after a change of post-processing, or an increase of the sample count.
     for (const char* path : {"render.exposure", "render.tone_map", "render.denoise", "render.view"}) {
       scene_.set(path, scene.get(path));
     }
@@ -129,7 +131,7 @@ class RayTracer final : public Simulation, public Pickable {
 
   FrameNotes draw(const FrameTarget& target) override {
     FrameNotes notes =
-        darkroom_.develop({film(), samples_, guides_.data(), costs_.data()}, options(), target.picture);
+        post_processor_.resolve({film(), samples_, aovs_.data(), costs_.data()}, options(), target.picture);
     notes.caption = fmt::format("{}, {} of {} samples{}", scene_.entry("render").text("integrator"), samples_,
                                 options().samples, notes.caption);
     return notes;
@@ -142,17 +144,17 @@ class RayTracer final : public Simulation, public Pickable {
     }
     const std::size_t index = film().index(at.column, at.row);
     const Vec3 radiance = pixels_.at(index).mean;
-    const Guide guide = guide_at(at);
+    const Aov aov = aov_at(at);
     return fmt::format(
         "pixel {}, {}: radiance {:.4g}, {:.4g}, {:.4g}; {}{}", at.column, at.row, radiance.x, radiance.y,
         radiance.z,
-        guide.object < 0 ? "no hit" : fmt::format("depth {:.5g} m; object {}", guide.depth, guide.object),
+        aov.object < 0 ? "no hit" : fmt::format("depth {:.5g} m; object {}", aov.depth, aov.object),
         costs_.size() > 0 ? fmt::format("; {:.0f} steps", costs_.at(index)) : "");
   }
 
   std::string pick(PicturePoint point) override {
     const PixelIndex at(point, options().width, options().height);
-    const int object = at.inside(options().width, options().height) ? guide_at(at).object : -1;
+    const int object = at.inside(options().width, options().height) ? aov_at(at).object : -1;
     return object < 0 ? "" : scene_.entry("object", object).path();
   }
 
@@ -174,16 +176,16 @@ class RayTracer final : public Simulation, public Pickable {
     const std::vector<std::size_t> flat{static_cast<std::size_t>(options().height),
                                         static_cast<std::size_t>(options().width)};
     const std::vector<std::size_t> colored{flat[0], flat[1], 3};
-    const Buffer<Guide> surveyed(queue_, pixels_.size());
-    engine_.survey(whole(), whole(), surveyed.data());
-    const std::vector<Guide> guides = surveyed.download();
+    const Buffer<Aov> rendered(queue_, pixels_.size());
+    engine_.render_aovs(whole(), whole(), rendered.data());
+    const std::vector<Aov> aovs = rendered.download();
 
     Results results;
     results.datasets.push_back({"/radiance", options().integrator == Integrator::normals ? "1" : "W/(m^2 sr)",
                                 colored, floats_of(pixels_.download(), &Pixel::mean)});
-    results.datasets.push_back({"/depth", "m", flat, floats_of(guides, &Guide::depth)});
-    results.datasets.push_back({"/normal", "1", colored, floats_of(guides, &Guide::normal)});
-    results.datasets.push_back({"/albedo", "1", colored, floats_of(guides, &Guide::albedo)});
+    results.datasets.push_back({"/depth", "m", flat, floats_of(aovs, &Aov::depth)});
+    results.datasets.push_back({"/normal", "1", colored, floats_of(aovs, &Aov::normal)});
+    results.datasets.push_back({"/albedo", "1", colored, floats_of(aovs, &Aov::albedo)});
     if (costs_.size() > 0) {
       results.datasets.push_back({"/cost", "steps", flat, costs_.download()});
     }
@@ -208,14 +210,15 @@ class RayTracer final : public Simulation, public Pickable {
   Film film() const { return {options().camera, options().width, options().height, pixels_.data()}; }
   Region whole() const { return {0, 0, options().width, options().height}; }
 
-  /// Guides are found along with the first sample, so those that are wanted later must catch up.
+  /// Allocates what the view needs. AOVs are rendered with the first sample, so those that are enabled later
+  /// must catch up.
   void provide_for_view() {
-    if (!options().needs_guides()) {
-      guides_ = {};
-    } else if (guides_.size() == 0) {
-      guides_ = Buffer<Guide>(queue_, pixels_.size());
+    if (!options().needs_aovs()) {
+      aovs_ = {};
+    } else if (aovs_.size() == 0) {
+      aovs_ = Buffer<Aov>(queue_, pixels_.size());
       if (rays_ > 0) {
-        engine_.survey(whole(), whole(), guides_.data());
+        engine_.render_aovs(whole(), whole(), aovs_.data());
       }
     }
     if ((options().view == View::cost) != (costs_.size() > 0)) {
@@ -223,19 +226,19 @@ class RayTracer final : public Simulation, public Pickable {
     }
   }
 
-  /// A kernel's first launch costs as much as a whole small frame, and is part of setting up.
+  /// A kernel's first launch costs as much as a whole small frame, so it is done during set-up.
   void warm_up() {
     const Region middle{options().width / 2, options().height / 2, 1, 1};
     engine_.trace(pixels_.data(), costs_.data(), middle, 0, 1);
     const Buffer<Rgba> pixel(queue_, 1);
-    launch(queue_, {.name = "develop"}, {1}, DevelopFilm{film(), 1, true, {1, 1, pixel.data()}});
+    launch(queue_, {.name = "develop"}, {1}, ResolveFilm{film(), 1, true, {1, 1, pixel.data()}});
     queue_.wait();
   }
 
-  Guide guide_at(PixelIndex at) {
+  Aov aov_at(PixelIndex at) {
     const Region pixel{at.column, at.row, 1, 1};
-    engine_.survey(pixel, pixel, one_guide_.data());
-    return one_guide_.at(0);
+    engine_.render_aovs(pixel, pixel, one_aov_.data());
+    return one_aov_.at(0);
   }
 
   void end_pass() {
@@ -252,8 +255,8 @@ class RayTracer final : public Simulation, public Pickable {
   }
 
   Plot row_plot() const {
-    constexpr int most_columns = 2048;
-    const int columns = std::min(options().width, most_columns);
+    constexpr int max_columns = 2048;
+    const int columns = std::min(options().width, max_columns);
     int column = (options().width - columns) / 2;
     Plot plot{.x_label = "Column", .y_label = "Radiance (W/m²/sr)", .series = {{"blue"}, {"red"}, {"green"}}};
     for (const Pixel& pixel : pixels_.download(film().index(column, options().height / 2), columns)) {
@@ -268,13 +271,13 @@ class RayTracer final : public Simulation, public Pickable {
   Queue& queue_;
   Scene scene_;
   Engine engine_;
-  Darkroom darkroom_;
+  PostProcessor post_processor_;
   PixelSweep sweep_;
   SliceSizer sizer_;
   Buffer<Pixel> pixels_;
-  Buffer<Guide> guides_;
+  Buffer<Aov> aovs_;
   Buffer<float> costs_;
-  Buffer<Guide> one_guide_;
+  Buffer<Aov> one_aov_;
 
   int samples_ = 0;
   int pass_samples_ = 1;
@@ -323,7 +326,7 @@ const SimulationType& type() {
       .rate_unit = "rays/s",
       .sections = sections(),
       .check = check,
-      .footprint = [](const Scene& scene) { return footprint_of(scene, take_census(scene)); },
+      .footprint = [](const Scene& scene) { return footprint_of(scene, collect_stats(scene)); },
       .create = create_simulation<RayTracer>,
       .navigation = &navigation,
       .still_image = &still_image,

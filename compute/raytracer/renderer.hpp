@@ -2,56 +2,61 @@
 
 #include <memory>
 
-#include "compute/core/queue.hpp"
-#include "compute/raytracer/layout.hpp"
-#include "compute/raytracer/options.hpp"
+#include "compute/core/device/queue.hpp"
+#include "compute/raytracer/scene/layout.hpp"
+#include "compute/raytracer/scene/options.hpp"
 
 namespace warpglass::raytracer {
 
-enum class Rays : std::uint8_t {
+enum class RayCoherence : std::uint8_t {
   scattered,
-  coherent,  ///< Neighbours go nearly the same way.
-  aimed,     ///< They are also in a pattern, with no jitter, so they may go exactly through vertices.
+  coherent,  ///< Neighbouring rays have nearly the same direction.
+  /// Coherent and on a regular grid, with no jitter, so they may pass exactly through vertices.
+  aimed,
 };
 
 /// A back end's loops over rays. All arrays are in its memory.
 class Renderer {
  public:
-  /// For the queue's back end. The layout and scenery stay where they are, and may change between calls.
-  static std::unique_ptr<Renderer> create(Queue& queue, const Layout& layout, const Scenery& scenery);
+  /// Creates the renderer for the queue's back end. The layout and the scene data must not move, and may
+  /// change between calls.
+  static std::unique_ptr<Renderer> create(Queue& queue, const SceneLayout& layout,
+                                          const SceneData& scene_data);
 
   virtual ~Renderer() = default;
 
-  /// Must follow a change of the layout.
-  virtual void update(bool forest_changed) = 0;
+  /// Call this after the layout has changed.
+  virtual void update(bool bvh_changed) = 0;
 
-  /// Makes room for batches of up to so many samples, and returns how many it can take.
+  /// Allocates for batches of up to `samples` samples, and returns how many it can take.
   virtual int prepare(const Options& options, std::int64_t samples) = 0;
 
-  /// Returns the number of rays.
+  /// Traces a batch, and returns the number of rays.
   virtual double trace(const Batch& batch, SampleResult* results) = 0;
 
-  /// The nearest surface on each segment. A field's detail goes by the distance from `eye`.
-  virtual void cast(const Segment* segments, Contact* contacts, int count, Vec3 eye, Rays rays) = 0;
+  /// Finds each ray's closest hit. A distance field's tolerance grows with the distance from `eye`.
+  virtual void cast(const Ray* rays, Hit* hits, int count, Vec3 eye, RayCoherence coherence) = 0;
 };
 
-/// Each ray tests the loose shapes and, at the least, the eight boxes of a tree's root.
-inline double least_flops(double rays, const Layout& layout, const Scenery& scenery) {
+/// A lower bound on the flops: each ray tests the loose shapes and the eight boxes of the BVH's root.
+inline double min_flops(double ray_count, const SceneLayout& layout, const SceneData& scene_data) {
   constexpr int root_flops = 8 * 6 * 2;
-  return rays * (scenery.loose.flops_per_ray() + (layout.has_tree() ? root_flops : 0));
+  return ray_count * (scene_data.loose.flops_per_ray() + (layout.has_tree() ? root_flops : 0));
 }
 
-std::unique_ptr<Renderer> make_cpu_renderer(Queue& queue, const Layout& layout, const Scenery& scenery);
-std::unique_ptr<Renderer> make_cuda_renderer(Queue& queue, const Layout& layout, const Scenery& scenery);
+std::unique_ptr<Renderer> make_cpu_renderer(Queue& queue, const SceneLayout& layout,
+                                            const SceneData& scene_data);
+std::unique_ptr<Renderer> make_cuda_renderer(Queue& queue, const SceneLayout& layout,
+                                             const SceneData& scene_data);
 
-inline std::unique_ptr<Renderer> Renderer::create(Queue& queue, const Layout& layout,
-                                                  const Scenery& scenery) {
+inline std::unique_ptr<Renderer> Renderer::create(Queue& queue, const SceneLayout& layout,
+                                                  const SceneData& scene_data) {
   if constexpr (built_with_cuda) {
     if (queue.on_gpu()) {
-      return make_cuda_renderer(queue, layout, scenery);
+      return make_cuda_renderer(queue, layout, scene_data);
     }
   }
-  return make_cpu_renderer(queue, layout, scenery);
+  return make_cpu_renderer(queue, layout, scene_data);
 }
 
 }  // namespace warpglass::raytracer

@@ -16,8 +16,8 @@ struct Convergence {
   double limit = 0;
 };
 
-/// Richardson's fit through the three finest samples, whose steps may be in any ratios. Nothing if there are
-/// fewer, or if they do not approach a limit from one side.
+/// Richardson extrapolation from the three finest samples, whose steps may be in any ratios. Returns nothing
+/// if there are fewer, or if they do not converge monotonically.
 std::optional<Convergence> fit_convergence(std::vector<Sample> samples);
 
 }  // namespace warpglass::sweep

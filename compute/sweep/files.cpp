@@ -10,7 +10,7 @@
 
 #include "compute/charts/line_chart.hpp"
 #include "compute/core/text.hpp"
-#include "compute/io/csv.hpp"
+#include "compute/io/data/csv.hpp"
 #include "compute/io/results/ownership.hpp"
 #include "compute/io/text_file.hpp"
 
@@ -59,32 +59,32 @@ Json sweep_json(const Outcome& outcome, int ranks) {
 
 }  // namespace
 
-std::string figures_json(const std::vector<Figure>& figures, const std::vector<std::string>& warnings) {
+std::string figures_json(const std::vector<Metric>& metrics, const std::vector<std::string>& warnings) {
   Json list = Json::array();
-  for (const Figure& figure : figures) {
-    if (std::isfinite(figure.value) && list.size() < most_figures) {
-      list.push_back({{"name", figure.name}, {"units", figure.units}, {"value", figure.value}});
+  for (const Metric& metric : metrics) {
+    if (std::isfinite(metric.value) && list.size() < max_metrics) {
+      list.push_back({{"name", metric.name}, {"units", metric.units}, {"value", metric.value}});
     }
   }
   return json_text({{"format", 1}, {"warnings", warnings}, {"figures", list}});
 }
 
-void recall_figures(const std::filesystem::path& folder, Outcome& outcome, std::size_t run) {
+void recall_metrics(const std::filesystem::path& folder, Outcome& outcome, std::size_t run) {
   try {
-    const auto json = nlohmann::json::parse(std::ifstream(folder / figures_file));
-    std::vector<Figure> figures;
-    for (const auto& figure : json.at("figures")) {
-      figures.push_back({figure.at("name"), figure.at("units"), figure.at("value")});
+    const auto json = nlohmann::json::parse(std::ifstream(folder / metrics_file));
+    std::vector<Metric> metrics;
+    for (const auto& metric : json.at("figures")) {
+      metrics.push_back({metric.at("name"), metric.at("units"), metric.at("value")});
     }
     outcome.rows().at(run).warnings = json.at("warnings").get<std::vector<std::string>>();
-    outcome.record(run, figures);
+    outcome.record(run, metrics);
   } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): the run is then done again
   }
 }
 
-void forget_figures(const std::filesystem::path& folder) {
+void forget_metrics(const std::filesystem::path& folder) {
   std::error_code error;
-  std::filesystem::remove(folder / figures_file, error);
+  std::filesystem::remove(folder / metrics_file, error);
 }
 
 std::string to_csv(const Outcome& outcome) {
@@ -114,7 +114,7 @@ void add_sweep_files(FileBatch& files, const Outcome& outcome, const std::string
   files.add("sweep.csv").write(to_csv(outcome));
   if (outcome.finished() > 0) {
     const bool is_known = std::ranges::count(outcome.columns(), plotted, &Column::name) > 0;
-    const Column& column = outcome.column(is_known ? plotted : outcome.telling_names(1).at(0));
+    const Column& column = outcome.column(is_known ? plotted : outcome.notable_names(1).at(0));
     files.add("plot.svg").write(line_chart(outcome.plot(column), {}));
   }
   files.summary = json_text(sweep_json(outcome, ranks));
@@ -158,7 +158,7 @@ void keep_earlier_table(const std::filesystem::path& folder, const Outcome& outc
   bool loses_a_run = false;
   for (std::size_t at = table.find(",run_"); at != std::string::npos; at = table.find(",run_", at + 1)) {
     const std::string run = table.substr(at + 1, table.find(',', at + 1) - at - 1);
-    loses_a_run = loses_a_run || (!planned.contains(run) && stamp_of(folder / run / figures_file).exists());
+    loses_a_run = loses_a_run || (!planned.contains(run) && stamp_of(folder / run / metrics_file).exists());
   }
   for (int number = 1; loses_a_run; ++number) {
     if (const auto copy = folder / fmt::format("sweep-earlier-{}.csv", number); !stamp_of(copy).exists()) {

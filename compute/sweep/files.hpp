@@ -7,18 +7,18 @@
 
 namespace warpglass::sweep {
 
-/// A run's file that says that it is complete.
-inline constexpr const char* figures_file = "figures.json";
-std::string figures_json(const std::vector<Figure>& figures, const std::vector<std::string>& warnings);
+/// The file of a run's metrics, whose presence marks the run as complete.
+inline constexpr const char* metrics_file = "figures.json";
+std::string figures_json(const std::vector<Metric>& metrics, const std::vector<std::string>& warnings);
 
-/// Records the run if its folder has one that can be read.
-void recall_figures(const std::filesystem::path& folder, Outcome& outcome, std::size_t run);
-void forget_figures(const std::filesystem::path& folder);
+/// Records a run's metrics from its folder, if they can be read.
+void recall_metrics(const std::filesystem::path& folder, Outcome& outcome, std::size_t run);
+void forget_metrics(const std::filesystem::path& folder);
 
-/// A row for each run: its values, its figures, its folder and its error.
+/// A row for each run: its values, its metrics, its folder and its error.
 std::string to_csv(const Outcome& outcome);
 
-/// Adds sweep.csv, summary.json, and plot.svg of the named figure or, if there is none, of a telling one.
+/// Adds sweep.csv, summary.json, and plot.svg of the named metric or, if none is named, of the most notable.
 void add_sweep_files(FileBatch& files, const Outcome& outcome, const std::string& plotted, int ranks);
 
 /// Throws InputError if the folder holds a sweep of another scene, or of other keys.

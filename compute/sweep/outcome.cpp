@@ -22,17 +22,17 @@ std::pair<double, double> range_of(const Numbers& values) {
 }
 
 bool spans_decades(const Numbers& values) {
-  const auto [least, most] = range_of(values);
-  return least > 0 && most >= 100 * least;
+  const auto [minimum, maximum] = range_of(values);
+  return minimum > 0 && maximum >= 100 * minimum;
 }
 
-/// By more than a float's rounding.
+/// Whether values differ by more than a float's rounding.
 bool varies(const Numbers& values) {
-  const auto [least, most] = range_of(values);
-  return most - least > 1e-7 * std::max(most, -least);
+  const auto [minimum, maximum] = range_of(values);
+  return maximum - minimum > 1e-7 * std::max(maximum, -minimum);
 }
 
-/// Such as line.z_m.max, which only follows the grid or the time step.
+/// Whether a metric only follows the grid or the time step, as line.z_m.max does.
 bool is_coordinate(const Column& column) {
   return (column.units == "m" || column.units == "s") &&
          column.name.find("_" + column.units + ".") != std::string::npos;
@@ -46,17 +46,17 @@ std::size_t Outcome::finished() const {
   return std::ranges::count(rows_, true, &Row::finished);
 }
 
-void Outcome::record(std::size_t run, const std::vector<Figure>& figures) {
+void Outcome::record(std::size_t run, const std::vector<Metric>& metrics) {
   rows_.at(run).finished = true;
-  for (const Figure& figure : figures) {
-    if (!std::isfinite(figure.value)) {
+  for (const Metric& metric : metrics) {
+    if (!std::isfinite(metric.value)) {
       continue;
     }
-    if (columns_.size() < most_figures && column_of_.try_emplace(figure.name, columns_.size()).second) {
-      columns_.push_back({figure.name, figure.units, Numbers(rows_.size(), NAN)});
+    if (columns_.size() < max_metrics && column_of_.try_emplace(metric.name, columns_.size()).second) {
+      columns_.push_back({metric.name, metric.units, Numbers(rows_.size(), NAN)});
     }
-    if (const auto found = column_of_.find(figure.name); found != column_of_.end()) {
-      columns_[found->second].values[run] = figure.value;
+    if (const auto found = column_of_.find(metric.name); found != column_of_.end()) {
+      columns_[found->second].values[run] = metric.value;
     }
   }
 }
@@ -67,24 +67,24 @@ const Column& Outcome::column(const std::string& name) const {
   }
   std::vector<std::string> known(columns_.size());
   std::ranges::transform(columns_, known.begin(), &Column::name);
-  throw InputError({}, "--show", "there is no figure " + in_quotes(name) + ". " + suggestion(name, known));
+  throw InputError({}, "--show", "there is no metric " + in_quotes(name) + ". " + suggestion(name, known));
 }
 
-std::vector<std::string> Outcome::telling_names(std::size_t most_results) const {
-  // What converges comes first, and of that what has moved least.
+std::vector<std::string> Outcome::notable_names(std::size_t max_results) const {
+  // Converging metrics rank first, and among them those that have changed least.
   std::multimap<double, const Column*> ranked;
   for (const Column& column : columns_) {
     if (!is_cost(column.name) && !is_coordinate(column) && varies(column.values)) {
       const bool converges =
           std::ranges::any_of(studies(column), [](const Study& study) { return study.fit.has_value(); });
-      const auto [least, most] = range_of(column.values);
-      ranked.emplace(converges ? (most - least) / std::max(most, -least) : INFINITY, &column);
+      const auto [minimum, maximum] = range_of(column.values);
+      ranked.emplace(converges ? (maximum - minimum) / std::max(maximum, -minimum) : INFINITY, &column);
     }
   }
   std::vector<std::string> names;
   std::set<std::string> stems;
   for (const auto& [spread, column] : ranked) {
-    if (names.size() < most_results && stems.insert(column->name.substr(0, column->name.find('.'))).second) {
+    if (names.size() < max_results && stems.insert(column->name.substr(0, column->name.find('.'))).second) {
       names.push_back(column->name);
     }
   }

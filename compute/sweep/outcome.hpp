@@ -3,7 +3,7 @@
 #include <map>
 
 #include "compute/sweep/convergence.hpp"
-#include "compute/sweep/figures.hpp"
+#include "compute/sweep/metrics.hpp"
 #include "compute/sweep/plan.hpp"
 
 namespace warpglass::sweep {
@@ -32,19 +32,19 @@ class Outcome {
   const std::vector<Row>& rows() const { return rows_; }
   std::size_t finished() const;
 
-  /// Marks the run finished. Figures past `most_figures`, and those that are not finite, are dropped.
-  void record(std::size_t run, const std::vector<Figure>& figures);
+  /// Marks the run finished. Metrics past `max_metrics`, and those that are not finite, are dropped.
+  void record(std::size_t run, const std::vector<Metric>& metrics);
 
-  /// One for each figure, with NaN where a run has not given it.
+  /// A column for each metric, with NaN where a run has not given it.
   const std::vector<Column>& columns() const { return columns_; }
 
   /// Throws InputError, with a suggestion, for an unknown name.
   const Column& column(const std::string& name) const;
 
-  /// Results that differ between the runs, those that converge first, and then the time.
-  std::vector<std::string> telling_names(std::size_t most_results) const;
+  /// The names of metrics that differ between the runs, converging ones first, and then the time.
+  std::vector<std::string> notable_names(std::size_t max_results) const;
 
-  /// Against the first axis, with a curve for each combination of the others.
+  /// Plots a metric against the first axis, with a curve for each combination of the others.
   Plot plot(const Column& column) const;
 
   std::vector<Study> studies(const Column& column) const;

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <set>
 
+#include "compute/core/scene/validation.hpp"
 #include "compute/core/text.hpp"
-#include "compute/core/validation.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/io/scene/scene_text.hpp"
 
 namespace warpglass::sweep {
 namespace {
@@ -17,7 +17,7 @@ namespace {
   throw InputError({"--vary"}, key, std::move(cause));
 }
 
-/// A separator inside brackets or quotes belongs to its value.
+/// Splits at a separator, except inside brackets or quotes.
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts(1);
   int depth = 0;
@@ -41,7 +41,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::vector<std::string> spread(double from, double to, int count, bool logarithmic, bool whole_numbers) {
-  // Twelve digits drop the rounding's noise, unless the range is so narrow that it needs more.
+  // Twelve digits hide rounding error, unless the range is so narrow that it needs more.
   const bool is_narrow = std::abs(to - from) < 1e-6 * std::abs(from);
   std::vector<std::string> values;
   for (int i = 0; i < count; ++i) {
@@ -63,16 +63,16 @@ std::vector<std::string> parse_range(const std::string& key, const std::vector<s
   const auto number = [&](std::size_t part) { return parse_number(parts[part]).value_or(NAN); };
   const double from = number(0);
   const double to = number(1);
-  const double usual_count = whole_numbers ? std::floor(std::abs(to - from)) + 1 : 5;
-  const double count = parts.size() > 2 ? number(2) : std::max(2.0, usual_count);
+  const double default_count = whole_numbers ? std::floor(std::abs(to - from)) + 1 : 5;
+  const double count = parts.size() > 2 ? number(2) : std::max(2.0, default_count);
   const bool logarithmic = parts.size() == 4 && lower_case(parts[3]) == "log";
   if (!std::isfinite(to - from) || !(count >= 2) || count != std::floor(count) ||
       parts.size() > (logarithmic ? 4 : 3)) {
     refuse(key,
            "a range is FROM:TO:COUNT or FROM:TO:COUNT:log, where COUNT is the number of values, 2 or more");
   }
-  if (count > most_runs) {
-    refuse(key, fmt::format("a sweep has at most {} runs", most_runs));
+  if (count > max_runs) {
+    refuse(key, fmt::format("a sweep has at most {} runs", max_runs));
   }
   if (logarithmic && std::min(from, to) <= 0) {
     refuse(key, "the ends of a logarithmic range must be above 0");
@@ -92,7 +92,7 @@ Numbers numbers_in(const Value& value) {
 }
 
 /// The first component that tells all the values apart. Empty if there is none.
-Numbers telling_component(const std::vector<Numbers>& values) {
+Numbers distinguishing_component(const std::vector<Numbers>& values) {
   const std::size_t shortest = std::ranges::min(values, {}, &Numbers::size).size();
   for (std::size_t component = 0; component < shortest; ++component) {
     Numbers column(values.size());
@@ -116,7 +116,7 @@ Numbers steps_for(Numbers positions, Fineness fineness) {
   return fineness != Fineness::none && usable ? positions : Numbers{};
 }
 
-/// Messages then blame the option that the user gave.
+/// Sets a value so that its errors name the option that the user gave.
 void assign(Scene& scene, const std::string& key, const std::string& value) {
   apply_override(scene, key + "=" + value, "--vary");
 }
@@ -158,9 +158,9 @@ void Plan::add_axis(std::string_view text) {
   const auto [entry, name] = base_.locate(axis.key, {"--vary"});
   const Parameter& parameter = entry.parameter(name);
   axis.values = parse_values(axis.key, text.substr(equals + 1), parameter.type == Type::integer);
-  if (size() * axis.values.size() > most_runs) {
+  if (size() * axis.values.size() > max_runs) {
     refuse(axis.key, fmt::format("this makes {} runs, and a sweep has at most {}",
-                                 size() * axis.values.size(), most_runs));
+                                 size() * axis.values.size(), max_runs));
   }
 
   std::vector<Numbers> numbers;
@@ -169,7 +169,7 @@ void Plan::add_axis(std::string_view text) {
     assign(trial, axis.key, value);
     numbers.push_back(numbers_in(trial.get(axis.key)));
   }
-  axis.positions = telling_component(numbers);
+  axis.positions = distinguishing_component(numbers);
   axis.steps = steps_for(axis.positions, parameter.fineness);
   axis.label = axis.key + (parameter.unit.empty() ? "" : " (" + parameter.unit + ")");
   if (axis.positions.empty()) {
@@ -217,9 +217,9 @@ Scene Plan::scene(std::size_t run) const {
   try {
     validate(scene);
   } catch (const InputError& error) {
-    std::vector<Problem> problems = error.problems();
-    problems.back().cause += " (in the run with " + describe(run) + ")";
-    throw InputError(problems);
+    std::vector<Diagnostic> diagnostics = error.diagnostics();
+    diagnostics.back().cause += " (in the run with " + describe(run) + ")";
+    throw InputError(diagnostics);
   }
   return scene;
 }

@@ -5,16 +5,16 @@
 #include <algorithm>
 
 #include "compute/core/capabilities/file_support.hpp"
-#include "compute/io/checkpoint.hpp"
-#include "compute/io/checksum.hpp"
-#include "compute/io/run_files.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/io/results/checkpoint.hpp"
+#include "compute/io/results/checksum.hpp"
+#include "compute/io/results/run_files.hpp"
+#include "compute/io/scene/scene_text.hpp"
 #include "compute/sweep/files.hpp"
 
 namespace warpglass::sweep {
 namespace {
 
-/// Its values for people, and a checksum of all that decides its results, so that a changed scene is run
+/// A run's folder: its values, and a checksum of all that decides its results, so that a changed scene is run
 /// again.
 std::string folder_name(const Plan& plan, std::size_t run, std::optional<Backend> backend, const Scene& scene,
                         const InputFiles& files) {
@@ -36,7 +36,7 @@ std::string folder_name(const Plan& plan, std::size_t run, std::optional<Backend
   return fmt::format("{}_{:016x}", label.substr(0, longest_label), checksum_of_text(inputs));
 }
 
-/// One run of the sweep. Its faults are its own until it comes to write.
+/// One run of the sweep. An error before it writes fails this run alone, and not the sweep.
 class Attempt {
  public:
   Attempt(const Plan& plan, std::size_t run, const std::filesystem::path& folder, const Options& options)
@@ -45,7 +45,7 @@ class Attempt {
       throw RunError("a file that it reads has changed since the sweep began");
     }
     OutputPlan outputs = plan_for_run(folder, *run_);
-    outputs.files.push_back({figures_file});
+    outputs.files.push_back({metrics_file});
     outputs_.emplace(std::move(outputs));
 
     checkpoints_.emplace(*run_, folder);
@@ -59,7 +59,7 @@ class Attempt {
       const auto kept = folder / "checkpoint-unused.bin";
       std::filesystem::rename(checkpoints_->file(), kept);
       notes_.push_back(fmt::format("it starts again, and its checkpoint is kept as {}: {}", kept.string(),
-                                   error.problems().front().cause));
+                                   error.diagnostics().front().cause));
       run_.reset();
       run_ = std::make_unique<Run>(plan.scene(run), options.backend);
       checkpoints_.emplace(*run_, folder);
@@ -84,14 +84,14 @@ class Attempt {
   }
 
   void write() {
-    std::vector<Figure> figures = cost_figures(*run_, timings_);
-    std::ranges::move(result_figures(results_), std::back_inserter(figures));
-    std::ranges::move(plot_figures(run_->simulation()), std::back_inserter(figures));
+    std::vector<Metric> metrics = cost_metrics(*run_, timings_);
+    std::ranges::move(result_metrics(results_), std::back_inserter(metrics));
+    std::ranges::move(plot_metrics(run_->simulation()), std::back_inserter(metrics));
     std::ranges::move(run_->warnings(), std::back_inserter(notes_));
     outputs_->write(
         [&](FileBatch& files) {
           add_run_files(files, *run_, results_, frame_, timings_);
-          files.add(figures_file).write(figures_json(figures, notes_));
+          files.add(metrics_file).write(figures_json(metrics, notes_));
         },
         OutputSet::Rescue::rewrite);
     checkpoints_->remove();
@@ -145,7 +145,7 @@ class Runner {
     return options_.folder / outcome_.rows()[run].folder;
   }
 
-  /// The first rank alone decides what is left to do, so that all agree.
+  /// The runs for this rank. The first rank alone decides which are missing, so that all agree.
   std::vector<std::size_t> take_share() {
     std::vector<std::size_t> missing;
     const Plan& plan = outcome_.plan();
@@ -167,16 +167,16 @@ class Runner {
     }
     for (std::size_t run = 0; ranks_.is_first() && run < outcome_.rows().size(); ++run) {
       if (options_.fresh) {
-        forget_figures(folder_of(run));
+        forget_metrics(folder_of(run));
       }
-      recall_figures(folder_of(run), outcome_, run);
+      recall_metrics(folder_of(run), outcome_, run);
       if (!outcome_.rows()[run].finished) {
         missing.push_back(run);
       }
     }
     missing = ranks_.joined(missing);
 
-    // Turns go back and forth, since the runs' cost often rises along the list.
+    // Ranks take runs in a snake order, since the cost often rises along the list.
     std::vector<std::size_t> mine;
     for (int turn = 0; turn < std::ssize(missing); ++turn) {
       const int place = turn % (2 * ranks_.count());
@@ -205,14 +205,14 @@ class Runner {
     options_.setting_up(false);
     if (error.empty()) {
       attempt->write();
-      recall_figures(folder_of(run), outcome_, run);
+      recall_metrics(folder_of(run), outcome_, run);
     } else {
       std::error_code unless_empty;
       std::filesystem::remove(folder_of(run), unless_empty);
     }
   }
 
-  /// The other ranks' figures come through the folder, and their errors in a message.
+  /// The other ranks' metrics come through the folder, and their errors in a message.
   void gather(const std::vector<std::size_t>& mine) {
     std::vector<char> errors;
     for (const std::size_t run : mine) {
@@ -227,7 +227,7 @@ class Runner {
       row.error = next;
       next += row.error.size() + 1;
       if (ranks_.is_first() && !row.finished && row.error.empty()) {
-        recall_figures(folder_of(run), outcome_, run);
+        recall_metrics(folder_of(run), outcome_, run);
         row.error = row.finished ? "" : "its rank wrote to a folder that the first rank cannot see";
       }
     }
@@ -253,7 +253,7 @@ class Runner {
     since_published_.restart();
   }
 
-  /// The fault that stopped the sweep may stop this too, and it is the one to report.
+  /// Ignores a failure to write, so that it does not hide the error that is to be reported.
   bool publish_if_possible() {
     try {
       publish();
@@ -267,7 +267,7 @@ class Runner {
   Ranks& ranks_;
   const ProgressReport& report_;
   Outcome outcome_;
-  std::optional<OutputSet> outputs_;  ///< On the first rank.
+  std::optional<OutputSet> outputs_;  ///< Only the first rank has it.
   Stopwatch since_published_;
   double publishing_seconds_ = 0;
   bool has_unpublished_run_ = false;

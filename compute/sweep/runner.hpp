@@ -10,14 +10,14 @@ struct Options {
   std::filesystem::path folder;
   std::optional<Backend> backend;
   bool fresh = false;   ///< Repeats the runs that the folder already has.
-  std::string plotted;  ///< The figure for plot.svg.
+  std::string plotted;  ///< The metric for plot.svg.
   Ranks* ranks = &Ranks::alone();
 
-  /// Told of the outcome whenever its files have been written.
+  /// Called with the outcome whenever its files have been written.
   std::function<void(const Outcome&)> observe;
 
-  /// Told when a long stretch with no progress report begins and ends. Nothing is lost if the program ends
-  /// then.
+  /// Called when a long stretch with no progress report begins and ends. The program may safely exit during
+  /// one.
   std::function<void(bool)> setting_up = [](bool /*begins*/) {};
 };
 

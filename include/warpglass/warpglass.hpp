@@ -4,15 +4,15 @@
 // compile it.
 
 // Running a scene.
-#include "compute/core/run.hpp"
+#include "compute/core/run/run.hpp"
 #include "compute/io/io.hpp"
 
 // Writing a simulation.
-#include "compute/core/buffer.hpp"
-#include "compute/core/launch.hpp"
+#include "compute/core/device/buffer.hpp"
+#include "compute/core/device/launch.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/core/state_archive.hpp"
 
 #ifdef __CUDACC__
-#include "compute/core/launch.cuh"
+#include "compute/core/device/launch.cuh"
 #endif

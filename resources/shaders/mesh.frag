@@ -1,6 +1,6 @@
 #version 330 core
 
-// The same sum as in compute/core/rasterizer.cpp, which draws exported frames.
+// The same sum as in compute/core/graphics/rasterizer.cpp, which draws exported frames.
 
 in vec3 surface_position;
 in vec3 surface_normal;

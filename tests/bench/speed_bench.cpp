@@ -1,4 +1,4 @@
-// Measures the figures in docs/benchmarks.md:  speed_bench [cpu] [gpu] [fields] [cloth] [display]
+// Measures the figures in docs/using/benchmarks.md:  speed_bench [cpu] [gpu] [fields] [cloth] [display]
 // [FRACTAL.toml...]
 
 #include <fmt/format.h>
@@ -8,10 +8,10 @@
 #include <numeric>
 #include <set>
 
-#include "app/frame_publisher.hpp"
-#include "app/gl_setup.hpp"
+#include "app/window/gl_setup.hpp"
+#include "app/worker/frame_publisher.hpp"
 #include "compute/core/capabilities/still_image.hpp"
-#include "compute/io/scene_file.hpp"
+#include "compute/io/scene/scene_file.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace warpglass::test {
@@ -52,7 +52,7 @@ double median_of(int runs, const std::function<double()>& measure) {
   return percentile(samples, 0.5);
 }
 
-/// By the wall clock, as summary.json gives them.
+/// The median stepping time by the wall clock, as summary.json gives it.
 double stepping_seconds(Run& run, int runs) {
   return median_of(runs, [&] {
     run.rewind();
@@ -74,7 +74,7 @@ void time_fractal(Backend backend, int runs) {
   }
 }
 
-/// At four instructions an iteration, by the time of the stage "iterate".
+/// Reports the stage "iterate" against the FP32 peak, at four instructions an iteration.
 void time_shallow_kernel() {
   const Overrides seahorses{"view={center_re = -0.75, center_im = 0.1, radius = 0.3}"};
   const std::vector<std::pair<const char*, Overrides>> views{
@@ -166,7 +166,7 @@ void time_field(const char* name, Backend backend, const Overrides& changes, int
       bytes * static_cast<double>(run.progress().steps) / work);
 }
 
-/// Sides count the 20 layers. A plane wave is inside the grid from the first step to the last.
+/// The sides include 20 cells of PML. A plane wave is inside the grid from the first step to the last.
 void time_fields_on_gpu() {
   const auto cube = [](int side, double duration, const std::string& source,
                        const std::string& more = "solver.method=auto") {
@@ -269,7 +269,7 @@ void time_gpu() {
   }
 }
 
-/// From a finished step to a frame that the viewport can show.
+/// Times the latency from a finished step to a frame that the viewport can show.
 void time_display() {
   QOffscreenSurface surface;
   surface.create();

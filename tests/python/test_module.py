@@ -134,7 +134,15 @@ def test_the_hosts_cuda_settings_are_left_alone():
     assert torch.from_dlpack(run.arrays()["/iterations"]).tolist() == [[5, 2, 1]]
 
 
-def test_another_thread_runs_meanwhile_and_ctrl_c_stops_it():
+@pytest.fixture
+def ctrl_c_raises():
+    """A shell's background job starts with SIGINT ignored, and Python then installs no handler."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+def test_another_thread_runs_meanwhile_and_ctrl_c_stops_it(ctrl_c_raises):
     run = endless_run()
 
     def interrupt():

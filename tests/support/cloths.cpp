@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <random>
 
-#include "compute/core/affine.hpp"
+#include "compute/core/math/affine.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -23,7 +23,8 @@ struct Rational {
   ~Rational() { mpq_clear(value); }
 };
 
-/// Which side of the plane through a, b and c that d is on. Doubles decide only where they provably can.
+/// The exact orientation predicate: which side of the plane through a, b and c that d is on. Doubles decide
+/// only where they provably can.
 int orientation(Vec3d a, Vec3d b, Vec3d c, Vec3d d) {
   const Vec3d u = absolute(b - a);
   const Vec3d v = absolute(c - a);
@@ -66,8 +67,8 @@ bool edge_meets_triangle(Vec3d p, Vec3d q, const std::array<Vec3d, 3>& t) {
     }
     sides.at(k) = is_level ? orientation(p, q, a, above) : orientation(p, q, a, b);
   }
-  const auto [least, most] = std::minmax({sides[0], sides[1], sides[2]});
-  return is_level ? least * most <= 0 : least * most >= 0;
+  const auto [minimum, maximum] = std::minmax({sides[0], sides[1], sides[2]});
+  return is_level ? minimum * maximum <= 0 : minimum * maximum >= 0;
 }
 
 bool an_edge_meets(const std::vector<Vec3d>& places, Vec3i own, Vec3i other) {
@@ -124,7 +125,8 @@ int count_intersections(const std::vector<Vec3d>& places, const std::vector<Vec3
   int count = 0;
   for (auto a = boxed.begin(); a != boxed.end(); ++a) {
     for (auto b = a + 1; b != boxed.end() && b->first.low.x <= a->first.high.x; ++b) {
-      const bool overlap = largest(highest(a->first.low - b->first.high, b->first.low - a->first.high)) <= 0;
+      const bool overlap =
+          max_component(component_max(a->first.low - b->first.high, b->first.low - a->first.high)) <= 0;
       count += overlap && (an_edge_meets(places, a->second, b->second) ||
                            an_edge_meets(places, b->second, a->second))
                    ? 1

@@ -24,7 +24,7 @@ Outcome watch(const Scene& scene, Backend backend, const std::function<void(cons
 /// The mean displacement of the vertices whose rest positions pass a test.
 Vec3d mean_displacement(const Outcome& outcome, const std::function<bool(Vec3d)>& is_wanted);
 
-/// Kinetic, gravitational and elastic, at each step.
+/// The sum of the kinetic, gravitational and elastic energy, at each step.
 std::vector<double> total_energy(const Outcome& outcome);
 
 }  // namespace warpglass::test

@@ -47,7 +47,7 @@ monitor = [{name = "p", position = [0.008, -0.005, 0.011]},
            {kind = "snapshot", name = "s", time = 3e-10}]
 )";
 
-/// Every number of two outcomes, to within a relative error.
+/// Expects every number of two outcomes to agree within a relative error.
 inline void expect_same_results(const Outcome& actual, const Outcome& expected, double tolerance) {
   const auto compare = [&](const std::vector<double>& a, const std::vector<double>& b,
                            const std::string& name) {

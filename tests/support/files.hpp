@@ -6,7 +6,7 @@
 
 namespace warpglass::test {
 
-/// A fresh folder that goes with everything in it.
+/// A temporary folder that is removed with everything in it.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -20,7 +20,7 @@ class ScratchFolder {
   /// Returns the file's path.
   std::string write(const std::string& name, const std::string& bytes) const;
 
-  /// Sorted, and hidden ones too.
+  /// The sorted names in a folder, hidden ones included.
   std::vector<std::string> names(const std::string& subfolder = "") const;
 
  private:

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "compute/core/capabilities/navigation.hpp"
-#include "compute/core/parallel.hpp"
+#include "compute/core/device/parallel.hpp"
 
 namespace warpglass::test {
 namespace {

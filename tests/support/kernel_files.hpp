@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compute/core/host_device.hpp"
+#include "compute/core/math/host_device.hpp"
 #include "tests/support/files.hpp"
 
 #define SKIP_WITHOUT_NVRTC()                  \

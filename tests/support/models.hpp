@@ -27,7 +27,7 @@ f 1 3 4 2
 f 5 6 8 7
 )";
 
-/// Of radius 1, from an octahedron whose faces are each cut into `cuts`² triangles.
+/// A sphere of radius 1, from an octahedron whose faces are each cut into `cuts`² triangles.
 ModelMesh ball_mesh(int cuts);
 
 std::string binary_ply(const ModelMesh& mesh, std::endian order = std::endian::little);

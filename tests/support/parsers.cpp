@@ -2,17 +2,17 @@
 
 #include <map>
 
-#include "compute/core/validation.hpp"
-#include "compute/io/checkpoint.hpp"
+#include "compute/core/scene/validation.hpp"
+#include "compute/io/data/voxel_file.hpp"
 #include "compute/io/mesh/closed_mesh.hpp"
 #include "compute/io/mesh/mesh.hpp"
 #include "compute/io/model/model.hpp"
-#include "compute/io/scene_file.hpp"
-#include "compute/io/scene_text.hpp"
-#include "compute/io/voxel_file.hpp"
+#include "compute/io/results/checkpoint.hpp"
+#include "compute/io/scene/scene_file.hpp"
+#include "compute/io/scene/scene_text.hpp"
+#include "compute/lab/kernel/kernel_file.hpp"
 #include "compute/lab/report/json.hpp"
-#include "compute/lab/user/kernel_file.hpp"
-#include "compute/raytracer/field/program.hpp"
+#include "compute/raytracer/sdf/program.hpp"
 #include "compute/sweep/plan.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenes.hpp"
@@ -31,7 +31,7 @@ std::string as_file(const std::string& name, const std::string& bytes) {
   return path;
 }
 
-/// For a format of two files, with a form feed between them.
+/// Writes a format of two files, whose contents are separated by a form feed.
 std::string as_files(const std::string& first, const std::string& second, const std::string& bytes) {
   const std::size_t end = std::min(bytes.find('\f'), bytes.size());
   as_file(second, bytes.substr(std::min(end + 1, bytes.size())));

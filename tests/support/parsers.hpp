@@ -5,7 +5,7 @@
 
 namespace warpglass::test {
 
-/// Each has a folder of inputs under tests/fuzz/inputs.
+/// The parsers' names. Each has a folder of inputs under tests/fuzz/inputs.
 std::vector<std::string> parser_names();
 
 /// Returns the refusal, or nothing if the bytes were accepted. Anything else that it throws is a fault.

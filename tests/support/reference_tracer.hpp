@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "compute/raytracer/integrators.hpp"
+#include "compute/raytracer/analytic/tracer.hpp"
 
 namespace warpglass::raytracer::reference {
 
@@ -22,16 +22,16 @@ class Random {
 
 struct Bounce {
   Vec3 direction;
-  float weight = 1;  ///< Besides the colour.
+  float weight = 1;  ///< The sample's weight, apart from the surface's colour.
 };
 
-/// In proportion to the cosine (Malley).
+/// Cosine-weighted hemisphere sampling, by Malley's method.
 inline Bounce sample_diffuse(Vec3 normal, Random& random) {
   const float area = random.next();
   return {to_world(on_circle(std::sqrt(area), random.next(), std::sqrt(1 - area)), Tangents(normal), normal)};
 }
 
-/// In proportion to the visible GGX facets, by the spherical caps of Dupuy and Benyoub (2023).
+/// Samples GGX's visible normals, by the spherical caps of Dupuy and Benyoub (2023).
 inline Bounce sample_rough_metal(float alpha, Vec3 normal, Vec3 to_viewer, Random& random) {
   const Tangents across(normal);
   const Vec3 stretch{alpha, alpha, 1};
@@ -39,13 +39,13 @@ inline Bounce sample_rough_metal(float alpha, Vec3 normal, Vec3 to_viewer, Rando
       stretch * Vec3{dot(to_viewer, across.first), dot(to_viewer, across.second), dot(to_viewer, normal)});
   const float height = 1 - random.next() * (1 + view.z);
   const Vec3 facet =
-      stretch * (view + on_circle(std::sqrt(greater(1 - square(height), 0.0F)), random.next(), height));
+      stretch * (view + on_circle(std::sqrt(max(1 - square(height), 0.0F)), random.next(), height));
   const Vec3 direction = reflect(to_viewer, to_world(facet, across, normal));
   const float cosine = dot(direction, normal);
-  return {direction, cosine > 0 ? unmasked(cosine, alpha) : 0};
+  return {direction, cosine > 0 ? smith_g1(cosine, alpha) : 0};
 }
 
-inline Ray scatter(const Surface& surface, Vec3& weight, Random& random) {
+inline Ray scatter(const AnalyticSurface& surface, Vec3& weight, Random& random) {
   const Material& material = surface.material;
   Bounce bounce{reflect(surface.to_viewer, surface.normal)};
   if (material.kind == Material::Kind::glass) {
@@ -65,20 +65,20 @@ inline Ray scatter(const Surface& surface, Vec3& weight, Random& random) {
   return surface.leaving(bounce.direction);
 }
 
-/// An unbiased path. Point lights are sampled at each vertex; everything else that glows is found by
-/// chance.
-inline Vec3 trace_path(const World& world, Ray ray, Random& random) {
-  // Russian roulette starts only here, where the noise that it adds is too faint to see.
+/// An unbiased path tracer. Point lights are sampled at each vertex, and emitters are found only by BSDF
+/// sampling.
+inline Vec3 trace_path(const AnalyticScene& world, Ray ray, Random& random) {
+  // Russian roulette starts only at this throughput, where the noise that it adds is too faint to see.
   constexpr float faint = 0.02F;
-  Tracer tracer(world);
+  AnalyticTracer tracer(world);
   Vec3 sum;
   Vec3 weight{1, 1, 1};
   for (int bounces = 0;; ++bounces) {
-    const Hit hit = tracer.cast(ray);
+    const ShapeHit hit = tracer.cast(ray);
     if (hit.shape == no_shape) {
       return sum + weight * world.environment.radiance(ray.direction);
     }
-    const Surface surface = tracer.surface_at(ray, hit);
+    const AnalyticSurface surface = tracer.surface_at(ray, hit);
     sum += weight * surface.material.emission;
     if (bounces == world.max_bounces) {
       return sum;
@@ -86,7 +86,7 @@ inline Vec3 trace_path(const World& world, Ray ray, Random& random) {
     sum += weight * tracer.direct_light(surface);
     ray = scatter(surface, weight, random);
 
-    if (const float survival = largest(weight) / faint; survival < 1) {
+    if (const float survival = max_component(weight) / faint; survival < 1) {
       if (random.next() >= survival) {
         return sum;
       }

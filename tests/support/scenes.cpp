@@ -1,7 +1,7 @@
 #include "tests/support/scenes.hpp"
 
-#include "compute/io/scene_file.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/io/scene/scene_file.hpp"
+#include "compute/io/scene/scene_text.hpp"
 
 namespace warpglass::test {
 namespace {

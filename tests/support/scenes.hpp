@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "compute/core/run.hpp"
+#include "compute/core/run/run.hpp"
 
 #define SKIP_WITHOUT_GPU()                                         \
   if (!::warpglass::gpu_info().usable) {                           \

@@ -4,9 +4,9 @@
 #include <QOpenGLFunctions_3_3_Core>
 #include <QTest>
 
-#include "app/frame_publisher.hpp"
+#include "app/worker/frame_publisher.hpp"
 #include "tests/window/user.hpp"
-#include "widgets/timing_plot.hpp"
+#include "widgets/plots/timing_plot.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -81,16 +81,16 @@ TEST_P(Display, SurvivesResizingFloatingAndANewContext) {
 }
 
 /// The first frame of several is left out, since a reset may upload the starting state.
-double mostBusBytes(User& user) {
+double maxBusBytes(User& user) {
   user.find<TimingPlot>().clear();
   user.trigger("reset");
   user.waitUntilIdle();
-  double most = 0;
+  double maximum = 0;
   const auto& frames = user.find<TimingPlot>().frames();
   for (std::size_t i = frames.size() > 1 ? 1 : 0; i < frames.size(); ++i) {
-    most = std::max(most, frames[i].bus_bytes);
+    maximum = std::max(maximum, frames[i].bus_bytes);
   }
-  return most;
+  return maximum;
 }
 
 TEST(Interop, MovesUnder64KilobytesAFrameAndShowsWhatTheFallbackShows) {
@@ -101,12 +101,12 @@ TEST(Interop, MovesUnder64KilobytesAFrameAndShowsWhatTheFallbackShows) {
     if (!user.status().interop) {
       GTEST_SKIP() << user.status().displayPath.toStdString();
     }
-    EXPECT_LT(mostBusBytes(user), 64e3) << scene.source;
+    EXPECT_LT(maxBusBytes(user), 64e3) << scene.source;
     const QImage direct = user.shownPicture();
     user.screenshot("interop-" + QString::fromStdString(scene.type().name));
 
     user.trigger("interop");
-    EXPECT_GT(mostBusBytes(user), 64e3) << scene.source;
+    EXPECT_GT(maxBusBytes(user), 64e3) << scene.source;
     EXPECT_FALSE(user.status().interop);
     EXPECT_THAT(user.find<QLabel>("displayPath").text().toStdString(), HasSubstr("Pinned copy"));
     EXPECT_TRUE(user.shownPicture() == direct) << scene.source;

@@ -10,13 +10,13 @@
 #include <QTest>
 #include <QTimer>
 
-#include "compute/io/scene_file.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/io/scene/scene_file.hpp"
+#include "compute/io/scene/scene_text.hpp"
 #include "tests/window/user.hpp"
-#include "widgets/field_editor.hpp"
+#include "widgets/forms/field_editor.hpp"
+#include "widgets/forms/parameter_form.hpp"
 #include "widgets/gallery.hpp"
-#include "widgets/parameter_form.hpp"
-#include "widgets/timing_plot.hpp"
+#include "widgets/plots/timing_plot.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -105,7 +105,7 @@ TEST(Editing, ListsGrowShrinkAndFollowARename) {
   user.click("material.remove");
   EXPECT_THAT(user.errorAt("object.0.material").toStdString(), HasSubstr("no material is named"));
   user.click("object.remove");
-  EXPECT_TRUE(user.window().document().problems().empty());
+  EXPECT_TRUE(user.window().document().diagnostics().empty());
 }
 
 TEST(Editing, ASliderDragIsOneUndoStepAndDoesNotRestartTheRun) {

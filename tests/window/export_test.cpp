@@ -6,10 +6,10 @@
 #include <QTest>
 #include <QXmlStreamReader>
 
-#include "app/video_encoder.hpp"
-#include "compute/io/scene_file.hpp"
+#include "app/export/video_encoder.hpp"
+#include "compute/io/scene/scene_file.hpp"
 #include "tests/window/user.hpp"
-#include "widgets/result_plot.hpp"
+#include "widgets/plots/result_plot.hpp"
 
 namespace warpglass::test {
 namespace {

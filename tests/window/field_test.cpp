@@ -3,7 +3,7 @@
 #include <QTest>
 
 #include "tests/window/user.hpp"
-#include "widgets/result_plot.hpp"
+#include "widgets/plots/result_plot.hpp"
 
 namespace warpglass::test {
 namespace {

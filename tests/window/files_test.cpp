@@ -5,8 +5,8 @@
 #include <QLabel>
 #include <QTimer>
 
-#include "app/export_dialog.hpp"
-#include "compute/io/scene_file.hpp"
+#include "app/export/export_dialog.hpp"
+#include "compute/io/scene/scene_file.hpp"
 #include "tests/window/user.hpp"
 
 namespace warpglass::test {

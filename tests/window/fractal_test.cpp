@@ -3,12 +3,12 @@
 #include <QMenu>
 #include <QTest>
 
-#include "compute/io/scene_file.hpp"
+#include "compute/io/scene/scene_file.hpp"
 #include "tests/support/fractals.hpp"
 #include "tests/window/user.hpp"
-#include "widgets/field_editor.hpp"
-#include "widgets/gradient_editor.hpp"
-#include "widgets/parameter_form.hpp"
+#include "widgets/forms/field_editor.hpp"
+#include "widgets/forms/gradient_editor.hpp"
+#include "widgets/forms/parameter_form.hpp"
 
 namespace warpglass::test {
 namespace {

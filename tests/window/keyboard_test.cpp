@@ -6,13 +6,13 @@
 #include <QTest>
 #include <set>
 
-#include "app/export_dialog.hpp"
-#include "app/sweep_dialog.hpp"
+#include "app/export/export_dialog.hpp"
+#include "app/sweep/sweep_dialog.hpp"
 #include "tests/window/user.hpp"
-#include "widgets/field_editor.hpp"
+#include "widgets/forms/field_editor.hpp"
+#include "widgets/forms/parameter_form.hpp"
 #include "widgets/gallery.hpp"
-#include "widgets/parameter_form.hpp"
-#include "widgets/result_plot.hpp"
+#include "widgets/plots/result_plot.hpp"
 
 namespace warpglass::test {
 namespace {

@@ -6,8 +6,8 @@
 #include <QTest>
 #include <QTextBrowser>
 
-#include "app/lab_view.hpp"
-#include "compute/core/atomic_file.hpp"
+#include "app/lab/lab_view.hpp"
+#include "compute/core/files/atomic_file.hpp"
 #include "tests/support/kernel_files.hpp"
 #include "tests/window/user.hpp"
 
@@ -98,7 +98,7 @@ TEST(Lab, HoldsTheSimulationAndGivesItsDocksBack) {
   EXPECT_TRUE(user.find<QAction>("save").isEnabled());
 }
 
-TEST(Lab, MeasuresALadderShowsWhatChangesAndComparesWithABaseline) {
+TEST(Lab, MeasuresACaseShowsWhatChangesAndComparesWithABaseline) {
   User user(slowField());
   user.trigger("lab");
   chooseInLab(user, "sdf");

@@ -3,9 +3,9 @@
 #include <QApplication>
 #include <QSettings>
 
-#include "app/gl_setup.hpp"
-#include "app/terminal.hpp"
-#include "compute/core/devices.hpp"
+#include "app/cli/terminal.hpp"
+#include "app/window/gl_setup.hpp"
+#include "compute/core/device/devices.hpp"
 #include "tests/support/files.hpp"
 
 int main(int argc, char** argv) {

@@ -2,12 +2,12 @@
 #include <QPlainTextEdit>
 #include <QTest>
 
-#include "compute/io/exr.hpp"
+#include "compute/io/image/exr.hpp"
 #include "tests/support/models.hpp"
 #include "tests/window/user.hpp"
-#include "widgets/field_editor.hpp"
-#include "widgets/parameter_form.hpp"
-#include "widgets/result_plot.hpp"
+#include "widgets/forms/field_editor.hpp"
+#include "widgets/forms/parameter_form.hpp"
+#include "widgets/plots/result_plot.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -60,11 +60,11 @@ TEST_P(RayTracerWindow, AClickedFieldIsEditedAsItIsTypedAndAMistakeIsPointedAt) 
 
   editor.selectAll();
   QTest::keyClicks(&editor, "box(p, 0.5");
-  waitUntil([&] { return !user.window().document().problems().empty(); });
+  waitUntil([&] { return !user.window().document().diagnostics().empty(); });
   EXPECT_THAT(user.errorAt("object.2.distance").toStdString(), HasSubstr("column 11"));
   user.screenshot("field-mistake");
   QTest::keyClicks(&editor, ")");
-  waitUntil([&] { return user.window().document().problems().empty(); });
+  waitUntil([&] { return user.window().document().diagnostics().empty(); });
   user.waitUntilIdle();
   EXPECT_EQ(user.draft().entry("object", 2).text("distance"), "box(p, 0.5)");
   EXPECT_NE(user.shownPicture(), before);

@@ -1,4 +1,4 @@
-#include "app/recovery.hpp"
+#include "app/document/recovery.hpp"
 
 #include <QApplication>
 #include <QDir>
@@ -7,7 +7,7 @@
 #include <QTest>
 #include <csignal>
 
-#include "compute/io/scene_file.hpp"
+#include "compute/io/scene/scene_file.hpp"
 #include "tests/window/user.hpp"
 
 namespace warpglass::test {

@@ -15,14 +15,14 @@
 #include <random>
 #include <thread>
 
-#include "app/export_dialog.hpp"
-#include "app/file_menu.hpp"
-#include "app/sweep_dialog.hpp"
-#include "compute/io/scene_file.hpp"
+#include "app/export/export_dialog.hpp"
+#include "app/sweep/sweep_dialog.hpp"
+#include "app/window/file_menu.hpp"
+#include "compute/io/scene/scene_file.hpp"
 #include "tests/window/user.hpp"
-#include "widgets/field_editor.hpp"
-#include "widgets/parameter_form.hpp"
-#include "widgets/timing_plot.hpp"
+#include "widgets/forms/field_editor.hpp"
+#include "widgets/forms/parameter_form.hpp"
+#include "widgets/plots/timing_plot.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -88,7 +88,7 @@ class Monkey {
     QTest::qWait(0);
   }
 
-  /// Throws if the worker hangs.
+  /// Waits until the worker is idle. Throws if it hangs.
   void settle() {
     cancel();
     user_.window().worker().cancelJob();
@@ -135,7 +135,7 @@ class Monkey {
     const auto count = static_cast<int>(document.draft().count(section.key));
     if (section.is_list() && count > 0 && dice_.below(2) == 0) {
       document.removeItem(section.key, dice_.below(count));
-    } else if (count < section.most_items) {
+    } else if (count < section.max_items) {
       document.addItem(section.key);
     }
   }

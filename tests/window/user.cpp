@@ -10,11 +10,11 @@
 #include <QTimer>
 #include <QToolButton>
 
-#include "app/export_menu.hpp"
+#include "app/export/export_menu.hpp"
 #include "widgets/banner.hpp"
-#include "widgets/field_editor.hpp"
+#include "widgets/forms/field_editor.hpp"
+#include "widgets/forms/parameter_form.hpp"
 #include "widgets/gallery.hpp"
-#include "widgets/parameter_form.hpp"
 
 namespace warpglass::test {
 

@@ -7,10 +7,10 @@
 #include <map>
 #include <memory>
 
-#include "app/main_window.hpp"
+#include "app/window/main_window.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenes.hpp"
-#include "widgets/viewport.hpp"
+#include "widgets/viewport/viewport.hpp"
 
 namespace warpglass::test {
 
@@ -24,7 +24,7 @@ void answerNextQuestion(QMessageBox::StandardButton answer);
 
 QImage toQImage(const Image& image);
 
-/// Works the real window with the mouse and the keys, at 1366×768.
+/// Drives the real window with the mouse and the keys, at 1366×768.
 class User {
  public:
   enum class Settings : bool { fresh, kept };
@@ -75,7 +75,7 @@ class User {
   QString errorAt(const std::string& path);
   QString textAt(const std::string& path);
 
-  /// A banner's message while it is on show.
+  /// A banner's message while it is displayed.
   QString banner(const QString& name);
 
   /// The part of the viewport that the frame covers.

@@ -12,22 +12,22 @@
 namespace warpglass::cloth {
 namespace {
 
-/// An element's least height, over its longest edge.
+/// The smallest allowed ratio of an element's height to its longest edge.
 constexpr double flattest_element = 1e-4;
 constexpr double sliver_flatness = 1e-2;
 
-/// Many elements with one flaw make one warning, which names the first.
-class Flaw {
+/// Collects the elements that have one kind of defect into one warning, which names the first.
+class DefectWarning {
  public:
-  explicit Flaw(const char* cause) : cause_(cause) {}
+  explicit DefectWarning(const char* cause) : cause_(cause) {}
 
   void note(const Mesh& mesh, std::size_t element) {
     if (count_++ == 0) {
-      first_ = mesh.problem_with(element, cause_);
+      first_ = mesh.diagnostic_at(element, cause_);
     }
   }
 
-  void report(std::vector<Problem>& warnings) {
+  void report(std::vector<Diagnostic>& warnings) {
     if (count_ > 0) {
       first_.cause += count_ > 1 ? fmt::format(" (and {} more like it)", count_ - 1) : "";
       warnings.push_back(first_);
@@ -36,7 +36,7 @@ class Flaw {
 
  private:
   const char* cause_;
-  Problem first_;
+  Diagnostic first_;
   int count_ = 0;
 };
 
@@ -50,8 +50,8 @@ void for_each_corner(const Mesh& mesh, const Visit& visit) {
   }
 }
 
-/// For each vertex, the first one at its place, to within what a file of six digits keeps.
-std::vector<int> first_at_each_place(const Mesh& mesh) {
+/// Welds vertices: for each, the first one at the same position, to within six significant digits.
+std::vector<int> weld_vertices(const Mesh& mesh) {
   Bounds<double> box;
   std::vector<bool> is_used(mesh.vertices.size());
   for_each_corner(mesh, [&](int vertex) {
@@ -90,7 +90,7 @@ void keep_marked(std::vector<T>& items, const std::vector<bool>& kept) {
   std::erase_if(items, [&](const T& /*item*/) { return !kept[index++]; });
 }
 
-/// Drops the elements that have two corners at one place, and those that repeat another.
+/// Drops degenerate elements, which have two corners at one position, and duplicates.
 void drop_redundant(BodyMesh& body, const std::vector<int>& firsts) {
   Mesh& mesh = body.given;
   std::vector<std::pair<Corners4, int>> sorted;
@@ -101,7 +101,7 @@ void drop_redundant(BodyMesh& body, const std::vector<int>& firsts) {
   for (const auto& [a, b, c, d] : mesh.tetrahedra) {
     sorted.emplace_back(Corners4{firsts[a], firsts[b], firsts[c], firsts[d]}, sorted.size());
   }
-  Flaw collapsed("has two corners at one place, and is left out");
+  DefectWarning collapsed("has two corners at one place, and is left out");
   std::vector<bool> kept(sorted.size(), true);
   for (auto& [corners, element] : sorted) {
     std::sort(corners.begin(), corners.end());
@@ -110,7 +110,7 @@ void drop_redundant(BodyMesh& body, const std::vector<int>& firsts) {
       collapsed.note(mesh, element);
     }
   }
-  Flaw repeated("repeats another, and is left out");
+  DefectWarning repeated("repeats another, and is left out");
   std::sort(sorted.begin(), sorted.end());
   for (std::size_t i = 1; i < sorted.size(); ++i) {
     if (const int element = sorted[i].second; kept[element] && sorted[i].first == sorted[i - 1].first) {
@@ -119,7 +119,7 @@ void drop_redundant(BodyMesh& body, const std::vector<int>& firsts) {
     }
   }
   if (std::find(kept.begin(), kept.end(), true) == kept.end()) {
-    throw InputError({mesh.problem_with(0, "has no size, and nor has any other")});
+    throw InputError({mesh.diagnostic_at(0, "has no size, and nor has any other")});
   }
   collapsed.report(body.warnings);
   repeated.report(body.warnings);
@@ -145,10 +145,10 @@ void number_nodes(BodyMesh& body, const std::vector<int>& firsts) {
 void check_element_shapes(BodyMesh& body) {
   Mesh& mesh = body.given;
   const auto at = [&](int vertex) { return body.place(body.node_of[vertex]); };
-  Flaw sliver("is a sliver, which slows the solver and shortens an explicit step");
+  DefectWarning sliver("is a sliver, which slows the solver and shortens an explicit time step");
   const auto judge = [&](std::size_t element, double flatness, Vec3d place) {
     if (!(flatness >= flattest_element)) {
-      throw InputError({mesh.problem_with(
+      throw InputError({mesh.diagnostic_at(
           element,
           fmt::format("is flat: its height is {:.2g} of its length, and must be {:g} or more. Remesh or "
                       "collapse it, near {:.6g}, {:.6g}, {:.6g}",
@@ -163,7 +163,7 @@ void check_element_shapes(BodyMesh& body) {
     const double longest = std::max({length(at(b) - at(a)), length(at(c) - at(b)), length(at(a) - at(c))});
     judge(i, length(cross(at(b) - at(a), at(c) - at(a))) / square(longest), at(a));
   }
-  Flaw flipped("is inside out, and has been turned");
+  DefectWarning flipped("is inside out, and has been turned");
   for (std::size_t i = 0; i < mesh.tetrahedra.size(); ++i) {
     auto& [first, second, third, fourth] = mesh.tetrahedra[i];
     const Vec3d a = at(second) - at(first);
@@ -184,7 +184,7 @@ void check_element_shapes(BodyMesh& body) {
   flipped.report(body.warnings);
 }
 
-/// A solid's are the sides that only one tetrahedron has, facing out.
+/// Finds the surface. A solid's faces are those that only one tetrahedron has, facing outward.
 void find_faces(BodyMesh& body) {
   const auto nodes_at = [&](int a, int b, int c) {
     return Vec3i{body.node_of[a], body.node_of[b], body.node_of[c]};
@@ -214,11 +214,12 @@ void find_faces(BodyMesh& body) {
   }
 }
 
-/// For each half-edge, the other one along its edge, or -1.
+/// For each half-edge, its twin, or -1 on a boundary.
 std::vector<int> find_twins(BodyMesh& body) {
   const Groups edges = edges_of(body.faces, body.nodes());
   std::vector<int> twins(3 * body.faces.size(), -1);
-  Flaw branching("shares an edge with two or more others, so that edge holds but does not resist bending");
+  DefectWarning branching(
+      "shares an edge with two or more others, so that edge holds but does not resist bending");
   for (int edge = 0; edge < edges.count(); ++edge) {
     if (const auto halves = edges[edge]; halves.size() == 2) {
       twins[halves[0]] = halves[1];
@@ -231,9 +232,9 @@ std::vector<int> find_twins(BodyMesh& body) {
   return twins;
 }
 
-/// The faces that are joined to a seed. Each gets a sign: whether it is wound as the seed is.
-std::vector<int> piece_around(int seed, const std::vector<Vec3i>& faces, const std::vector<int>& twins,
-                              std::vector<int>& signs) {
+/// The connected component of a seed face. Each face gets a sign: whether its winding agrees with the seed's.
+std::vector<int> connected_component(int seed, const std::vector<Vec3i>& faces, const std::vector<int>& twins,
+                                     std::vector<int>& signs) {
   std::vector<int> piece{seed};
   signs[seed] = 1;
   for (std::size_t next = 0; next < piece.size(); ++next) {
@@ -248,27 +249,27 @@ std::vector<int> piece_around(int seed, const std::vector<Vec3i>& faces, const s
   return piece;
 }
 
-/// Each piece of a shell faces the way that most of it does or, if it is closed, outwards.
-void wind_alike(BodyMesh& body) {
+/// Orients each component of a shell as most of its faces are or, if it is closed, outward.
+void orient_faces(BodyMesh& body) {
   const std::vector<int> twins = find_twins(body);
   std::vector<int> signs(body.faces.size());
   for (int seed = 0; seed < std::ssize(signs); ++seed) {
     if (signs[seed] != 0) {
       continue;
     }
-    const std::vector<int> piece = piece_around(seed, body.faces, twins, signs);
+    const std::vector<int> piece = connected_component(seed, body.faces, twins, signs);
     const auto at = [&](int node) { return body.place(node) - body.place(body.faces[seed].x); };
     int votes = 0;
     double volume = 0;
-    int least_twin = 0;
+    int min_twin = 0;
     for (const int face : piece) {
       const int half = 3 * face;
       votes += signs[face];
       volume +=
           signs[face] * dot(cross(at(body.faces[face].x), at(body.faces[face].y)), at(body.faces[face].z));
-      least_twin = std::min({least_twin, twins[half], twins[half + 1], twins[half + 2]});
+      min_twin = std::min({min_twin, twins[half], twins[half + 1], twins[half + 2]});
     }
-    const bool is_backwards = least_twin < 0 ? votes < 0 : volume < 0;
+    const bool is_backwards = min_twin < 0 ? votes < 0 : volume < 0;
     for (const int face : piece) {
       if ((signs[face] > 0) == is_backwards) {
         std::swap(body.faces[face].y, body.faces[face].z);
@@ -282,7 +283,7 @@ BodyMesh sewn(Mesh mesh) {
   for (const std::string& note : body.given.notes) {
     body.warnings.push_back({{body.given.source}, "", note});
   }
-  const std::vector<int> firsts = first_at_each_place(body.given);
+  const std::vector<int> firsts = weld_vertices(body.given);
   drop_redundant(body, firsts);
   number_nodes(body, firsts);
   return body;
@@ -317,7 +318,7 @@ std::size_t BodyMesh::bytes() const {
   return 32 * given.vertices.size() + 56 * faces.size() + 32 * given.tetrahedra.size();
 }
 
-BodyMesh taken_as_it_is(Mesh mesh) {
+BodyMesh without_repair(Mesh mesh) {
   BodyMesh body{.given = std::move(mesh)};
   body.node_of.resize(body.given.vertices.size());
   std::iota(body.node_of.begin(), body.node_of.end(), 0);
@@ -331,7 +332,7 @@ BodyMesh repaired(Mesh mesh) {
   check_element_shapes(body);
   find_faces(body);
   if (!body.is_solid()) {
-    wind_alike(body);
+    orient_faces(body);
   }
   return body;
 }

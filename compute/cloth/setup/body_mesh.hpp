@@ -6,14 +6,15 @@
 
 namespace warpglass::cloth {
 
-/// A mesh that is fit to simulate. Its vertices are still its file's, and all at one place share a node.
+/// A mesh that is fit to simulate. It keeps its file's vertices, and coincident ones share a node.
 struct BodyMesh {
-  Mesh given;                  ///< Less the elements that were dropped, and with tetrahedra right side out.
-  std::vector<int> node_of;    ///< For each vertex. Negative if no element uses it.
+  Mesh given;  ///< The file's mesh, without the dropped elements, and with inverted tetrahedra flipped.
+  std::vector<int> node_of;    ///< Each vertex's node, or a negative value if no element uses it.
   std::vector<int> vertex_of;  ///< For each node, its first vertex.
-  std::vector<Vec3i> faces;    ///< Of nodes, wound alike: a shell's triangles, or a solid's surface.
-  std::vector<int> face_elements;  ///< The element that each belongs to.
-  std::vector<Problem> warnings;
+  /// Consistently oriented triangles of nodes: a shell's elements, or a solid's surface.
+  std::vector<Vec3i> faces;
+  std::vector<int> face_elements;  ///< The element that each face belongs to.
+  std::vector<Diagnostic> warnings;
 
   bool is_solid() const { return !given.tetrahedra.empty(); }
   int nodes() const { return static_cast<int>(vertex_of.size()); }
@@ -21,17 +22,17 @@ struct BodyMesh {
   std::size_t bytes() const;
 };
 
-/// For a mesh that has no flaws.
-BodyMesh taken_as_it_is(Mesh mesh);
+/// Wraps a generated mesh, which needs no repair.
+BodyMesh without_repair(Mesh mesh);
 
-/// Sews seams, and drops or turns what it can, with a warning. Throws InputError for an element that it
-/// cannot.
+/// Welds seams, and drops or reorients elements, with a warning. Throws InputError for an element that it
+/// cannot repair.
 BodyMesh repaired(Mesh mesh);
 
-/// Kept until the file changes.
+/// Reads and repairs a mesh. It is cached until the file changes.
 std::shared_ptr<const BodyMesh> read_body_mesh(const std::string& path);
 
-/// From any model file. Its shape may be anything, since it is never bent.
+/// Reads any model file as a rigid collider, which need not be manifold.
 std::shared_ptr<const BodyMesh> read_collider_mesh(const std::string& path);
 
 }  // namespace warpglass::cloth

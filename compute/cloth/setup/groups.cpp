@@ -4,8 +4,8 @@
 #include <bit>
 #include <tuple>
 
-#include "compute/core/affine.hpp"
-#include "compute/core/parallel.hpp"
+#include "compute/core/device/parallel.hpp"
+#include "compute/core/math/affine.hpp"
 
 namespace warpglass::cloth {
 namespace {
@@ -16,7 +16,7 @@ struct PlacedItem {
   int index;
 };
 
-/// Cuts across the longest side of the part that the cut falls in.
+/// Recursive coordinate bisection, across the longest side of each part.
 void bisect(std::span<PlacedItem> items) {
   if (items.size() < 2) {
     return;
@@ -27,7 +27,7 @@ void bisect(std::span<PlacedItem> items) {
   Bounds<float> box;
   std::for_each(first, last, [&](const PlacedItem& item) { box = box.with(item.place); });
   const Vec3 size = box.size();
-  const int axis = size.x == largest(size) ? 0 : (size.y == largest(size) ? 1 : 2);
+  const int axis = size.x == max_component(size) ? 0 : (size.y == max_component(size) ? 1 : 2);
   std::nth_element(first, items.begin() + static_cast<std::ptrdiff_t>(cut), last,
                    [&](const PlacedItem& a, const PlacedItem& b) {
                      return std::pair(a.place[axis], a.index) < std::pair(b.place[axis], b.index);

@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "compute/core/vec.hpp"
+#include "compute/core/math/vec.hpp"
 
 namespace warpglass::cloth {
 
-/// A list of numbers for each of many owners.
+/// A list of integers for each of many owners, in compressed sparse row (CSR) form.
 struct Groups {
   std::vector<int> starts{0};
   std::vector<int> items;
@@ -20,7 +20,8 @@ struct Groups {
   void close() { starts.push_back(static_cast<int>(items.size())); }
 };
 
-/// `list(add)` is called twice, and calls `add(owner, item)` for each item. An owner's keep their order.
+/// Builds Groups by a stable counting sort. `list(add)` is called twice, and calls `add(owner, item)` for
+/// each item.
 template <class List>
 Groups grouped(int owners, const List& list) {
   Groups groups{std::vector<int>(owners + 1)};
@@ -47,8 +48,8 @@ inline int apex_of(const std::vector<Vec3i>& triangles, int half_edge) {
   return triangles[half_edge / 3][(half_edge + 2) % 3];
 }
 
-/// An order in which each aligned run of a power of two is compact. `parts` must not fall, and they stay
-/// apart.
+/// An order in which each aligned run of a power of two is spatially compact. `parts` must be sorted, and
+/// parts are not mixed.
 std::vector<int> compact_order(const std::vector<Vec3d>& places, const std::vector<int>& parts);
 
 }  // namespace warpglass::cloth

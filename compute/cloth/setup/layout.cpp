@@ -5,22 +5,23 @@
 namespace warpglass::cloth {
 namespace {
 
-void list_sources(const Plan& plan, Layout& layout) {
-  for (const Body& body : plan.bodies) {
-    layout.sources.push_back(
-        {.mesh = body.figure.mesh(), .placement = body.figure.placement, .first_vertex = layout.vertices});
-    layout.vertices += static_cast<int>(body.figure.vertex_count());
+void list_sources(const ClothSpec& spec, MeshLayout& layout) {
+  for (const Body& body : spec.bodies) {
+    layout.sources.push_back({.mesh = body.mesh_source.mesh(),
+                              .placement = body.mesh_source.placement,
+                              .first_vertex = layout.vertices});
+    layout.vertices += static_cast<int>(body.mesh_source.vertex_count());
     layout.body_nodes += layout.sources.back().mesh->nodes();
     layout.body_faces += static_cast<int>(layout.sources.back().mesh->faces.size());
   }
-  for (const Obstacle& obstacle : plan.obstacles) {
-    layout.sources.push_back(obstacle.figure
-                                 ? PartSource{obstacle.figure->mesh(), obstacle.figure->placement}
+  for (const ColliderSpec& obstacle : spec.obstacles) {
+    layout.sources.push_back(obstacle.mesh_source
+                                 ? PartSource{obstacle.mesh_source->mesh(), obstacle.mesh_source->placement}
                                  : PartSource{nullptr, Affine<double>::shifting(obstacle.smooth.point)});
   }
 }
 
-void place_nodes(const Plan& plan, Layout& layout) {
+void place_nodes(const ClothSpec& spec, MeshLayout& layout) {
   std::vector<Vec3d> places;
   std::vector<int> parts;
   std::vector<int> firsts;
@@ -35,19 +36,19 @@ void place_nodes(const Plan& plan, Layout& layout) {
   }
   for (const int index : compact_order(places, parts)) {
     const int part = parts[index];
-    const auto obstacle = part - std::ssize(plan.bodies);
+    const auto obstacle = part - std::ssize(spec.bodies);
     const auto node = static_cast<int>(layout.nodes.size());
     layout.sources[part].nodes[index - firsts[part]] = node;
     layout.rest.push_back(places[index]);
     layout.nodes.push_back(
-        {.part = part, .motion = obstacle < 0 ? moves_freely : plan.obstacles[obstacle].motion});
+        {.part = part, .motion = obstacle < 0 ? moves_freely : spec.obstacles[obstacle].motion});
     if (!layout.sources[part].mesh) {
-      layout.colliders.push_back({plan.obstacles[obstacle].smooth, node});
+      layout.colliders.push_back({spec.obstacles[obstacle].smooth, node});
     }
   }
 }
 
-void place_faces(Layout& layout) {
+void place_faces(MeshLayout& layout) {
   std::vector<Vec3i> triangles;
   std::vector<Vec3d> centers;
   std::vector<int> parts;
@@ -81,32 +82,32 @@ void place_faces(Layout& layout) {
   }
 }
 
-/// Each node's area, reach and, in a shell, mass; and each body's spacing.
-void measure_faces(const Plan& plan, Layout& layout) {
+/// Computes each node's area, reach and, in a shell, lumped mass; and each body's mesh spacing.
+void measure_faces(const ClothSpec& spec, MeshLayout& layout) {
   constexpr double room_to_stretch = 1.2;
   layout.reaches.resize(layout.body_nodes);
   for (int index = 0; index < layout.body_faces; ++index) {
     const auto [a, b, c] = layout.faces[index].corners;
     const int part = layout.nodes[a].part;
     PartSource& source = layout.sources[part];
-    const Stuff& stuff = plan.stuffs[plan.bodies[part].stuff];
+    const Material& material = spec.materials[spec.bodies[part].material];
     const Vec3d sides{length(layout.rest[b] - layout.rest[a]), length(layout.rest[c] - layout.rest[b]),
                       length(layout.rest[a] - layout.rest[c])};
     const double area = 0.5 * length(cross(layout.rest[b] - layout.rest[a], layout.rest[c] - layout.rest[a]));
-    const bool is_obtuse = 2 * square(largest(sides)) > dot(sides, sides);
-    const double radius = is_obtuse ? largest(sides) / 2 : sides.x * sides.y * sides.z / (4 * area);
-    source.spacing += 2 * area / largest(sides) / static_cast<double>(source.mesh->faces.size());
-    source.longest_edge = std::max(source.longest_edge, largest(sides));
+    const bool is_obtuse = 2 * square(max_component(sides)) > dot(sides, sides);
+    const double radius = is_obtuse ? max_component(sides) / 2 : sides.x * sides.y * sides.z / (4 * area);
+    source.spacing += 2 * area / max_component(sides) / static_cast<double>(source.mesh->faces.size());
+    source.longest_edge = std::max(source.longest_edge, max_component(sides));
     for (const int node : {a, b, c}) {
       layout.nodes[node].area += static_cast<float>(area / 3);
       layout.nodes[node].mass +=
-          source.mesh->is_solid() ? 0 : static_cast<float>(stuff.density * stuff.thickness * area / 3);
+          source.mesh->is_solid() ? 0 : static_cast<float>(material.density * material.thickness * area / 3);
       layout.reaches[node] = std::max(layout.reaches[node], static_cast<float>(room_to_stretch * radius));
     }
   }
 }
 
-void weigh_solid(const PartSource& source, double density, Layout& layout) {
+void weigh_solid(const PartSource& source, double density, MeshLayout& layout) {
   for (Corners4 corners : source.mesh->given.tetrahedra) {
     for (int& corner : corners) {
       corner = source.nodes[source.mesh->node_of[corner]];
@@ -118,42 +119,45 @@ void weigh_solid(const PartSource& source, double density, Layout& layout) {
   }
 }
 
-void describe_parts(const Plan& plan, Layout& layout) {
-  const bool is_alone = layout.body_faces == std::ssize(layout.faces) && plan.bodies.size() == 1;
-  for (std::size_t index = 0; index < plan.bodies.size(); ++index) {
+void describe_parts(const ClothSpec& spec, MeshLayout& layout) {
+  const bool is_alone = layout.body_faces == std::ssize(layout.faces) && spec.bodies.size() == 1;
+  for (std::size_t index = 0; index < spec.bodies.size(); ++index) {
     const PartSource& source = layout.sources[index];
-    const Stuff& stuff = plan.stuffs[plan.bodies[index].stuff];
+    const Material& material = spec.materials[spec.bodies[index].material];
     const bool is_solid = source.mesh->is_solid();
-    const double depth = is_solid ? std::min(stuff.thickness / 2, 0.1 * source.spacing) : stuff.thickness / 2;
-    const double own_skin = std::min(depth, 0.2 * source.spacing);
-    const double stiffness = stuff.modulus * (is_solid ? source.spacing : stuff.thickness);
+    const double depth =
+        is_solid ? std::min(material.thickness / 2, 0.1 * source.spacing) : material.thickness / 2;
+    const double self_contact_offset = std::min(depth, 0.2 * source.spacing);
+    const double stiffness = material.modulus * (is_solid ? source.spacing : material.thickness);
     layout.parts.push_back(
-        {.skin = static_cast<float>(is_alone ? own_skin : std::min(depth, source.spacing)),
-         .own_skin = static_cast<float>(own_skin),
+        {.contact_offset =
+             static_cast<float>(is_alone ? self_contact_offset : std::min(depth, source.spacing)),
+         .self_contact_offset = static_cast<float>(self_contact_offset),
          .depth = static_cast<float>(depth),
-         .friction = stuff.friction,
-         .pressure = plan.bodies[index].pressure,
-         .firmness = plan.settings.is_implicit() && is_solid ? static_cast<float>(stiffness) : 0,
+         .friction = material.friction,
+         .pressure = spec.bodies[index].pressure,
+         .material_stiffness = spec.settings.is_implicit() && is_solid ? static_cast<float>(stiffness) : 0,
          .is_solid = is_solid});
-    weigh_solid(source, stuff.density, layout);
+    weigh_solid(source, material.density, layout);
   }
-  for (const Obstacle& obstacle : plan.obstacles) {
-    // A smooth collider has no faces, so its motion never calls for a new search.
-    layout.parts.push_back(
-        {.own_skin = obstacle.figure ? 0 : 1e18F, .friction = obstacle.smooth.friction, .is_collider = true});
+  for (const ColliderSpec& obstacle : spec.obstacles) {
+    // An analytic collider has no faces, so its motion never triggers the broad phase.
+    layout.parts.push_back({.self_contact_offset = obstacle.mesh_source ? 0 : 1e18F,
+                            .friction = obstacle.smooth.friction,
+                            .is_collider = true});
   }
 }
 
 }  // namespace
 
-Layout lay_out(const Plan& plan, const Scene& scene) {
-  Layout layout{.body_parts = plan.bodies.size()};
-  list_sources(plan, layout);
-  place_nodes(plan, layout);
+MeshLayout lay_out(const ClothSpec& spec, const Scene& scene) {
+  MeshLayout layout{.body_parts = spec.bodies.size()};
+  list_sources(spec, layout);
+  place_nodes(spec, layout);
   place_faces(layout);
-  measure_faces(plan, layout);
-  describe_parts(plan, layout);
-  prepare_start(plan, scene, layout);
+  measure_faces(spec, layout);
+  describe_parts(spec, layout);
+  prepare_start(spec, scene, layout);
   return layout;
 }
 

@@ -1,26 +1,26 @@
 #pragma once
 
-// A plan's bodies and colliders as the arrays of a World, in main memory.
+// A scene's bodies and colliders as the arrays of a World, in host memory.
 
 #include <vector>
 
+#include "compute/cloth/scene/spec.hpp"
 #include "compute/cloth/setup/groups.hpp"
-#include "compute/cloth/setup/plan.hpp"
 
 namespace warpglass::cloth {
 
-/// Where a part came from.
+/// The mesh that a body or a collider came from.
 struct PartSource {
-  std::shared_ptr<const BodyMesh> mesh;  ///< None for a smooth collider.
+  std::shared_ptr<const BodyMesh> mesh;  ///< Null for an analytic collider.
   Affine<double> placement;
-  std::vector<int> nodes;  ///< For each of the mesh's own.
-  int first_vertex = 0;    ///< Among the results', which follow the files.
-  double spacing = 0;      ///< The mean of its faces' least heights.
+  std::vector<int> nodes;  ///< The solver's node for each of the mesh's nodes.
+  int first_vertex = 0;    ///< Its first vertex in the results, which follow the files' order.
+  double spacing = 0;      ///< The mean of its faces' smallest heights.
   double longest_edge = 0;
 };
 
-/// Nodes and faces, in compact order: the bodies', and then the colliders'.
-struct Layout {
+/// Nodes and faces in spatial order: the bodies', and then the colliders'.
+struct MeshLayout {
   std::vector<PartSource> sources;
   std::vector<Part> parts;
   std::size_t body_parts = 0;
@@ -31,21 +31,21 @@ struct Layout {
   std::vector<Vec3d> start_velocities;
   std::vector<Node> nodes;
   std::vector<float> reaches;
-  std::vector<SmoothCollider> colliders;
+  std::vector<AnalyticCollider> colliders;
 
   int body_faces = 0;
   std::vector<Face> faces;
-  std::vector<int> face_sources;  ///< Each one's index in its part's mesh.
+  std::vector<int> face_sources;  ///< Each face's index in its part's mesh.
 
-  std::vector<Problem> warnings;
+  std::vector<Diagnostic> warnings;
 
   std::span<const PartSource> bodies() const { return {sources.data(), body_parts}; }
   int part_of(const Face& face) const { return nodes[face.corners.x].part; }
 };
 
-Layout lay_out(const Plan& plan, const Scene& scene);
+MeshLayout lay_out(const ClothSpec& spec, const Scene& scene);
 
-/// Holds the pinned nodes, moves the rest out of smooth colliders, and sets them going.
-void prepare_start(const Plan& plan, const Scene& scene, Layout& layout);
+/// Applies the pins, moves free nodes out of analytic colliders, and sets the initial velocities.
+void prepare_start(const ClothSpec& spec, const Scene& scene, MeshLayout& layout);
 
 }  // namespace warpglass::cloth

@@ -3,13 +3,13 @@
 #include <Eigen/LU>
 #include <algorithm>
 
-#include "compute/core/eigen.hpp"
+#include "compute/core/math/eigen.hpp"
 
 namespace warpglass::cloth {
 namespace {
 
-/// The way that a face's u grows or, with no texture coordinates, its mesh's x axis.
-Vec3d warp_of(const Layout& layout, int face) {
+/// A face's warp direction: that of increasing u or, with no texture coordinates, its mesh's x axis.
+Vec3d warp_of(const MeshLayout& layout, int face) {
   const PartSource& source = layout.sources[layout.part_of(layout.faces[face])];
   const Mesh& mesh = source.mesh->given;
   const int index = layout.face_sources[face];
@@ -28,7 +28,7 @@ Vec3d warp_of(const Layout& layout, int face) {
   return source.placement.x;
 }
 
-ShellTriangle shell_triangle(const Plan& plan, const Layout& layout, int face) {
+ShellTriangle shell_triangle(const ClothSpec& spec, const MeshLayout& layout, int face) {
   const Vec3i corners = layout.faces[face].corners;
   const int part = layout.part_of(layout.faces[face]);
   const Vec3d b = layout.rest[corners.y] - layout.rest[corners.x];
@@ -36,12 +36,12 @@ ShellTriangle shell_triangle(const Plan& plan, const Layout& layout, int face) {
   const Vec3d normal = normalized(cross(b, c));
   Vec3d across = cross(normal, normalized(warp_of(layout, face)));
   across = length(across) > 1e-6 ? across : cross(normal, layout.sources[part].placement.y);
-  const Vec3d weft = turned(normalized(across), plan.bodies[part].warp_angle * normal);
+  const Vec3d weft = rotated(normalized(across), spec.bodies[part].warp_angle * normal);
   const Vec3d warp = cross(weft, normal);
   const Eigen::Matrix2d gradients =
       Eigen::Matrix2d{{dot(b, warp), dot(c, warp)}, {dot(b, weft), dot(c, weft)}}.inverse();
   return {corners,
-          plan.bodies[part].stuff,
+          spec.bodies[part].material,
           {gradients(0, 0), gradients(1, 0)},
           {gradients(0, 1), gradients(1, 1)}};
 }
@@ -49,8 +49,8 @@ ShellTriangle shell_triangle(const Plan& plan, const Layout& layout, int face) {
 /// Joins the shells' triangles with hinges.
 class HingeMaker {
  public:
-  HingeMaker(const Plan& plan, const Layout& layout, RestElements& elements)
-      : plan_(plan), layout_(layout), elements_(elements), bend_of_(3 * elements.triangles.size(), -1) {
+  HingeMaker(const ClothSpec& spec, const MeshLayout& layout, RestElements& elements)
+      : spec_(spec), layout_(layout), elements_(elements), bend_of_(3 * elements.triangles.size(), -1) {
     for (const ShellTriangle& triangle : elements.triangles) {
       triangles_.push_back(triangle.corners);
     }
@@ -81,17 +81,17 @@ class HingeMaker {
   void add_hinge(int first, int second) {
     Hinge hinge{{tail_of(triangles_, first), head_of(triangles_, first), apex_of(triangles_, first),
                  apex_of(triangles_, second)}};
-    if (!plan_.bodies[layout_.nodes[hinge.nodes[0]].part].rests_flat) {
-      const Fold fold = fold_of(hinge, layout_.rest.data());
-      const double size = std::hypot(fold.cosine(), fold.sine());
-      hinge.rest_cosine = fold.cosine() / size;
-      hinge.rest_sine = fold.sine() / size;
+    if (!spec_.bodies[layout_.nodes[hinge.nodes[0]].part].rests_flat) {
+      const Dihedral dihedral = dihedral_of(hinge, layout_.rest.data());
+      const double size = std::hypot(dihedral.cosine(), dihedral.sine());
+      hinge.rest_cosine = dihedral.cosine() / size;
+      hinge.rest_sine = dihedral.sine() / size;
     }
     bend_of_[first] = static_cast<int>(2 * elements_.hinges.size());
     bend_of_[second] = bend_of_[first] + 1;
     elements_.hinges.push_back(hinge);
 
-    // A triangle that is held at all its corners is a rigid clamp. Otherwise each side bends by its width.
+    // A triangle with all corners pinned is a rigid clamp. Otherwise the angle is split by the sides' widths.
     const double first_area = elements_.triangles[first / 3].area();
     HingeSides sides{
         .share = static_cast<float>(first_area / (first_area + elements_.triangles[second / 3].area())),
@@ -102,7 +102,8 @@ class HingeMaker {
     elements_.hinge_sides.push_back(sides);
   }
 
-  /// Between the bends at a triangle's edges. A free edge carries no moment, so its bend is eliminated.
+  /// The stiffness between the bends at a triangle's edges. A free edge carries no moment, so its bend is
+  /// condensed out.
   std::array<Vec3d, 3> couplings(int triangle) const {
     const ShellTriangle& rest = elements_.triangles[triangle];
     const std::array across_edge{Vec3d{rest.warp[1], rest.weft[1]},
@@ -117,7 +118,7 @@ class HingeMaker {
       curvatures.col(k) =
           (is_against_hinge ? -2 : 2) / length(g) * Eigen::Vector3d{g.x * g.x, g.y * g.y, 2 * g.x * g.y};
     }
-    const Matrix3& rigidity = plan_.stuffs[rest.substance].rigidity;
+    const Matrix3& rigidity = spec_.materials[rest.element_material].rigidity;
     Eigen::Matrix3d coupling =
         rest.area() * curvatures.transpose() *
         from_columns(rigidity.x.as<double>(), rigidity.y.as<double>(), rigidity.z.as<double>()) * curvatures;
@@ -133,7 +134,7 @@ class HingeMaker {
   }
 
   void couple(int triangle) {
-    // Beyond this fold at rest, the flat stiffness would resist turning the shell.
+    // Above this rest angle, the constant Hessian of a flat plate would resist rigid rotation.
     constexpr double flattest_sine = 0.02;
     const std::array<Vec3d, 3> coupling = is_clamped(triangle) ? std::array<Vec3d, 3>{} : couplings(triangle);
     const Vec3i corners = triangles_[triangle];
@@ -192,14 +193,14 @@ class HingeMaker {
     return flat;
   }
 
-  const Plan& plan_;
-  const Layout& layout_;
+  const ClothSpec& spec_;
+  const MeshLayout& layout_;
   RestElements& elements_;
   std::vector<Vec3i> triangles_;
-  std::vector<int> bend_of_;  ///< For each half-edge. Negative where it is free.
+  std::vector<int> bend_of_;  ///< Each half-edge's bend, or a negative value at a free edge.
 };
 
-void add_tetrahedra(const Layout& layout, const PartSource& source, int stuff,
+void add_tetrahedra(const MeshLayout& layout, const PartSource& source, int material,
                     std::vector<Tetrahedron>& all) {
   for (Corners4 corners : source.mesh->given.tetrahedra) {
     for (int& corner : corners) {
@@ -211,22 +212,22 @@ void add_tetrahedra(const Layout& layout, const PartSource& source, int stuff,
     all.push_back({corners,
                    {to_vec(gradients.row(0)), to_vec(gradients.row(1)), to_vec(gradients.row(2))},
                    static_cast<float>(shape.determinant() / 6),
-                   stuff});
+                   material});
   }
 }
 
 }  // namespace
 
-RestElements make_elements(const Plan& plan, const Layout& layout) {
+RestElements make_elements(const ClothSpec& spec, const MeshLayout& layout) {
   RestElements elements;
   for (int face = 0; face < layout.body_faces; ++face) {
     if (!layout.parts[layout.part_of(layout.faces[face])].is_solid) {
-      elements.triangles.push_back(shell_triangle(plan, layout, face));
+      elements.triangles.push_back(shell_triangle(spec, layout, face));
     }
   }
-  HingeMaker(plan, layout, elements).make();
-  for (std::size_t body = 0; body < plan.bodies.size(); ++body) {
-    add_tetrahedra(layout, layout.sources[body], plan.bodies[body].stuff, elements.tetrahedra);
+  HingeMaker(spec, layout, elements).make();
+  for (std::size_t body = 0; body < spec.bodies.size(); ++body) {
+    add_tetrahedra(layout, layout.sources[body], spec.bodies[body].material, elements.tetrahedra);
   }
   std::sort(elements.tetrahedra.begin(), elements.tetrahedra.end(),
             [](const Tetrahedron& a, const Tetrahedron& b) { return a.corners < b.corners; });

@@ -4,12 +4,12 @@
 
 namespace warpglass::cloth {
 
-/// A shell triangle's bending, where it is flat at rest. A fold is then close to Σ weight · position along
-/// the normal (Bergou and others, 2006). Taking that for all three axes gives a stiffness that never changes,
-/// and which Newton's method uses in place of the true one.
+/// The quadratic bending model (Bergou and others, 2006) of a triangle that is flat at rest. A dihedral angle
+/// is then close to Σ weight · position along the normal. Applying that to all three axes gives a constant
+/// Hessian, which Newton's method uses in place of the true one.
 struct FlatPlate {
   std::array<int, 6> nodes{};
-  std::array<Vec3, 6> weights;  ///< Of each node, in the three folds.
+  std::array<Vec3, 6> weights;  ///< Each node's weights in the three dihedral angles.
   Matrix3 coupling;
 };
 
@@ -23,6 +23,6 @@ struct RestElements {
   Groups force_slots;
 };
 
-RestElements make_elements(const Plan& plan, const Layout& layout);
+RestElements make_elements(const ClothSpec& spec, const MeshLayout& layout);
 
 }  // namespace warpglass::cloth

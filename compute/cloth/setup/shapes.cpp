@@ -44,8 +44,8 @@ Mesh disc_mesh(double radius, int rings) {
 }
 
 Mesh block_mesh(Vec3d size, Vec3i vertices) {
-  // By the bits x + 2y + 4z of a cell's corners. Neighbouring cells mirror each other, so their diagonals
-  // meet.
+  // A cell's five tetrahedra, with corners as x + 2y + 4z. Neighbouring cells are mirrored, so their
+  // diagonals match.
   constexpr std::array<Corners4, 5> cut{
       {{0, 1, 2, 4}, {3, 2, 1, 7}, {5, 1, 4, 7}, {6, 4, 2, 7}, {1, 2, 4, 7}}};
   Mesh mesh;
@@ -53,7 +53,7 @@ Mesh block_mesh(Vec3d size, Vec3i vertices) {
     const Vec3i at{index % vertices.x, index / vertices.x % vertices.y, index / vertices.x / vertices.y};
     mesh.vertices.push_back({size.x * at.x / (vertices.x - 1), size.y * at.y / (vertices.y - 1),
                              size.z * at.z / (vertices.z - 1)});
-    if (largest(at - vertices) == -1) {
+    if (max_component(at - vertices) == -1) {
       continue;
     }
     const int mirror = (at.x + at.y + at.z) % 2;
@@ -69,7 +69,7 @@ Mesh block_mesh(Vec3d size, Vec3i vertices) {
 }
 
 Mesh cylinder_mesh(double radius, double height) {
-  // Short facets have small boxes, which keeps the search for contacts quick.
+  // Short facets have tight bounding boxes, which keeps the broad phase quick.
   constexpr int sectors = 64;
   const auto bands = static_cast<int>(clamped(std::ceil(2 * height / radius), 1.0, 64.0));
   const int bottom = sectors * (bands + 1);

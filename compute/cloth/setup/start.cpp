@@ -1,31 +1,31 @@
 #include <algorithm>
 
+#include "compute/cloth/collision/analytic_colliders.hpp"
 #include "compute/cloth/setup/layout.hpp"
-#include "compute/cloth/step/smooth_colliders.hpp"
 
 namespace warpglass::cloth {
 namespace {
 
-/// A vertex on the box's surface is inside, whichever way its coordinates were rounded.
+/// Whether a box contains a point, with a tolerance so that one on its surface counts.
 bool holds(const Bounds<double>& box, Vec3d place) {
-  return greater(largest(box.low - place), largest(place - box.high)) <= 1e-12 * (1 + length(place));
+  return max(max_component(box.low - place), max_component(place - box.high)) <= 1e-12 * (1 + length(place));
 }
 
-/// Returns whether it holds any node. A node in several goes with the last.
-bool hold_nodes(const Holder& holder, Layout& layout) {
+/// Pins the nodes in a region, and returns whether there are any. A node in several regions follows the last.
+bool pin_nodes(const Pin& pin, MeshLayout& layout) {
   bool holds_any = false;
   const auto hold = [&](int node) {
-    layout.nodes[node].motion = holder.motion;
+    layout.nodes[node].motion = pin.motion;
     holds_any = true;
   };
-  for (int node = 0; node < layout.body_nodes && holder.kind != Holder::Kind::vertices; ++node) {
+  for (int node = 0; node < layout.body_nodes && pin.kind != Pin::Kind::vertices; ++node) {
     const Vec3d place = layout.rest[node];
-    if (holder.kind == Holder::Kind::box ? holds(holder.box, place)
-                                         : length(place - holder.center) <= holder.radius * (1 + 1e-9)) {
+    if (pin.kind == Pin::Kind::box ? holds(pin.box, place)
+                                   : length(place - pin.center) <= pin.radius * (1 + 1e-9)) {
       hold(node);
     }
   }
-  for (const double vertex : holder.vertices) {
+  for (const double vertex : pin.vertices) {
     const PartSource& source =
         *std::find_if(layout.sources.begin(), layout.sources.end(), [&](const PartSource& each) {
           return vertex - each.first_vertex < static_cast<double>(each.mesh->node_of.size());
@@ -37,17 +37,17 @@ bool hold_nodes(const Holder& holder, Layout& layout) {
   return holds_any;
 }
 
-/// Less than 0 where the collider would push.
-Separation clearance(const Layout& layout, const Collider& collider, int node) {
+/// A node's gap to a collider. It is negative where the penalty would act.
+Separation clearance(const MeshLayout& layout, const Collider& collider, int node) {
   Separation separation = separation_from(collider, hard_radius(collider, layout.reaches[node]),
                                           layout.start[node] - collider.point);
   separation.gap -= layout.parts[layout.nodes[node].part].depth;
   return separation;
 }
 
-/// Returns whether anything moved. A free body that only rests on the collider is lifted whole, which leaves
-/// it unstrained.
-bool move_out(const PartSource& source, const Collider& collider, bool is_whole, Layout& layout) {
+/// Moves a body's nodes out of a collider, and returns whether any moved. A free body that only rests on it
+/// is lifted rigidly, which leaves it unstrained.
+bool move_out(const PartSource& source, const Collider& collider, bool is_whole, MeshLayout& layout) {
   const double slack = 1e-6 * source.spacing;
   Separation deepest{-slack, {}};
   for (const int node : source.nodes) {
@@ -63,9 +63,9 @@ bool move_out(const PartSource& source, const Collider& collider, bool is_whole,
   return deepest.gap < -slack;
 }
 
-/// Where two colliders overlap, this takes several rounds.
-void leave_colliders(const PartSource& source, std::vector<bool>& was_entered, Layout& layout) {
-  constexpr int most_rounds = 64;
+/// Moves a body out of all analytic colliders. Where two overlap, this takes several rounds.
+void leave_colliders(const PartSource& source, std::vector<bool>& was_entered, MeshLayout& layout) {
+  constexpr int max_rounds = 64;
   bool is_whole = std::all_of(source.nodes.begin(), source.nodes.end(),
                               [&](int node) { return layout.nodes[node].is_free(); });
   for (std::size_t c = 0; c < layout.colliders.size(); ++c) {
@@ -77,15 +77,15 @@ void leave_colliders(const PartSource& source, std::vector<bool>& was_entered, L
     }
   }
   bool moved = true;
-  for (int round = 0; moved && round < most_rounds; ++round) {
+  for (int round = 0; moved && round < max_rounds; ++round) {
     moved = false;
-    for (const SmoothCollider& collider : layout.colliders) {
-      moved = move_out(source, collider.shape, is_whole && round < most_rounds / 8, layout) || moved;
+    for (const AnalyticCollider& collider : layout.colliders) {
+      moved = move_out(source, collider.shape, is_whole && round < max_rounds / 8, layout) || moved;
     }
   }
 }
 
-void set_going(const Body& body, const PartSource& source, Layout& layout) {
+void set_going(const Body& body, const PartSource& source, MeshLayout& layout) {
   Vec3d moment;
   double mass = 0;
   for (const int node : source.nodes) {
@@ -101,13 +101,13 @@ void set_going(const Body& body, const PartSource& source, Layout& layout) {
 
 }  // namespace
 
-void prepare_start(const Plan& plan, const Scene& scene, Layout& layout) {
+void prepare_start(const ClothSpec& spec, const Scene& scene, MeshLayout& layout) {
   for (const Entry& entry : scene.entries("pin")) {
-    const Holder& holder = plan.holders[entry.index()];
-    if (!hold_nodes(holder, layout)) {
-      layout.warnings.push_back(holder.kind == Holder::Kind::box
-                                    ? entry.problem("min", "this box holds no vertex")
-                                    : entry.problem("shape", "this pin holds no vertex"));
+    const Pin& pin = spec.pins[entry.index()];
+    if (!pin_nodes(pin, layout)) {
+      layout.warnings.push_back(pin.kind == Pin::Kind::box
+                                    ? entry.diagnostic("min", "this box holds no vertex")
+                                    : entry.diagnostic("shape", "this pin holds no vertex"));
     }
   }
 
@@ -115,10 +115,10 @@ void prepare_start(const Plan& plan, const Scene& scene, Layout& layout) {
   layout.start_velocities.resize(layout.rest.size());
   std::vector<bool> was_entered(layout.colliders.size());
   double longest_edge = 0;
-  for (std::size_t index = 0; index < plan.bodies.size(); ++index) {
-    const Body& body = plan.bodies[index];
+  for (std::size_t index = 0; index < spec.bodies.size(); ++index) {
+    const Body& body = spec.bodies[index];
     const PartSource& source = layout.sources[index];
-    const Vec3d middle = body.figure.bounds().center();
+    const Vec3d middle = body.mesh_source.bounds().center();
     for (const int node : source.nodes) {
       layout.start[node] += (body.stretch - Vec3d{1, 1, 1}) * (layout.start[node] - middle);
     }
@@ -128,14 +128,14 @@ void prepare_start(const Plan& plan, const Scene& scene, Layout& layout) {
   }
 
   for (std::size_t c = 0; c < layout.colliders.size(); ++c) {
-    const SmoothCollider& collider = layout.colliders[c];
-    const Entry entry = scene.entry("collider", layout.nodes[collider.node].part - plan.bodies.size());
+    const AnalyticCollider& collider = layout.colliders[c];
+    const Entry entry = scene.entry("collider", layout.nodes[collider.node].part - spec.bodies.size());
     if (collider.shape.radius > 0 && longest_edge > collider.shape.radius) {
-      layout.warnings.push_back(entry.problem(
+      layout.warnings.push_back(entry.diagnostic(
           "radius", "the mesh's triangles are larger than this, so the cloth will hover above it"));
     }
     if (was_entered[c]) {
-      layout.warnings.push_back(entry.problem(
+      layout.warnings.push_back(entry.diagnostic(
           "shape", "the cloth starts inside this collider, so its free vertices are moved out first"));
     }
   }

@@ -4,7 +4,7 @@
 
 namespace warpglass {
 
-/// What decides where a scene runs.
+/// What the choice of a back end needs to know about a scene.
 struct BackendHints {
   /// Whether the scene is so small that the CPU might win, so that `auto` should time both back ends.
   bool (*is_small)(const Scene&) = [](const Scene&) { return false; };
@@ -13,10 +13,10 @@ struct BackendHints {
   std::string (*lacks_for_gpu)(const Scene&) = [](const Scene&) { return std::string(); };
 
   /// The most MPI ranks that can share the scene. Its results are then complete only at the end.
-  int (*most_ranks)(const Scene&) = [](const Scene&) { return 1; };
+  int (*max_ranks)(const Scene&) = [](const Scene&) { return 1; };
 };
 
-/// The type's own, or the defaults.
+/// The type's hints, or the defaults if it has none.
 inline const BackendHints& backend_hints_of(const SimulationType& type) {
   static const BackendHints defaults;
   return type.backend_hints != nullptr ? *type.backend_hints : defaults;

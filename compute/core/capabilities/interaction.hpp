@@ -1,10 +1,10 @@
 #pragma once
 
-// Interfaces that a Simulation may also implement, to answer the mouse. See `Run::capability`.
+// Optional interfaces of a Simulation, for mouse input. See `Run::capability`.
 
 #include <string>
 
-#include "compute/core/frame.hpp"
+#include "compute/core/graphics/frame.hpp"
 
 namespace warpglass {
 
@@ -28,11 +28,11 @@ class Draggable {
  public:
   virtual ~Draggable() = default;
 
-  /// Takes hold of what is at a point. Returns false if nothing there can be moved.
+  /// Starts dragging what is at a point. Returns false if nothing there can be moved.
   virtual bool grab(PicturePoint point) = 0;
   virtual void drag_to(PicturePoint point) = 0;
 
-  /// A click is a release without a drag.
+  /// Ends the drag. A click is a release without any movement.
   virtual void release(bool is_click) = 0;
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// Interfaces that a Simulation may also implement, to control how its steps are shown. See `Run::capability`.
+// Optional interfaces of a Simulation, for the playback of its steps. See `Run::capability`.
 
-#include "compute/core/results.hpp"
+#include "compute/core/run/results.hpp"
 
 namespace warpglass {
 

@@ -6,16 +6,16 @@
 #include <filesystem>
 
 #include "compute/core/text.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/io/scene/scene_text.hpp"
 #include "compute/io/text_file.hpp"
 
 namespace warpglass::fdtd::gprmax {
 namespace {
 
 constexpr int deepest_include = 8;
-constexpr int most_files = 1000;
+constexpr int max_files = 1000;
 
-Command parse_command(std::string_view line, const Place& place) {
+Command parse_command(std::string_view line, const SourceLocation& place) {
   const std::size_t colon = line.find(':');
   if (colon == std::string_view::npos) {
     throw InputError(
@@ -50,7 +50,7 @@ class CommandReader {
     bool in_python = false;
     int number = 0;
     for (const std::string_view whole : lines_of(text)) {
-      const Place place{path, ++number};
+      const SourceLocation place{path, ++number};
       const std::string_view line = trimmed(whole);
       if (in_python || !line.starts_with('#') || line.starts_with("##")) {
         in_python = in_python && !lower_case(line).starts_with("#end_python");
@@ -72,9 +72,9 @@ class CommandReader {
       commands.push_back(std::move(command));
       return;
     }
-    if (depth == deepest_include || ++files_ > most_files || bytes_ > largest_scene_bytes) {
+    if (depth == deepest_include || ++files_ > max_files || bytes_ > largest_scene_bytes) {
       command.fail(fmt::format("files may be included {} deep, {} times, and up to {} in all",
-                               deepest_include, most_files, with_prefix(largest_scene_bytes, "B")));
+                               deepest_include, max_files, with_prefix(largest_scene_bytes, "B")));
     }
     std::error_code error;
     const std::filesystem::path beside =
@@ -107,10 +107,10 @@ double Command::number(std::size_t index) const {
   return *value;
 }
 
-int Command::whole_number(std::size_t index, int least, int most) const {
+int Command::whole_number(std::size_t index, int minimum, int maximum) const {
   const double value = number(index);
-  if (value != std::floor(value) || value < least || value > most) {
-    fail(fmt::format("value {} must be a whole number from {} to {}", index + 1, least, most));
+  if (value != std::floor(value) || value < minimum || value > maximum) {
+    fail(fmt::format("value {} must be a whole number from {} to {}", index + 1, minimum, maximum));
   }
   return static_cast<int>(value);
 }

@@ -16,7 +16,7 @@ int infinity_at(const Command& command, std::size_t index) {
 }
 
 int round_half_down(double value) {
-  return static_cast<int>(std::copysign(std::ceil(lesser(std::abs(value), 1e6) - 0.5), value));
+  return static_cast<int>(std::copysign(std::ceil(min(std::abs(value), 1e6) - 0.5), value));
 }
 
 std::string mode_of(const Command* mode) {
@@ -36,7 +36,7 @@ Domain::Domain(const Command& size, const Command& spacing, const Command* mode)
   spacing.expect({3}, "three sides");
   size.expect({3}, "three sides");
   sides_ = spacing.vector(0);
-  if (!(largest(-sides_) < 0)) {
+  if (!(max_component(-sides_) < 0)) {
     spacing.fail("each side must be above zero");
   }
   const std::string name = mode_of(mode);
@@ -49,7 +49,7 @@ Domain::Domain(const Command& size, const Command& spacing, const Command* mode)
     cells_[axis] = is_endless ? (is_te_ ? 2 : 1) : round_half_down(size.number(axis) / sides_[axis]);
     invariant_axis_ = is_endless || (cells_[axis] == 1 && invariant_axis_ < 0) ? axis : invariant_axis_;
   }
-  if (largest(-cells_) >= 0) {
+  if (max_component(-cells_) >= 0) {
     size.fail("each side must be a cell or more");
   }
   if (endless > 1 || (!name.empty() && endless != (name == "3d" ? 0 : 1))) {
@@ -90,7 +90,7 @@ Vec3i Domain::node(const Command& command, std::size_t first, PointRole role) co
 
 Vec3i Domain::node_inside(const Command& command, std::size_t first, PointRole role) const {
   const Vec3i found = node(command, first, role);
-  if (largest(-found) > 0 || largest(found - cells_) > 0) {
+  if (max_component(-found) > 0 || max_component(found - cells_) > 0) {
     command.fail(fmt::format("the point from value {} on is outside the domain", first + 1));
   }
   return found;

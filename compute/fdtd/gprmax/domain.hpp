@@ -1,21 +1,23 @@
 #pragma once
 
-#include "compute/core/parameter.hpp"
+#include "compute/core/scene/parameter.hpp"
 #include "compute/fdtd/gprmax/commands.hpp"
 
 namespace warpglass::fdtd::gprmax {
 
 /// What `inf` stands for in a point's coordinates.
 enum class PointRole : std::uint8_t {
-  lower,           ///< The domain's low end.
-  upper,           ///< Its high end.
-  lower_in_plane,  ///< The same two, but the plane of the fields along the invariant axis.
+  lower,  ///< The domain's low end.
+  upper,  ///< The domain's high end.
+  /// The low or the high end, except that along the invariant axis it is the plane of the fields.
+  lower_in_plane,
   upper_in_plane,
-  single,  ///< That plane too, and otherwise the end that its sign names.
+  /// The plane of the fields along the invariant axis, and otherwise the end that its sign names.
+  single,
 };
 
-/// A model's cells, and how gprMax puts points on their nodes. A two-dimensional model has one cell along its
-/// invariant axis for TM. For TE it has two, and its fields lie on the plane between them.
+/// A gprMax domain, and how gprMax snaps points to its nodes. A 2-D model has one cell along its invariant
+/// axis for TM. For TE it has two, and its fields lie on the plane between them.
 class Domain {
  public:
   /// `mode` is null without a #domain_mode. Throws InputError.
@@ -24,7 +26,7 @@ class Domain {
   Vec3d sides() const { return sides_; }
   Vec3i cells() const { return cells_; }
 
-  /// -1 for a model in three dimensions.
+  /// The invariant axis of a 2-D model, or -1 in 3-D.
   int invariant_axis() const { return invariant_axis_; }
   bool is_te() const { return is_te_; }
 
@@ -35,7 +37,7 @@ class Domain {
   Vec3i node(const Command& command, std::size_t first, PointRole role) const;
   Vec3i node_inside(const Command& command, std::size_t first, PointRole role) const;
 
-  /// In metres, without the rounding that arithmetic leaves, which a form would show.
+  /// A position in metres, rounded to hide the floating-point noise that a form would show.
   Numbers position(Vec3d place) const;
   Numbers position(Vec3i node) const { return position(node.as<double>()); }
 

@@ -12,7 +12,7 @@
 #include "compute/fdtd/gprmax/commands.hpp"
 #include "compute/fdtd/gprmax/domain.hpp"
 #include "compute/fdtd/gprmax/unsupported.hpp"
-#include "compute/fdtd/model.hpp"
+#include "compute/fdtd/scene/model.hpp"
 
 namespace warpglass::fdtd {
 namespace {
@@ -100,25 +100,25 @@ class GprmaxImporter {
   }
 
   void refuse_the_unsupported() const {
-    constexpr std::size_t most_named = 100;
+    constexpr std::size_t max_named = 100;
     std::vector<std::string> known;
     for (const auto& [name, handler] : handlers()) {
       known.push_back(name);
     }
-    std::vector<Problem> problems;
+    std::vector<Diagnostic> diagnostics;
     for (const Command& command : commands_) {
-      if (!handlers().contains(command.name) && problems.size() < most_named) {
-        problems.push_back(command.problem(
+      if (!handlers().contains(command.name) && diagnostics.size() < max_named) {
+        diagnostics.push_back(command.diagnostic(
             gprmax::why_unsupported(command.name)
                 .value_or("this is not a supported command. " + suggestion(command.name, known))));
       }
     }
-    if (!problems.empty()) {
-      throw InputError(std::move(problems));
+    if (!diagnostics.empty()) {
+      throw InputError(std::move(diagnostics));
     }
   }
 
-  /// Null if it is missing, and may be.
+  /// A command that may appear once. Returns null if it is absent and not required.
   const Command* only(const std::string& name, bool required) const {
     const Command* found = nullptr;
     for (const Command& command : commands_) {
@@ -142,7 +142,7 @@ class GprmaxImporter {
     const Command& spacing = *only("dx_dy_dz", true);
     const Command& domain = *only("domain", true);
     const Vec3d sides = domain_->sides();
-    const Numbers layers = read_layers(domain);
+    const Numbers layers = read_pml(domain);
     Vec3d low{layers[0], layers[1], layers[2]};
     const Vec3d high = domain_->cells().as<double>() - Vec3d{layers[3], layers[4], layers[5]};
     scene_.mark_table("grid", domain.place);
@@ -169,14 +169,14 @@ class GprmaxImporter {
     time_step_ = read_grid(scene_).time_step;
     const Command& window = *only("time_window", true);
     window.expect({1}, "a time, or a count of iterations");
-    // The first iteration records time 0, so there is a step fewer.
+    // gprMax's first iteration records time 0, so there is one time step fewer.
     set(window, "time.duration",
         is_count(window.words[0]) ? (window.whole_number(0, 2, 1'000'000'000) - 1.5) * time_step_
                                   : window.number(0));
   }
 
-  /// gprMax's layers lie inside its domain.
-  Numbers read_layers(const Command& domain) const {
+  /// gprMax's PML lies inside its domain.
+  Numbers read_pml(const Command& domain) const {
     const Command* given = only("pml_cells", false);
     if (given != nullptr) {
       given->expect({1, 6}, "one thickness or six");
@@ -191,8 +191,8 @@ class GprmaxImporter {
               : (given != nullptr ? given->whole_number(wall % given->words.size(), 0, 256) : layers[wall]);
       if (2 * layers[wall] >= cells) {
         (given != nullptr ? *given : domain)
-            .fail(fmt::format("{} absorbing layers at each end do not fit the {} cells along {}",
-                              layers[wall], cells, "xyz"[wall % 3]));
+            .fail(fmt::format("{} PML cells at each end do not fit the {} cells along {}", layers[wall],
+                              cells, "xyz"[wall % 3]));
       }
     }
     return layers;
@@ -206,13 +206,14 @@ class GprmaxImporter {
         {"num_threads", "; use --threads"},
         {"omp_threads", "; use --threads"},
         {"output_dir", "; use --out"},
-        {"pml_formulation", ", since the two agree for layers of the first order"}};
+        {"pml_formulation", ", since the two agree for a first-order PML"}};
     if (command.name == "indented") {
       scene_.notes.push_back(
           {command.place, "",
            in_quotes(command.text) + " is indented, which makes it a comment, as it does in gprMax"});
     } else {
-      scene_.notes.push_back(command.problem(std::string("this has no effect") + instead.at(command.name)));
+      scene_.notes.push_back(
+          command.diagnostic(std::string("this has no effect") + instead.at(command.name)));
     }
   }
 
@@ -265,7 +266,7 @@ class GprmaxImporter {
 
   struct Named {
     std::string name;
-    std::string path;  ///< Empty for a built-in one.
+    std::string path;  ///< The material's path in the scene, or empty for a built-in one.
     bool is_metal = false;
     bool has_poles = false;
   };
@@ -352,7 +353,7 @@ class GprmaxImporter {
       const auto [low, high] = corners_of(command);
       set(command, path + ".min", domain_->position(low));
       set(command, path + ".max", domain_->position(high));
-      if (largest(low - high) >= 0) {
+      if (max_component(low - high) >= 0) {
         command.fail("the first corner must be a cell or more below the second along each axis");
       }
     } else {
@@ -385,7 +386,7 @@ class GprmaxImporter {
     command.expect({7}, "two points and one material");
     const auto [low, high] = corners_of(command, is_edge && domain_->is_te());
     const Vec3i span = high - low;
-    if (largest(-span) > 0 || (span.x > 0) + (span.y > 0) + (span.z > 0) != (is_edge ? 1 : 2)) {
+    if (max_component(-span) > 0 || (span.x > 0) + (span.y > 0) + (span.z > 0) != (is_edge ? 1 : 2)) {
       command.fail(fmt::format("the second point must be above the first along just {}",
                                is_edge ? "one axis" : "two axes"));
     }
@@ -464,7 +465,7 @@ class GprmaxImporter {
     }
     const std::string shape = lower_case(waveform.words[0]);
     if (command.number(4) == 0 || shape == "contsine" || shape == "sine" || is_scan()) {
-      scene_.notes.push_back(command.problem(
+      scene_.notes.push_back(command.diagnostic(
           "its S11 is not recorded: that needs a resistance and a pulse, in a model that is not a scan"));
       return;
     }
@@ -476,7 +477,7 @@ class GprmaxImporter {
     set(command, path + ".sweep", frequencies);
   }
 
-  /// The name may be changed, since it becomes a file's.
+  /// Returns the monitor's name, which may differ from `wanted` because it becomes a file name.
   std::string add_monitor(const Command& command, const char* kind, const std::string& wanted) {
     std::string stem = wanted.substr(0, longest_name - 8);
     std::replace_if(
@@ -488,8 +489,8 @@ class GprmaxImporter {
       name = fmt::format("{}-{}", stem, monitor_names_.size() + renamed_++);
     }
     if (name != wanted) {
-      scene_.notes.push_back(
-          command.problem(fmt::format("{} is named {} in the results", in_quotes(wanted), in_quotes(name))));
+      scene_.notes.push_back(command.diagnostic(
+          fmt::format("{} is named {} in the results", in_quotes(wanted), in_quotes(name))));
     }
     std::string path = scene_.append("monitor", command.place);
     set(command, path + ".kind", kind);
@@ -521,7 +522,7 @@ class GprmaxImporter {
     command.expect({9}, "two corners and three steps");
     const auto [low, high] = corners_of(command, true);
     const Vec3i step = domain_->in_cells(command.vector(6));
-    if (largest(low - high) > 0 || largest(-step) > 0) {
+    if (max_component(low - high) > 0 || max_component(-step) > 0) {
       command.fail("the first corner must not be above the second, nor a step negative");
     }
     for (int x = low.x; x <= high.x; x += std::max(step.x, 1)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/core/scene.hpp"
+#include "compute/core/scene/scene.hpp"
 
 namespace warpglass::fdtd {
 

@@ -5,7 +5,8 @@
 namespace warpglass::fdtd::gprmax {
 
 std::optional<std::string> why_unsupported(const std::string& command) {
-  // A name also stands for the longer ones that it starts, as ntff does for ntff_surface.
+  // Advice for each unsupported command. A name also covers those that it prefixes, as ntff does
+  // ntff_surface.
   static const std::map<std::string, const char*> advice{
       {"add_grass", ""},
       {"add_surface", ""},
@@ -27,7 +28,7 @@ std::optional<std::string> why_unsupported(const std::string& command) {
       {"network", ""},
       {"ntff", ". A scene's far_field monitor gives the pattern"},
       {"plane_wave", ". A scene may have a source of that kind"},
-      {"pml_cfs", "; without it, the layers are gprMax's default ones"},
+      {"pml_cfs", "; without it, the PML is gprMax's default one"},
       {"pml_slab", ""},
       {"radiometry", ""},
       {"rational_network", ""},

@@ -5,17 +5,17 @@
 #include <limits>
 #include <utility>
 
-#include "compute/core/parallel.hpp"
+#include "compute/core/device/parallel.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
-constexpr double most_air = 0.1;
+constexpr double max_air = 0.1;
 constexpr double spread_of_volumes = 1.05;
 constexpr double mass_tolerance = 1e-5;
-constexpr double side_tolerance = 1e-4;  ///< In cells.
+constexpr double side_tolerance = 1e-4;  ///< The tolerance of a cube's side, in cells.
 
-/// Turns values into the sums of all those at or below them, along all three axes.
+/// Turns values into a 3-D summed-area table.
 template <class T>
 void accumulate_along_axes(std::vector<T>& values, Vec3i counts) {
   const std::int64_t row = counts.z;
@@ -38,7 +38,7 @@ void accumulate_along_axes(std::vector<T>& values, Vec3i counts) {
   });
 }
 
-/// The best of what `visit(cell)` returns for each cell.
+/// The highest of the peaks that `visit(cell)` returns.
 template <class Visit>
 CubeAverager::Peak highest_over(Vec3i counts, const Visit& visit) {
   std::vector<CubeAverager::Peak> peaks(counts.x, {-1});
@@ -74,7 +74,8 @@ CubeAverager::CubeAverager(Vec3i counts, const std::vector<float>& kilograms, co
   accumulate_along_axes(totals_, counts + Vec3i{1, 1, 1});
 }
 
-/// The totals are linear inside a cell, so interpolating them takes exact shares of the cells that it cuts.
+/// The sums in a cube. The summed-area table is linear inside a cell, so interpolation counts partial cells
+/// exactly.
 CubeAverager::Sums CubeAverager::sums_in(Vec3d low, double side) const {
   std::array<std::array<int, 4>, 3> corners{};
   std::array<std::array<double, 4>, 3> weights{};
@@ -103,14 +104,14 @@ CubeAverager::Sums CubeAverager::sums_in(Vec3d low, double side) const {
 
 CubeAverager::Cube CubeAverager::grow(Vec3d anchor, Vec3d shares, double kilograms, double shortest,
                                       double longest) const {
-  constexpr int most_tries = 60;
+  constexpr int max_tries = 60;
   const double target = std::cbrt(kilograms);
   double low = 0;
   double high = std::numeric_limits<double>::infinity();
   double last_side = 0;
   double last_root = 0;
   double side = shortest;
-  for (int i = 0; i < most_tries; ++i) {
+  for (int i = 0; i < max_tries; ++i) {
     const Sums sums = sums_in(anchor - side * shares, side);
     if (std::abs(sums.x - kilograms) < mass_tolerance * kilograms) {
       return {side, sums};
@@ -123,15 +124,14 @@ CubeAverager::Cube CubeAverager::grow(Vec3d anchor, Vec3d shares, double kilogra
     const double root = std::cbrt(sums.x);
     const double secant = side + (target - root) * (side - last_side) / (root - last_root);
     last_side = std::exchange(
-        side,
-        lesser(secant > low && secant < high && i % 8 != 7 ? secant : lesser(0.5 * (low + high), 2 * low),
-               longest));
+        side, min(secant > low && secant < high && i % 8 != 7 ? secant : min(0.5 * (low + high), 2 * low),
+                  longest));
     last_root = root;
   }
   return {};
 }
 
-/// In the cells from `low` up to `high`.
+/// Whether any cell from `low` up to `high` is tissue.
 bool CubeAverager::has_tissue(Vec3i low, Vec3i high) const {
   double cells = 0;
   for (int which = 0; which < 8; ++which) {
@@ -165,13 +165,13 @@ bool CubeAverager::faces_touch_tissue(Vec3i cell, double side, int first_shell) 
 
 double CubeAverager::against_faces(Vec3i cell, double kilograms, double shortest) const {
   std::array<Cube, 6> cubes;
-  double longest = 2.0 * largest(counts_);
+  double longest = 2.0 * max_component(counts_);
   for (int face = 0; face < 6; ++face) {
     Vec3d shares{0.5, 0.5, 0.5};
     shares[face / 2] = face % 2;
-    cubes.at(face) = grow(cell.as<double>() + shares, shares, kilograms, lesser(shortest, longest), longest);
-    longest = cubes.at(face).side > 0 ? lesser(longest, cubes.at(face).side * std::cbrt(spread_of_volumes))
-                                      : longest;
+    cubes.at(face) = grow(cell.as<double>() + shares, shares, kilograms, min(shortest, longest), longest);
+    longest =
+        cubes.at(face).side > 0 ? min(longest, cubes.at(face).side * std::cbrt(spread_of_volumes)) : longest;
   }
   double highest = -1;
   for (const Cube& cube : cubes) {
@@ -180,7 +180,7 @@ double CubeAverager::against_faces(Vec3i cell, double kilograms, double shortest
   return highest;
 }
 
-/// For each cell, at its low corner's index, how many valid cubes hold all of it.
+/// For each cell, at its low corner's index, how many valid cubes contain it wholly.
 std::vector<std::int32_t> CubeAverager::cover(const std::vector<std::int16_t>& reaches) const {
   std::vector<std::int32_t> covers(totals_.size());
   for (std::size_t i = 0; i < reaches.size(); ++i) {
@@ -207,7 +207,7 @@ CubeAverager::Peak CubeAverager::peak(double kilograms) const {
     return none;
   }
   const Vec3d middle{0.5, 0.5, 0.5};
-  const double longest = std::cbrt(kilograms / (lightest_ * (1 - most_air)));
+  const double longest = std::cbrt(kilograms / (lightest_ * (1 - max_air)));
   // The standard's cube starts as the largest that could not hold the mass even in the densest tissue.
   const int first_shell = 1 + static_cast<int>(0.5 * (std::cbrt(kilograms / heaviest_) - 1));
   std::vector<std::int16_t> reaches(kilograms_.size(), -1);
@@ -216,7 +216,7 @@ CubeAverager::Peak CubeAverager::peak(double kilograms) const {
     const Cube cube =
         own > 0 ? grow(cell.as<double>() + middle, middle, kilograms, std::cbrt(kilograms / own), longest)
                 : Cube{};
-    if (cube.side == 0 || cube.sums.z < (1 - most_air) * std::pow(cube.side, 3) ||
+    if (cube.side == 0 || cube.sums.z < (1 - max_air) * std::pow(cube.side, 3) ||
         !faces_touch_tissue(cell, cube.side, first_shell)) {
       return -1.0;
     }

@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "compute/core/vec.hpp"
+#include "compute/core/math/vec.hpp"
 
 namespace warpglass::fdtd {
 
-/// Averages SAR over cubes of a given mass, in the two steps of IEC/IEEE 62704-1. A cube grows about each
-/// cell of tissue until it holds the mass, and counts if each of its faces touches tissue and no more than a
-/// tenth of it is air. A cell that lies wholly in no such cube then takes the middle of a face of six cubes,
-/// of which the smallest count.
+/// Peak spatial-average SAR, by the two steps of IEC/IEEE 62704-1. A cube grows about each tissue cell until
+/// it holds the mass. It is valid if each of its faces touches tissue and at most a tenth of it is air. A
+/// cell that lies wholly in no valid cube is then put at the centre of a face of six cubes, of which the
+/// smallest count.
 class CubeAverager {
  public:
   struct Peak {
@@ -18,7 +18,8 @@ class CubeAverager {
     Vec3i cell;
   };
 
-  /// For each cell, as [x][y][z]. Cells without mass are air, as is all outside them.
+  /// Takes each cell's mass and power, as [x][y][z]. Cells without mass are air, as is everything outside the
+  /// box.
   CubeAverager(Vec3i counts, const std::vector<float>& kilograms, const std::vector<float>& watts);
 
   Peak peak(double kilograms) const;
@@ -40,8 +41,8 @@ class CubeAverager {
   }
   Sums sums_in(Vec3d low, double side) const;
 
-  /// The cube has `anchor` at these shares of its sides. Its side is 0 if none up to `longest` holds the
-  /// mass.
+  /// Grows a cube to the mass, with `anchor` at the fractions `shares` of its sides. Its side is 0 if
+  /// `longest` is too short.
   Cube grow(Vec3d anchor, Vec3d shares, double kilograms, double shortest, double longest) const;
 
   /// Whether, as a cube grows about a cell by whole shells of cells, each face of each shell has tissue in
@@ -54,7 +55,7 @@ class CubeAverager {
 
   Vec3i counts_;
   const std::vector<float>& kilograms_;
-  std::vector<Sums> totals_;  ///< Of all that lies below each corner of a cell.
+  std::vector<Sums> totals_;  ///< The summed-area table, at the cells' corners.
   float heaviest_ = 0;
   float lightest_ = 0;
 };

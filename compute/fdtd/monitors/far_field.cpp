@@ -7,9 +7,9 @@
 namespace warpglass::fdtd {
 namespace {
 
-constexpr std::size_t most_plotted_patterns = 16;
+constexpr std::size_t max_plotted_patterns = 16;
 
-/// Outward, along θ and along φ.
+/// The unit vectors along r, θ and φ.
 std::array<Vec3d, 3> spherical_axes(double theta_degrees, double phi_degrees) {
   const double theta = theta_degrees * pi / 180;
   const Vec3d level{std::cos(phi_degrees * pi / 180), std::sin(phi_degrees * pi / 180), 0};
@@ -18,14 +18,14 @@ std::array<Vec3d, 3> spherical_axes(double theta_degrees, double phi_degrees) {
           cross(up, level)};
 }
 
-/// A null stays a number.
+/// A ratio in decibels, with a floor so that a null stays finite.
 double decibels(double ratio) {
-  return 10 * std::log10(greater(1e-30, ratio));
+  return 10 * std::log10(max(1e-30, ratio));
 }
 
 }  // namespace
 
-FarFieldMonitor::FarFieldMonitor(const Model& model, const Monitor& monitor, Queue& queue)
+FarFieldMonitor::FarFieldMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
     : SurfaceMonitor(model, monitor, queue, enclosure(model), false) {
   for (int i = 0; i < std::ssize(model.sources); ++i) {
     const Source& source = model.sources[i];
@@ -58,10 +58,10 @@ void FarFieldMonitor::rewind() {
   }
 }
 
-void FarFieldMonitor::transfer(StateArchive& archive) {
-  SurfaceMonitor::transfer(archive);
+void FarFieldMonitor::serialize(StateArchive& archive) {
+  SurfaceMonitor::serialize(archive);
   for (PortMonitor& port : ports_) {
-    port.transfer(archive);
+    port.serialize(archive);
   }
 }
 
@@ -74,7 +74,7 @@ FarFieldMonitor::Powers FarFieldMonitor::powers(std::size_t frequency) const {
   return sum;
 }
 
-/// Times 4π, in W.
+/// 4π times the radiation intensity, in W.
 double FarFieldMonitor::intensity(const FarField& field) const {
   return 2 * pi * (std::norm(field.x) + std::norm(field.y) + std::norm(field.z)) /
          (vacuum_impedance * model_.impedance());
@@ -82,7 +82,7 @@ double FarFieldMonitor::intensity(const FarField& field) const {
 
 std::vector<std::string> FarFieldMonitor::plot_titles() const {
   std::vector<std::string> titles;
-  for (std::size_t i = 0; i < std::min(monitor_.frequencies.size(), most_plotted_patterns); ++i) {
+  for (std::size_t i = 0; i < std::min(monitor_.frequencies.size(), max_plotted_patterns); ++i) {
     titles.push_back(fmt::format("Pattern {}, {} (at the end)", monitor_.name,
                                  with_prefix(monitor_.frequencies[i], "Hz")));
   }

@@ -7,22 +7,22 @@
 
 namespace warpglass::fdtd {
 
-/// The radiation pattern, from the equivalent currents on a box around everything. Under a plane wave, it is
-/// that of the scattered field.
+/// The radiation pattern, by a near-to-far-field transformation on a box around everything. Under a plane
+/// wave, it is that of the scattered field.
 class FarFieldMonitor final : public SurfaceMonitor {
  public:
-  FarFieldMonitor(const Model& model, const Monitor& monitor, Queue& queue);
+  FarFieldMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue);
 
   void record(const Fields& fields, std::int64_t steps) override;
   void finish() override;
   void rewind() override;
-  void transfer(StateArchive& archive) override;
+  void serialize(StateArchive& archive) override;
   std::vector<std::string> plot_titles() const override;
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;
 
  private:
-  /// In W. Those of ports are zero without a driven one.
+  /// Powers in W. Those of ports are zero if none is driven.
   struct Powers {
     double radiated = 0;
     double accepted = 0;

@@ -1,21 +1,21 @@
 #pragma once
 
-#include "compute/fdtd/model.hpp"
-#include "compute/fdtd/recorder.hpp"
+#include "compute/fdtd/monitors/recorder.hpp"
+#include "compute/fdtd/scene/model.hpp"
 
 namespace warpglass::fdtd {
 
-/// How far the tissues that the solver uses are from Gabriel's.
+/// Reports the error of the tissues' Debye fits against their Cole–Cole models.
 class FitReport final : public Recorder {
  public:
-  explicit FitReport(const Model& model) : model_(model) {}
+  explicit FitReport(const FieldModel& model) : model_(model) {}
 
   std::vector<std::string> plot_titles() const override;
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;
 
  private:
-  const Model& model_;
+  const FieldModel& model_;
 };
 
 }  // namespace warpglass::fdtd

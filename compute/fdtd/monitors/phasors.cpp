@@ -1,10 +1,10 @@
 #include "compute/fdtd/monitors/phasors.hpp"
 
-#include "compute/core/launch.hpp"
+#include "compute/core/device/launch.hpp"
 
 namespace warpglass::fdtd {
 
-FrequencyMonitor::FrequencyMonitor(const Model& model, const Monitor& monitor, Queue& queue,
+FrequencyMonitor::FrequencyMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue,
                                    std::vector<Lattice> lattices, bool total)
     : model_(model),
       monitor_(monitor),
@@ -22,7 +22,7 @@ FrequencyMonitor::FrequencyMonitor(const Model& model, const Monitor& monitor, Q
   device_lattices_ = Buffer<Lattice>(queue, lattices_);
   sums_ = Buffer<Phasor>(queue, monitor.frequencies.size() * points_);
 
-  // The sums leave out the interval, which could take a weak field below a float's range.
+  // The DFT sums leave out the sampling interval, which could make a weak field underflow.
   const double interval = steps_between_samples_ * model.grid.time_step;
   for (const double frequency : monitor.frequencies) {
     scales_.push_back(
@@ -41,7 +41,8 @@ void FrequencyMonitor::record(const Fields& fields, std::int64_t steps) {
           .bytes = 1.0 * sizeof(Phasor) * turns_.count(),
           .flops = flops_per_turn * turns_.count(),
           .double_share = 1},
-         {turns_.count()}, TurnPhasors{device_frequencies_.data(), time, model_.window(time), turns_.data()});
+         {turns_.count()},
+         ComputePhaseFactors{device_frequencies_.data(), time, model_.window(time), turns_.data()});
   const auto sums = static_cast<double>(sums_.size());
   const int groups = divide_rounding_up(turns_.count(), AccumulatePhasors::frequencies_at_once);
   launch(queue_,

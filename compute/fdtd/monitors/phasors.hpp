@@ -2,18 +2,18 @@
 
 #include <complex>
 
-#include "compute/fdtd/model.hpp"
-#include "compute/fdtd/recorder.hpp"
+#include "compute/fdtd/monitors/recorder.hpp"
+#include "compute/fdtd/scene/model.hpp"
 
 namespace warpglass::fdtd {
 
-/// Where one component is sampled: evenly, along three directions. Places are in cells.
+/// A regular lattice of sample points for one component. Coordinates are in cells.
 struct Lattice {
   int component = 0;
   Vec3 origin;
   Vec3i counts{1, 1, 1};
   std::array<Vec3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  int first_row = 0;  ///< Among all the lattices of one monitor.
+  int first_row = 0;  ///< Its first row among all the lattices of one monitor.
   std::size_t first_point = 0;
 
   WG_HOST_DEVICE std::size_t points() const {
@@ -31,8 +31,8 @@ struct alignas(8) Phasor {
   float im;
 };
 
-/// weight · exp(−2πi f t) for each frequency.
-struct TurnPhasors {
+/// Computes the DFT's phase factor, weight · exp(−2πi f t), for each frequency.
+struct ComputePhaseFactors {
   const double* frequencies;
   double time;
   double weight;
@@ -44,7 +44,7 @@ struct TurnPhasors {
   }
 };
 
-/// A running Fourier transform into [frequency][point]. A call takes one point and some frequencies.
+/// A running DFT into [frequency][point]. One call takes one point and several frequencies.
 struct AccumulatePhasors {
   static constexpr int frequencies_at_once = 16;
 
@@ -72,18 +72,18 @@ struct AccumulatePhasors {
     const std::size_t point =
         lattice->first_point + static_cast<std::size_t>(row) * lattice->counts.z + along;
     const int first = row_and_group / rows * frequencies_at_once;
-    for (int frequency = first; frequency < lesser(frequencies, first + frequencies_at_once); ++frequency) {
+    for (int frequency = first; frequency < min(frequencies, first + frequencies_at_once); ++frequency) {
       Phasor& sum = sums[frequency * points + point];
       sum = {sum.re + value * turns[frequency].re, sum.im + value * turns[frequency].im};
     }
   }
 };
 
-/// A monitor whose results come from Fourier transforms of the fields, accumulated on the back end.
+/// A monitor whose results come from running DFTs of the fields, accumulated on the back end.
 class FrequencyMonitor : public Recorder {
  public:
-  FrequencyMonitor(const Model& model, const Monitor& monitor, Queue& queue, std::vector<Lattice> lattices,
-                   bool total);
+  FrequencyMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue,
+                   std::vector<Lattice> lattices, bool total);
 
   std::int64_t next_stop(std::int64_t steps) const override {
     return next_multiple(steps, steps_between_samples_);
@@ -91,23 +91,24 @@ class FrequencyMonitor : public Recorder {
   void record(const Fields& fields, std::int64_t steps) override;
   void finish() override;
   void rewind() override;
-  void transfer(StateArchive& archive) override { archive.buffer(sums_); }
+  void serialize(StateArchive& archive) override { archive.buffer(sums_); }
 
  protected:
   using Complex = std::complex<double>;
 
-  /// Turns a sum into the phasor, for exp(iωt), that steady sources of the same amplitudes would give.
+  /// The factor that turns a DFT sum into the phasor, for exp(iωt), that continuous-wave sources of the same
+  /// amplitudes would give.
   Complex scale(std::size_t frequency) const { return scales_.at(frequency); }
 
-  /// Scaled, for all the points or for one lattice's. H is in V/m, as it is stored.
+  /// The scaled phasors of all points, or of one lattice's. H is in V/m, as it is stored.
   std::vector<std::complex<float>> phasors(std::size_t frequency) const;
   std::vector<std::complex<float>> phasors(std::size_t frequency, const Lattice& lattice) const;
 
-  /// With the frequencies, in GHz, as its x values.
+  /// An empty plot whose x values are the frequencies, in GHz.
   Plot spectrum_plot(std::string y_label) const;
   Column frequency_column() const { return {"frequency_hz", "Hz", monitor_.frequencies}; }
 
-  const Model& model_;
+  const FieldModel& model_;
   const Monitor& monitor_;
   Queue& queue_;
   std::vector<Lattice> lattices_;

@@ -7,7 +7,7 @@
 namespace warpglass::fdtd {
 namespace {
 
-/// Its edges, and then the four sides of the loops of H around them, in the order that `loop_signs` takes.
+/// The port's E edges, and then the four sides of the H loops around them, in the order of `loop_signs`.
 std::vector<Lattice> edges_and_loops(const Port& port, const Grid& grid) {
   const Vec3 first = port.nodes.low.as<float>() + stagger(port.axis);
   std::vector<Lattice> lattices{{port.axis, first, port.edges()}};
@@ -33,7 +33,7 @@ const std::vector<double>& column_named(const Table& table, std::string_view nam
 
 }  // namespace
 
-PortMonitor::PortMonitor(const Model& model, const Monitor& monitor, Queue& queue)
+PortMonitor::PortMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
     : FrequencyMonitor(model, monitor, queue, edges_and_loops(model.sources[monitor.source].port, model.grid),
                        true) {}
 
@@ -62,7 +62,7 @@ std::vector<PortMonitor::Reading> PortMonitor::readings() const {
     for (std::size_t side = 0; side < loop_signs.size(); ++side) {
       loops += 1.0 * loop_signs.at(side) * integral(lattices_[1 + side]);
     }
-    // H is the mean of two steps, and so must E be.
+    // H is the mean of two time steps, so E is scaled by the same cosine.
     const double averaging = std::cos(pi * monitor_.frequencies[frequency] * model_.grid.time_step);
     all.push_back({-averaging * integral(lattices_[0]) / port.in_parallel(),
                    loops / (vacuum_impedance * port.in_series())});
@@ -79,7 +79,7 @@ double PortMonitor::available_power(std::size_t frequency) const {
   return std::norm(source_voltage(frequency)) / (8 * source().port.resistance);
 }
 
-/// A port that is not driven gives S21, from the first one that is.
+/// A port that is not driven gives S21, from the first driven port.
 Table PortMonitor::table() const {
   Table table{monitor_.name, {frequency_column()}};
   const double resistance = source().port.resistance;
@@ -142,7 +142,7 @@ Plot PortMonitor::plot(std::size_t index) {
   return plot;
 }
 
-/// Version 1, whose frequencies must rise.
+/// Touchstone version 1, whose frequencies must rise.
 std::string PortMonitor::touchstone(const Table& table) const {
   std::map<double, std::size_t> rows;
   for (std::size_t i = 0; i < monitor_.frequencies.size(); ++i) {

@@ -4,13 +4,13 @@
 
 namespace warpglass::fdtd {
 
-/// A port's voltage and current, and from them its impedance and what it reflects or receives. The current is
-/// the loop of H around the port, as in openEMS, which leaves out the capacitance of the port's own cells.
+/// A lumped port's voltage and current, and from them its impedance and S-parameters. The current is the loop
+/// integral of H around the port, as in openEMS, which leaves out the capacitance of the port's own cells.
 class PortMonitor final : public FrequencyMonitor {
  public:
-  PortMonitor(const Model& model, const Monitor& monitor, Queue& queue);
+  PortMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue);
 
-  /// The mean power that the structure takes from the port, and the most that it could, in W.
+  /// The time-averaged accepted power and available power, in W.
   double accepted_power(std::size_t frequency) const;
   double available_power(std::size_t frequency) const;
 
@@ -21,7 +21,7 @@ class PortMonitor final : public FrequencyMonitor {
  private:
   struct Reading {
     Complex voltage;
-    Complex current;  ///< Into the structure.
+    Complex current;  ///< The current into the structure.
   };
 
   const Source& source() const { return model_.sources[monitor_.source]; }

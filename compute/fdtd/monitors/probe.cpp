@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <complex>
 
-#include "compute/core/launch.hpp"
+#include "compute/core/device/launch.hpp"
 
 namespace warpglass::fdtd {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 constexpr std::array component_names{"ex", "ey", "ez", "hx", "hy", "hz"};
 constexpr std::array plot_kinds{"E", "H", "spectrum"};
 
-/// The size of a trace's Fourier transform, under the falling half of a Hann window. That half leaves a
-/// pulse at the start whole, and still keeps the cut at the end from smearing a resonance.
+/// The magnitude of a trace's Fourier transform, under the falling half of a Hann window. That leaves a pulse
+/// at the start whole, and still limits the spectral leakage from the truncated end.
 std::vector<double> transform(const std::vector<double>& trace, double time_step, std::size_t stride,
                               const std::vector<double>& frequencies) {
   const double interval = time_step * static_cast<double>(stride);
@@ -46,7 +46,7 @@ std::vector<double> Probe::times(std::size_t count, double unit) const {
   return all;
 }
 
-/// H at E's time is the mean of its values before and after, and the last of those is yet to come.
+/// H at E's time is the mean of the half steps around it, and the last of those is not computed yet.
 std::vector<double> Probe::trace(int component) {
   std::vector<double> values = traces_.channel(monitor_, component);
   if (component < 3 || values.empty()) {
@@ -97,7 +97,7 @@ Plot Probe::spectrum() {
     low = std::min(low, source.lowest_frequency);
     high = std::max(high, source.highest_frequency);
   }
-  if (low == high) {  // a steady wave
+  if (low == high) {  // a continuous wave
     low *= 0.5;
     high *= 1.5;
   }

@@ -4,7 +4,7 @@
 
 namespace warpglass::fdtd {
 
-/// The total field at one place, at E's time.
+/// Samples the total field at one point, at E's time.
 struct SampleProbe {
   Fields fields;
   Vec3 place;
@@ -18,7 +18,8 @@ struct SampleProbe {
 /// Records the total field at one point over time, and gives its plots and its table.
 class Probe final : public Recorder {
  public:
-  Probe(const Model& model, const Monitor& monitor, const Traces& traces, const Fields& fields, Queue& queue)
+  Probe(const FieldModel& model, const Monitor& monitor, const Traces& traces, const Fields& fields,
+        Queue& queue)
       : model_(model),
         monitor_(monitor),
         traces_(traces),
@@ -38,7 +39,7 @@ class Probe final : public Recorder {
   std::vector<double> times(std::size_t count, double unit) const;
   Plot spectrum();
 
-  const Model& model_;
+  const FieldModel& model_;
   const Monitor& monitor_;
   const Traces& traces_;
   const Fields& fields_;

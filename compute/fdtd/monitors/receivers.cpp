@@ -25,7 +25,7 @@ std::vector<double> position_of_node(const Grid& grid, Vec3i node) {
 
 }  // namespace
 
-Receivers::Receivers(const Model& model, const Traces& traces) : model_(model), traces_(traces) {
+Receivers::Receivers(const FieldModel& model, const Traces& traces) : model_(model), traces_(traces) {
   for (const Monitor& monitor : model.monitors) {
     if (monitor.kind == Monitor::Kind::receiver) {
       receivers_.push_back(&monitor);
@@ -84,7 +84,7 @@ std::vector<std::string> Receivers::plot_titles() const {
   return titles;
 }
 
-/// Of the trace that is running.
+/// Plots the trace that is running.
 Plot Receivers::plot(std::size_t index) {
   const Monitor& receiver = *receivers_.at(index / 2);
   const bool electric = index % 2 == 0;

@@ -8,7 +8,7 @@ namespace warpglass::fdtd {
 /// [iteration][trace], as gprMax's merged files are.
 class Receivers final : public Recorder {
  public:
-  Receivers(const Model& model, const Traces& traces);
+  Receivers(const FieldModel& model, const Traces& traces);
 
   /// The first receiver's strongest E, as [iteration][trace], with zeros for what is yet to run.
   std::vector<float> radargram() const;
@@ -18,11 +18,11 @@ class Receivers final : public Recorder {
   void add_results(Results& results) override;
 
  private:
-  /// [iteration][trace], of as many traces and iterations as `shape` then says.
+  /// One output as [iteration][trace]. It sets `shape` to their counts.
   std::vector<float> output(const Monitor& receiver, int index, std::vector<std::size_t>& shape) const;
   void add_attributes(Results& results) const;
 
-  const Model& model_;
+  const FieldModel& model_;
   const Traces& traces_;
   std::vector<const Monitor*> receivers_;
 };

@@ -4,16 +4,17 @@
 
 #include <numeric>
 
-#include "compute/core/parallel.hpp"
+#include "compute/core/device/parallel.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"
-#include "compute/io/csv.hpp"
+#include "compute/io/data/csv.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
 constexpr std::array cube_grams{1, 10};
 
-/// Every edge of the box's cells, and for evenness the ones that leave its far faces.
+/// Every edge of the box's cells, and also those that leave its far faces, so that the three lattices have
+/// one shape.
 std::vector<Lattice> edges_in(const Box& box) {
   std::vector<Lattice> lattices(3);
   for (int axis = 0; axis < 3; ++axis) {
@@ -22,11 +23,12 @@ std::vector<Lattice> edges_in(const Box& box) {
   return lattices;
 }
 
-/// The losses in a box of cells at one frequency.
+/// The ohmic losses in a box of cells at one frequency.
 class Losses {
  public:
-  Losses(const Model& model, const std::vector<CellKind>& kinds, const std::vector<MaterialIndex>& indices,
-         const Box& box, double frequency, std::vector<std::complex<float>> fields)
+  Losses(const FieldModel& model, const std::vector<CellKind>& kinds,
+         const std::vector<MaterialIndex>& indices, const Box& box, double frequency,
+         std::vector<std::complex<float>> fields)
       : model_(model), kinds_(kinds), indices_(indices), cells_(box.size()), fields_(std::move(fields)) {
     for (const Material& material : model.materials) {
       conductivities_.push_back({material.conductivity_at(0, frequency),
@@ -38,10 +40,10 @@ class Losses {
     }
   }
 
-  /// Twice the mean power in a cell, over its volume. `stray` gains that of edges whose cells are all
-  /// lossless.
+  /// Twice the time-averaged power density in a cell. The loss of edges whose cells are all lossless is added
+  /// to `stray`.
   double in_cell(Vec3i cell, double& stray) const {
-    const int filling = kind(cell).filling;
+    const int cell_material = kind(cell).cell_material;
     double sum = 0;
     Vector3<std::complex<double>> mean;
     for (int axis = 0; axis < 3; ++axis) {
@@ -55,10 +57,10 @@ class Losses {
         }
         const double around = around_edge(axis, node);
         (around > 0 ? sum : stray) +=
-            own * std::norm(field) * (around > 0 ? conductivities_[filling][axis] / around : 0.25);
+            own * std::norm(field) * (around > 0 ? conductivities_[cell_material][axis] / around : 0.25);
       }
     }
-    const Vec3d across = model_.materials[filling].conductivity.off_diagonal;
+    const Vec3d across = model_.materials[cell_material].conductivity.off_diagonal;
     for (int axis = 0; axis < 3; ++axis) {
       sum += 2 * across[axis] * (mean[next_axis(axis)] * std::conj(mean[last_axis(axis)])).real();
     }
@@ -82,7 +84,8 @@ class Losses {
     return sum;
   }
 
-  /// Below the box, the cells are taken to be like the first ones in it.
+  /// Sums the conductivities of the four cells around an edge. Cells below the box are taken to equal its
+  /// first ones.
   double around_edge(int axis, Vec3i node) const {
     double sum = 0;
     for (int corner = 0; corner < 4; ++corner) {
@@ -90,12 +93,12 @@ class Losses {
       for (int i = 0; i < 3; ++i) {
         cell[i] = cell[i] >= 0 ? cell[i] : (wraps_[i] ? cells_[i] - 1 : 0);
       }
-      sum += conductivities_[kind(cell).filling][axis];
+      sum += conductivities_[kind(cell).cell_material][axis];
     }
     return sum;
   }
 
-  const Model& model_;
+  const FieldModel& model_;
   const std::vector<CellKind>& kinds_;
   const std::vector<MaterialIndex>& indices_;
   Vec3i cells_;
@@ -122,7 +125,8 @@ Table sar_table(const std::string& name) {
 
 }  // namespace
 
-SarMonitor::SarMonitor(const Model& model, const Monitor& monitor, const FieldStorage& storage, Queue& queue)
+SarMonitor::SarMonitor(const FieldModel& model, const Monitor& monitor, const FieldStorage& storage,
+                       Queue& queue)
     : FrequencyMonitor(model, monitor, queue, edges_in(monitor.box), true), storage_(storage) {}
 
 void SarMonitor::rewind() {
@@ -158,24 +162,27 @@ void SarMonitor::analyse(std::size_t frequency, const std::vector<MaterialIndex>
   double absorbed = 0;
   const std::vector<float> watts = cell_watts(frequency, indices, absorbed);
   std::vector<float> kilograms(watts.size());
-  std::vector<Dose> doses(model_.materials.size());
+  std::vector<SarSummary> sar_summaries(model_.materials.size());
   for (std::size_t i = 0; i < watts.size(); ++i) {
     const double mass = model_.materials[analysis.materials[i]].density * model_.grid.cell_volume();
     const double sar = mass > 0 ? watts[i] / mass : 0;
-    Dose& dose = doses[analysis.materials[i]];
-    dose = {dose.kilograms + mass, dose.watts + watts[i], std::max(dose.peak, sar)};
+    SarSummary& sar_summary = sar_summaries[analysis.materials[i]];
+    sar_summary = {sar_summary.kilograms + mass, sar_summary.watts + watts[i],
+                   std::max(sar_summary.peak, sar)};
     kilograms[i] = static_cast<float>(mass);
     analysis.sar.push_back(static_cast<float>(sar));
   }
 
   const double hertz = monitor_.frequencies[frequency];
-  Dose body;
-  for (std::size_t i = 0; i < doses.size(); ++i) {
-    if (const Dose& dose = doses[i]; dose.kilograms > 0) {
-      body = {body.kilograms + dose.kilograms, body.watts + dose.watts, std::max(body.peak, dose.peak)};
-      analysis.by_material += fmt::format("{:.12g},{},{},{:.9g},{:.9g},{:.9g},{:.9g}\n", hertz, i,
-                                          csv_field(model_.materials[i].name), dose.kilograms, dose.watts,
-                                          dose.watts / dose.kilograms, dose.peak);
+  SarSummary body;
+  for (std::size_t i = 0; i < sar_summaries.size(); ++i) {
+    if (const SarSummary& sar_summary = sar_summaries[i]; sar_summary.kilograms > 0) {
+      body = {body.kilograms + sar_summary.kilograms, body.watts + sar_summary.watts,
+              std::max(body.peak, sar_summary.peak)};
+      analysis.by_material +=
+          fmt::format("{:.12g},{},{},{:.9g},{:.9g},{:.9g},{:.9g}\n", hertz, i,
+                      csv_field(model_.materials[i].name), sar_summary.kilograms, sar_summary.watts,
+                      sar_summary.watts / sar_summary.kilograms, sar_summary.peak);
     }
   }
   std::vector<double> row{hertz, absorbed, body.kilograms, body.watts / body.kilograms, body.peak};
@@ -207,7 +214,7 @@ const SarMonitor::Analysis& SarMonitor::analysis() {
   for (int row = 0; row < cells.x * cells.y; ++row) {
     const std::size_t first = (static_cast<std::size_t>(row) + row / cells.y) * (cells.z + 1);
     for (int z = 0; z < cells.z; ++z) {
-      analysis.materials.push_back(storage_.kinds()[indices[first + z]].filling);
+      analysis.materials.push_back(storage_.kinds()[indices[first + z]].cell_material);
     }
   }
   for (std::size_t frequency = 0; frequency < monitor_.frequencies.size(); ++frequency) {

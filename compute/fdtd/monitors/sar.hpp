@@ -1,30 +1,30 @@
 #pragma once
 
-#include "compute/fdtd/field_storage.hpp"
 #include "compute/fdtd/monitors/cube_average.hpp"
 #include "compute/fdtd/monitors/phasors.hpp"
+#include "compute/fdtd/solver/field_storage.hpp"
 
 namespace warpglass::fdtd {
 
-/// Values on the back end for a box of cells, to show. It may have none.
+/// Values for a box of cells to display, on the back end. It may be empty.
 struct Overlay {
   const float* values = nullptr;
   Box box{{}, {}};
 
   WG_HOST_DEVICE float at(Vec3i cell) const {
     const Vec3i from = cell - box.low;
-    if (values == nullptr || largest(-from) > 0 || largest(cell - box.high) >= 0) {
+    if (values == nullptr || max_component(-from) > 0 || max_component(cell - box.high) >= 0) {
       return 0;
     }
     return values[(static_cast<std::size_t>(from.x) * box.size().y + from.y) * box.size().z + from.z];
   }
 };
 
-/// The specific absorption rate. Each edge's loss goes to the four cells around it, in proportion to their
-/// conductivities, so the cells' powers add up to what the grid absorbs.
+/// The specific absorption rate (SAR). Each edge's loss goes to the four cells around it, in proportion to
+/// their conductivities, so the cells' powers add up to what the grid absorbs.
 class SarMonitor final : public FrequencyMonitor {
  public:
-  SarMonitor(const Model& model, const Monitor& monitor, const FieldStorage& storage, Queue& queue);
+  SarMonitor(const FieldModel& model, const Monitor& monitor, const FieldStorage& storage, Queue& queue);
 
   /// SAR at the first frequency, once the run has ended.
   Overlay overlay();
@@ -35,10 +35,10 @@ class SarMonitor final : public FrequencyMonitor {
   void add_results(Results& results) override;
 
  private:
-  struct Dose {
+  struct SarSummary {
     double kilograms = 0;
     double watts = 0;
-    double peak = 0;  ///< In one cell.
+    double peak = 0;  ///< The highest SAR of a single cell.
   };
 
   struct Analysis {
@@ -52,7 +52,7 @@ class SarMonitor final : public FrequencyMonitor {
                                 double& total) const;
   void analyse(std::size_t frequency, const std::vector<MaterialIndex>& indices, Analysis& analysis) const;
 
-  /// Kept once the run has ended.
+  /// The analysis of the current fields. It is cached once the run has ended.
   const Analysis& analysis();
 
   const FieldStorage& storage_;

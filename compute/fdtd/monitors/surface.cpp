@@ -2,17 +2,17 @@
 
 #include <fmt/format.h>
 
-#include "compute/core/launch.hpp"
+#include "compute/core/device/launch.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
-/// Between the objects and the box, so that sampling does not reach them.
+/// The cells between the objects and the box, so that interpolation does not reach them.
 constexpr int clearance = 2;
 
 }  // namespace
 
-Box enclosure(const Model& model) {
+Box enclosure(const FieldModel& model) {
   const Grid& grid = model.grid;
   Box box{grid.cells, {}};
   const auto include = [&](Vec3d low, Vec3d high) {
@@ -20,8 +20,8 @@ Box enclosure(const Model& model) {
       const auto node = [&](double place) {
         return static_cast<int>(clamped(place, 0.0, 1.0 * grid.cells[axis]));
       };
-      box.low[axis] = lesser(box.low[axis], node(std::floor(low[axis] + 1e-3)) - clearance);
-      box.high[axis] = greater(box.high[axis], node(std::ceil(high[axis] - 1e-3)) + clearance);
+      box.low[axis] = min(box.low[axis], node(std::floor(low[axis] + 1e-3)) - clearance);
+      box.high[axis] = max(box.high[axis], node(std::ceil(high[axis] - 1e-3)) + clearance);
     }
   };
   for (const Object& object : model.objects) {
@@ -38,19 +38,20 @@ Box enclosure(const Model& model) {
   return box;
 }
 
-std::optional<std::string> why_no_enclosure(const Model& model, const char* what) {
+std::optional<std::string> why_no_enclosure(const FieldModel& model, const char* what) {
   const Box box = enclosure(model);
-  if (largest(-box.size()) >= 0 || largest(-model.grid.layers) == 0 ||
-      largest(-model.grid.high_layers()) == 0) {
-    return fmt::format("{} needs an object, and absorbing walls all round", what);
+  if (max_component(-box.size()) >= 0 || max_component(-model.grid.layers) == 0 ||
+      max_component(-model.grid.high_layers()) == 0) {
+    return fmt::format("{} needs an object, and absorbing walls (PML) all round", what);
   }
-  if (largest(model.interior().low - box.low) >= 0 || largest(box.high - model.interior().high) >= 0) {
+  if (max_component(model.interior().low - box.low) >= 0 ||
+      max_component(box.high - model.interior().high) >= 0) {
     return fmt::format("{} needs {} cells between the objects and the grid's edge", what, clearance + 1);
   }
   return std::nullopt;
 }
 
-std::optional<std::string> why_no_cross_section(const Model& model) {
+std::optional<std::string> why_no_cross_section(const FieldModel& model) {
   const auto is_driven = [](const Source& source) { return source.amplitude != 0; };
   if (std::count_if(model.sources.begin(), model.sources.end(), is_driven) != 1 ||
       model.reference()->kind != Source::Kind::plane_wave) {
@@ -92,11 +93,11 @@ SurfaceMonitor::Faces SurfaceMonitor::faces_of(const Grid& grid, const Box& box)
   return faces;
 }
 
-SurfaceMonitor::SurfaceMonitor(const Model& model, const Monitor& monitor, Queue& queue, const Box& box,
+SurfaceMonitor::SurfaceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue, const Box& box,
                                bool total)
     : SurfaceMonitor(model, monitor, queue, faces_of(model.grid, box), total) {}
 
-SurfaceMonitor::SurfaceMonitor(const Model& model, const Monitor& monitor, Queue& queue, Faces faces,
+SurfaceMonitor::SurfaceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue, Faces faces,
                                bool total)
     : FrequencyMonitor(model, monitor, queue, std::move(faces.lattices), total),
       sheets_(std::move(faces.sheets)),
@@ -141,10 +142,10 @@ std::vector<SurfaceMonitor::FarField> SurfaceMonitor::radiate(std::size_t freque
   const Buffer<FarPhasor> sums(queue_, directions.size());
   const auto points = static_cast<double>(points_);
   launch(queue_, {"far field", sizeof(Phasor) * points, 8 * points * ways.count()}, {ways.count(), 1, 16},
-         Radiate{device_sheets_.data(), device_sheets_.count(), device_lattices_.data(),
-                 sums_.data() + frequency * points_, grid.middle().as<float>(),
-                 static_cast<float>(wavenumber * grid.cell), static_cast<float>(model_.impedance()),
-                 ways.data(), sums.data()});
+         RadiationIntegral{device_sheets_.data(), device_sheets_.count(), device_lattices_.data(),
+                           sums_.data() + frequency * points_, grid.middle().as<float>(),
+                           static_cast<float>(wavenumber * grid.cell), static_cast<float>(model_.impedance()),
+                           ways.data(), sums.data()});
 
   std::vector<FarField> fields;
   fields.reserve(directions.size());

@@ -6,9 +6,9 @@
 
 namespace warpglass::fdtd {
 
-/// Tangential E at its own edges on one face of a box, and the H that crosses it there. With half weights on
-/// the face's rim, their products obey Yee's own Poynting theorem.
-struct Sheet {
+/// Tangential E on one face of a box, and the H that crosses it. With half weights on the face's rim, their
+/// products obey the Yee scheme's discrete Poynting theorem.
+struct SurfacePatch {
   Vec3 normal;
   int rimmed;  ///< Which of the lattices' y and z directions has points on the rim.
 };
@@ -18,13 +18,14 @@ struct FarPhasor {
   Vec3 im;
 };
 
-/// ∫ r × (n × E − r × (n × η H)) exp(i k r · x) over a box, in cells, for each direction r.
-struct Radiate {
-  const Sheet* sheets;
+/// The radiation integral ∫ r × (n × E − r × (n × η H)) exp(i k r · x) over a box, in cells, for each
+/// direction r.
+struct RadiationIntegral {
+  const SurfacePatch* sheets;
   int sheet_count;
   const Lattice* lattices;
   const Phasor* sums;
-  Vec3 origin;  ///< Of the phases.
+  Vec3 origin;  ///< The phase reference.
   float wavenumber;
   float impedance;
   const Vec3* directions;
@@ -44,7 +45,7 @@ struct Radiate {
     far[index] = sum;
   }
 
-  /// Along a row the phase rises evenly, so Horner's rule needs no sines.
+  /// The phase is linear along a row, so Horner's rule needs no sines.
   WG_HOST_DEVICE Phasor integral(const Lattice& lattice, int rimmed, Vec3 wave) const {
     const float step = dot(wave, lattice.steps[2]);
     const Phasor turn{std::cos(step), std::sin(step)};
@@ -67,45 +68,46 @@ struct Radiate {
   }
 };
 
-/// A box around all objects and point sources, if the grid has room for one.
-std::optional<std::string> why_no_enclosure(const Model& model, const char* what);
-std::optional<std::string> why_no_cross_section(const Model& model);
-Box enclosure(const Model& model);
+/// Why no closed box fits around all objects and point sources, or nothing if one does.
+std::optional<std::string> why_no_enclosure(const FieldModel& model, const char* what);
+std::optional<std::string> why_no_cross_section(const FieldModel& model);
+Box enclosure(const FieldModel& model);
 
-/// Records a box's faces. A flat box is one face, which looks up its axis.
+/// Records the DFT of a box's faces. A flat box is one face, whose normal points up its axis.
 class SurfaceMonitor : public FrequencyMonitor {
  public:
-  SurfaceMonitor(const Model& model, const Monitor& monitor, Queue& queue, const Box& box, bool total);
+  SurfaceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue, const Box& box, bool total);
 
   static double points_on(const Box& box);
 
  protected:
   using FarField = Vector3<Complex>;
 
-  /// The mean power that leaves, in W. With a wave, only that of its cross terms with the recorded field.
+  /// The time-averaged outward Poynting flux, in W. Given a wave, only that of its cross terms with the
+  /// recorded field.
   double power(std::size_t frequency, const Source* wave = nullptr) const;
 
-  /// r exp(ikr) E in each direction, in V, with its phase from the origin.
+  /// The far field r exp(ikr) E in each direction, in V, with its phase from the origin.
   std::vector<FarField> radiate(std::size_t frequency, const std::vector<Vec3>& directions) const;
 
  private:
-  /// A sheet's E is lattice 2 i, and its H the next.
+  /// Patch i has its E in lattice 2i, and its H in the next.
   struct Faces {
-    std::vector<Sheet> sheets;
+    std::vector<SurfacePatch> sheets;
     std::vector<Lattice> lattices;
   };
 
   static Faces faces_of(const Grid& grid, const Box& box);
-  SurfaceMonitor(const Model& model, const Monitor& monitor, Queue& queue, Faces faces, bool total);
+  SurfaceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue, Faces faces, bool total);
 
-  std::vector<Sheet> sheets_;
-  Buffer<Sheet> device_sheets_;
+  std::vector<SurfacePatch> sheets_;
+  Buffer<SurfacePatch> device_sheets_;
 };
 
 /// The power that leaves a box, or crosses a plane.
 class FluxMonitor final : public SurfaceMonitor {
  public:
-  FluxMonitor(const Model& model, const Monitor& monitor, Queue& queue)
+  FluxMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
       : SurfaceMonitor(model, monitor, queue, monitor.box, monitor.total) {}
 
   std::vector<std::string> plot_titles() const override {
@@ -118,10 +120,11 @@ class FluxMonitor final : public SurfaceMonitor {
   std::vector<double> powers() const;
 };
 
-/// Scattering, absorption and backscatter of all objects, from the scattered field on a box around them.
+/// The scattering, absorption and radar cross sections of all objects, from the scattered field on a box
+/// around them.
 class CrossSection final : public SurfaceMonitor {
  public:
-  CrossSection(const Model& model, const Monitor& monitor, Queue& queue)
+  CrossSection(const FieldModel& model, const Monitor& monitor, Queue& queue)
       : SurfaceMonitor(model, monitor, queue, enclosure(model), false) {}
 
   std::vector<std::string> plot_titles() const override {

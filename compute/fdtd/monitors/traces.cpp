@@ -1,18 +1,18 @@
 #include "compute/fdtd/monitors/traces.hpp"
 
-#include "compute/core/launch.hpp"
+#include "compute/core/device/launch.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
-constexpr std::size_t most_bytes_in_slice = 24'000;
-constexpr std::size_t fewest_steps_in_slice = 32;
-constexpr std::size_t most_steps_in_slice = 512;
+constexpr std::size_t max_bytes_in_slice = 24'000;
+constexpr std::size_t min_steps_in_slice = 32;
+constexpr std::size_t max_steps_in_slice = 512;
 constexpr int half_step_earlier = -wave_samples_per_step / 2;
 
 class TapList {
  public:
-  TapList(const Grid& grid, MarkedCells& cells) : grid_(grid), cells_(cells) {}
+  TapList(const Grid& grid, TaggedCellList& cells) : grid_(grid), cells_(cells) {}
 
   void add_probe(Vec3 place) {
     for (int channel = 0; channel < Traces::probe_channels; ++channel) {
@@ -24,7 +24,7 @@ class TapList {
     }
   }
 
-  /// As they are stored, in V/m, A/m and A. A current is H's integral around its edge.
+  /// Adds a receiver's channels, in V/m, A/m and A. A current is the loop integral of H around its edge.
   void add_receiver(Vec3i node, const std::vector<int>& outputs) {
     for (int axis = 0; axis < 3; ++axis) {
       node[axis] = clamped(node[axis], 0, grid_.cells[axis]) % grid_.cells[axis];
@@ -62,17 +62,17 @@ class TapList {
   void end_channel() { firsts.push_back(static_cast<int>(taps.size())); }
 
   const Grid& grid_;
-  MarkedCells& cells_;
+  TaggedCellList& cells_;
 };
 
 }  // namespace
 
-Traces::Traces(const Model& model, Queue& queue) : model_(model), queue_(queue) {
+Traces::Traces(const FieldModel& model, Queue& queue) : model_(model), queue_(queue) {
   for (const Monitor& monitor : model.monitors) {
     first_channels_[&monitor] = std::exchange(channels_, channels_ + channels_of(monitor));
   }
-  const std::size_t fitting = most_bytes_in_slice / (sizeof(float) * std::max<std::size_t>(channels_, 1));
-  capacity_ = static_cast<int>(clamped(fitting, fewest_steps_in_slice, most_steps_in_slice)) / 2 * 2;
+  const std::size_t fitting = max_bytes_in_slice / (sizeof(float) * std::max<std::size_t>(channels_, 1));
+  capacity_ = static_cast<int>(clamped(fitting, min_steps_in_slice, max_steps_in_slice)) / 2 * 2;
   pending_ = Buffer<float>(queue, capacity_ * channels_);
 }
 
@@ -80,15 +80,16 @@ std::size_t Traces::channels_of(const Monitor& monitor) {
   return monitor.kind == Monitor::Kind::probe ? probe_channels : monitor.outputs.size();
 }
 
-double Traces::most_marks(const Model& model) {
-  double marks = 0;
+double Traces::max_tagged_cells(const FieldModel& model) {
+  double tagged_cells = 0;
   for (const Monitor& monitor : model.monitors) {
-    marks += monitor.kind == Monitor::Kind::probe ? 27 : (monitor.kind == Monitor::Kind::receiver ? 4 : 0);
+    tagged_cells +=
+        monitor.kind == Monitor::Kind::probe ? 27 : (monitor.kind == Monitor::Kind::receiver ? 4 : 0);
   }
-  return marks;
+  return tagged_cells;
 }
 
-void Traces::place(int trace, MarkedCells& cells) {
+void Traces::place(int trace, TaggedCellList& cells) {
   const Grid& grid = model_.grid;
   TapList list(grid, cells);
   for (const Monitor& monitor : model_.monitors) {
@@ -110,7 +111,7 @@ void Traces::gather(FieldStorage& storage, int steps) {
   }
   launch(queue_, sampling("monitors", 1.0 * channels * steps), {channels, steps},
          GatherChannels{storage.fields().incident, taps_.data(), first_taps_.data(), channels, steps,
-                        storage.samples(), storage.solver().marks.row(),
+                        storage.samples(), storage.solver().tagged_cells.row(),
                         pending_.data() + pending_rows_ * channels_});
   pending_rows_ += steps;
 }

@@ -1,21 +1,22 @@
 #pragma once
 
-#include "compute/fdtd/field_storage.hpp"
-#include "compute/fdtd/recorder.hpp"
+#include "compute/fdtd/monitors/recorder.hpp"
+#include "compute/fdtd/solver/field_storage.hpp"
 
 namespace warpglass::fdtd {
 
-/// One term of a channel: a mark's stored value, and the incident field at the same place.
+/// One term of a channel: a tagged cell's sample, and the incident field at the same position.
 struct Tap {
   int slot;
   int component;
   Vec3i node;
   float weight;
   float incident_weight;
-  int later;  ///< When the incident field is taken, in samples after E's time.
+  int later;  ///< When the incident field is taken, in table samples after E's time.
 };
 
-/// Turns the marks' samples of a run of steps into rows of channels. The waves stand at the run's end.
+/// Turns the tagged cells' samples of several time steps into rows of channels. The incident field is that of
+/// the last step's end.
 struct GatherChannels {
   Incident incident;
   const Tap* taps;
@@ -38,37 +39,37 @@ struct GatherChannels {
   }
 };
 
-/// The channels of all probes and receivers, at every step. They gather on the back end, and cross the bus
-/// once a slice.
+/// The time series of all probes and receivers. They accumulate on the back end, and are downloaded once a
+/// slice.
 class Traces final : public Recorder {
  public:
   /// A probe has the total E, then the scattered H half a step earlier, then the incident H.
   static constexpr int probe_channels = 9;
 
-  Traces(const Model& model, Queue& queue);
+  Traces(const FieldModel& model, Queue& queue);
 
-  static double most_marks(const Model& model);
+  static double max_tagged_cells(const FieldModel& model);
   static std::size_t channels_of(const Monitor& monitor);
 
-  /// The most steps that a slice may have. Even.
+  /// The most time steps that a slice may have. It is even.
   int capacity() const { return capacity_; }
 
-  /// Asks for the cells that one trace of a scan watches.
-  void place(int trace, MarkedCells& cells);
+  /// Registers the cells that one trace of a B-scan samples.
+  void place(int trace, TaggedCellList& cells);
 
-  /// After a run of steps, and at the end of a slice.
+  /// Call `gather` after each run of time steps, and the next function at the end of a slice.
   void gather(FieldStorage& storage, int steps);
   void flush();
 
-  /// Of all the traces so far, from the first step on.
+  /// One channel's samples over all traces so far.
   std::vector<double> channel(const Monitor& monitor, int index) const;
 
   void rewind() override;
-  void transfer(StateArchive& archive) override { archive.list(samples_); }
+  void serialize(StateArchive& archive) override { archive.list(samples_); }
   void add_results(Results& /*results*/) override {}
 
  private:
-  const Model& model_;
+  const FieldModel& model_;
   Queue& queue_;
   std::map<const Monitor*, std::size_t> first_channels_;
   std::size_t channels_ = 0;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "compute/core/launch.hpp"
-#include "compute/io/csv.hpp"
+#include "compute/core/device/launch.hpp"
+#include "compute/io/data/csv.hpp"
 
 namespace warpglass::fdtd {
 namespace {
@@ -73,7 +73,7 @@ Volume add_cell_axes(Results& results, const Grid& grid, const std::string& name
   return volume;
 }
 
-VolumeMonitor::VolumeMonitor(const Model& model, const Monitor& monitor, Queue& queue)
+VolumeMonitor::VolumeMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
     : FrequencyMonitor(model, monitor, queue, lattices_of_nodes(monitor), monitor.total) {}
 
 void VolumeMonitor::add_field(Results& results, Volume& volume, int first_component) const {
@@ -135,7 +135,7 @@ void VolumeMonitor::add_results(Results& results) {
   results.volumes.push_back(std::move(volume));
 }
 
-SnapshotMonitor::SnapshotMonitor(const Model& model, const Monitor& monitor, Queue& queue)
+SnapshotMonitor::SnapshotMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
     : model_(model),
       monitor_(monitor),
       queue_(queue),
@@ -174,7 +174,7 @@ void MaterialsMonitor::add_results(Results& results) {
       const Vec3i at = monitor_.stride * Vec3i{row / volume.counts.y, row % volume.counts.y, z};
       const CellKind& kind =
           storage_.kinds()[indices[(static_cast<std::size_t>(at.x) * nodes.y + at.y) * nodes.z + at.z]];
-      materials.push_back(kind.filling);
+      materials.push_back(kind.cell_material);
       metal_edges.push_back(0);
       for (int axis = 0; axis < 3; ++axis) {
         metal_edges.back() |= kind.edges.at(axis)[0] == metal_material ? 1 << axis : 0;

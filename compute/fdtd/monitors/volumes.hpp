@@ -2,18 +2,18 @@
 
 // Monitors that write a box of nodes or cells, as datasets and for ParaView.
 
-#include "compute/fdtd/field_storage.hpp"
 #include "compute/fdtd/monitors/phasors.hpp"
+#include "compute/fdtd/solver/field_storage.hpp"
 
 namespace warpglass::fdtd {
 
 /// The nodes of a monitor's box, every `stride` cells.
 Vec3i node_counts(const Monitor& monitor);
 
-/// The phasors of E and H on a plane or in a volume.
+/// Records the phasors of E and H on a plane or in a volume.
 class VolumeMonitor final : public FrequencyMonitor {
  public:
-  VolumeMonitor(const Model& model, const Monitor& monitor, Queue& queue);
+  VolumeMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue);
 
   void add_results(Results& results) override;
 
@@ -38,10 +38,10 @@ struct SampleSnapshot {
   }
 };
 
-/// E and H at one instant.
+/// Records E and H at one instant.
 class SnapshotMonitor final : public Recorder {
  public:
-  SnapshotMonitor(const Model& model, const Monitor& monitor, Queue& queue);
+  SnapshotMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue);
 
   std::int64_t next_stop(std::int64_t steps) const override {
     return steps < monitor_.step ? monitor_.step : never;
@@ -49,32 +49,33 @@ class SnapshotMonitor final : public Recorder {
   void record(const Fields& fields, std::int64_t steps) override;
   void finish() override { values_.merge(); }
   void rewind() override { values_.zero(); }
-  void transfer(StateArchive& archive) override { archive.buffer(values_); }
+  void serialize(StateArchive& archive) override { archive.buffer(values_); }
   void add_results(Results& results) override;
 
  private:
-  const Model& model_;
+  const FieldModel& model_;
   const Monitor& monitor_;
   Queue& queue_;
   Lattice lattice_;
   Buffer<float> values_;
 };
 
-/// What each cell is made of, and which of its edges are metal.
+/// Records each cell's material, and which of its edges are PEC.
 class MaterialsMonitor final : public Recorder {
  public:
-  MaterialsMonitor(const Model& model, const Monitor& monitor, const FieldStorage& storage)
+  MaterialsMonitor(const FieldModel& model, const Monitor& monitor, const FieldStorage& storage)
       : model_(model), monitor_(monitor), storage_(storage) {}
 
   void add_results(Results& results) override;
 
  private:
-  const Model& model_;
+  const FieldModel& model_;
   const Monitor& monitor_;
   const FieldStorage& storage_;
 };
 
-/// Of a box's cells, with their centres' coordinates added to the results as /NAME/x_m, y_m and z_m.
+/// The Volume of a box's cells. Their centres' coordinates are added to the results as /NAME/x_m, y_m and
+/// z_m.
 Volume add_cell_axes(Results& results, const Grid& grid, const std::string& name, const Box& box,
                      Vec3i stride = {1, 1, 1});
 

@@ -1,9 +1,9 @@
 #pragma once
 
-// What turns the fields into colours and slices, on the back end.
+// Kernels that sample the fields into slices and colour them.
 
-#include "compute/core/frame.hpp"
-#include "compute/core/launch.hpp"
+#include "compute/core/device/launch.hpp"
+#include "compute/core/graphics/frame.hpp"
 #include "compute/fdtd/monitors/sar.hpp"
 
 namespace warpglass::fdtd {
@@ -13,28 +13,28 @@ enum class Quantity : std::uint8_t { ex, ey, ez, hx, hy, hz, e_abs, h_abs, permi
 
 struct SliceCell {
   float value;
-  int filling;
+  int cell_material;
 };
 
-/// What is on show, at any place.
-struct Shown {
+/// The quantity being displayed, which can be sampled at any position.
+struct DisplayedField {
   Fields fields;
   Quantity quantity;
   bool total;
   Overlay sar;
 
-  /// Off the walls, whose edges have no material.
+  /// The cell at a position, clamped away from the walls, whose edges have no material.
   WG_HOST_DEVICE Vec3i cell_at(Vec3 place) const {
     const Grid& grid = fields.grid;
     Vec3i cell = place.as<int>();
     for (int axis = 0; axis < 3; ++axis) {
-      cell[axis] = lesser(greater(cell[axis], grid.periodic[axis] ? 0 : 1), grid.cells[axis] - 1);
+      cell[axis] = min(max(cell[axis], grid.periodic[axis] ? 0 : 1), grid.cells[axis] - 1);
     }
     return cell;
   }
 
-  WG_HOST_DEVICE int filling_at(Vec3i cell) const {
-    return fields.owned.has(cell.x) ? fields.fillings[fields.materials[fields.index(cell)]] : 0;
+  WG_HOST_DEVICE int cell_material_at(Vec3i cell) const {
+    return fields.owned.has(cell.x) ? fields.cell_materials[fields.materials[fields.index(cell)]] : 0;
   }
 
   WG_HOST_DEVICE float value_at(Vec3 place, int normal) const {
@@ -45,7 +45,7 @@ struct Shown {
       }
       return quantity == Quantity::permittivity
                  ? fields.permittivities[fields.edge(normal, cell)]
-                 : (quantity == Quantity::sar ? sar.at(cell) : static_cast<float>(filling_at(cell)));
+                 : (quantity == Quantity::sar ? sar.at(cell) : static_cast<float>(cell_material_at(cell)));
     }
     const auto which = static_cast<int>(quantity);
     const int first = which < field_components ? which : 3 * (which - field_components);
@@ -66,14 +66,14 @@ WG_HOST_DEVICE inline Totals size_of(float value) {
 }
 
 /// Metal is grey, a source red and a probe green. Other materials are a golden angle apart in hue.
-WG_HOST_DEVICE inline Vec3 filling_color(int filling) {
-  if (filling == vacuum_material || filling == metal_material) {
-    return filling == vacuum_material ? Vec3{0.07F, 0.08F, 0.1F} : Vec3{0.82F, 0.83F, 0.86F};
+WG_HOST_DEVICE inline Vec3 material_color(int cell_material) {
+  if (cell_material == vacuum_material || cell_material == metal_material) {
+    return cell_material == vacuum_material ? Vec3{0.07F, 0.08F, 0.1F} : Vec3{0.82F, 0.83F, 0.86F};
   }
-  if (filling >= probe_filling) {
-    return filling == source_filling ? Vec3{1, 0.25F, 0.2F} : Vec3{0.3F, 0.95F, 0.45F};
+  if (cell_material >= probe_marker) {
+    return cell_material == source_marker ? Vec3{1, 0.25F, 0.2F} : Vec3{0.3F, 0.95F, 0.45F};
   }
-  const float hue = 2.39996F * static_cast<float>(filling);
+  const float hue = 2.39996F * static_cast<float>(cell_material);
   return Vec3{0.55F, 0.55F, 0.55F} +
          0.25F * Vec3{std::cos(hue), std::cos(hue - 2.0944F), std::cos(hue + 2.0944F)};
 }
@@ -81,7 +81,7 @@ WG_HOST_DEVICE inline Vec3 filling_color(int filling) {
 struct Coloring {
   bool of_materials;
   bool is_signed;
-  float decibels;  ///< For each tenfold, or 0 for a linear scale.
+  float decibels;  ///< The decibels for a factor of ten, or 0 for a linear scale.
   float low;
   float high;
   const Rgba* colors;
@@ -106,10 +106,10 @@ struct Panel {
 
 /// One layer of cells, at their centres, with the top row first.
 struct SampleSlice {
-  Shown shown;
+  DisplayedField shown;
   Box box{{}, {}};
   int normal;
-  float depth;  ///< In cells.
+  float depth;  ///< The slice's position along its normal, in cells.
   SliceCell* cells;
 
   WG_HOST_DEVICE Totals operator()(int column, int row) const {
@@ -121,7 +121,7 @@ struct SampleSlice {
     place[up] = static_cast<float>(box.high[up] - row) - 0.5F;
     const float value = shown.value_at(place, normal);
     cells[static_cast<std::size_t>(row) * box.size()[across] + column] = {
-        value, shown.filling_at(shown.cell_at(place))};
+        value, shown.cell_material_at(shown.cell_at(place))};
     return size_of(value);
   }
 };
@@ -148,14 +148,14 @@ struct ColorSlice {
   WG_HOST_DEVICE Rgba color_at(int x, int y) const {
     const Vec3 size = Vec3i{columns, rows, 0}.as<float>();
     const Vec3 picture = Vec3i{panel.width, panel.height, 0}.as<float>();
-    const Vec3 scale = greater(size.x / picture.x, aspect * size.y / picture.y) * Vec3{1, 1 / aspect, 0};
+    const Vec3 scale = max(size.x / picture.x, aspect * size.y / picture.y) * Vec3{1, 1 / aspect, 0};
     const Vec3 at = 0.5F * size + scale * (Vec3i{x, y, 0}.as<float>() + Vec3{0.5F, 0.5F, 0} - 0.5F * picture);
     if (at.x < 0 || at.y < 0 || at.x > size.x || at.y > size.y) {
       return {};
     }
-    const int filling = cell(at.x, at.y).filling;
+    const int cell_material = cell(at.x, at.y).cell_material;
     if (coloring.of_materials) {
-      return pack(filling_color(filling));
+      return pack(material_color(cell_material));
     }
 
     const float left = std::floor(at.x - 0.5F);
@@ -168,12 +168,12 @@ struct ColorSlice {
     const Rgba color =
         coloring.color(coloring.share(upper + (at.y - 0.5F - top) * (along_row(top + 1) - upper)));
 
-    const Vec3 reach = greater(1.0F, picture.y / 700) * scale;
+    const Vec3 reach = max(1.0F, picture.y / 700) * scale;
     const auto differs = [&](int other) {
-      return other != filling && greater(other, filling) < probe_filling;
+      return other != cell_material && max(other, cell_material) < probe_marker;
     };
-    const bool on_outline =
-        differs(cell(at.x + reach.x, at.y).filling) || differs(cell(at.x, at.y + reach.y).filling);
+    const bool on_outline = differs(cell(at.x + reach.x, at.y).cell_material) ||
+                            differs(cell(at.x, at.y + reach.y).cell_material);
     return on_outline ? pack(mix(unpack(color), Vec3{1, 1, 1}, 0.45F)) : color;
   }
 };

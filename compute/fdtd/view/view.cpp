@@ -20,23 +20,23 @@ int rendering_side(const Queue& queue) {
   return queue.on_gpu() ? 768 : 288;
 }
 
-struct Naming {
+struct QuantityLabel {
   const char* symbol;
   const char* unit;
 };
 
-Naming naming(Quantity quantity) {
-  constexpr std::array<Naming, 11> all{{{"Ex", "V/m"},
-                                        {"Ey", "V/m"},
-                                        {"Ez", "V/m"},
-                                        {"Hx", "A/m"},
-                                        {"Hy", "A/m"},
-                                        {"Hz", "A/m"},
-                                        {"|E|", "V/m"},
-                                        {"|H|", "A/m"},
-                                        {"Permittivity", "ε₀"},
-                                        {"SAR", "W/kg"},
-                                        {"Material", "1"}}};
+QuantityLabel naming(Quantity quantity) {
+  constexpr std::array<QuantityLabel, 11> all{{{"Ex", "V/m"},
+                                               {"Ey", "V/m"},
+                                               {"Ez", "V/m"},
+                                               {"Hx", "A/m"},
+                                               {"Hy", "A/m"},
+                                               {"Hz", "A/m"},
+                                               {"|E|", "V/m"},
+                                               {"|H|", "A/m"},
+                                               {"Permittivity", "ε₀"},
+                                               {"SAR", "W/kg"},
+                                               {"Material", "1"}}};
   return all.at(static_cast<std::size_t>(quantity));
 }
 
@@ -71,7 +71,7 @@ bool navigate(Scene& scene, const Gesture& gesture) {
   return true;
 }
 
-View::View(const Scene& scene, const Model& model, const Receivers& receivers, Queue& queue)
+View::View(const Scene& scene, const FieldModel& model, const Receivers& receivers, Queue& queue)
     : model_(model),
       receivers_(receivers),
       queue_(queue),
@@ -100,7 +100,7 @@ void View::apply(const Scene& scene) {
   }
   if (has_volume() && texels_.size() == 0) {
     const Vec3i cells = model_.grid.interior();
-    const int stride = divide_rounding_up(largest(cells), texels_across(queue_));
+    const int stride = divide_rounding_up(max_component(cells), texels_across(queue_));
     const Vec3i counts{divide_rounding_up(cells.x, stride), divide_rounding_up(cells.y, stride),
                        divide_rounding_up(cells.z, stride)};
     texels_ = Buffer<SliceCell>(queue_, static_cast<std::size_t>(counts.x) * counts.y * counts.z);
@@ -145,25 +145,26 @@ Panel View::panel(int index, int width, int height) const {
           is_scan ? height : (lower ? height - height / 2 : height / 2)};
 }
 
-float View::sample_slice(const Shown& shown, int normal) {
+float View::sample_slice(const DisplayedField& shown, int normal) {
   const SampleSlice body{shown, model_.interior(), normal, static_cast<float>(depth(normal)),
                          slices_.at(normal).data()};
   const Totals own = reduce(queue_, sampling("draw", 1.0 * columns(normal) * rows(normal)),
                             {columns(normal), rows(normal), 1024}, body);
   slices_.at(normal).merge();
-  return total_of(queue_.ranks().from_each(own)).peak;
+  return total_of(queue_.ranks().all_gather(own)).peak;
 }
 
-float View::sample_volume(const Shown& shown, int trace) {
+float View::sample_volume(const DisplayedField& shown, int trace) {
   const bool is_new = std::exchange(trace_in_texture_, trace) != trace;
   const Totals own = reduce(queue_, sampling("draw", texels_.count()),
                             {texture_.counts.z, texture_.counts.x * texture_.counts.y, 1024},
                             SampleTexture{shown, model_.interior(), texture_, is_new});
   texels_.merge();
-  return total_of(queue_.ranks().from_each(own)).peak;
+  return total_of(queue_.ranks().all_gather(own)).peak;
 }
 
-/// The automatic scale rises at once and sinks over a few periods, so that it does not flicker.
+/// The top of the automatic colour scale. It rises at once and decays over a few periods, so that it does not
+/// flicker.
 double View::top_of_scale(double peak, double time) {
   constexpr double periods_to_sink = 2;
   const double frequency = model_.sources.empty() ? 0 : model_.sources.front().pulse.center_frequency;
@@ -209,7 +210,7 @@ void View::draw_volume(const Coloring& coloring, const PictureTarget& target) {
                                std::cos(elevation) * std::sin(azimuth), std::sin(elevation)};
   const double radius = 0.51 * length(stretch * texture_.counts.as<double>());
   const int side = rendering_side(queue_);
-  const double samples = 0.3 * side * side * largest(texture_.counts);
+  const double samples = 0.3 * side * side * max_component(texture_.counts);
   launch(queue_, {"draw", 1.0 * sizeof(SliceCell) * texels_.count(), 60 * samples}, {side, side, 512},
          RenderVolume{texture_, coloring, (radius * to_texels * right).as<float>(),
                       (radius * to_texels * cross(right, forward)).as<float>(),
@@ -220,11 +221,12 @@ void View::draw_volume(const Coloring& coloring, const PictureTarget& target) {
          PlacePicture{rendering_.data(), side, place, target});
 }
 
-/// The traces so far, with time running down. The scale is a share of the direct wave, so that echoes show.
-void View::draw_scan(const Subject& subject, const PictureTarget& target) {
+/// Draws the B-scan so far, with time running down. The scale is a fraction of the direct wave, so that
+/// echoes show.
+void View::draw_scan(const ViewInputs& inputs, const PictureTarget& target) {
   constexpr float share_of_peak = 0.25F;
   const int done =
-      subject.trace + (subject.time >= static_cast<double>(model_.steps) * model_.grid.time_step ? 1 : 0);
+      inputs.trace + (inputs.time >= static_cast<double>(model_.steps) * model_.grid.time_step ? 1 : 0);
   if (std::exchange(trace_in_scan_, done) != done) {
     std::vector<SliceCell> cells;
     scan_peak_ = std::numeric_limits<float>::min();
@@ -247,8 +249,8 @@ void View::draw_scan(const Subject& subject, const PictureTarget& target) {
          target});
 }
 
-std::string View::caption(const Subject& subject) const {
-  std::string text = "t = " + with_prefix(subject.time, "s");
+std::string View::caption(const ViewInputs& inputs) const {
+  std::string text = "t = " + with_prefix(inputs.time, "s");
   for (int normal = 0; normal < 3; ++normal) {
     if (has_slice(normal)) {
       const double height = model_.grid.to_metres(depth(normal) * unit_vector<double>(normal))[normal];
@@ -256,12 +258,11 @@ std::string View::caption(const Subject& subject) const {
                           with_prefix(std::abs(height) < 1e-9 * model_.grid.cell ? 0 : height, "m"));
     }
   }
-  text += subject.time == 0 && settings_.quantity != Quantity::permittivity
+  text += inputs.time == 0 && settings_.quantity != Quantity::permittivity
               ? ", materials"
               : (settings_.total ? "" : ", scattered field");
-  text +=
-      model_.scan.traces > 1 ? fmt::format(", trace {} of {}", subject.trace + 1, model_.scan.traces) : "";
-  text += shows_sar() && subject.sar.values == nullptr ? "; a sar monitor fills this in at the end" : "";
+  text += model_.scan.traces > 1 ? fmt::format(", trace {} of {}", inputs.trace + 1, model_.scan.traces) : "";
+  text += shows_sar() && inputs.sar.values == nullptr ? "; a sar monitor fills this in at the end" : "";
   if (has_volume()) {
     return text + (settings_.layout == Layout::all ? "; yz, zx, xy and the volume" : "; z up");
   }
@@ -269,18 +270,18 @@ std::string View::caption(const Subject& subject) const {
                             "xyz"[last_axis(settings_.normal)]);
 }
 
-FrameNotes View::draw(const Subject& subject, const PictureTarget& target) {
-  const Shown shown{subject.fields, settings_.quantity, settings_.total, subject.sar};
-  float peak = has_volume() ? sample_volume(shown, subject.trace) : 0;
+FrameNotes View::draw(const ViewInputs& inputs, const PictureTarget& target) {
+  const DisplayedField shown{inputs.fields, settings_.quantity, settings_.total, inputs.sar};
+  float peak = has_volume() ? sample_volume(shown, inputs.trace) : 0;
   for (int normal = 0; normal < 3; ++normal) {
     peak = has_slice(normal) ? std::max(peak, sample_slice(shown, normal)) : peak;
   }
   // Until there is something else to see, the geometry is shown.
-  const bool is_blank = shows_sar() ? subject.sar.values == nullptr
-                                    : subject.time == 0 && settings_.quantity != Quantity::permittivity;
+  const bool is_blank = shows_sar() ? inputs.sar.values == nullptr
+                                    : inputs.time == 0 && settings_.quantity != Quantity::permittivity;
   ColorBar bar;
   const Coloring colors =
-      coloring(top_of_scale(peak, subject.time), is_blank || settings_.quantity == Quantity::material, bar);
+      coloring(top_of_scale(peak, inputs.time), is_blank || settings_.quantity == Quantity::material, bar);
 
   for (int normal = 0; normal < 3; ++normal) {
     if (has_slice(normal)) {
@@ -291,10 +292,10 @@ FrameNotes View::draw(const Subject& subject, const PictureTarget& target) {
   if (has_volume()) {
     draw_volume(colors, target);
   } else if (settings_.layout == Layout::scan) {
-    draw_scan(subject, target);
+    draw_scan(inputs, target);
   }
   return {
-      .caption = caption(subject),
+      .caption = caption(inputs),
       .color_bar = settings_.quantity == Quantity::material ? std::nullopt : std::optional(std::move(bar))};
 }
 
@@ -320,21 +321,21 @@ std::string View::inspect(PicturePoint point) const {
     const std::string where =
         fmt::format("at {} = {}, {} = {}", "xyz"[across], with_prefix(position[across], "m"), "xyz"[up],
                     with_prefix(position[up], "m"));
-    const std::string filling = cell.filling >= probe_filling
-                                    ? (cell.filling == source_filling ? "a source" : "a probe")
-                                    : model_.materials[cell.filling].name;
+    const std::string cell_material = cell.cell_material >= probe_marker
+                                          ? (cell.cell_material == source_marker ? "a source" : "a probe")
+                                          : model_.materials[cell.cell_material].name;
     const auto [symbol, unit] = naming(settings_.quantity);
     return settings_.quantity == Quantity::material
-               ? fmt::format("{} {}", filling, where)
+               ? fmt::format("{} {}", cell_material, where)
                : fmt::format("{} = {:.4g} {} {}{}", symbol, cell.value, unit, where,
-                             cell.filling == vacuum_material ? "" : ", in " + filling);
+                             cell.cell_material == vacuum_material ? "" : ", in " + cell_material);
   }
   return "";
 }
 
-void View::add_results(const Subject& subject, Results& results) {
+void View::add_results(const ViewInputs& inputs, Results& results) {
   const int normal = settings_.normal;
-  sample_slice({subject.fields, settings_.quantity, settings_.total, subject.sar}, normal);
+  sample_slice({inputs.fields, settings_.quantity, settings_.total, inputs.sar}, normal);
   std::vector<float> values;
   values.reserve(slices_.at(normal).size());
   for (const SliceCell& cell : slices_.at(normal).download()) {

@@ -14,31 +14,31 @@ bool navigate(Scene& scene, const Gesture& gesture);
 /// The picture: a slice, a volume rendering, three slices beside one, or a slice beside a scan's traces.
 class View {
  public:
-  /// What there is to show now.
-  struct Subject {
+  /// The data to draw.
+  struct ViewInputs {
     const Fields& fields;
     Overlay sar;
     double time;
     int trace;
   };
 
-  View(const Scene& scene, const Model& model, const Receivers& receivers, Queue& queue);
+  View(const Scene& scene, const FieldModel& model, const Receivers& receivers, Queue& queue);
 
   void apply(const Scene& scene);
   void rewind();
   bool shows_sar() const { return settings_.quantity == Quantity::sar; }
 
   FrameLayout layout() const;
-  FrameNotes draw(const Subject& subject, const PictureTarget& target);
+  FrameNotes draw(const ViewInputs& inputs, const PictureTarget& target);
 
-  /// Reads what was last drawn.
+  /// The value at a point of the last picture drawn.
   std::string inspect(PicturePoint point) const;
-  void add_results(const Subject& subject, Results& results);
+  void add_results(const ViewInputs& inputs, Results& results);
 
  private:
   enum class Layout : std::uint8_t { slice, all, volume, scan };
 
-  struct Settings {
+  struct ViewSettings {
     Layout layout = Layout::slice;
     Quantity quantity = Quantity::e_abs;
     bool total = true;
@@ -59,24 +59,24 @@ class View {
   bool has_slice(int normal) const;
   bool has_volume() const { return settings_.layout == Layout::all || settings_.layout == Layout::volume; }
 
-  /// The slices' are 0 to 2, by their normals, and the volume's or the scan's is 3.
+  /// A panel's rectangle. The slices are 0 to 2, by their normals, and the volume or the B-scan is 3.
   Panel panel(int index, int width, int height) const;
 
-  // These return the largest size found.
-  float sample_slice(const Shown& shown, int normal);
-  float sample_volume(const Shown& shown, int trace);
+  // These return the largest magnitude that they sampled.
+  float sample_slice(const DisplayedField& shown, int normal);
+  float sample_volume(const DisplayedField& shown, int trace);
 
   double top_of_scale(double peak, double time);
   Coloring coloring(double top, bool of_materials, ColorBar& bar) const;
   void paint(const ColorSlice& body);
   void draw_volume(const Coloring& coloring, const PictureTarget& target);
-  void draw_scan(const Subject& subject, const PictureTarget& target);
-  std::string caption(const Subject& subject) const;
+  void draw_scan(const ViewInputs& inputs, const PictureTarget& target);
+  std::string caption(const ViewInputs& inputs) const;
 
-  const Model& model_;
+  const FieldModel& model_;
   const Receivers& receivers_;
   Queue& queue_;
-  Settings settings_;
+  ViewSettings settings_;
   std::array<Buffer<SliceCell>, 3> slices_;
   Buffer<SliceCell> texels_;
   Texture texture_{};

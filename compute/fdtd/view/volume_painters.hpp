@@ -18,10 +18,10 @@ struct Texture {
 };
 
 struct SampleTexture {
-  Shown shown;
+  DisplayedField shown;
   Box box{{}, {}};
   Texture texture;
-  bool with_fillings;
+  bool with_cell_materials;
 
   WG_HOST_DEVICE Totals operator()(int z, int row) const {
     const Vec3i texel{row / texture.counts.y, row % texture.counts.y, z};
@@ -29,32 +29,33 @@ struct SampleTexture {
     const Vec3 middle = first.as<float>() + 0.5F * static_cast<float>(texture.stride) * Vec3{1, 1, 1};
     SliceCell& cell = texture.at(texel);
     cell.value = shown.value_at(middle, 2);
-    if (with_fillings && !shown.fields.owned.has(shown.cell_at(middle).x)) {
-      cell.filling = 0;
-    } else if (with_fillings) {
+    if (with_cell_materials && !shown.fields.owned.has(shown.cell_at(middle).x)) {
+      cell.cell_material = 0;
+    } else if (with_cell_materials) {
       // A wire or a source must not fall between the texels.
-      cell.filling = shown.filling_at(shown.cell_at(middle));
+      cell.cell_material = shown.cell_material_at(shown.cell_at(middle));
       const int side = texture.stride;
       for (int i = 0; i < side * side * side; ++i) {
-        const int filling = shown.filling_at(
+        const int cell_material = shown.cell_material_at(
             shown.cell_at((first + Vec3i{i / side / side, i / side % side, i % side}).as<float>()));
-        cell.filling = filling >= probe_filling || (filling == metal_material && cell.filling < probe_filling)
-                           ? filling
-                           : cell.filling;
+        cell.cell_material = cell_material >= probe_marker ||
+                                     (cell_material == metal_material && cell.cell_material < probe_marker)
+                                 ? cell_material
+                                 : cell.cell_material;
       }
     }
     return size_of(cell.value);
   }
 };
 
-/// Parallel rays through the texture. The field glows and absorbs in proportion to its size, and the
-/// objects' surfaces are lit, and thin enough to see through.
+/// Orthographic volume ray casting, with an emission-absorption model for the field's magnitude. The objects'
+/// surfaces are lit and translucent.
 struct RenderVolume {
   Texture texture;
   Coloring coloring;
-  Vec3 right;  ///< In texels, from the picture's middle to its edge.
+  Vec3 right;  ///< From the picture's centre to its edge, in texels.
   Vec3 up;
-  Vec3 forward;  ///< One step.
+  Vec3 forward;  ///< One step along a ray.
   int background;
   int side;
   Rgba* pixels;
@@ -77,12 +78,13 @@ struct RenderVolume {
     return sum;
   }
 
-  /// How squarely a surface faces the eye, from which neighbours are of the same filling.
-  WG_HOST_DEVICE float facing(Vec3i at, int filling) const {
+  /// The cosine between the view and a surface's normal, which is estimated from the neighbouring texels'
+  /// materials.
+  WG_HOST_DEVICE float facing(Vec3i at, int cell_material) const {
     Vec3 normal;
     for (int i = 0; i < 27; ++i) {
       const Vec3i offset{i / 9 - 1, i / 3 % 3 - 1, i % 3 - 1};
-      normal += texel(at + offset).filling == filling ? offset.as<float>() : Vec3{};
+      normal += texel(at + offset).cell_material == cell_material ? offset.as<float>() : Vec3{};
     }
     return length(normal) > 0 ? std::abs(dot(normalized(normal), normalized(forward))) : 0.7F;
   }
@@ -104,25 +106,26 @@ struct RenderVolume {
     float leave = 1e9F;
     for (int axis = 0; axis < 3; ++axis) {
       const float slope = std::abs(forward[axis]) > 1e-6F ? forward[axis] : 1e-6F;
-      enter = greater(enter, lesser(-start[axis] / slope, (size[axis] - start[axis]) / slope));
-      leave = lesser(leave, greater(-start[axis] / slope, (size[axis] - start[axis]) / slope));
+      enter = max(enter, min(-start[axis] / slope, (size[axis] - start[axis]) / slope));
+      leave = min(leave, max(-start[axis] / slope, (size[axis] - start[axis]) / slope));
     }
     pixels[y * side + x] = enter < leave ? pack(march(start + enter * forward, leave - enter)) : Rgba{};
   }
 
-  /// Of a surface. Beside a field, sources and probes are left out, and other materials are faint.
-  WG_HOST_DEVICE float opacity_of(int filling) const {
-    if (filling == background || (filling >= probe_filling && !coloring.of_materials)) {
+  /// A surface's opacity. When a field is shown, sources and probes are hidden, and other materials are
+  /// faint.
+  WG_HOST_DEVICE float opacity_of(int cell_material) const {
+    if (cell_material == background || (cell_material >= probe_marker && !coloring.of_materials)) {
       return 0;
     }
-    if (filling == metal_material || filling >= probe_filling) {
+    if (cell_material == metal_material || cell_material >= probe_marker) {
       return 0.9F;
     }
     return coloring.of_materials ? 0.55F : 0.12F;
   }
 
   WG_HOST_DEVICE Vec3 march(Vec3 start, float steps) const {
-    const float density = 14 * length(forward) / static_cast<float>(largest(texture.counts));
+    const float density = 14 * length(forward) / static_cast<float>(max_component(texture.counts));
     Vec3 light;
     float clear = 1;
     const auto add = [&](Vec3 color, float opacity) {
@@ -131,23 +134,23 @@ struct RenderVolume {
     };
     const Vec3 frame_color{0.45F, 0.47F, 0.5F};
     add(frame_color, on_frame(start) ? 0.8F : 0);
-    int filling = background;
+    int cell_material = background;
     for (int i = 0; static_cast<float>(i) < steps && clear > 0.02F; ++i) {
-      const Vec3 place = start + lesser(static_cast<float>(i) + 0.5F, steps) * forward;
-      if (const int here = texel(place.as<int>()).filling; here != filling) {
-        filling = here;
+      const Vec3 place = start + min(static_cast<float>(i) + 0.5F, steps) * forward;
+      if (const int here = texel(place.as<int>()).cell_material; here != cell_material) {
+        cell_material = here;
         if (const float opacity = opacity_of(here); opacity > 0) {
-          add((0.35F + 0.65F * facing(place.as<int>(), here)) * filling_color(here), opacity);
+          add((0.35F + 0.65F * facing(place.as<int>(), here)) * material_color(here), opacity);
         }
       }
       if (!coloring.of_materials) {
         const float share = coloring.share(value_at(place));
         const float strength = coloring.is_signed ? std::abs(2 * share - 1) : share;
         add(unpack(coloring.color(share)),
-            lesser(1.0F, density * square(strength) * (coloring.decibels > 0 ? square(strength) : 1)));
+            min(1.0F, density * square(strength) * (coloring.decibels > 0 ? square(strength) : 1)));
       }
     }
-    add(on_frame(start + steps * forward) ? frame_color : filling_color(vacuum_material), 1);
+    add(on_frame(start + steps * forward) ? frame_color : material_color(vacuum_material), 1);
     return light;
   }
 };
@@ -164,7 +167,7 @@ struct PlacePicture {
   }
 
   WG_HOST_DEVICE void operator()(int x, int y) const {
-    const float scale = static_cast<float>(side) / static_cast<float>(lesser(panel.width, panel.height));
+    const float scale = static_cast<float>(side) / static_cast<float>(min(panel.width, panel.height));
     const Vec3 at = 0.5F * (scale * Vec3i{2 * x + 1 - panel.width, 2 * y + 1 - panel.height, 0}.as<float>() +
                             Vec3i{side - 1, side - 1, 0}.as<float>());
     const Vec3i low = Vec3{std::floor(at.x), std::floor(at.y), 0}.as<int>();

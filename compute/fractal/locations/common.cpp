@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 
 #include "compute/core/text.hpp"
-#include "compute/fractal/big_float.hpp"
-#include "compute/fractal/decimal.hpp"
 #include "compute/fractal/fractal.hpp"
-#include "compute/fractal/parameters.hpp"
+#include "compute/fractal/math/big_float.hpp"
+#include "compute/fractal/math/decimal.hpp"
+#include "compute/fractal/scene/parameters.hpp"
 
 namespace warpglass::fractal {
 namespace {
 
-/// A zoom from a radius, or the reverse. Fifteen digits make the round trip exact for a short decimal.
+/// Converts between a zoom and a radius. Fifteen digits make the round trip exact for a short decimal.
 std::string two_over(const std::string& decimal) {
-  return decimal_text(scaled(2.0) / nearest_wide(decimal), 15);
+  return decimal_text(scaled(2.0) / nearest_floatexp(decimal), 15);
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ Scene scene_from(const std::string& path) {
   return scene;
 }
 
-void set_zoom(Scene& scene, const std::string& zoom, const Place& place, const std::string& key) {
+void set_zoom(Scene& scene, const std::string& zoom, const SourceLocation& place, const std::string& key) {
   constexpr long bits = 64;
   const bool is_number = zoom.size() <= longest_decimal && is_decimal(zoom);
   const BigFloat value(is_number ? zoom : "0", bits);
@@ -44,21 +44,21 @@ std::string zoom_of(const Scene& scene) {
 }
 
 void set_orientation(Scene& scene, double rotation, bool mirror, double stretch, double stretch_angle,
-                     const Place& place) {
+                     const SourceLocation& place) {
   scene.set("view.rotation", std::remainder(rotation, 360) + 0.0, place);
   scene.set("view.mirror", mirror, place);
   scene.set("view.stretch", stretch, place);
   scene.set("view.stretch_angle", stretch == 1 ? 0 : std::remainder(stretch_angle, 360) + 0.0, place);
 }
 
-void set_law(Scene& scene, Law law, const Place& place) {
+void set_law(Scene& scene, FormulaSpec law, const SourceLocation& place) {
   constexpr std::array kinds{"mandelbrot", "burning_ship", "tricorn"};
   scene.set("formula.kind", kinds.at(static_cast<std::size_t>(law.fold)), place);
   scene.set("formula.power", static_cast<double>(law.power), place);
 }
 
-Law law_to_save(const Scene& scene, const char* program) {
-  const Rule rule = read_subject(scene).rule;
+FormulaSpec law_to_save(const Scene& scene, const char* program) {
+  const IterationRule rule = read_view(scene).rule;
   if (rule.julia) {
     scene.entry("formula").fail("kind",
                                 fmt::format("{} has no Julia sets; save this one as a scene", program));

@@ -10,14 +10,14 @@
 #include "compute/core/text.hpp"
 #include "compute/fractal/locations/common.hpp"
 #include "compute/fractal/locations/locations.hpp"
-#include "compute/fractal/parameters.hpp"
+#include "compute/fractal/scene/parameters.hpp"
+#include "compute/io/scene/toml_document.hpp"
 #include "compute/io/text_file.hpp"
-#include "compute/io/toml_document.hpp"
 
 namespace warpglass::fractal {
 namespace {
 
-/// What a line of a formula does to z: signs and sizes, and then a power.
+/// What one line of a hybrid formula does to z: negations and absolute values, and then a power.
 struct Operations {
   bool abs_x = false;
   bool abs_y = false;
@@ -25,8 +25,8 @@ struct Operations {
   bool neg_y = false;
   double power = 1;
 
-  /// An even power hides a sign that both parts share.
-  std::optional<Law> law() const {
+  /// The equivalent formula, if we have one. An even power cancels a sign that both parts share.
+  std::optional<FormulaSpec> law() const {
     if (power < 2 || power > highest_power || power != std::floor(power) || abs_x != abs_y) {
       return std::nullopt;
     }
@@ -35,12 +35,12 @@ struct Operations {
     if ((neg_x && whole % 2 == 1) || (abs_x && conjugates)) {
       return std::nullopt;
     }
-    return Law{abs_x ? Fold::burning_ship : (conjugates ? Fold::tricorn : Fold::none), whole};
+    return FormulaSpec{abs_x ? Fold::burning_ship : (conjugates ? Fold::tricorn : Fold::none), whole};
   }
 };
 
-/// The law of a list such as "absx absy store sqr mul add", if it is one of ours.
-std::optional<Law> law_of_opcodes(const std::string& opcodes) {
+/// The formula of a list such as "absx absy store sqr mul add", if it is one of ours.
+std::optional<FormulaSpec> law_of_opcodes(const std::string& opcodes) {
   std::istringstream stream(opcodes);
   const std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
   if (words.empty() || words.back() != "add") {
@@ -103,7 +103,7 @@ class F3Reader {
     }
     scene_.set("image.width", std::floor(number("image.width", 1024) / subsampling), place("image.width"));
     scene_.set("image.height", std::floor(number("image.height", 576) / subsampling), place("image.height"));
-    scene_.set("image.samples", clamped(number("image.subframes", 1), 1.0, 1.0 * most_samples),
+    scene_.set("image.samples", clamped(number("image.subframes", 1), 1.0, 1.0 * max_samples),
                place("image.subframes"));
 
     taken_.insert({"program", "version"});
@@ -119,7 +119,7 @@ class F3Reader {
     return root_.at_path(path).node();
   }
 
-  Place place(const std::string& path) const {
+  SourceLocation place(const std::string& path) const {
     const toml::node* node = root_.at_path(path).node();
     return {scene_.source, node == nullptr ? 0 : static_cast<int>(node->source().begin.line)};
   }
@@ -148,7 +148,7 @@ class F3Reader {
     return given;
   }
 
-  /// Long ones are saved over several lines.
+  /// Reads a decimal, which may be wrapped over several lines.
   std::string decimal(const std::string& path, const char* otherwise) {
     std::string text = value<std::string>(path, otherwise, "a number in quotes");
     std::erase_if(text, [](char letter) {
@@ -162,13 +162,13 @@ class F3Reader {
     if (lines != nullptr && !lines->is_array_of_tables()) {
       fail("formula", "expected a list of tables, each written [[formula]]");
     }
-    std::optional<Law> first;
+    std::optional<FormulaSpec> first;
     for (std::size_t i = 0; lines != nullptr && i < lines->as_array()->size(); ++i) {
       const std::string line = fmt::format("formula[{}]", i);
       const Operations operations{flag(line + ".abs_x"), flag(line + ".abs_y"), flag(line + ".neg_x"),
                                   flag(line + ".neg_y"), number(line + ".power", 2)};
       const auto opcodes = value<std::string>(line + ".opcodes", "", "text in quotes");
-      const std::optional<Law> law = opcodes.empty() ? operations.law() : law_of_opcodes(opcodes);
+      const std::optional<FormulaSpec> law = opcodes.empty() ? operations.law() : law_of_opcodes(opcodes);
       std::vector<std::string> unknown;
       list_untaken(*root_.at_path(line).as_table(), line + ".", unknown);
       if (!law || !unknown.empty()) {
@@ -182,17 +182,17 @@ class F3Reader {
       first = law;
     }
     taken_.insert("formula");
-    set_law(scene_, first.value_or(Law{}), place("formula"));
+    set_law(scene_, first.value_or(FormulaSpec{}), place("formula"));
   }
 
   void list_untaken(const toml::table& table, const std::string& prefix,
                     std::vector<std::string>& names) const {
-    constexpr std::size_t most_named = 40;
+    constexpr std::size_t max_named = 40;
     for (const auto& [key, node] : table) {
       const std::string path = prefix + std::string(key.str());
       if (node.is_table()) {
         list_untaken(*node.as_table(), path + ".", names);
-      } else if (!taken_.contains(path) && names.size() < most_named) {
+      } else if (!taken_.contains(path) && names.size() < max_named) {
         names.push_back(in_quotes(path));
       }
     }
@@ -210,30 +210,30 @@ Scene read_f3(const std::string& path) {
 }
 
 std::string write_f3(const Scene& scene) {
-  const Law law = law_to_save(scene, "Fraktaler 3");
-  const Entry view = scene.entry("view");
-  const Subject subject = read_subject(scene);
-  const bool mirror = view.flag("mirror");
+  const FormulaSpec law = law_to_save(scene, "Fraktaler 3");
+  const Entry view_entry = scene.entry("view");
+  const FractalView view = read_view(scene);
+  const bool mirror = view_entry.flag("mirror");
 
-  // It takes a whole number for no setting that is real, and its own limits would otherwise stop at 1024.
+  // Fraktaler 3 rejects an integer for a real setting, and its own limits would otherwise stop at 1024.
   std::string text = "program = \"fraktaler-3\"\n";
   const auto add = [&](const char* key, const auto& value) { text += fmt::format("{} = {}\n", key, value); };
   const auto add_real = [&](const char* key, double value) { add(key, fmt::format("{:#}", value + 0.0)); };
-  add("location.real", "\"" + subject.center_re + "\"");
-  add("location.imag", "\"" + subject.center_im + "\"");
+  add("location.real", "\"" + view.center_re + "\"");
+  add("location.imag", "\"" + view.center_im + "\"");
   add("location.zoom", "\"" + zoom_of(scene) + "\"");
   for (const char* key : {"bailout.iterations", "bailout.maximum_reference_iterations",
                           "bailout.maximum_perturb_iterations", "bailout.maximum_bla_steps"}) {
-    add(key, subject.rule.limit);
+    add(key, view.rule.limit);
   }
-  add_real("bailout.escape_radius", subject.rule.escape_radius);
-  add("image.width", subject.width);
-  add("image.height", subject.height);
+  add_real("bailout.escape_radius", view.rule.escape_radius);
+  add("image.width", view.width);
+  add("image.height", view.height);
   add("image.subframes", scene.entry("image").integer("samples"));
   add("transform.reflect", mirror);
-  add_real("transform.rotate", (mirror ? -1 : 1) * view.number("rotation"));
-  add_real("transform.stretch_angle", view.number("stretch_angle"));
-  add_real("transform.stretch_amount", 100 * std::log2(view.number("stretch")));
+  add_real("transform.rotate", (mirror ? -1 : 1) * view_entry.number("rotation"));
+  add_real("transform.stretch_angle", view_entry.number("stretch_angle"));
+  add_real("transform.stretch_amount", 100 * std::log2(view_entry.number("stretch")));
   text += "\n[[formula]]\n";
   add("abs_x", law.fold == Fold::burning_ship);
   add("abs_y", law.fold == Fold::burning_ship);

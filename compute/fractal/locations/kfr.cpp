@@ -8,7 +8,7 @@
 #include "compute/core/text.hpp"
 #include "compute/fractal/locations/common.hpp"
 #include "compute/fractal/locations/locations.hpp"
-#include "compute/fractal/parameters.hpp"
+#include "compute/fractal/scene/parameters.hpp"
 #include "compute/io/text_file.hpp"
 
 namespace warpglass::fractal {
@@ -20,12 +20,14 @@ constexpr double kfr_iterations_in_a_cycle = 1024;
 /// FractalType's values, in the order of Fold.
 constexpr std::array kfr_types{0, 1, 4};
 
-/// Its Burning Ships and Mandelbars stop at the fifth power, and its cubic Mandelbar is another formula.
-bool kfr_has(Law law) {
+/// Whether Kalles Fraktaler has a formula. Its Burning Ships and Mandelbars stop at the fifth power, and its
+/// cubic Mandelbar differs.
+bool kfr_has(FormulaSpec law) {
   return law.fold == Fold::none || (law.power <= 5 && !(law.fold == Fold::tricorn && law.power == 3));
 }
 
-/// One that holds other things too is still taken, and its value is then refused. A rule of dashes is not.
+/// Whether a line continues a wrapped number. One with stray characters counts, so that the value is then
+/// refused. A row of dashes does not.
 bool is_part_of_number(std::string_view line) {
   const std::size_t digit = line.find_first_not_of("+-.,eE >");
   return digit == std::string_view::npos ? line.size() <= 1 : line[digit] >= '0' && line[digit] <= '9';
@@ -98,7 +100,7 @@ class KfrReader {
     return &found->second;
   }
 
-  Place place(const char* key) {
+  SourceLocation place(const char* key) {
     const Line* line = take(key);
     return {scene_.source, line == nullptr ? 0 : line->number};
   }
@@ -112,8 +114,8 @@ class KfrReader {
     return *value;
   }
 
-  void require(const char* key, double usual, const char* otherwise) {
-    if (number(key, usual) != usual) {
+  void require(const char* key, double default_value, const char* otherwise) {
+    if (number(key, default_value) != default_value) {
       throw InputError(place(key), key,
                        fmt::format("{} is not supported; it would be another picture", otherwise));
     }
@@ -136,8 +138,8 @@ class KfrReader {
                                    type));
     }
     const double power = number("Power", 2);
-    const Law law{static_cast<Fold>(known - kfr_types.begin()),
-                  static_cast<int>(clamped(power, 2.0, 1.0 * highest_power))};
+    const FormulaSpec law{static_cast<Fold>(known - kfr_types.begin()),
+                          static_cast<int>(clamped(power, 2.0, 1.0 * highest_power))};
     if (law.power != power || !kfr_has(law)) {
       throw InputError(place("Power"), "Power",
                        fmt::format("power {} of formula {} is not supported", power, type));
@@ -163,7 +165,7 @@ class KfrReader {
                     up ? -angle : angle, place("StretchAmount"));
   }
 
-  /// From bytes in the order blue, green, red.
+  /// Reads colours from bytes in the order blue, green, red.
   std::vector<Vec3> colors(const char* key) {
     const Line* line = take(key);
     const Value value =
@@ -209,7 +211,8 @@ class KfrReader {
     read_color_scale();
   }
 
-  /// The standard and the square-root methods have their equals here. Those by distance have a likeness.
+  /// Reads the colour method. The standard and square-root methods map exactly, and the distance methods
+  /// approximately.
   void read_color_scale() {
     const double method = number("ColorMethod", 0);
     const double cycle = kfr_iterations_in_a_cycle * number("IterDiv", 1);
@@ -223,21 +226,21 @@ class KfrReader {
     left_out_.push_back(fmt::format("ColorMethod {}", method));
   }
 
-  /// A setting that is off, or that only tunes one that is off or says how to compute, needs no mention.
+  /// Lists the ignored settings, except those that are off, tune one that is off, or only say how to compute.
   void note_the_rest() {
-    static const std::map<std::string, double> usual{
+    static const std::map<std::string, double> default_value{
         {"real", 1}, {"imag", 1}, {"bailoutnormpreset", 1}, {"ratio", 360}};
     constexpr std::array without_effect{
         "version",       "period",     "smoothingmethod", "bailoutnormcustom", "differences",  "slopepower",
         "sloperatio",    "slopeangle", "texturemerge",    "texturepower",      "textureratio", "texturefile",
         "textureresize", "glsl",       "multicolors",     "hybridformula",     "iterdiv",      "smooth"};
-    constexpr std::size_t most_named = 40;
+    constexpr std::size_t max_named = 40;
     for (const auto& [key, line] : lines_) {
-      const auto known = usual.find(key);
-      const bool is_usual =
-          line.value.empty() || parse_number(line.value) == (known == usual.end() ? 0 : known->second);
-      if (!line.taken && !is_usual && std::count(without_effect.begin(), without_effect.end(), key) == 0 &&
-          left_out_.size() < most_named) {
+      const auto known = default_value.find(key);
+      const bool is_default = line.value.empty() ||
+                              parse_number(line.value) == (known == default_value.end() ? 0 : known->second);
+      if (!line.taken && !is_default && std::count(without_effect.begin(), without_effect.end(), key) == 0 &&
+          left_out_.size() < max_named) {
         left_out_.push_back(in_quotes(line.key));
       }
     }
@@ -264,35 +267,35 @@ Scene read_kfr(const std::string& path) {
 }
 
 std::string write_kfr(const Scene& scene) {
-  const Law law = law_to_save(scene, "Kalles Fraktaler");
-  const Entry view = scene.entry("view");
+  const FormulaSpec law = law_to_save(scene, "Kalles Fraktaler");
+  const Entry view_entry = scene.entry("view");
   const Entry formula = scene.entry("formula");
   if (!kfr_has(law)) {
     formula.fail("power", "Kalles Fraktaler does not have this formula at this power");
   }
-  const Settings settings = read_settings(scene);
+  const FractalSettings settings = read_settings(scene);
   const Coloring& coloring = settings.coloring;
-  const bool up = !view.flag("mirror");
+  const bool up = !view_entry.flag("mirror");
   const double sign = up ? -1 : 1;
   const bool linear = coloring.scale == ColorScale::linear;
   constexpr std::size_t colors_saved = 128;
 
   std::string text;
   const auto add = [&](const char* key, const auto& value) { text += fmt::format("{}: {}\r\n", key, value); };
-  add("Re", view.text("center_re"));
-  add("Im", view.text("center_im"));
+  add("Re", view_entry.text("center_re"));
+  add("Im", view_entry.text("center_im"));
   add("Zoom", zoom_of(scene));
-  add("Iterations", settings.subject.rule.limit);
+  add("Iterations", settings.view.rule.limit);
   add("FractalType", kfr_types.at(static_cast<std::size_t>(law.fold)));
   add("Power", law.power);
   add("BailoutRadiusPreset", 3);
   add("BailoutRadiusCustom", formula.number("escape_radius"));
   add("ImagPointsUp", up ? 1 : 0);
-  add("RotateAngle", sign * view.number("rotation") + 0.0);
-  add("StretchAngle", sign * (view.number("stretch_angle") + view.number("rotation")) + 0.0);
-  add("StretchAmount", std::log2(view.number("stretch")));
-  add("ImageWidth", settings.subject.width);
-  add("ImageHeight", settings.subject.height);
+  add("RotateAngle", sign * view_entry.number("rotation") + 0.0);
+  add("StretchAngle", sign * (view_entry.number("stretch_angle") + view_entry.number("rotation")) + 0.0);
+  add("StretchAmount", std::log2(view_entry.number("stretch")));
+  add("ImageWidth", settings.view.width);
+  add("ImageHeight", settings.view.height);
   add("ColorMethod", linear ? 0 : 1);
   add("IterDiv", (linear ? 100 : 10) / (kfr_iterations_in_a_cycle * scene.entry("color").number("density")));
   add("ColorOffset", static_cast<int>(coloring.offset * palette_size) % palette_size);

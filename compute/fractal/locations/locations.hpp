@@ -5,15 +5,15 @@
 
 #include <string>
 
-#include "compute/core/scene.hpp"
+#include "compute/core/scene/scene.hpp"
 
 namespace warpglass::fractal {
 
-/// Kalles Fraktaler's.
+/// Kalles Fraktaler's .kfr files.
 Scene read_kfr(const std::string& path);
 std::string write_kfr(const Scene& scene);
 
-/// Fraktaler 3's.
+/// Fraktaler 3's .f3.toml files.
 Scene read_f3(const std::string& path);
 std::string write_f3(const Scene& scene);
 

@@ -97,10 +97,10 @@ void write_point_cache(std::ostream& out, const Animation& animation) {
   }
 }
 
-/// The arrays of a VTK file, which follow its XML as they lie in memory.
+/// The appended raw data of a VTK XML file.
 class AppendedArrays {
  public:
-  /// Returns the XML that declares it.
+  /// Appends an array, and returns the XML that declares it.
   template <class T>
   std::string add(const char* type, const std::string& name, int components, const std::vector<T>& values) {
     const std::size_t offset = bytes_.size();

@@ -1,13 +1,13 @@
 #pragma once
 
-// A moving mesh, as files for other programs.
+// Writers of mesh animations: OBJ sequences, PC2 point caches and VTK series.
 
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "compute/core/results.hpp"
+#include "compute/core/run/results.hpp"
 #include "compute/io/mesh/mesh.hpp"
 
 namespace warpglass {
@@ -25,7 +25,7 @@ struct Animation {
     std::size_t first_triangle = 0;
   };
 
-  std::vector<Vec3i> triangles;  ///< The shells', and the solids' surfaces.
+  std::vector<Vec3i> triangles;  ///< The triangles of shells, and of the surfaces of solids.
   std::vector<Group> groups;
   std::vector<std::array<double, 2>> uvs;
   std::vector<Vec3i> triangle_uvs;  ///< One for each triangle, negative where it has none.
@@ -37,7 +37,7 @@ struct Animation {
   std::function<std::vector<VertexField>(std::size_t frame)> fields;
 };
 
-/// The files that the function for a format writes. It is obj, pc2 or pvd.
+/// The files that an animation is written to. `format` is obj, pc2 or pvd.
 std::vector<FilePattern> animation_files(const std::string& format, const std::string& stem);
 
 /// STEM-0000.obj and so on. OBJ and PC2 hold only the vertices of `triangles`, in their order: Blender drops

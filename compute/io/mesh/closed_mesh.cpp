@@ -12,7 +12,8 @@
 namespace warpglass {
 namespace {
 
-/// Three for each triangle. They are rounded to floats, so that text and binary files give one surface.
+/// Three corners for each triangle. They are rounded to floats, so that text and binary files give one
+/// surface.
 std::vector<Vec3> read_corners(const std::string& path) {
   const std::string extension = lower_case(std::filesystem::path(path).extension().string());
   if (extension != ".stl" && extension != ".obj") {
@@ -28,14 +29,14 @@ std::vector<Vec3> read_corners(const std::string& path) {
     for (int i = 0; i < 3; ++i) {
       const Vec3 corner = corners.emplace_back(mesh.vertices[mesh.triangles[triangle][i]].as<float>());
       if (!std::isfinite(corner.x + corner.y + corner.z)) {
-        throw InputError(std::vector{mesh.problem_with(triangle, "has a coordinate that is not a number")});
+        throw InputError(std::vector{mesh.diagnostic_at(triangle, "has a coordinate that is not a number")});
       }
     }
   }
   return corners;
 }
 
-/// Exporters compute a seam's vertices twice, so places are compared to a millionth of the mesh's size.
+/// Welds vertices to a millionth of the mesh's size, since exporters compute a seam's vertices twice.
 ClosedMesh weld(const std::vector<Vec3>& corners, double resolution) {
   std::vector<std::pair<std::array<double, 3>, int>> sorted(corners.size());
   for (std::size_t i = 0; i < corners.size(); ++i) {
@@ -59,7 +60,7 @@ ClosedMesh weld(const std::vector<Vec3>& corners, double resolution) {
   return mesh;
 }
 
-/// The edges that an odd number of triangles share. Notes whether the mesh is oriented.
+/// The boundary edges, which an odd number of triangles share. Also sets `oriented`.
 std::vector<std::array<int, 2>> find_open_edges(ClosedMesh& mesh) {
   std::vector<std::pair<std::array<int, 2>, int>> edges;
   edges.reserve(3 * mesh.triangles.size());

@@ -19,7 +19,7 @@ struct GmshKind {
   int corners;  ///< 0 if it cannot be simulated.
 };
 
-/// By Gmsh's number, from 1.
+/// Gmsh's element types, by their number from 1.
 constexpr std::array<GmshKind, 19> gmsh_kinds{{
     {"line", 2, 1, 0},        {"triangle", 3, 2, 3},   {"quadrangle", 4, 2, 4},   {"tetrahedron", 4, 3, 4},
     {"hexahedron", 8, 3, 0},  {"prism", 6, 3, 0},      {"pyramid", 5, 3, 0},      {"line", 3, 1, 0},
@@ -89,7 +89,7 @@ class GmshReader {
 
   std::int64_t small(const char* what) { return is_binary_ ? raw<std::int32_t>() : records_.integer(what); }
 
-  /// Format 4 widened its counts and tags.
+  /// Reads a count or a tag, which are 64 bits in format 4.
   std::int64_t large(const char* what) {
     return is_binary_ && version_ == 4 ? raw<std::int64_t>() : small(what);
   }

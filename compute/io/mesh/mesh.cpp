@@ -12,8 +12,8 @@
 namespace warpglass {
 namespace {
 
-/// Calls `add` with each triangle's three positions in the polygon. An outline that crosses itself may have
-/// no ear, and then any corner is clipped.
+/// Triangulates by ear clipping, and calls `add` with each triangle's three positions in the polygon. A
+/// self-intersecting outline may have no ear, and then any corner is clipped.
 template <class Add>
 void clip_ears(const std::vector<Vec3d>& vertices, std::span<const int> corners, const Add& add) {
   const auto at = [&](int corner) { return vertices[corners[corner]]; };
@@ -54,7 +54,7 @@ std::string Mesh::name_of(std::size_t element) const {
                      labels.empty() ? static_cast<std::int64_t>(element) : labels[element].number);
 }
 
-Problem Mesh::problem_with(std::size_t element, const std::string& cause) const {
+Diagnostic Mesh::diagnostic_at(std::size_t element, const std::string& cause) const {
   return {{source, labels.empty() ? 0 : labels[element].line}, "", name_of(element) + " " + cause};
 }
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "compute/core/errors.hpp"
-#include "compute/core/vec.hpp"
+#include "compute/core/math/vec.hpp"
 
 namespace warpglass {
 
@@ -34,12 +34,12 @@ struct Mesh {
   std::vector<Vec3d> vertices;
   std::vector<Vec3i> triangles;
   std::vector<Corners4> tetrahedra;
-  std::vector<std::array<double, 2>> uvs;  ///< From a texture's bottom left corner.
+  std::vector<std::array<double, 2>> uvs;  ///< Texture coordinates, from the bottom left corner.
   std::vector<Vec3i> triangle_uvs;
   std::vector<Vec3> normals;
   std::vector<Vec3i> triangle_normals;
 
-  std::vector<Vec3> colors;  ///< Linear. Empty, or one for each vertex.
+  std::vector<Vec3> colors;  ///< Linear colours: none, or one for each vertex.
   std::vector<Vec3> triangle_colors;
   std::vector<int> triangle_materials;  ///< Indices into `material_names`.
   std::vector<std::string> material_names;
@@ -50,9 +50,9 @@ struct Mesh {
   std::vector<ElementLabel> labels;  ///< Empty, or one for each element.
   std::vector<std::string> notes;    ///< What the reader ignored.
 
-  /// Such as "face 12".
+  /// An element's name for a message, such as "face 12".
   std::string name_of(std::size_t element) const;
-  Problem problem_with(std::size_t element, const std::string& cause) const;
+  Diagnostic diagnostic_at(std::size_t element, const std::string& cause) const;
 
   /// Adds a note unless it is already there.
   void note(const std::string& text);

@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "compute/core/color.hpp"
+#include "compute/core/graphics/color.hpp"
 #include "compute/io/mesh/formats.hpp"
 #include "compute/io/mesh/records.hpp"
 #include "compute/io/text_file.hpp"
@@ -200,7 +200,7 @@ class ObjReader {
     }
     mesh_.colors.resize(mesh_.vertices.size(), no_color);
     const float white =
-        std::ranges::any_of(mesh_.colors, [](Vec3 color) { return largest(color) > 2; }) ? 255 : 1;
+        std::ranges::any_of(mesh_.colors, [](Vec3 color) { return max_component(color) > 2; }) ? 255 : 1;
     for (Vec3& color : mesh_.colors) {
       color = color == no_color ? Vec3{1, 1, 1}
                                 : Vec3{linear_from_srgb(color.x / white), linear_from_srgb(color.y / white),

@@ -7,7 +7,7 @@
 #include <map>
 #include <numeric>
 
-#include "compute/core/color.hpp"
+#include "compute/core/graphics/color.hpp"
 #include "compute/io/mesh/formats.hpp"
 #include "compute/io/text_file.hpp"
 #include "compute/io/words.hpp"
@@ -227,7 +227,7 @@ class PlyReader {
   };
 
   void read_element(const PlyElement& element) {
-    // Before anything is allocated: each number takes a byte at least.
+    // Check the count before allocating: each number takes at least a byte.
     if (element.count * std::ssize(element.properties) > std::ssize(rest_)) {
       throw InputError(
           {path_}, "",

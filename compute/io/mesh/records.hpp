@@ -5,18 +5,18 @@
 #include <string_view>
 
 #include "compute/core/errors.hpp"
+#include "compute/core/math/vec.hpp"
 #include "compute/core/text.hpp"
-#include "compute/core/vec.hpp"
 #include "compute/io/words.hpp"
 
 namespace warpglass {
 
-/// Walks a text's lines and their words, past blank lines and comments. Each fault names its line.
+/// A tokenizer of lines and words, which skips blank lines and comments. Each error names its line.
 class Records {
  public:
   Records(std::string path, std::string_view text) : path_(std::move(path)), rest_(text) {}
 
-  /// Returns false at the end. A backslash joins the next line to its own.
+  /// Moves to the next line, and returns false at the end. A backslash continues a line.
   bool next() {
     for (words_ = {}; words_.empty() && !rest_.empty();) {
       words_ = take_content();
@@ -47,7 +47,7 @@ class Records {
 
   std::int64_t integer(const char* what) { return parsed<std::int64_t>(what); }
 
-  /// One that the rest of the file has room for, so that it is safe to allocate.
+  /// Reads a count that the rest of the file has room for, so that it is safe to allocate.
   int count(const char* what) {
     const std::int64_t number = integer(what);
     if (number < 0 || number > std::ssize(rest_) / 2) {
@@ -65,7 +65,7 @@ class Records {
     return value;
   }
 
-  /// Takes NaN and infinity too.
+  /// Reads a number, which may be NaN or infinite.
   double any_number(const char* what) { return parsed<double>(what); }
 
   Vec3d point() { return {number("a coordinate"), number("a coordinate"), number("a coordinate")}; }

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <utility>
 
-#include "compute/core/color.hpp"
+#include "compute/core/graphics/color.hpp"
 #include "compute/io/file_cache.hpp"
 #include "compute/io/mesh/formats.hpp"
 #include "compute/io/text_file.hpp"
@@ -62,13 +62,13 @@ void read_facet_colors(std::string_view bytes, Mesh& mesh) {
   };
   const std::size_t key = bytes.substr(0, stl_header_bytes - 8).find("COLOR=");
   const bool has_key = key != std::string_view::npos;
-  const Vec3 usual = has_key ? linear(stored_at<Vector3<std::uint8_t>>(bytes, key + 6).as<int>(), 255)
-                             : linear({3, 3, 3}, 5);
+  const Vec3 default_value = has_key ? linear(stored_at<Vector3<std::uint8_t>>(bytes, key + 6).as<int>(), 255)
+                                     : linear({3, 3, 3}, 5);
   for (std::size_t facet = 0; facet < mesh.triangles.size(); ++facet) {
     const int word = stored_at<std::uint16_t>(bytes, stl_header_bytes + stl_facet_bytes * (facet + 1) - 2);
     if (word >> 15 != 0) {
       const Vec3i levels{word & 31, word >> 5 & 31, word >> 10 & 31};
-      mesh.triangle_colors.resize(mesh.triangles.size(), usual);
+      mesh.triangle_colors.resize(mesh.triangles.size(), default_value);
       mesh.triangle_colors[facet] = linear(has_key ? levels : Vec3i{levels.z, levels.y, levels.x}, 31);
     }
   }

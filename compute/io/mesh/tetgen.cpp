@@ -9,7 +9,7 @@
 namespace warpglass {
 namespace {
 
-/// One of the pair, in whichever letter case it is there.
+/// The path of the .node or the .ele file, in whichever letter case it exists.
 std::string tetgen_file(const std::string& path, const char* lower, const char* upper) {
   std::filesystem::path file(path);
   if (lower_case(file.extension().string()) == lower) {

@@ -33,7 +33,7 @@ void add_unshared(const Mesh& mesh, Vec3d origin, std::size_t triangle, ModelMes
   }
 }
 
-/// Survey data lies so far from the origin that floats could not tell its vertices apart.
+/// An origin near the mesh. Survey data lies so far from zero that floats could not tell its vertices apart.
 Vec3d origin_for(const Mesh& mesh) {
   Bounds<double> bounds;
   for (const Vec3d vertex : mesh.vertices) {
@@ -112,7 +112,7 @@ Model read_mesh_as_model(const std::string& path) {
     part.material = known->second;
     model.parts.push_back({static_cast<int>(model.parts.size()), Affine<double>::shifting(origin)});
 
-    // A scan's texture or vertex colours are the whole of its look. STL's facet colours only tint.
+    // A scan's texture or vertex colours replace the base colour. STL's facet colours only tint it.
     ModelMaterial& material = model.materials[part.material];
     if (!mesh.texture_file.empty()) {
       material.color_map.image = SideFiles(path, model).image_from_file(mesh.texture_file);

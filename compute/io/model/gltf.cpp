@@ -5,7 +5,7 @@
 #include <Eigen/Geometry>
 #include <set>
 
-#include "compute/core/eigen.hpp"
+#include "compute/core/math/eigen.hpp"
 #include "compute/io/model/gltf_primitive.hpp"
 #include "compute/io/model/readers.hpp"
 
@@ -58,7 +58,7 @@ class GltfScene {
     return to_affine(rotation * Eigen::Vector3d(scale.data()).asDiagonal(), Eigen::Vector3d(shift.data()));
   }
 
-  /// Without a scene, every node that has no parent.
+  /// The scene's root nodes or, without a scene, every node that has no parent.
   Json top_nodes() const {
     if (!GltfDocument::member(root_, "scenes").empty()) {
       return GltfDocument::member(document_.item("scenes", root_.value("scene", Json(0U))), "nodes");

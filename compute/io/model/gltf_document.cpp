@@ -148,8 +148,8 @@ const GltfDocument::Json& GltfDocument::item(const char* list, const Json& index
   return items.at(index.get<std::size_t>());
 }
 
-std::size_t GltfDocument::size_in(const Json& object, const char* key, std::size_t usual) const {
-  const double size = object.value(key, static_cast<double>(usual));
+std::size_t GltfDocument::size_in(const Json& object, const char* key, std::size_t default_value) const {
+  const double size = object.value(key, static_cast<double>(default_value));
   if (!(size >= 0 && size <= largest_model_bytes) || size != std::floor(size)) {
     fail(fmt::format("a {} cannot be {}", key, size));
   }

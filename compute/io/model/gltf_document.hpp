@@ -9,7 +9,7 @@
 
 namespace warpglass {
 
-/// A glTF or GLB file's JSON, and the buffers that it names. Its faults are InputErrors.
+/// A glTF or GLB file's JSON, and the buffers that it names. Its methods throw InputError.
 class GltfDocument {
  public:
   using Json = nlohmann::json;
@@ -27,11 +27,11 @@ class GltfDocument {
   const Json& item(const char* list, const Json& index) const;
 
   /// A count of bytes or items.
-  std::size_t size_in(const Json& object, const char* key, std::size_t usual = 0) const;
+  std::size_t size_in(const Json& object, const char* key, std::size_t default_value = 0) const;
 
   std::string_view buffer_view(const Json& index) const;
 
-  /// Its index among the model's images, or -1.
+  /// Decodes a glTF image. Returns its index among the model's images, or -1.
   int image(const Json& index);
 
  private:

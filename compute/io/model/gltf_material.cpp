@@ -15,13 +15,13 @@ bool has_extension(const Json& object, const char* name) {
   return GltfDocument::member(object, "extensions").contains(name);
 }
 
-float share_in(const Json& object, const char* key, float usual) {
-  return clamped(object.value(key, usual), 0.0F, 1.0F);
+float share_in(const Json& object, const char* key, float default_value) {
+  return clamped(object.value(key, default_value), 0.0F, 1.0F);
 }
 
 /// A colour and its alpha.
-std::pair<Vec3, float> color_in(const Json& object, const char* key, float usual) {
-  std::vector<float> parts = object.value(key, std::vector<float>(3, usual));
+std::pair<Vec3, float> color_in(const Json& object, const char* key, float default_value) {
+  std::vector<float> parts = object.value(key, std::vector<float>(3, default_value));
   parts.resize(4, 1);
   for (float& part : parts) {
     part = clamped(part, 0.0F, 1.0F);

@@ -160,7 +160,8 @@ class PrimitiveReader {
     return numbers;
   }
 
-  /// Empty if the primitive lacks it. `types` are those that its accessor may have.
+  /// Reads a vertex attribute, or nothing if the primitive lacks it. `types` are those that its accessor may
+  /// have.
   Values attribute(const std::string& name, std::initializer_list<std::string_view> types) const {
     if (!primitive_.at("attributes").contains(name)) {
       return {};

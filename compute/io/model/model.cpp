@@ -27,7 +27,7 @@ void make_attributes_finite(ModelMesh& mesh) {
   }
 }
 
-/// Leaves out what has no area or no place.
+/// Removes degenerate triangles and vertices that are not finite.
 void drop_what_cannot_be_drawn(Model& model) {
   std::size_t flat = 0;
   std::size_t lost = 0;
@@ -68,8 +68,8 @@ void drop_what_cannot_be_drawn(Model& model) {
   });
 }
 
-/// Survey data lies far from the origin, where turning it in floats would shake it. All meshes move by one
-/// amount, so that their seams stay closed.
+/// Recentres a model far from the origin, which would jitter when transformed in floats. All meshes move by
+/// one amount, so that their seams stay closed.
 void center_and_measure(Model& model) {
   Bounds<float> all;
   for (ModelMesh& mesh : model.meshes) {
@@ -135,9 +135,9 @@ Model read_and_tidy(const std::string& path, Normals normals) {
 }  // namespace
 
 void Model::note(const std::string& text) {
-  constexpr std::size_t most_notes = 40;
-  if (notes.size() <= most_notes && std::find(notes.begin(), notes.end(), text) == notes.end()) {
-    notes.push_back(notes.size() < most_notes ? text : "more was missing or ignored than is listed here");
+  constexpr std::size_t max_notes = 40;
+  if (notes.size() <= max_notes && std::find(notes.begin(), notes.end(), text) == notes.end()) {
+    notes.push_back(notes.size() < max_notes ? text : "more was missing or ignored than is listed here");
   }
 }
 

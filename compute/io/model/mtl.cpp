@@ -29,7 +29,7 @@ Vec3 take_numbers(std::string_view& words, Vec3 numbers) {
 /// MTL has no word for glass or metal, so exporters say them through the illumination model.
 void infer_glass_or_metal(ModelMaterial& material, int illumination, Vec3 specular, float ior) {
   const bool refracts = illumination == 6 || illumination == 7;
-  const bool is_black = largest(material.color) < 0.05F;
+  const bool is_black = max_component(material.color) < 0.05F;
   if ((refracts && is_black) ||
       (material.opacity < 1 && (refracts || illumination == 4 || illumination == 9))) {
     material.ior = ior;
@@ -37,7 +37,8 @@ void infer_glass_or_metal(ModelMaterial& material, int illumination, Vec3 specul
     material.transmission = material.opacity < 1 ? 1 - std::exchange(material.opacity, 1) : 1;
     material.is_solid = refracts;
     material.is_matt = false;
-  } else if ((illumination == 3 || illumination == 5) && largest(specular) > 2 * largest(material.color)) {
+  } else if ((illumination == 3 || illumination == 5) &&
+             max_component(specular) > 2 * max_component(material.color)) {
     material.color = specular;
     material.metallic = 1;
   }
@@ -48,7 +49,8 @@ void infer_glass_or_metal(ModelMaterial& material, int illumination, Vec3 specul
 MaterialLibrary::MaterialLibrary(const std::string& model_path, Model& model)
     : model_path_(model_path), model_(model), files_(model_path, model) {}
 
-/// The names may be one with spaces in it, or several. A renamed model's file is often renamed with it.
+/// Reads what `mtllib` names: one file with spaces in its name, or several. A renamed model's MTL is often
+/// renamed with it.
 void MaterialLibrary::read(std::string_view names) {
   if (const auto path = files_.find(std::string(names))) {
     read_file(*path);
@@ -106,7 +108,8 @@ std::optional<Vec3> MaterialLibrary::color(std::string_view name, const Statemen
                             in_quotes(name)));
     return std::nullopt;
   }
-  return lowest(highest(given.z < 0 ? Vec3{given.x, given.x, given.x} : given, {}), {limit, limit, limit});
+  return component_min(component_max(given.z < 0 ? Vec3{given.x, given.x, given.x} : given, {}),
+                       {limit, limit, limit});
 }
 
 const MaterialLibrary::Statements* MaterialLibrary::definition_of(const std::string& name) {
@@ -152,7 +155,7 @@ TextureUse MaterialLibrary::texture(const Statements& statements, std::string_vi
   return use;
 }
 
-/// A mask is a picture's alpha or, if it has none, its brightness.
+/// The opacity map is a picture's alpha or, if it has none, its brightness.
 TextureUse MaterialLibrary::mask(const Statements& statements) {
   const TextureUse use = texture(statements, "map_d");
   const auto is_opaque = [](Rgba pixel) { return pixel.a == 255; };
@@ -172,10 +175,10 @@ ModelMaterial MaterialLibrary::material(const std::string& name) {
     return {};
   }
   const Statements& statements = *defined;
-  const auto number = [&](std::string_view keyword, float usual, float least, float most) {
+  const auto number = [&](std::string_view keyword, float default_value, float minimum, float maximum) {
     const auto found = statements.find(keyword);
     std::string_view words = found == statements.end() ? std::string_view() : found->second;
-    return clamped(take_numbers(words, {usual, 0, 0}).x, least, most);
+    return clamped(take_numbers(words, {default_value, 0, 0}).x, minimum, maximum);
   };
 
   ModelMaterial material{
@@ -190,15 +193,15 @@ ModelMaterial MaterialLibrary::material(const std::string& name) {
       .opacity_map = mask(statements)};
   const Vec3 specular = color(name, statements, 's', 1).value_or(Vec3{});
   material.color = color(name, statements, 'd', 1).value_or(material.color);
-  if (material.color_map.image >= 0 && (!statements.contains("kd") || largest(material.color) == 0)) {
+  if (material.color_map.image >= 0 && (!statements.contains("kd") || max_component(material.color) == 0)) {
     material.color = {1, 1, 1};
   }
-  if (material.emission_map.image >= 0 && largest(material.emission) == 0) {
+  if (material.emission_map.image >= 0 && max_component(material.emission) == 0) {
     material.emission = {1, 1, 1};
   }
 
   const auto illumination = static_cast<int>(number("illum", 2, 0, 10));
-  material.is_matt = (largest(specular) == 0 || illumination < 2) && !statements.contains("pr") &&
+  material.is_matt = (max_component(specular) == 0 || illumination < 2) && !statements.contains("pr") &&
                      !statements.contains("pm");
   infer_glass_or_metal(material, illumination, specular, number("ni", 1.5F, 0.1F, 10));
   if (material.opacity == 0) {

@@ -20,7 +20,7 @@ class MaterialLibrary {
   ModelMaterial material(const std::string& name);
 
  private:
-  /// What follows each keyword, which is in lower case.
+  /// A material's statements: the text after each keyword, by the keyword in lower case.
   using Statements = std::map<std::string, std::string, std::less<>>;
 
   void read_file(const std::string& path);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Models as they stand in their files. Indices are in range, and `read_model_file` tidies the rest.
+// The readers of models. Their indices are in range, and `read_model_file` cleans up the rest.
 
 #include <string>
 
@@ -16,7 +16,7 @@ Model read_mesh_as_model(const std::string& path);
 
 /// Whether a box is further from the origin than twice its size, so that it gains precision by being centred.
 inline bool is_far_from_origin(const Bounds<double>& bounds) {
-  return !bounds.is_empty() && largest(absolute(bounds.center())) > 2 * largest(bounds.size());
+  return !bounds.is_empty() && max_component(absolute(bounds.center())) > 2 * max_component(bounds.size());
 }
 
 /// Interleaves all of a mesh's triangles, or its points if it has none, with `origin` moved to zero.

@@ -6,9 +6,9 @@
 #include <span>
 
 #include "compute/core/errors.hpp"
-#include "compute/core/input_files.hpp"
+#include "compute/core/files/input_files.hpp"
 #include "compute/core/text.hpp"
-#include "compute/io/picture_file.hpp"
+#include "compute/io/image/picture_file.hpp"
 #include "compute/io/text_file.hpp"
 
 namespace warpglass {

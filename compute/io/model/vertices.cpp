@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "compute/core/parallel.hpp"
+#include "compute/core/device/parallel.hpp"
 
 namespace warpglass {
 namespace {
@@ -19,7 +19,7 @@ std::uint64_t stirred(std::uint64_t state, Vec3 numbers) {
   return state;
 }
 
-/// For each of `count` things, the first that has the same key, which is an array of vectors.
+/// For each of `count` items, the index of the first with the same key, which is an array of vectors.
 template <class KeyOf>
 std::vector<int> first_equals(std::size_t count, const KeyOf& key_of) {
   const auto bits = static_cast<int>(std::bit_width(2 * count));
@@ -42,7 +42,7 @@ void renumber(ModelMesh& mesh, const std::vector<int>& numbers) {
   }
 }
 
-/// The corners at each place, as three times their triangle and then their number in it.
+/// The triangle corners around each position, each as 3 × triangle + corner.
 struct Fans {
   std::vector<int> starts;
   std::vector<int> corners;
@@ -66,11 +66,11 @@ struct Fans {
   }
 };
 
-/// Faces are weighted by their angles at the place, so that it does not matter how they were cut up.
+/// Computes angle-weighted normals (Thürmer and Wüthrich), which do not depend on the triangulation.
 void smooth_fan(const ModelMesh& mesh, std::span<const int> fan, std::vector<Vec3>& normals) {
-  constexpr float crease_cosine = 0.77F;    // 40°
-  constexpr std::size_t most_faces = 1024;  // the work grows as their square
-  if (fan.size() > most_faces) {
+  constexpr float crease_cosine = 0.77F;   // 40°
+  constexpr std::size_t max_faces = 1024;  // the work is quadratic in the faces around a vertex
+  if (fan.size() > max_faces) {
     return;
   }
   thread_local std::vector<std::pair<Vec3, float>> faces;

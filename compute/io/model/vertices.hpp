@@ -6,13 +6,13 @@
 
 namespace warpglass {
 
-/// The triangles must use none of the others.
+/// Removes the vertices that are not `kept`. No triangle may use them.
 void keep_vertices(ModelMesh& mesh, const std::vector<bool>& kept);
 
 void merge_equal_vertices(ModelMesh& mesh);
 
-/// Each corner gets the mean normal of the faces around its place that are not across a crease from its own.
-/// The vertices must have no normals yet.
+/// Gives each corner the mean normal of the faces around its position, apart from those across a crease. The
+/// vertices must have no normals yet.
 void smooth_normals(ModelMesh& mesh);
 
 }  // namespace warpglass

@@ -10,9 +10,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "compute/core/atomic_file.hpp"
+#include "compute/core/files/atomic_file.hpp"
 #include "compute/core/text.hpp"
-#include "compute/io/checksum.hpp"
+#include "compute/io/results/checksum.hpp"
 #include "compute/io/results/unrecorded.hpp"
 
 namespace warpglass {
@@ -77,7 +77,7 @@ Manifest manifest_from(const Json& json, JobKind kind) {
           fingerprints_from(json.at("files"))};
 }
 
-/// Throws Json::exception unless it is a plain file of JSON.
+/// Throws Json::exception unless the path is a regular file of JSON.
 Json read_json_file(const fs::path& path) {
   std::ifstream file;
   if (std::error_code error; fs::is_regular_file(path, error)) {
@@ -86,7 +86,8 @@ Json read_json_file(const fs::path& path) {
   return Json::parse(file);
 }
 
-/// Each user has their own, since one cannot replace another's in a shared folder such as /tmp.
+/// The file of export manifests. Each user has their own, since one cannot replace another's in a folder such
+/// as /tmp.
 fs::path export_manifests_file(const fs::path& folder) {
   return folder / fmt::format(".warpglass-exports-{}.json", geteuid());
 }
@@ -152,7 +153,7 @@ std::optional<Manifest> read_results_manifest(const fs::path& folder) {
 }
 
 std::string with_manifest(const std::string& summary, const Manifest& manifest) {
-  // An ordered object finds a key by searching, so the long lists are added as text.
+  // ordered_json's key lookup is linear, so the long lists are added as text.
   const std::string text = manifest_json(manifest).dump(2);
   std::string indented;
   for (const std::string_view line : lines_of(text)) {
@@ -190,12 +191,12 @@ void update_export_manifests(const fs::path& folder, const std::function<void(Ex
   write_atomically(export_manifests_file(folder), all.dump(2) + "\n");
 }
 
-std::vector<Problem> changed_inputs_of(const fs::path& result) {
+std::vector<Diagnostic> changed_inputs_of(const fs::path& result) {
   const fs::path folder = result.parent_path();
   ExportManifests manifests = read_export_manifests(folder);
   manifests[summary_file] = read_results_manifest(folder).value_or(Manifest{});
 
-  std::vector<Problem> warnings;
+  std::vector<Diagnostic> warnings;
   for (const auto& [name, manifest] : manifests) {
     const auto own = manifest.files.find(result.filename());
     if (own == manifest.files.end() || !own->second.matches(result)) {

@@ -24,7 +24,7 @@ struct Fingerprint {
 
 enum class JobKind : std::uint8_t { run, sweep, exported };
 
-/// Its paths start from its folder.
+/// A job's outputs and inputs. Paths are relative to the job's folder.
 struct Manifest {
   JobKind kind = JobKind::run;
   std::string source;  ///< The scene's file or example. Empty if that is not known.
@@ -35,7 +35,7 @@ struct Manifest {
 /// Holds the manifest of a folder's run or sweep.
 inline constexpr const char* summary_file = "summary.json";
 
-/// Nothing unless a run or a sweep wrote the folder's summary.
+/// The manifest in a folder's summary, or nothing if no run or sweep wrote one.
 std::optional<Manifest> read_results_manifest(const std::filesystem::path& folder);
 
 /// A summary's JSON, with the manifest added.
@@ -45,11 +45,11 @@ std::string with_manifest(const std::string& summary, const Manifest& manifest);
 using ExportManifests = std::map<std::string, Manifest>;
 ExportManifests read_export_manifests(const std::filesystem::path& folder);
 
-/// Reads, changes and writes them, while other programs wait. Throws WriteError.
+/// Reads, changes and writes the export manifests under a lock. Throws WriteError.
 void update_export_manifests(const std::filesystem::path& folder,
                              const std::function<void(ExportManifests&)>& change);
 
 /// For a file that a job wrote, a warning about each of that job's inputs that is no longer the same.
-std::vector<Problem> changed_inputs_of(const std::filesystem::path& result);
+std::vector<Diagnostic> changed_inputs_of(const std::filesystem::path& result);
 
 }  // namespace warpglass

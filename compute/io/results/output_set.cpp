@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "compute/core/user_folders.hpp"
+#include "compute/core/files/user_folders.hpp"
 #include "compute/io/results/ownership.hpp"
 
 namespace warpglass {
@@ -27,13 +27,13 @@ std::map<std::string, Fingerprint> fingerprints_of_inputs(const OutputPlan& plan
   return inputs;
 }
 
-/// In the order to try them. The later ones are likely to be on other disks.
+/// The folders to rescue results to, in the order to try. The later ones are likely to be on other disks.
 std::vector<fs::path> rescue_places(const fs::path& folder) {
   std::error_code error;
   return {folder, state_folder() / "rescued", fs::temp_directory_path(error)};
 }
 
-/// Empty if none can be made there.
+/// Returns an empty path if no folder can be made there.
 fs::path make_rescue_folder(const fs::path& place) {
   std::error_code error;
   fs::create_directories(place, error);

@@ -5,9 +5,9 @@
 #include <list>
 #include <set>
 
-#include "compute/core/atomic_file.hpp"
-#include "compute/core/input_files.hpp"
-#include "compute/core/results.hpp"
+#include "compute/core/files/atomic_file.hpp"
+#include "compute/core/files/input_files.hpp"
+#include "compute/core/run/results.hpp"
 #include "compute/io/results/manifest.hpp"
 
 namespace warpglass {
@@ -16,7 +16,7 @@ namespace warpglass {
 struct OutputPlan {
   JobKind kind = JobKind::exported;
   std::filesystem::path folder;
-  std::vector<FilePattern> files;  ///< An export is known by the first.
+  std::vector<FilePattern> files;  ///< The first file identifies an export.
   std::string source;              ///< The scene's file or example.
   InputFiles inputs;
 
@@ -30,8 +30,8 @@ struct OutputPlan {
 /// The plan of an export that is one file.
 OutputPlan plan_for_file(const std::filesystem::path& path);
 
-/// The names of the files that an export would replace or remove. Throws as OutputSet's constructor does for
-/// one that no answer of the user's could give it.
+/// The names of the files that an export would replace or remove. Throws, as OutputSet's constructor does,
+/// for a file that even the user's approval could not free.
 std::set<std::string> files_at_stake(const OutputPlan& plan);
 
 /// New files for a folder, which are hidden until all are complete.
@@ -95,7 +95,7 @@ class OutputSet {
 
   OutputPlan plan_;
   std::optional<FolderLock> lock_;
-  Manifest manifest_;  ///< Without its files.
+  Manifest manifest_;  ///< The job's manifest, without its output files.
 };
 
 }  // namespace warpglass

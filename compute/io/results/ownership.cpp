@@ -109,7 +109,7 @@ class OwnershipCheck {
 
   const OutputPlan& plan_;
   bool asks_user_;
-  std::optional<Manifest> results_;  ///< Of a run or a sweep in an export's folder.
+  std::optional<Manifest> results_;  ///< The manifest of a run or a sweep in an export's folder.
   Manifest earlier_;
   std::vector<FileStamp> inputs_;
 };

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "compute/io/hdf5.hpp"
-#include "compute/io/png.hpp"
-#include "compute/io/run_files.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/io/data/hdf5.hpp"
+#include "compute/io/image/png.hpp"
+#include "compute/io/results/run_files.hpp"
+#include "compute/io/scene/scene_text.hpp"
 #include "compute/io/text_file.hpp"
 
 namespace warpglass {

@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <array>
 
-#include "compute/core/gl_interop.hpp"
+#include "compute/core/graphics/gl_interop.hpp"
 #include "compute/lab/apis/gl_objects.hpp"
 
 namespace warpglass::lab {
 namespace {
 
-/// The best first.
+/// The EGL devices, in order of preference.
 std::vector<EGLDeviceEXT> list_devices() {
   const auto query = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
   const auto describe =
@@ -35,8 +35,8 @@ std::vector<EGLDeviceEXT> list_devices() {
   return devices;
 }
 
-Site current_site() {
-  Site site{reinterpret_cast<const char*>(glGetString(GL_RENDERER))};
+ExecutionSite current_site() {
+  ExecutionSite site{reinterpret_cast<const char*>(glGetString(GL_RENDERER))};
   if (!why_no_interop()) {
     site.hardware = Backend::cuda;
   } else if (site.device.starts_with("llvmpipe") || site.device.starts_with("softpipe")) {
@@ -82,7 +82,7 @@ GlContext::GlContext() {
   }
   glGenQueries(1, &timer_);
 
-  // A core context draws nothing without one. It goes with the context.
+  // A core context draws nothing without a vertex array. It is deleted with the context.
   GLuint vertex_array = 0;
   glGenVertexArrays(1, &vertex_array);
   glBindVertexArray(vertex_array);

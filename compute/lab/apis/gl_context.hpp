@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "compute/lab/trial.hpp"
+#include "compute/lab/measure/trial.hpp"
 
 namespace warpglass::lab {
 
@@ -17,7 +17,7 @@ class GlContext {
   GlContext& operator=(const GlContext&) = delete;
   ~GlContext();
 
-  const Site& site() const { return site_; }
+  const ExecutionSite& site() const { return site_; }
   bool is_software() const { return site_.hardware == Backend::cpu; }
 
   /// Issues commands as one stage, timed by the GPU if there is one, and waits for them.
@@ -29,7 +29,7 @@ class GlContext {
   void* display_ = nullptr;
   void* context_ = nullptr;
   unsigned timer_ = 0;
-  Site site_;
+  ExecutionSite site_;
 };
 
 }  // namespace warpglass::lab

@@ -1,9 +1,9 @@
 #include "compute/lab/apis/gl_objects.hpp"
 
 #include "compute/core/errors.hpp"
-#include "compute/core/host_device.hpp"
-#include "compute/lab/excerpts.hpp"
-#include "compute/lab/workbench.hpp"
+#include "compute/core/math/host_device.hpp"
+#include "compute/lab/measure/workbench.hpp"
+#include "compute/lab/report/excerpts.hpp"
 
 namespace warpglass::lab {
 namespace {
@@ -15,7 +15,7 @@ void attach(GLuint program, GLenum kind, const std::string& file) {
   glShaderSource(shader, 1, &start, nullptr);
   glCompileShader(shader);
   glAttachShader(program, shader);
-  glDeleteShader(shader);  // it lives on with the program
+  glDeleteShader(shader);  // the program keeps it alive
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ GlTexture::GlTexture(int width, int height, bool floats) : width_(width), height
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
 
-  // New memory may still hold the last rung's picture, which would pass the check.
+  // New memory may still hold the last variant's picture, which would pass the check.
   upload(std::vector<float>(std::size_t{4} * width * height).data());
   check_gl("making a texture");
 }
@@ -65,7 +65,8 @@ GlStorage::GlStorage(GLuint binding, const void* data, std::size_t bytes) : byte
 }
 
 std::vector<float> GlStorage::download() const {
-  // Through a buffer of its own: a driver may move one that the host reads into main memory, for good.
+  // Read through a staging buffer: a driver may permanently move a buffer that the host reads into host
+  // memory.
   const GlName staging(glGenBuffers, glDeleteBuffers);
   const auto bytes = static_cast<GLsizeiptr>(bytes_);
   std::vector<float> values(bytes_ / sizeof(float));

@@ -30,7 +30,7 @@ class GlName {
   Delete destroy_;
 };
 
-/// Red, green, blue and alpha, in bytes or floats. Its first row is the picture's top one.
+/// An RGBA texture of bytes or floats. Its first row is the picture's top one.
 class GlTexture {
  public:
   GlTexture(int width, int height, bool floats);
@@ -53,7 +53,7 @@ class GlTexture {
 
 class GlStorage {
  public:
-  /// Throws Unavailable if it is larger than shaders can address here.
+  /// Throws Unavailable if it exceeds the driver's largest shader storage block.
   template <class T>
   GlStorage(GLuint binding, const std::vector<T>& values)
       : GlStorage(binding, values.data(), sizeof(T) * values.size()) {}
@@ -78,7 +78,7 @@ class GlProgram {
 
   void use() const { glUseProgram(name_); }
 
-  /// Runs either kind once for each pixel. A compute shader has groups of 16 by 8, and writes to image 0.
+  /// Runs the shader once for each pixel. A compute shader has groups of 16 by 8, and writes to image 0.
   void cover(const GlTexture& target) const;
 
  private:

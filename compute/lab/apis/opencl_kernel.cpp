@@ -37,8 +37,8 @@ T ask(cl_device_id device, cl_device_info question) {
   return answer;
 }
 
-Site site_of(cl_device_id device) {
-  Site site{ask<std::array<char, 256>>(device, CL_DEVICE_NAME).data()};
+ExecutionSite site_of(cl_device_id device) {
+  ExecutionSite site{ask<std::array<char, 256>>(device, CL_DEVICE_NAME).data()};
   if ((ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0) {
     site.hardware = Backend::cpu;
   } else if (site.device == gpu_info().name) {

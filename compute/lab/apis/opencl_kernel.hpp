@@ -6,7 +6,7 @@
 #include <string>
 
 #include "compute/core/owner.hpp"
-#include "compute/lab/trial.hpp"
+#include "compute/lab/measure/trial.hpp"
 
 namespace warpglass::lab {
 
@@ -17,14 +17,14 @@ class OpenClKernel {
   OpenClKernel(const std::string& source, const std::string& options, bool in_double,
                std::size_t output_bytes);
 
-  const Site& site() const { return site_; }
+  const ExecutionSite& site() const { return site_; }
 
-  // Each is one stage, and waits. Work groups are 8 by 8.
+  // Each call is one stage, and waits. Work groups are 8 by 8.
   void launch(Queue& queue, const Stage& stage, std::size_t width, std::size_t height) const;
   void read_back(Queue& queue, void* to) const;
 
  private:
-  Site site_;
+  ExecutionSite site_;
   std::size_t output_bytes_;
   Owner<_cl_context, clReleaseContext> context_;
   Owner<_cl_command_queue, clReleaseCommandQueue> commands_;

@@ -1,9 +1,9 @@
 #include "compute/lab/cases/cloth_force.hpp"
 
-#include "compute/cloth/dynamics.hpp"
-#include "compute/core/parallel.hpp"
-#include "compute/io/scene_text.hpp"
-#include "compute/lab/excerpts.hpp"
+#include "compute/cloth/solver/dynamics.hpp"
+#include "compute/core/device/parallel.hpp"
+#include "compute/io/scene/scene_text.hpp"
+#include "compute/lab/report/excerpts.hpp"
 
 namespace warpglass::lab::cloth_force {
 namespace {
@@ -18,7 +18,7 @@ struct HostCloth {
   std::vector<Float4> forces;
   std::vector<Float4> displacements;
 
-  /// In some arbitrary motion.
+  /// Creates vertices with arbitrary velocities.
   explicit HostCloth(int count) : forces(count), displacements(count) {
     for (int i = 0; i < count; ++i) {
       const Vec3 place = Vec3i{i % 97, i % 89, i % 83}.as<float>() / 100;
@@ -28,7 +28,7 @@ struct HostCloth {
     }
   }
 
-  /// Six values a vertex: its force, and its displacement.
+  /// The exact result, with six values a vertex: its force, and its displacement.
   double expected(std::size_t index) const {
     const std::size_t i = index / 6;
     const auto axis = static_cast<int>(index % 3);
@@ -38,7 +38,7 @@ struct HostCloth {
   }
 };
 
-/// The same on a back end.
+/// A cloth's vertices on a back end.
 struct Arrays {
   Buffer<Float4> rest;
   Buffer<Float4> positions;
@@ -62,7 +62,7 @@ struct Arrays {
 void force_on_cpu(Queue& queue, const Vertices& vertices) {
   const auto scope = queue.measure(vertices.stage());
   parallel_for(vertices.count, 8192, [&](std::int64_t begin, std::int64_t end) {
-    const Vertices own = vertices;  // which no store can alias
+    const Vertices own = vertices;  // a local copy, which no store can alias
     for (auto i = static_cast<int>(begin); i < end; ++i) {
       PlainLoads{}(own, i);
     }
@@ -127,8 +127,8 @@ Scene sheet_scene(int side) {
 }
 
 /// The sheet starts curved and stretched, since a flat one at rest would leave the solver nothing to do.
-cloth::Layout sagging_layout(const cloth::Plan& plan, const Scene& scene) {
-  cloth::Layout layout = cloth::lay_out(plan, scene);
+cloth::MeshLayout sagging_layout(const cloth::ClothSpec& spec, const Scene& scene) {
+  cloth::MeshLayout layout = cloth::lay_out(spec, scene);
   for (Vec3d& position : layout.start) {
     position.y -= 0.05 * std::sin(pi * position.x) * (1 + position.z);
   }
@@ -141,9 +141,9 @@ class WholeStep : public Trial {
   WholeStep(Queue& timed, Queue& stepping, int side)
       : Trial(timed),
         scene_(sheet_scene(side)),
-        plan_(cloth::read_plan(scene_)),
-        layout_(sagging_layout(plan_, scene_)),
-        dynamics_(plan_, layout_, stepping),
+        spec_(cloth::read_spec(scene_)),
+        layout_(sagging_layout(spec_, scene_)),
+        dynamics_(spec_, layout_, stepping),
         stepping_(stepping) {}
 
   void prepare() override { dynamics_.rewind(); }
@@ -158,8 +158,8 @@ class WholeStep : public Trial {
 
  protected:
   Scene scene_;
-  cloth::Plan plan_;
-  cloth::Layout layout_;
+  cloth::ClothSpec spec_;
+  cloth::MeshLayout layout_;
   cloth::Dynamics dynamics_;
   Queue& stepping_;
 };
@@ -205,7 +205,7 @@ std::unique_ptr<Trial> whole_step(Workbench& bench, Backend backend, int side) {
   return std::make_unique<WholeStep>(bench.queue(backend), bench.queue(backend), side);
 }
 
-Ladder force_ladder(Workbench& bench, int count) {
+Comparison force_comparison(Workbench& bench, int count) {
   const auto with = [&bench, count](Approach approach) -> TrialMaker {
     return [=, &bench] { return std::make_unique<ForceAlone>(bench, count, approach); };
   };
@@ -216,7 +216,7 @@ Ladder force_ladder(Workbench& bench, int count) {
   return {.name = "forces, " + std::to_string(count) + " vertices",
           .agreement = {.tolerance = 1e-5},
           .expected = [host = HostCloth(count)](std::size_t index) { return host.expected(index); },
-          .rungs = {
+          .variants = {
               {.name = "N blocks of N/8, copies",
                .backend = "cuda",
                .change = "As asked: N blocks of N/8 threads, and four copies a step.",
@@ -247,12 +247,12 @@ Ladder force_ladder(Workbench& bench, int count) {
           }};
 }
 
-Ladder step_ladder(Workbench& bench, int side) {
+Comparison step_comparison(Workbench& bench, int side) {
   const std::string step = "substeps.hpp:Substeps";
   return {.name = "whole step, " + std::to_string(side * side) + " vertices",
-          // In m/s. The fastest vertices reach about 3, and Newton's method stops at a tolerance.
+          // The tolerance is in m/s. The fastest vertices reach about 3, and Newton's method is inexact.
           .agreement = {.tolerance = 0.01},
-          .rungs = {
+          .variants = {
               {.name = "Warpglass, CPU",
                .backend = "cpu",
                .change = "Forces, elements, assembly and solve, all on the CPU.",
@@ -290,8 +290,8 @@ std::vector<int> quadruples(int first, int last) {
 void measure(Workbench& bench, Case& into) {
   const bool quick = bench.options().quick;
   const int side = quick ? 16 : 64;  // N/8 threads must fit in a block
-  climb(force_ladder(bench, side * side), bench, into);
-  climb(step_ladder(bench, side), bench, into);
+  run_comparison(force_comparison(bench, side * side), bench, into);
+  run_comparison(step_comparison(bench, side), bench, into);
 
   const auto force = [&bench](Approach approach) {
     return [&bench, approach](int count) { return std::make_unique<ForceAlone>(bench, count, approach); };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/cloth/forces.hpp"
-#include "compute/lab/ladder.hpp"
+#include "compute/cloth/physics/forces.hpp"
+#include "compute/lab/measure/comparison.hpp"
 
 namespace warpglass::lab::cloth_force {
 
@@ -13,7 +13,7 @@ struct alignas(16) Float4 {
 struct Vertices {
   int count = 0;
   cloth::Forces law;
-  const Float4* rest = nullptr;  ///< With the mass.
+  const Float4* rest = nullptr;  ///< The rest position, with the mass in w.
   const Float4* positions = nullptr;
   const Float4* velocities = nullptr;
   Float4* forces = nullptr;

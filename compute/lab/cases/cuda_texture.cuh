@@ -1,10 +1,10 @@
 #pragma once
 
-#include "compute/core/cuda_check.hpp"
+#include "compute/core/device/cuda_check.hpp"
 
 namespace warpglass::lab {
 
-/// A texture of float4s over memory that outlives it: a line of them, or rows if there is a height.
+/// A texture object of float4s over memory that outlives it: 1-D, or 2-D if there is a height.
 class CudaTexture {
  public:
   CudaTexture(const void* memory, std::size_t width, std::size_t height = 0) {

@@ -1,10 +1,10 @@
 #include "compute/lab/cases/fdtd_update.hpp"
 
-#include "compute/core/buffer.hpp"
-#include "compute/core/parallel.hpp"
+#include "compute/core/device/buffer.hpp"
+#include "compute/core/device/parallel.hpp"
 #include "compute/lab/apis/gl_context.hpp"
 #include "compute/lab/apis/gl_objects.hpp"
-#include "compute/lab/pictures.hpp"
+#include "compute/lab/measure/pictures.hpp"
 
 namespace warpglass::lab::fdtd_update {
 namespace {
@@ -18,7 +18,7 @@ fdtd::Grid grid_of(int side) {
           .time_step = courant * cell / fdtd::light_speed};
 }
 
-/// From -0.5 to 0.5, by Knuth's multiplicative hash, twice over.
+/// A pseudo-random value from -0.5 to 0.5, by two rounds of Knuth's multiplicative hash.
 float noise(std::size_t index) {
   std::uint32_t bits = static_cast<std::uint32_t>(index) * 2654435761U;
   bits = (bits ^ bits >> 15) * 2654435761U;
@@ -117,7 +117,7 @@ void plain_step_on_cpu(Queue& queue, const Arrays& arrays) {
                 [&](Vec3i at) { update_e(cube, e, h, GlobalTable{arrays.coefficients}, at); });
 }
 
-/// The arrays that every rung with a queue reads.
+/// The arrays that every variant with a queue reads.
 struct Materials {
   Buffer<MaterialIndex> tissue;
   Buffer<EdgeUpdate> coefficients;
@@ -166,7 +166,7 @@ class Warpglass final : public Trial {
     for (int axis = 0; axis < 3; ++axis) {
       queue.upload(fields.component(axis), &body.e[axis * cells_], sizeof(float) * cells_);
       queue.upload(fields.component(3 + axis), &body.h[axis * cells_], sizeof(float) * cells_);
-      solver_.layers_of_e.at(axis) = solver_.layers_of_h.at(axis) = fdtd::layer_shape(fields.grid, axis);
+      solver_.pml_of_e.at(axis) = solver_.pml_of_h.at(axis) = fdtd::pml_shape(fields.grid, axis);
     }
     fields.materials = materials_.tissue.data();
     fields.updates = materials_.coefficients.data();
@@ -206,7 +206,7 @@ class Shader final : public Trial {
         coefficients_(3, body.coefficients),
         wave_(4, body.wave) {}
 
-  Site site() const override { return gl_.site(); }
+  ExecutionSite site() const override { return gl_.site(); }
   std::vector<float> result() override { return e_.download(); }
 
   void frame() override {
@@ -245,7 +245,7 @@ std::vector<std::string> sources(const std::string& field, const std::string& ta
           "fdtd_update.hpp:update_e"};
 }
 
-std::vector<Rung> rungs(Workbench& bench, const Body& body) {
+std::vector<Variant> variants(Workbench& bench, const Body& body) {
   const auto product = [&](Backend backend) -> TrialMaker {
     return [&bench, &body, backend] { return std::make_unique<Warpglass>(bench.queue(backend), body); };
   };
@@ -305,14 +305,15 @@ std::vector<Rung> rungs(Workbench& bench, const Body& body) {
       {.name = "Warpglass, CPU",
        .backend = "cpu",
        .change = "Rows in vectors, with E following H through the cache in one sweep.",
-       .sources = {"fdtd/solver_cpu.cpp:RowUpdate", "fdtd/solver_cpu.cpp:sweep_slab"},
+       .sources = {"fdtd/solver/solver_cpu.cpp:RowUpdate", "fdtd/solver/solver_cpu.cpp:sweep_slab"},
        .make = product(Backend::cpu)},
       {.name = "Warpglass",
        .backend = "cuda",
        .follows = "separate arrays",
-       .change = "A thread takes four cells, with 16-byte accesses. A longer run takes two steps a sweep.",
-       .sources = {"fdtd/solver_cuda.cu:derivative", "fdtd/update.hpp:HalfStep",
-                   "fdtd/solver_cuda.cu:update"},
+       .change =
+           "A thread takes four cells, with 16-byte accesses. A longer run takes two time steps a sweep.",
+       .sources = {"fdtd/solver/solver_cuda.cu:derivative", "fdtd/physics/update.hpp:HalfStep",
+                   "fdtd/solver/solver_cuda.cu:update"},
        .make = product(Backend::cuda)},
   };
 }
@@ -320,14 +321,14 @@ std::vector<Rung> rungs(Workbench& bench, const Body& body) {
 }  // namespace
 
 void measure(Workbench& bench, Case& into) {
-  // Several times a usual last-level cache, or this would measure the cache.
+  // The grid is several times a typical last-level cache, or this would measure the cache.
   const int side = bench.options().quick ? 64 : (gpu_info().usable ? 256 : 128);
   const Body body = make_body(side);
-  climb({.name = std::to_string(side) + "³ cells",
-         .agreement = {.tolerance = 1e-5},
-         .expected = [&](std::size_t index) { return expected_e(body, index); },
-         .rungs = rungs(bench, body)},
-        bench, into);
+  run_comparison({.name = std::to_string(side) + "³ cells",
+                  .agreement = {.tolerance = 1e-5},
+                  .expected = [&](std::size_t index) { return expected_e(body, index); },
+                  .variants = variants(bench, body)},
+                 bench, into);
   into.pictures.push_back(make_picture("The tissues, through the middle", side, side, [&](std::size_t cell) {
     return heat_color(body.tissue[body.tissue.size() / 2 + cell] / (tissues - 1.0));
   }));

@@ -3,8 +3,8 @@
 // One step of scattered-field FDTD on a periodic cube of tissues, whose side is a power of two. A plane wave
 // along x drives Ez, and each tissue has coefficients for each axis.
 
-#include "compute/fdtd/solver.hpp"
-#include "compute/lab/ladder.hpp"
+#include "compute/fdtd/solver/solver.hpp"
+#include "compute/lab/measure/comparison.hpp"
 
 namespace warpglass::lab::fdtd_update {
 
@@ -15,14 +15,14 @@ using fdtd::WaveSample;
 inline constexpr float courant = 0.5F;
 inline constexpr int tissues = 8;
 
-/// What all rungs start from. The fields are three arrays each, with z fastest.
+/// The initial state of all variants. The fields are three arrays each, with z fastest.
 struct Body {
   int side = 0;
   std::vector<float> e;
   std::vector<float> h;
   std::vector<MaterialIndex> tissue;
-  std::vector<EdgeUpdate> coefficients;  ///< Three for each tissue.
-  std::vector<WaveSample> wave;          ///< One for each x.
+  std::vector<EdgeUpdate> coefficients;  ///< Three update coefficients for each tissue.
+  std::vector<WaveSample> wave;          ///< The incident wave at each x.
 };
 
 struct Cube {
@@ -101,7 +101,7 @@ struct GlobalTable {
   WG_HOST_DEVICE EdgeUpdate operator[](int row) const { return rows[row]; }
 };
 
-/// Forward differences for `way` 1, and backward ones for -1.
+/// The curl, by forward differences for `way` 1, and backward ones for -1.
 template <int way, class Field>
 WG_HOST_DEVICE Vec3 curl(const Cube& cube, const Field& field, Vec3i at) {
   const Vec3 here = field.load(cube.index(at.x, at.y, at.z));
@@ -140,7 +140,7 @@ struct Approach {
   Memory coefficients = Memory::global;
 };
 
-/// The arrays of a plain rung, on its back end.
+/// The arrays of a plain variant, on its back end.
 struct Arrays {
   Cube cube;
   float* e;

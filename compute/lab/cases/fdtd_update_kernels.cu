@@ -1,4 +1,4 @@
-#include "compute/core/launch.cuh"
+#include "compute/core/device/launch.cuh"
 #include "compute/lab/cases/cuda_texture.cuh"
 #include "compute/lab/cases/fdtd_update.hpp"
 
@@ -23,14 +23,14 @@ struct TextureTable {
   }
 };
 
-/// The threads of a warp are a whole plane apart in memory.
+/// Uncoalesced: the threads of a warp are a whole plane apart in memory.
 __device__ Vec3i cell_along_slow_axis() {
   const Vector3<unsigned> at{blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
                              blockIdx.z};
   return Vector3<unsigned>{at.x, at.y, at.z}.as<int>();
 }
 
-/// The threads of a warp are neighbours in memory.
+/// Coalesced: the threads of a warp are adjacent in memory.
 __device__ Vec3i cell_along_fast_axis() {
   const Vector3<unsigned> at{blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
                              blockIdx.z};
@@ -52,7 +52,7 @@ void step(Queue& queue, const Arrays& arrays, Table table) {
   const Cube& cube = arrays.cube;
   const Field e{arrays.e, cube.cells()};
   const Field h{arrays.h, cube.cells()};
-  const dim3 block(lesser(64, cube.side), 4);
+  const dim3 block(min(64, cube.side), 4);
   const dim3 grid(cube.side / block.x, cube.side / block.y, cube.side);
   {
     const auto scope = queue.measure(cube.stage_of_h());
@@ -64,7 +64,7 @@ void step(Queue& queue, const Arrays& arrays, Table table) {
 
 }  // namespace
 
-// Only the combinations on the ladder are compiled.
+// Only the combinations that the case compares are compiled.
 std::function<void()> plain_step_on_gpu(Queue& queue, const Arrays& arrays, Approach approach) {
   if (approach.coefficients == Memory::constant) {
     check_cuda(cudaMemcpyToSymbolAsync(constant_rows, arrays.coefficients, sizeof(constant_rows), 0,

@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-#include "compute/core/buffer.hpp"
-#include "compute/fractal/kernels.hpp"
+#include "compute/core/device/buffer.hpp"
+#include "compute/fractal/direct/kernels.hpp"
 #include "compute/lab/apis/opencl_kernel.hpp"
-#include "compute/lab/excerpts.hpp"
-#include "compute/lab/pictures.hpp"
+#include "compute/lab/measure/pictures.hpp"
+#include "compute/lab/report/excerpts.hpp"
 
 namespace warpglass::lab::mandelbrot {
 namespace {
@@ -38,7 +38,7 @@ void read_back(Queue& queue, const Buffer<std::int32_t>& counts, std::vector<std
 
 enum class Counts : bool { stay, read_back };
 
-/// A rung that fills a buffer on its back end.
+/// A variant that fills a buffer on its back end.
 class Counting : public Trial {
  public:
   using Count = std::function<void(Queue&, std::int32_t*)>;
@@ -110,7 +110,7 @@ class OpenCl final : public Trial {
                     " -D LIMIT=" + std::to_string(limit),
                 view.in_double, sizeof(std::int32_t) * view.pixels()) {}
 
-  Site site() const override { return kernel_.site(); }
+  ExecutionSite site() const override { return kernel_.site(); }
 
   void frame() override {
     kernel_.launch(queue(), view_.stage(view_.iterations), view_.width, view_.height);
@@ -138,7 +138,7 @@ double total_iterations(Workbench& bench, const View& view) {
   return std::accumulate(counts.begin(), counts.end(), 0.0);
 }
 
-std::vector<Rung> cpu_rungs(Workbench& bench, const View& view) {
+std::vector<Variant> cpu_variants(Workbench& bench, const View& view) {
   const auto plain = [&bench, view](decltype(&count_on_one_thread) spread, CountRow count_row) -> TrialMaker {
     return [=, &bench] {
       return std::make_unique<Counting>(bench.queue(Backend::cpu), view, Counts::stay,
@@ -169,13 +169,13 @@ std::vector<Rung> cpu_rungs(Workbench& bench, const View& view) {
        .backend = "cpu",
        .change = "Four vectors at a time, a test only every eight iterations, and no work for the main bulbs "
                  "or for cycles.",
-       .sources = {"fractal/solver_cpu.cpp:Orbits", "fractal/solver_cpu.cpp:iterate_span"},
+       .sources = {"fractal/direct/solver_cpu.cpp:Orbits", "fractal/direct/solver_cpu.cpp:iterate_span"},
        .make = [&bench,
                 view] { return std::make_unique<Warpglass>(bench.queue(Backend::cpu), view, Counts::stay); }},
   };
 }
 
-std::vector<Rung> gpu_rungs(Workbench& bench, const View& view) {
+std::vector<Variant> gpu_variants(Workbench& bench, const View& view) {
   const auto opencl = [&bench, view](Counts fate) -> TrialMaker {
     return [=, &bench] { return std::make_unique<OpenCl>(bench.queue(Backend::cpu), view, fate); };
   };
@@ -228,20 +228,21 @@ std::vector<Rung> gpu_rungs(Workbench& bench, const View& view) {
        .backend = "cuda",
        .follows = "branches, read back",
        .change = shortcuts,
-       .sources = {"escape.hpp:Orbit", "escape.hpp:escape_time", "fractal/solver_cuda.cu:iterate_pixels",
-                   copy},
+       .sources = {"escape.hpp:Orbit", "escape.hpp:escape_time",
+                   "fractal/direct/solver_cuda.cu:iterate_pixels", copy},
        .make = product(Counts::read_back)},
       {.name = "Warpglass",
        .backend = "cuda",
        .change = stays,
-       .sources = {"escape.hpp:Orbit", "escape.hpp:escape_time", "fractal/solver_cuda.cu:iterate_pixels"},
+       .sources = {"escape.hpp:Orbit", "escape.hpp:escape_time",
+                   "fractal/direct/solver_cuda.cu:iterate_pixels"},
        .make = product(Counts::stay)},
   };
 }
 
-Ladder ladder_for(Workbench& bench, View view) {
+Comparison comparison_for(Workbench& bench, View view) {
   view.iterations = total_iterations(bench, view);
-  Ladder ladder{
+  Comparison comparison{
       .name = std::to_string(view.width) + "×" + std::to_string(view.height) +
               (view.in_double ? ", double" : ", float"),
       // Next to the set an orbit is chaotic, so a fused multiply-add or a last bit of c changes its count.
@@ -251,11 +252,11 @@ Ladder ladder_for(Workbench& bench, View view) {
             return count_with_branch(view.re<long double>(static_cast<int>(pixel % view.width)),
                                      view.im<long double>(static_cast<int>(pixel / view.width)));
           },
-      .rungs = cpu_rungs(bench, view)};
-  for (Rung& rung : gpu_rungs(bench, view)) {
-    ladder.rungs.push_back(std::move(rung));
+      .variants = cpu_variants(bench, view)};
+  for (Variant& variant : gpu_variants(bench, view)) {
+    comparison.variants.push_back(std::move(variant));
   }
-  return ladder;
+  return comparison;
 }
 
 }  // namespace
@@ -265,7 +266,7 @@ void measure(Workbench& bench, Case& into) {
   for (View view : {small, bench.options().quick ? View{320, 184} : View{3840, 2160}}) {
     for (const bool in_double : {false, true}) {
       view.in_double = in_double;
-      const std::vector<float> counts = climb(ladder_for(bench, view), bench, into);
+      const std::vector<float> counts = run_comparison(comparison_for(bench, view), bench, into);
       if (into.pictures.empty()) {
         into.pictures.push_back(make_picture("The counts", view.width, view.height, [&](std::size_t pixel) {
           return heat_color(std::log(counts.at(pixel)) / std::log(limit));

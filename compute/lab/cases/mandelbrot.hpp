@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "compute/core/host_device.hpp"
-#include "compute/lab/ladder.hpp"
+#include "compute/core/math/host_device.hpp"
+#include "compute/lab/measure/comparison.hpp"
 
 namespace warpglass::lab::mandelbrot {
 
@@ -67,7 +67,7 @@ WG_HOST_DEVICE int count_branchless(T c_re, T c_im) {
 
 enum class Loop : std::uint8_t { with_branch, branchless };
 
-/// `counts` is the row's own, and its width a multiple of 16.
+/// Iterates one row in SIMD. `counts` is the row's own, and its width a multiple of 16.
 void count_row_in_vectors(const View& view, int row, std::int32_t* counts);
 void count_on_gpu(Queue& queue, const View& view, Loop loop, std::int32_t* counts);
 

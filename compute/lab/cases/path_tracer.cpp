@@ -1,4 +1,4 @@
-// The product's own kernels, in each of the ways that they can be scheduled.
+// Compares the ray tracer's own kernels under each schedule: megakernel, persistent threads and wavefront.
 
 #include "compute/lab/cases/path_tracer.hpp"
 
@@ -7,26 +7,27 @@
 #include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/core/text.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/io/scene/scene_text.hpp"
 #include "compute/lab/cases/knot.hpp"
-#include "compute/lab/excerpts.hpp"
-#include "compute/lab/pictures.hpp"
-#include "compute/raytracer/loaded_scene.hpp"
+#include "compute/lab/measure/pictures.hpp"
+#include "compute/lab/report/excerpts.hpp"
+#include "compute/raytracer/analytic/random.hpp"
 #include "compute/raytracer/renderer.hpp"
+#include "compute/raytracer/scene/loaded_scene.hpp"
 
 namespace warpglass::lab::path_tracer {
 namespace {
 
 using namespace raytracer;
 
-/// A knot in a closed room, so that every ray meets a triangle.
+/// A knot in a closed room, so that every ray hits a triangle.
 struct Room {
   Options options;
   std::shared_ptr<Model> model = std::make_shared<Model>();
-  Layout layout;
+  SceneLayout layout;
 
   Room(const Scene& scene, int rings, int sides)
-      : options(read_options(scene)), layout(lay_out(scene, take_census(scene), options.origin)) {
+      : options(read_options(scene)), layout(lay_out(scene, collect_stats(scene), options.origin)) {
     model->meshes = {knot_mesh(rings, sides), cube_mesh(8)};
     layout.models.push_back(model);
     layout.parts = {{.mesh = &model->meshes.front(), .material = 0},
@@ -48,7 +49,7 @@ class RoomTrial : public Trial {
   RoomTrial(Queue& queue, const Room& room)
       : Trial(queue),
         loaded_(queue),
-        renderer_(Renderer::create(queue, loaded_.layout(), loaded_.scenery())) {
+        renderer_(Renderer::create(queue, loaded_.layout(), loaded_.scene_data())) {
     loaded_.set_layout(room.layout);
     loaded_.set_options(room.options);
     renderer_->update(true);
@@ -56,14 +57,14 @@ class RoomTrial : public Trial {
 
  protected:
   Renderer& renderer() const { return *renderer_; }
-  const Scenery& scenery() const { return loaded_.scenery(); }
+  const SceneData& scene_data() const { return loaded_.scene_data(); }
 
  private:
   LoadedScene loaded_;
   std::unique_ptr<Renderer> renderer_;
 };
 
-/// Its result is the luminance of each sample.
+/// Times whole paths. Its result is the luminance of each sample.
 class WholePaths final : public RoomTrial {
  public:
   WholePaths(Queue& queue, const Room& room, Schedule schedule)
@@ -71,14 +72,14 @@ class WholePaths final : public RoomTrial {
     Options options = room.options;
     options.schedule = schedule;
     const int row_samples = options.width * options.samples;
-    rows_at_once_ = greater(renderer().prepare(options, batch_.size()) / row_samples, 1);
-    rows_at_once_ = rows_at_once_ >= options.height ? options.height
-                                                    : greater(rows_at_once_ / Batch::band, 1) * Batch::band;
+    rows_at_once_ = max(renderer().prepare(options, batch_.size()) / row_samples, 1);
+    rows_at_once_ =
+        rows_at_once_ >= options.height ? options.height : max(rows_at_once_ / Batch::band, 1) * Batch::band;
   }
 
   void frame() override {
     for (Batch part = batch_; part.region.top < batch_.region.height; part.region.top += rows_at_once_) {
-      part.region.height = lesser(rows_at_once_, batch_.region.height - part.region.top);
+      part.region.height = min(rows_at_once_, batch_.region.height - part.region.top);
       renderer().trace(part,
                        results_.data() + std::ptrdiff_t{part.region.top} * part.region.width * part.samples);
     }
@@ -98,39 +99,40 @@ class WholePaths final : public RoomTrial {
   int rows_at_once_ = 0;
 };
 
-/// Its result is each ray's distance.
+/// Times ray casting alone. Its result is each ray's hit distance.
 class RaysAlone final : public RoomTrial {
  public:
-  RaysAlone(Queue& queue, const Room& room, const std::vector<Segment>& segments, Rays rays)
-      : RoomTrial(queue, room), segments_(queue, segments), contacts_(queue, segments.size()), rays_(rays) {}
+  RaysAlone(Queue& queue, const Room& room, const std::vector<Ray>& rays, RayCoherence coherence)
+      : RoomTrial(queue, room), rays_(queue, rays), hits_(queue, rays.size()), coherence_(coherence) {}
 
-  void frame() override { renderer().cast(segments_.data(), contacts_.data(), segments_.count(), {}, rays_); }
+  void frame() override { renderer().cast(rays_.data(), hits_.data(), rays_.count(), {}, coherence_); }
 
   std::vector<float> result() override {
     std::vector<float> distances;
-    for (const Contact& contact : contacts_.download()) {
-      distances.push_back(contact.distance);
+    for (const Hit& hit : hits_.download()) {
+      distances.push_back(hit.distance);
     }
     return distances;
   }
 
-  /// On the CPU, after a frame.
-  std::vector<Segment> scattered(int bounces) const {
-    std::vector<Segment> next(segments_.size());
+  /// The diffuse bounce rays from the last frame's hits, generated on the CPU.
+  std::vector<Ray> scattered(int bounces) const {
+    std::vector<Ray> next(rays_.size());
     for (std::uint32_t i = 0; i < next.size(); ++i) {
-      const Spot spot = spot_at(scenery(), segments_.data()[i], contacts_.data()[i]);
+      const SurfaceInteraction interaction = interaction_at(scene_data(), rays_.data()[i], hits_.data()[i]);
       Random random(bounces, i, 0);
       const float area = random.next();
       const Vec3 cosine_weighted = on_circle(std::sqrt(area), random.next(), std::sqrt(1 - area));
-      next[i] = spot.leaving(to_world(cosine_weighted, Tangents(spot.face), spot.face), false);
+      next[i] =
+          interaction.leaving(to_world(cosine_weighted, Tangents(interaction.face), interaction.face), false);
     }
     return next;
   }
 
  private:
-  Buffer<Segment> segments_;
-  Buffer<Contact> contacts_;
-  Rays rays_;
+  Buffer<Ray> rays_;
+  Buffer<Hit> hits_;
+  RayCoherence coherence_;
 };
 
 class Building final : public RoomTrial {
@@ -139,102 +141,102 @@ class Building final : public RoomTrial {
 
   void frame() override { renderer().update(true); }
 
-  /// The distance straight ahead, which shows that there is a tree.
+  /// The hit distance straight ahead, which shows that the BVH works.
   std::vector<float> result() override {
-    const Buffer<Segment> segment(queue(),
-                                  std::vector{Segment{.origin = {3, 0, 7}, .direction = {0, 0, -1}}});
-    const Buffer<Contact> contact(queue(), 1);
-    renderer().cast(segment.data(), contact.data(), 1, {}, Rays::coherent);
-    return {contact.at(0).distance};
+    const Buffer<Ray> ray(queue(), std::vector{Ray{.origin = {3, 0, 7}, .direction = {0, 0, -1}}});
+    const Buffer<Hit> hit(queue(), 1);
+    renderer().cast(ray.data(), hit.data(), 1, {}, RayCoherence::coherent);
+    return {hit.at(0).distance};
   }
 };
 
-Ladder schedules(Workbench& bench, const Room& room, bool with_cpu) {
+Comparison schedules(Workbench& bench, const Room& room, bool with_cpu) {
   const auto make = [&](Backend backend, Schedule schedule) -> TrialMaker {
     return [&bench, &room, backend, schedule] {
       return std::make_unique<WholePaths>(bench.queue(backend), room, schedule);
     };
   };
-  Ladder ladder{
+  Comparison comparison{
       fmt::format("whole paths, {} triangles", room.triangles()),
       {.tolerance = 1e-2, .share_exempt = 0.05},  // rounding sends a few paths elsewhere
       {},
       {{.name = "one kernel",
         .backend = "cuda",
         .change = "A thread follows one path to its end.",
-        .sources = {"whole_paths.cu:Traveller", "whole_paths.cu:follow_one_path"},
+        .sources = {"megakernel.cu:PathState", "megakernel.cu:trace_one_path"},
         .make = make(Backend::cuda, Schedule::kernel)},
        {.name = "persistent threads",
         .backend = "cuda",
-        .change = "Lanes whose paths have ended start new ones.",
+        .change = "Path regeneration: lanes whose paths have ended start new ones.",
         .belief = "Refilling idle lanes is faster",
-        .sources = {"whole_paths.cu:Traveller", "whole_paths.cu:follow_path_after_path"},
+        .sources = {"megakernel.cu:PathState", "megakernel.cu:trace_with_regeneration"},
         .make = make(Backend::cuda, Schedule::persistent)},
        {.name = "wavefront",
         .backend = "cuda",
-        .change = "Walking and shading are kernels of their own, and paths wait in memory between them.",
+        .change = "Traversal and shading are kernels of their own, and paths wait in memory between them.",
         .belief = "A wavefront beats one large kernel",
-        .sources = {"wavefront.cu:walk_ray_after_ray", "wavefront.cu:shade_paths"},
+        .sources = {"wavefront.cu:traverse_persistently", "wavefront.cu:shade_paths"},
         .make = make(Backend::cuda, Schedule::wavefront)}}};
   if (with_cpu) {
-    ladder.rungs.push_back({.name = "CPU",
-                            .backend = "cpu",
-                            .change = "Small wavefronts on all threads, with Embree.",
-                            .sources = {"renderer_cpu.cpp:CpuRenderer"},
-                            .make = make(Backend::cpu, Schedule::automatic)});
+    comparison.variants.push_back({.name = "CPU",
+                                   .backend = "cpu",
+                                   .change = "Small wavefronts on all threads, with Embree.",
+                                   .sources = {"renderer_cpu.cpp:CpuRenderer"},
+                                   .make = make(Backend::cpu, Schedule::automatic)});
   }
-  return ladder;
+  return comparison;
 }
 
 /// The rays of each bounce start where Embree found the last ones to end.
 void measure_rays(Workbench& bench, const Room& room, Case& into) {
   const Batch batch = room.batch(1);
-  std::vector<Segment> segments(batch.size());
+  std::vector<Ray> rays(batch.size());
   for (int i = 0; i < batch.size(); ++i) {
-    segments[i] = batch.first_segment(i, {});
+    rays[i] = batch.first_ray(i, {});
   }
   int bounces = 0;
   for (const char* name : {"primary rays", "first diffuse bounce", "second diffuse bounce"}) {
-    RaysAlone on_cpu(bench.queue(Backend::cpu), room, segments, Rays::coherent);
+    RaysAlone on_cpu(bench.queue(Backend::cpu), room, rays, RayCoherence::coherent);
     on_cpu.frame();
     const std::vector<float> distances = on_cpu.result();
-    const auto make = [&](Backend backend, Rays rays) -> TrialMaker {
-      return [&, backend, rays] {
-        return std::make_unique<RaysAlone>(bench.queue(backend), room, segments, rays);
+    const auto make = [&](Backend backend, RayCoherence coherence) -> TrialMaker {
+      return [&, backend, coherence] {
+        return std::make_unique<RaysAlone>(bench.queue(backend), room, rays, coherence);
       };
     };
     const std::size_t first = into.variants.size();
-    climb({name,
-           {.tolerance = 1e-3, .share_exempt = 1e-4},
-           [&](std::size_t ray) { return distances[ray]; },
-           {{.name = "a thread for each ray",
-             .backend = "cuda",
-             .change = "A warp is busy until its longest walk ends.",
-             .sources = {"walker.hpp:Walker", "wavefront.cu:walk_one_ray"},
-             .make = make(Backend::cuda, Rays::coherent)},
-            {.name = "persistent threads",
-             .backend = "cuda",
-             .change = "Lanes whose rays have ended take new ones.",
-             .belief = "Refilling idle lanes is faster",
-             .sources = {"walker.hpp:Walker", "wavefront.cu:walk_ray_after_ray"},
-             .make = make(Backend::cuda, Rays::scattered)},
-            {.name = "CPU",
-             .backend = "cpu",
-             .change = "Embree, on all threads.",
-             .sources = {"renderer_cpu.cpp:CpuRenderer"},
-             .make = make(Backend::cpu, bounces == 0 ? Rays::coherent : Rays::scattered)}}},
-          bench, into);
-    for (const Variant& variant : std::span(into.variants).subspan(first)) {
+    run_comparison(
+        {name,
+         {.tolerance = 1e-3, .share_exempt = 1e-4},
+         [&](std::size_t ray_index) { return distances[ray_index]; },
+         {{.name = "a thread for each ray",
+           .backend = "cuda",
+           .change = "A warp is busy until its longest traversal ends.",
+           .sources = {"traversal.hpp:Traversal", "wavefront.cu:traverse_one_ray"},
+           .make = make(Backend::cuda, RayCoherence::coherent)},
+          {.name = "persistent threads",
+           .backend = "cuda",
+           .change = "Lanes whose rays have ended take new ones.",
+           .belief = "Refilling idle lanes is faster",
+           .sources = {"traversal.hpp:Traversal", "wavefront.cu:traverse_persistently"},
+           .make = make(Backend::cuda, RayCoherence::scattered)},
+          {.name = "CPU",
+           .backend = "cpu",
+           .change = "Embree, on all threads.",
+           .sources = {"renderer_cpu.cpp:CpuRenderer"},
+           .make = make(Backend::cpu, bounces == 0 ? RayCoherence::coherent : RayCoherence::scattered)}}},
+        bench, into);
+    for (const VariantResult& variant : std::span(into.variants).subspan(first)) {
       if (variant.ran()) {
         into.findings.push_back(fmt::format(
             "{}: {}.", variant.name(), with_prefix(1e3 * batch.size() / variant.time.median, " rays/s")));
       }
     }
-    segments = on_cpu.scattered(++bounces);
+    rays = on_cpu.scattered(++bounces);
   }
 }
 
-Ladder building(Workbench& bench, const Room& room) {
+Comparison building(Workbench& bench, const Room& room) {
   const auto make = [&](Backend backend) -> TrialMaker {
     return [&bench, &room, backend] { return std::make_unique<Building>(bench.queue(backend), room); };
   };
@@ -248,7 +250,8 @@ Ladder building(Workbench& bench, const Room& room) {
             .make = make(Backend::cpu)},
            {.name = "clustering",
             .backend = "cuda",
-            .change = "Neighbours along a Morton curve merge, and the tree is then widened. Its allocations "
+            .change = "PLOC merges neighbours along a Morton curve, and the BVH is then collapsed to 8 "
+                      "children a node. Its allocations "
                       "are counted.",
             .sources = {"clustering.hpp:FindPartners", "clustering.hpp:MergePartners"},
             .make = make(Backend::cuda)}}};
@@ -276,10 +279,10 @@ void measure(Workbench& bench, Case& into) {
     scene.type().still_image->resize(scene, quick ? 96 : 320, quick ? 54 : 180);
   }
   const Room large(scene, quick ? 500 : 5000, quick ? 10 : 100);
-  climb(schedules(bench, Room(scene, 50, 5), is_small), bench, into);
-  into.pictures.push_back(picture_of(large, climb(schedules(bench, large, is_small), bench, into)));
+  run_comparison(schedules(bench, Room(scene, 50, 5), is_small), bench, into);
+  into.pictures.push_back(picture_of(large, run_comparison(schedules(bench, large, is_small), bench, into)));
   measure_rays(bench, large, into);
-  climb(building(bench, large), bench, into);
+  run_comparison(building(bench, large), bench, into);
 }
 
 }  // namespace warpglass::lab::path_tracer

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/lab/ladder.hpp"
+#include "compute/lab/measure/comparison.hpp"
 
 namespace warpglass::lab::path_tracer {
 

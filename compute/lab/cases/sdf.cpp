@@ -1,12 +1,12 @@
 #include "compute/lab/cases/sdf.hpp"
 
 #include "compute/core/capabilities/still_image.hpp"
-#include "compute/core/parallel.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/core/device/parallel.hpp"
+#include "compute/io/scene/scene_text.hpp"
 #include "compute/lab/cases/shader_trial.hpp"
-#include "compute/lab/excerpts.hpp"
-#include "compute/lab/pictures.hpp"
-#include "compute/lab/scene_trial.hpp"
+#include "compute/lab/measure/pictures.hpp"
+#include "compute/lab/measure/scene_trial.hpp"
+#include "compute/lab/report/excerpts.hpp"
 
 namespace warpglass::lab::sdf {
 namespace {
@@ -16,7 +16,7 @@ Stage march_stage(Marcher marcher, const ScreenOptions& screen) {
   constexpr double doubles_per_step = 2;
   constexpr int stride = 8;
   const double pixels = 1.0 * screen.width * screen.height;
-  double steps = most_steps * pixels;
+  double steps = max_steps * pixels;
   if (marcher == Marcher::until_done) {
     steps = 0;
     for (int row = stride / 2; row < screen.height; row += stride) {
@@ -60,105 +60,106 @@ class Plain final : public PictureTrial {
   Stage stage_;
 };
 
-class Ladders {
+class Comparisons {
  public:
-  Ladders(Workbench& bench, const Scene& scene)
+  Comparisons(Workbench& bench, const Scene& scene)
       : bench_(bench),
         scene_(scene),
         width_(scene.entry("image").integer("width")),
         height_(scene.entry("image").integer("height")) {}
 
-  Ladder to_the_screen() const {
+  Comparison to_the_screen() const {
     const std::string copy = "screen.cpp:show_by_read_back";
     const std::string interop = "screen.cpp:show_by_interop";
-    return ladder("to the screen",
-                  {
-                      {.name = "float4, read back",
-                       .backend = "cuda",
-                       .change = "As asked: 100 steps, double literals, and four floats a pixel read back "
-                                 "and handed to OpenGL.",
-                       .sources = {asked_, float4_, copy},
-                       .make = plain(Marcher::as_asked, Route::read_back, true)},
-                      {.name = "uchar4, read back",
-                       .backend = "cuda",
-                       .change = "Four bytes a pixel.",
-                       .sources = {asked_, uchar4_, copy},
-                       .make = plain(Marcher::as_asked, Route::read_back, false)},
-                      {.name = "uchar4, interop",
-                       .backend = "cuda",
-                       .change = "The kernel writes into OpenGL's texture.",
-                       .belief = "Interop beats a read-back",
-                       .sources = {asked_, uchar4_, interop},
-                       .make = plain(Marcher::as_asked, Route::interop, false)},
-                      {.name = "fragment shader",
-                       .backend = "glsl",
-                       .change = "The same 100 steps as a fragment shader, where literals are floats.",
-                       .belief = "Shaders are faster than CUDA",
-                       .sources = {"march.frag"},
-                       .make = shader("march.frag", Marcher::in_float)},
-                      {.name = "Warpglass",
-                       .backend = "cuda",
-                       .follows = "uchar4, interop",
-                       .change = tangent_,
-                       .sources = {product_, interop},
-                       .make = product(Backend::cuda, Route::interop)},
-                  });
+    return comparison(
+        "to the screen",
+        {
+            {.name = "float4, read back",
+             .backend = "cuda",
+             .change = "As asked: 100 steps, double literals, and four floats a pixel read back "
+                       "and handed to OpenGL.",
+             .sources = {asked_, float4_, copy},
+             .make = plain(Marcher::as_asked, Route::read_back, true)},
+            {.name = "uchar4, read back",
+             .backend = "cuda",
+             .change = "Four bytes a pixel.",
+             .sources = {asked_, uchar4_, copy},
+             .make = plain(Marcher::as_asked, Route::read_back, false)},
+            {.name = "uchar4, interop",
+             .backend = "cuda",
+             .change = "The kernel writes into OpenGL's texture.",
+             .belief = "Interop beats a read-back",
+             .sources = {asked_, uchar4_, interop},
+             .make = plain(Marcher::as_asked, Route::interop, false)},
+            {.name = "fragment shader",
+             .backend = "glsl",
+             .change = "The same 100 steps as a fragment shader, where literals are floats.",
+             .belief = "Shaders are faster than CUDA",
+             .sources = {"march.frag"},
+             .make = shader("march.frag", Marcher::in_float)},
+            {.name = "Warpglass",
+             .backend = "cuda",
+             .follows = "uchar4, interop",
+             .change = tangent_,
+             .sources = {product_, interop},
+             .make = product(Backend::cuda, Route::interop)},
+        });
   }
 
-  Ladder marching_alone() const {
+  Comparison marching_alone() const {
     const std::string early = "sdf.hpp:march_until_done";
-    return ladder("marching alone",
-                  {
-                      {.name = "100 steps, double literals",
-                       .backend = "cuda",
-                       .change = "As asked, with the picture left on the GPU.",
-                       .sources = {asked_, float4_},
-                       .make = plain(Marcher::as_asked, Route::stays, true)},
-                      {.name = "float literals",
-                       .backend = "cuda",
-                       .change = "0.999 and 0.001 get their F.",
-                       .belief = "A stray double literal is costly",
-                       .sources = {"sdf.hpp:march_in_float", float4_},
-                       .make = plain(Marcher::in_float, Route::stays, true)},
-                      {.name = "early exit",
-                       .backend = "cuda",
-                       .change = "A ray stops when it hits or leaves.",
-                       .belief = "An early exit pays, though it diverges",
-                       .sources = {early, float4_},
-                       .make = plain(Marcher::until_done, Route::stays, true)},
-                      {.name = "uchar4",
-                       .backend = "cuda",
-                       .change = "Four bytes a pixel.",
-                       .sources = {early, uchar4_},
-                       .make = plain(Marcher::until_done, Route::stays, false)},
-                      {.name = "fragment shader, early exit",
-                       .backend = "glsl",
-                       .change = "The same code as a fragment shader.",
-                       .sources = {"march_early.frag"},
-                       .make = shader("march_early.frag", Marcher::until_done)},
-                      {.name = "compute shader, early exit",
-                       .backend = "glsl",
-                       .change = "The same code as a compute shader.",
-                       .sources = {"march_early.comp"},
-                       .make = shader("march_early.comp", Marcher::until_done)},
-                      {.name = "CPU",
-                       .backend = "cpu",
-                       .follows = "uchar4",
-                       .change = "The same code on all threads.",
-                       .sources = {early, "sdf.cpp:march_on_cpu"},
-                       .make = plain(Marcher::until_done, Route::stays, false, Backend::cpu)},
-                      {.name = "Warpglass, CPU",
-                       .backend = "cpu",
-                       .change = tangent_,
-                       .sources = {product_},
-                       .make = product(Backend::cpu, Route::stays)},
-                      {.name = "Warpglass",
-                       .backend = "cuda",
-                       .follows = "uchar4",
-                       .change = tangent_,
-                       .sources = {product_},
-                       .make = product(Backend::cuda, Route::stays)},
-                  });
+    return comparison("marching alone",
+                      {
+                          {.name = "100 steps, double literals",
+                           .backend = "cuda",
+                           .change = "As asked, with the picture left on the GPU.",
+                           .sources = {asked_, float4_},
+                           .make = plain(Marcher::as_asked, Route::stays, true)},
+                          {.name = "float literals",
+                           .backend = "cuda",
+                           .change = "0.999 and 0.001 get their F.",
+                           .belief = "A stray double literal is costly",
+                           .sources = {"sdf.hpp:march_in_float", float4_},
+                           .make = plain(Marcher::in_float, Route::stays, true)},
+                          {.name = "early exit",
+                           .backend = "cuda",
+                           .change = "A ray stops when it hits or leaves.",
+                           .belief = "An early exit pays, though it diverges",
+                           .sources = {early, float4_},
+                           .make = plain(Marcher::until_done, Route::stays, true)},
+                          {.name = "uchar4",
+                           .backend = "cuda",
+                           .change = "Four bytes a pixel.",
+                           .sources = {early, uchar4_},
+                           .make = plain(Marcher::until_done, Route::stays, false)},
+                          {.name = "fragment shader, early exit",
+                           .backend = "glsl",
+                           .change = "The same code as a fragment shader.",
+                           .sources = {"march_early.frag"},
+                           .make = shader("march_early.frag", Marcher::until_done)},
+                          {.name = "compute shader, early exit",
+                           .backend = "glsl",
+                           .change = "The same code as a compute shader.",
+                           .sources = {"march_early.comp"},
+                           .make = shader("march_early.comp", Marcher::until_done)},
+                          {.name = "CPU",
+                           .backend = "cpu",
+                           .follows = "uchar4",
+                           .change = "The same code on all threads.",
+                           .sources = {early, "sdf.cpp:march_on_cpu"},
+                           .make = plain(Marcher::until_done, Route::stays, false, Backend::cpu)},
+                          {.name = "Warpglass, CPU",
+                           .backend = "cpu",
+                           .change = tangent_,
+                           .sources = {product_},
+                           .make = product(Backend::cpu, Route::stays)},
+                          {.name = "Warpglass",
+                           .backend = "cuda",
+                           .follows = "uchar4",
+                           .change = tangent_,
+                           .sources = {product_},
+                           .make = product(Backend::cuda, Route::stays)},
+                      });
   }
 
  private:
@@ -179,7 +180,7 @@ class Ladders {
     return [=, this] { return finished_picture_trial(bench_, scene_, backend, route); };
   }
 
-  /// One level of one pixel, from the ray's exact meeting with the ball.
+  /// One channel of one pixel, from the exact ray-sphere intersection.
   double expected(std::size_t index) const {
     const auto pixel = static_cast<int>(index / 3);
     const Vec3d direction =
@@ -193,12 +194,12 @@ class Ladders {
     return 255 * 0.5 * (normal[static_cast<int>(index % 3)] + 1);
   }
 
-  Ladder ladder(const std::string& name, std::vector<Rung> rungs) const {
+  Comparison comparison(const std::string& name, std::vector<Variant> variants) const {
     // A ray that grazes the ball needs more than 100 steps, which leaves a rim of under a pixel.
     return {name,
             {.tolerance = 1.5, .share_exempt = 0.002},
             [this](std::size_t index) { return expected(index); },
-            std::move(rungs)};
+            std::move(variants)};
   }
 
   const std::string asked_ = "sdf.hpp:march_as_asked";
@@ -223,11 +224,11 @@ void measure(Workbench& bench, Case& into) {
   }
   const int width = scene.entry("image").integer("width");
   const int height = scene.entry("image").integer("height");
-  const Ladders ladders(bench, scene);
-  climb(ladders.to_the_screen(), bench, into);
-  into.pictures.push_back(
-      picture_of_levels("The frame", width, height, climb(ladders.marching_alone(), bench, into)));
-  climb(adding_ladder(bench, width, height), bench, into);
+  const Comparisons comparisons(bench, scene);
+  run_comparison(comparisons.to_the_screen(), bench, into);
+  into.pictures.push_back(picture_of_levels("The frame", width, height,
+                                            run_comparison(comparisons.marching_alone(), bench, into)));
+  run_comparison(adding_comparison(bench, width, height), bench, into);
 }
 
 }  // namespace warpglass::lab::sdf

@@ -2,12 +2,12 @@
 
 // Sphere tracing of one ball, of radius 40 and seen from 100 away, coloured by its normal.
 
-#include "compute/core/frame.hpp"
-#include "compute/lab/ladder.hpp"
+#include "compute/core/graphics/frame.hpp"
+#include "compute/lab/measure/comparison.hpp"
 
 namespace warpglass::lab::sdf {
 
-inline constexpr int most_steps = 100;
+inline constexpr int max_steps = 100;
 inline constexpr float radius = 40;
 inline constexpr float background = 0.2F;
 
@@ -35,7 +35,7 @@ WG_HOST_DEVICE inline Marched march_as_asked(Vec3 direction) {
   float travelled = 0;
   float distance = 0;
   int steps = 0;
-  for (; steps < most_steps; ++steps) {
+  for (; steps < max_steps; ++steps) {
     distance = length(eye() + travelled * direction) - radius;
     travelled += 0.999 * distance;
   }
@@ -46,7 +46,7 @@ WG_HOST_DEVICE inline Marched march_in_float(Vec3 direction) {
   float travelled = 0;
   float distance = 0;
   int steps = 0;
-  for (; steps < most_steps; ++steps) {
+  for (; steps < max_steps; ++steps) {
     distance = length(eye() + travelled * direction) - radius;
     travelled += 0.999F * distance;
   }
@@ -57,7 +57,7 @@ WG_HOST_DEVICE inline Marched march_until_done(Vec3 direction) {
   float travelled = 0;
   float distance = 1;
   int steps = 0;
-  for (; steps < most_steps && distance >= 0.001F && travelled < 200; ++steps) {
+  for (; steps < max_steps && distance >= 0.001F && travelled < 200; ++steps) {
     distance = length(eye() + travelled * direction) - radius;
     travelled += 0.999F * distance;
   }
@@ -79,7 +79,7 @@ void march_on_gpu(Queue& queue, Marcher marcher, bool floats, const PictureTarge
 std::function<void(const PictureTarget&)> add_on_gpu(Queue& queue, const Texel* a, const Texel* b, int width,
                                                      int height);
 
-Ladder adding_ladder(Workbench& bench, int width, int height);
+Comparison adding_comparison(Workbench& bench, int width, int height);
 void measure(Workbench& bench, Case& into);
 
 }  // namespace warpglass::lab::sdf

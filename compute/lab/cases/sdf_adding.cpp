@@ -1,6 +1,7 @@
-// The sanity test: with no marching at all, what is left of the difference between CUDA and a shader?
+// A control experiment: with no marching at all, how much of the difference between CUDA and a shader is
+// left?
 
-#include "compute/core/parallel.hpp"
+#include "compute/core/device/parallel.hpp"
 #include "compute/lab/cases/sdf.hpp"
 #include "compute/lab/cases/shader_trial.hpp"
 
@@ -67,7 +68,7 @@ class AddInShader final : public ShaderTrial {
       : ShaderTrial(bench, "add.frag", addends.stage(), addends.width, addends.height),
         a_(addends.width, addends.height, true),
         b_(addends.width, addends.height, true) {
-    // Uploading binds each to a unit of its own, where it stays.
+    // Uploading binds each texture to its own unit, where it stays.
     glActiveTexture(GL_TEXTURE1);
     a_.upload(addends.a.data());
     glActiveTexture(GL_TEXTURE2);
@@ -82,7 +83,7 @@ class AddInShader final : public ShaderTrial {
 
 }  // namespace
 
-Ladder adding_ladder(Workbench& bench, int width, int height) {
+Comparison adding_comparison(Workbench& bench, int width, int height) {
   const auto addends = std::make_shared<const Addends>(make_addends(width, height));
   const auto kernel = [&](Backend backend, Route route) -> TrialMaker {
     return [=, &bench] { return std::make_unique<AddInKernel>(bench, backend, route, *addends); };
@@ -95,7 +96,7 @@ Ladder adding_ladder(Workbench& bench, int width, int height) {
                 return 255.0 * (addends->a[index / 3].color +
                                 addends->b[index / 3].color)[static_cast<int>(index % 3)];
               },
-          .rungs = {
+          .variants = {
               {.name = "CUDA, read back",
                .backend = "cuda",
                .change = "The sum is read back and handed to OpenGL.",

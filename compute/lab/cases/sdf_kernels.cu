@@ -1,4 +1,4 @@
-#include "compute/core/launch.cuh"
+#include "compute/core/device/launch.cuh"
 #include "compute/lab/cases/cuda_texture.cuh"
 #include "compute/lab/cases/sdf.hpp"
 

@@ -2,11 +2,11 @@
 
 #include "compute/lab/apis/gl_context.hpp"
 #include "compute/lab/apis/gl_objects.hpp"
-#include "compute/lab/screen.hpp"
+#include "compute/lab/measure/screen.hpp"
 
 namespace warpglass::lab {
 
-/// A shader that covers a texture of bytes, which is where the other rungs' pictures are bound for.
+/// A shader that draws into an 8-bit texture, which is also where the other variants' pictures end up.
 class ShaderTrial : public Trial {
  public:
   ShaderTrial(Workbench& bench, const std::string& file, const Stage& stage, int width, int height)
@@ -19,7 +19,7 @@ class ShaderTrial : public Trial {
     glUniform2i(0, width, height);
   }
 
-  Site site() const override { return gl_.site(); }
+  ExecutionSite site() const override { return gl_.site(); }
   std::vector<float> result() override { return levels_of(target_.download()); }
 
   void frame() override {

@@ -1,11 +1,11 @@
 #include "compute/lab/cases/sphere_scene.hpp"
 
-#include "compute/raytracer/settings.hpp"
+#include "compute/raytracer/scene/entries.hpp"
 
 namespace warpglass::lab {
 namespace {
 
-/// The default material follows the scene's own.
+/// Reads a sphere or a plane. The default material comes after the scene's own.
 raytracer::Shape read_sphere_or_plane(const Entry& entry, std::size_t default_material) {
   const auto named = entry.referent("material");
   const auto material = static_cast<int>(named ? named->index() : default_material);

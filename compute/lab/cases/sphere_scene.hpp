@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "compute/core/camera.hpp"
-#include "compute/core/scene.hpp"
-#include "compute/raytracer/integrators.hpp"
+#include "compute/core/graphics/camera.hpp"
+#include "compute/core/scene/scene.hpp"
+#include "compute/raytracer/analytic/tracer.hpp"
 
 namespace warpglass::lab {
 
@@ -13,7 +13,7 @@ struct SphereScene {
   int width = 0;
   int height = 0;
   Camera camera;
-  raytracer::World world;  ///< Its array pointers are left null.
+  raytracer::AnalyticScene world;  ///< Its array pointers are left null.
   std::vector<raytracer::Shape> shapes;
   std::vector<raytracer::Material> materials;
   std::vector<raytracer::PointLight> lights;

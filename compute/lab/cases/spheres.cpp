@@ -4,11 +4,11 @@
 
 #include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/text.hpp"
-#include "compute/io/scene_text.hpp"
+#include "compute/io/scene/scene_text.hpp"
 #include "compute/lab/cases/sphere_scene.hpp"
-#include "compute/lab/excerpts.hpp"
-#include "compute/lab/pictures.hpp"
-#include "compute/lab/scene_trial.hpp"
+#include "compute/lab/measure/pictures.hpp"
+#include "compute/lab/measure/scene_trial.hpp"
+#include "compute/lab/report/excerpts.hpp"
 
 namespace warpglass::lab::spheres {
 namespace {
@@ -40,7 +40,7 @@ struct Arrays {
         materials(queue, settings.materials),
         lights(queue, settings.lights) {}
 
-  World in(World world) const {
+  AnalyticScene in(AnalyticScene world) const {
     world.geometry = {shapes.data(), shapes.count()};
     world.materials = materials.data();
     world.lights = lights.data();
@@ -138,10 +138,10 @@ class Plain final : public PictureTrial {
   Buffer<int> survivors_;
 };
 
-/// The two ladders of one scene.
-class Ladders {
+/// The two comparisons of one scene.
+class Comparisons {
  public:
-  Ladders(Workbench& bench, const Scene& scene)
+  Comparisons(Workbench& bench, const Scene& scene)
       : bench_(bench),
         scene_(scene),
         settings_(read_sphere_scene(scene)),
@@ -149,10 +149,10 @@ class Ladders {
 
   const SphereScene& settings() const { return settings_; }
 
-  Ladder to_the_screen() const {
+  Comparison to_the_screen() const {
     const std::string copy = "screen.cpp:show_by_read_back";
     const std::string interop = "screen.cpp:show_by_interop";
-    return ladder(
+    return comparison(
         "to the screen",
         {
             {.name = "upload, read back, texture upload",
@@ -187,46 +187,46 @@ class Ladders {
         });
   }
 
-  Ladder tracing_alone() const {
+  Comparison tracing_alone() const {
     const std::string step = "spheres.hpp:bounce";
     const std::string follow = "spheres_kernels.cu:follow_path";
-    return ladder("tracing alone",
-                  {
-                      {.name = "1-D blocks",
-                       .backend = "cuda",
-                       .change = "As asked: one kernel, in blocks of 128 pixels along the rows.",
-                       .sources = {step, follow, rows_},
-                       .make = plain({})},
-                      {.name = "2-D blocks",
-                       .backend = "cuda",
-                       .change = "Blocks of 8×16 pixels.",
-                       .belief = "2-D blocks diverge less, and so are faster",
-                       .sources = {step, follow, "spheres_kernels.cu:trace_tiles"},
-                       .make = plain({Launch::tiles})},
-                      {.name = "a kernel for each bounce",
-                       .backend = "cuda",
-                       .change = "Each bounce is a launch, and the surviving rays are packed together.",
-                       .belief = "A kernel for each bounce cures divergence, and so is faster",
-                       .sources = {step, "spheres_kernels.cu:trace_one_bounce"},
-                       .make = plain({Launch::each_bounce})},
-                      {.name = "CPU",
-                       .backend = "cpu",
-                       .follows = "1-D blocks",
-                       .change = "The same tracer on all threads.",
-                       .sources = {step, "spheres.cpp:trace_on_cpu"},
-                       .make = plain({.backend = Backend::cpu})},
-                      {.name = "Warpglass, CPU",
-                       .backend = "cpu",
-                       .change = general_,
-                       .sources = {"integrators.hpp:Tracer", product_},
-                       .make = product(Backend::cpu, Route::stays)},
-                      {.name = "Warpglass",
-                       .backend = "cuda",
-                       .follows = "2-D blocks",
-                       .change = general_,
-                       .sources = {"integrators.hpp:Tracer", product_},
-                       .make = product(Backend::cuda, Route::stays)},
-                  });
+    return comparison("tracing alone",
+                      {
+                          {.name = "1-D blocks",
+                           .backend = "cuda",
+                           .change = "As asked: one kernel, in blocks of 128 pixels along the rows.",
+                           .sources = {step, follow, rows_},
+                           .make = plain({})},
+                          {.name = "2-D blocks",
+                           .backend = "cuda",
+                           .change = "Blocks of 8×16 pixels.",
+                           .belief = "2-D blocks diverge less, and so are faster",
+                           .sources = {step, follow, "spheres_kernels.cu:trace_tiles"},
+                           .make = plain({Launch::tiles})},
+                          {.name = "a kernel for each bounce",
+                           .backend = "cuda",
+                           .change = "Each bounce is a launch, and the surviving rays are packed together.",
+                           .belief = "A kernel for each bounce cures divergence, and so is faster",
+                           .sources = {step, "spheres_kernels.cu:trace_one_bounce"},
+                           .make = plain({Launch::each_bounce})},
+                          {.name = "CPU",
+                           .backend = "cpu",
+                           .follows = "1-D blocks",
+                           .change = "The same tracer on all threads.",
+                           .sources = {step, "spheres.cpp:trace_on_cpu"},
+                           .make = plain({.backend = Backend::cpu})},
+                          {.name = "Warpglass, CPU",
+                           .backend = "cpu",
+                           .change = general_,
+                           .sources = {"analytic/tracer.hpp:AnalyticTracer", product_},
+                           .make = product(Backend::cpu, Route::stays)},
+                          {.name = "Warpglass",
+                           .backend = "cuda",
+                           .follows = "2-D blocks",
+                           .change = general_,
+                           .sources = {"analytic/tracer.hpp:AnalyticTracer", product_},
+                           .make = product(Backend::cuda, Route::stays)},
+                      });
   }
 
  private:
@@ -238,24 +238,25 @@ class Ladders {
     return [this, backend, route] { return finished_picture_trial(bench_, scene_, backend, route); };
   }
 
-  /// One level of one pixel, from the product's tracer on the CPU.
+  /// One channel of one pixel, from the product's tracer on the CPU.
   double expected(std::size_t index) const {
-    const World world = arrays_.in(settings_.world);
+    const AnalyticScene world = arrays_.in(settings_.world);
     const auto pixel = static_cast<int>(index / 3);
     const Path path = first_ray({settings_.camera, settings_.width, settings_.height},
                                 pixel % settings_.width, pixel / settings_.width);
-    return 255 * unpack(encode_srgb(raytracer::Tracer(world).whitted(path.ray)))[static_cast<int>(index % 3)];
+    return 255 * unpack(encode_srgb(
+                     raytracer::AnalyticTracer(world).whitted(path.ray)))[static_cast<int>(index % 3)];
   }
 
-  Ladder ladder(const std::string& name, std::vector<Rung> rungs) const {
+  Comparison comparison(const std::string& name, std::vector<Variant> variants) const {
     return {name,
             {.tolerance = 1.5, .share_exempt = 0.002},
             [this](std::size_t index) { return expected(index); },
-            std::move(rungs)};
+            std::move(variants)};
   }
 
   const std::string rows_ = "spheres_kernels.cu:trace_rows";
-  const std::string product_ = "raytracer/kernels.hpp:TraceSamples";
+  const std::string product_ = "trace_samples.hpp:TraceSamples";
   const std::string general_ =
       "The product's tracer, which also has glass, many lights, a film of floats and a noise estimate.";
 
@@ -265,12 +266,12 @@ class Ladders {
   Arrays arrays_;
 };
 
-/// What the lanes' measured activity says a cure for divergence could be worth.
+/// Bounds the gain from removing divergence, by the measured warp execution efficiency.
 void settle_divergence(Case& into) {
-  for (const Variant& variant : into.variants) {
+  for (const VariantResult& variant : into.variants) {
     const StageTiming* trace = variant.frame.find("trace");
     if (trace == nullptr || trace->kernel.active_lanes == 0 ||
-        (!variant.follows.empty() && variant.ladder == into.variants.front().ladder)) {
+        (!variant.follows.empty() && variant.comparison == into.variants.front().comparison)) {
       continue;
     }
     const double lost = trace->milliseconds * (1 - trace->kernel.active_lanes);
@@ -298,10 +299,10 @@ void add_lane_maps(Workbench& bench, const SphereScene& settings, Case& into) {
 
 void measure(Workbench& bench, Case& into) {
   const Scene scene = make_scene(bench.options().quick);
-  const Ladders ladders(bench, scene);
-  const SphereScene& settings = ladders.settings();
-  climb(ladders.to_the_screen(), bench, into);
-  const std::vector<float> levels = climb(ladders.tracing_alone(), bench, into);
+  const Comparisons comparisons(bench, scene);
+  const SphereScene& settings = comparisons.settings();
+  run_comparison(comparisons.to_the_screen(), bench, into);
+  const std::vector<float> levels = run_comparison(comparisons.tracing_alone(), bench, into);
   into.pictures.push_back(picture_of_levels("The frame", settings.width, settings.height, levels));
   settle_divergence(into);
   if (gpu_info().usable) {

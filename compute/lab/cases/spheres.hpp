@@ -2,14 +2,15 @@
 
 // A plain Whitted tracer of matt and mirror surfaces under one light.
 
-#include "compute/core/frame.hpp"
-#include "compute/lab/ladder.hpp"
-#include "compute/raytracer/kernels.hpp"
+#include "compute/core/graphics/frame.hpp"
+#include "compute/lab/measure/comparison.hpp"
+#include "compute/raytracer/analytic/tracer.hpp"
+#include "compute/raytracer/film/film.hpp"
 
 namespace warpglass::lab::spheres {
 
+using raytracer::AnalyticScene;
 using raytracer::Film;
-using raytracer::World;
 
 struct Path {
   raytracer::Ray ray;
@@ -25,12 +26,12 @@ WG_HOST_DEVICE inline Path first_ray(const Film& film, int column, int row) {
           .row = row};
 }
 
-/// Takes a path to its next surface, and returns whether it goes on. `on_cast` is called for each ray.
+/// Extends a path to its next surface, and returns whether it continues. `on_cast` is called for each ray.
 template <class Probe>
-WG_HOST_DEVICE bool bounce(const World& world, Path& path, const Probe& on_cast) {
+WG_HOST_DEVICE bool bounce(const AnalyticScene& world, Path& path, const Probe& on_cast) {
   using namespace raytracer;
   on_cast(path);
-  const Hit hit = world.geometry.nearest(path.ray);
+  const ShapeHit hit = world.geometry.nearest(path.ray);
   if (hit.shape == no_shape) {
     path.sum += path.weight * world.environment.radiance(path.ray.direction);
     return false;
@@ -41,7 +42,7 @@ WG_HOST_DEVICE bool bounce(const World& world, Path& path, const Probe& on_cast)
   const Vec3 normal = shape.normal(place);
   path.weight = path.weight * material.color;
   if (material.kind == Material::Kind::metal) {
-    path.ray = {place, reflect(-path.ray.direction, normal), hit.shape};
+    path.ray = {.origin = place, .direction = reflect(-path.ray.direction, normal), .from = hit.shape};
     return true;
   }
 
@@ -50,14 +51,15 @@ WG_HOST_DEVICE bool bounce(const World& world, Path& path, const Probe& on_cast)
   const float distance = length(offset);
   if (const float cosine = dot(normal, offset) / distance; cosine > 0) {
     on_cast(path);
-    if (world.geometry.nearest({place, offset / distance, hit.shape}).distance >= distance) {
+    const Ray shadow{.origin = place, .direction = offset / distance, .from = hit.shape};
+    if (world.geometry.nearest(shadow).distance >= distance) {
       path.sum += (cosine / (pi_f * square(distance))) * (path.weight * world.lights->intensity);
     }
   }
   return false;
 }
 
-/// For one pixel: its rays, and its share of the times that its warp cast any.
+/// For one pixel: its rays, and its share of the casts that its warp executed.
 struct LaneCount {
   float rays = 0;
   float warp_casts = 0;
@@ -66,11 +68,12 @@ struct LaneCount {
 enum class Launch : std::uint8_t { rows, tiles, each_bounce };
 
 struct Job {
-  World world;
+  AnalyticScene world;
   Film film;
   PictureTarget target;
-  Path* paths = nullptr;       ///< Two pictures' worth, for a kernel for each bounce.
-  int* survivors = nullptr;    ///< Likewise: one for each bounce.
+  /// Two pictures' worth of paths, for the variant with a kernel for each bounce.
+  Path* paths = nullptr;
+  int* survivors = nullptr;    ///< The count of surviving paths at each bounce, for the same variant.
   LaneCount* lanes = nullptr;  ///< If given, an instrumented kernel runs, and adds to these.
 };
 

@@ -1,4 +1,4 @@
-#include "compute/core/launch.cuh"
+#include "compute/core/device/launch.cuh"
 #include "compute/lab/cases/spheres.hpp"
 
 namespace warpglass::lab::spheres {
@@ -52,7 +52,7 @@ __global__ void trace_tiles(const __grid_constant__ Job job, Probe probe) {
   }
 }
 
-/// The paths that go on are packed together for the next launch.
+/// Surviving paths are compacted for the next launch.
 template <class Probe>
 __global__ void trace_one_bounce(const __grid_constant__ Job job, Probe probe, int bounces) {
   const auto column = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);

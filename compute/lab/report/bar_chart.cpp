@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compute/core/color.hpp"
+#include "compute/core/graphics/color.hpp"
 #include "compute/lab/report/charts.hpp"
 
 namespace warpglass::lab {
@@ -8,10 +8,10 @@ namespace {
 
 constexpr const char* overhead_name = "launch and wait";
 constexpr const char* wrong_color = "#e0463c";
-constexpr double least_visible_share = 0.004;
+constexpr double min_visible_share = 0.004;
 
-/// The stages that take a visible part of a bar, and then what is left of it.
-std::vector<std::pair<std::string, double>> shares_of(const Variant& variant) {
+/// The stages that take a visible part of a bar, and then the remainder.
+std::vector<std::pair<std::string, double>> shares_of(const VariantResult& variant) {
   const double whole = std::max(variant.time.median, variant.frame.milliseconds());
   std::vector<std::pair<std::string, double>> shares;
   shares.reserve(variant.frame.stages.size() + 1);
@@ -19,38 +19,38 @@ std::vector<std::pair<std::string, double>> shares_of(const Variant& variant) {
     shares.emplace_back(stage.name, stage.milliseconds / whole);
   }
   shares.emplace_back(overhead_name, 1 - variant.frame.milliseconds() / whole);
-  std::erase_if(shares, [](const auto& share) { return !(share.second >= least_visible_share); });
+  std::erase_if(shares, [](const auto& share) { return !(share.second >= min_visible_share); });
   return shares;
 }
 
-std::string label_of(const Variant& variant) {
+std::string label_of(const VariantResult& variant) {
   return duration_text(variant.time.median) + (variant.matches == false ? ", wrong result" : "") +
          (variant.baseline ? ", " + verdict(variant.time, *variant.baseline) : "");
 }
 
 class BarChart {
  public:
-  BarChart(const std::vector<const Variant*>& variants, const ChartStyle& style)
+  BarChart(const std::vector<const VariantResult*>& variants, const ChartStyle& style)
       : variants_(variants), style_(style) {
-    constexpr double most_linear_span = 40;
-    double least = 0;
-    double most = 0;
+    constexpr double max_linear_span = 40;
+    double minimum = 0;
+    double maximum = 0;
     double names = 0;
     double labels = 0;
-    for (const Variant* variant : variants) {
-      names = std::max(names, Svg::text_width(variant->rung));
+    for (const VariantResult* variant : variants) {
+      names = std::max(names, Svg::text_width(variant->short_name));
       if (variant->ran()) {
         const double baseline = variant->baseline.value_or(variant->time).median;
-        least = std::min({least > 0 ? least : baseline, baseline, variant->time.median});
-        most = std::max({most, baseline, variant->time.p90, variant->time.median});
+        minimum = std::min({minimum > 0 ? minimum : baseline, baseline, variant->time.median});
+        maximum = std::max({maximum, baseline, variant->time.p90, variant->time.median});
         labels = std::max(labels, Svg::text_width(label_of(*variant)));
       }
     }
-    has_times_ = most > 0;
-    const bool logarithmic = least > 0 && most > most_linear_span * least;
+    has_times_ = maximum > 0;
+    const bool logarithmic = minimum > 0 && maximum > max_linear_span * minimum;
     const double left = std::min(names + 20, 0.35 * style.width);
-    scale_ = {logarithmic ? std::pow(10.0, std::floor(std::log10(least / 2))) : 0, most > 0 ? most : 1, left,
-              std::max(left + 40, style.width - labels - 24), logarithmic};
+    scale_ = {logarithmic ? std::pow(10.0, std::floor(std::log10(minimum / 2))) : 0,
+              maximum > 0 ? maximum : 1, left, std::max(left + 40, style.width - labels - 24), logarithmic};
   }
 
   std::string draw() {
@@ -64,7 +64,7 @@ class BarChart {
       draw_row(*variants_[row], bar_row_height * (static_cast<double>(row) + 0.5));
     }
     if (std::any_of(variants_.begin(), variants_.end(),
-                    [](const Variant* variant) { return variant->baseline; })) {
+                    [](const VariantResult* variant) { return variant->baseline; })) {
       legend_.emplace_back("baseline (dot)", style_.text);
     }
     return svg_.finish(style_.width, svg_.legend(legend_, bottom + 22, style_), "The time of each variant");
@@ -81,9 +81,9 @@ class BarChart {
         .second;
   }
 
-  void draw_row(const Variant& variant, double middle) {
+  void draw_row(const VariantResult& variant, double middle) {
     constexpr double thickness = 14;
-    svg_.text(scale_.from - 8, middle, Svg::fitted(variant.rung, scale_.from - 12),
+    svg_.text(scale_.from - 8, middle, Svg::fitted(variant.short_name, scale_.from - 12),
               variant.ran() ? style_.text : style_.muted, "end");
     if (!variant.ran()) {
       svg_.text(scale_.from + 6, middle, Svg::fitted(variant.skipped, style_.width - scale_.from - 8),
@@ -108,7 +108,7 @@ class BarChart {
     svg_.text(right + 8, middle, label_of(variant), variant.matches == false ? wrong_color : style_.text);
   }
 
-  const std::vector<const Variant*>& variants_;
+  const std::vector<const VariantResult*>& variants_;
   const ChartStyle& style_;
   Scale scale_{};
   bool has_times_ = false;
@@ -119,7 +119,7 @@ class BarChart {
 
 }  // namespace
 
-std::string bar_chart(const std::vector<const Variant*>& variants, const ChartStyle& style) {
+std::string bar_chart(const std::vector<const VariantResult*>& variants, const ChartStyle& style) {
   return BarChart(variants, style).draw();
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compute/lab/pictures.hpp"
+#include "compute/lab/measure/pictures.hpp"
 #include "compute/lab/report/charts.hpp"
 
 namespace warpglass::lab {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "compute/core/text.hpp"
+#include "compute/lab/kernel/kernel_file.hpp"
 #include "compute/lab/report/charts.hpp"
 #include "compute/lab/report/source_diff.hpp"
 #include "compute/lab/report/text.hpp"
-#include "compute/lab/user/kernel_file.hpp"
 
 namespace warpglass::lab {
 namespace {
@@ -33,43 +33,45 @@ details > :not(summary) { margin-left: 1.2em; }
 <h1>Warpglass lab report</h1>
 )";
 
-std::string tag(const char* name, std::string_view text) {
+std::string set_tagged_cells(const char* name, std::string_view text) {
   return text.empty() ? "" : fmt::format("<{0}>{1}</{0}>\n", name, markup_text(text));
 }
 
-std::string ladder_html(const Case& each, const std::string& ladder, const Report& report) {
-  const std::vector<const Variant*> variants = each.shown(ladder);
-  std::string html = tag("h3", ladder) + bar_chart(variants, {}) + "\n";
-  for (const Variant* variant : variants) {
-    html += "<details>" + tag("summary", variant->rung) + variant_html(*variant, report);
-    if (const Variant* before = each.find(ladder, variant->follows);
+std::string comparison_html(const Case& each, const std::string& comparison, const Report& report) {
+  const std::vector<const VariantResult*> variants = each.shown(comparison);
+  std::string html = set_tagged_cells("h3", comparison) + bar_chart(variants, {}) + "\n";
+  for (const VariantResult* variant : variants) {
+    html += "<details>" + set_tagged_cells("summary", variant->short_name) + variant_html(*variant, report);
+    if (const VariantResult* before = each.find(comparison, variant->follows);
         before != nullptr && !variant->source.empty()) {
-      html += tag("p", "The source, against “" + before->rung + "”:") +
+      html += set_tagged_cells("p", "The source, against “" + before->short_name + "”:") +
               diff_html(source_diff(before->source, variant->source));
     } else {
-      html += tag("pre", variant->source);
+      html += set_tagged_cells("pre", variant->source);
     }
     html += "</details>\n";
   }
   for (const Limits& limits : report.limits) {
-    // A user's kernel is shown as it is written, and not in every shape.
-    const Variant* written = each.find(ladder, as_written);
+    // A user's kernel is detailed as written, and not in every launch shape.
+    const VariantResult* written = each.find(comparison, as_written);
     if (const auto points =
             roofline_points(written != nullptr ? std::vector{written} : variants, limits.backend);
         !points.empty()) {
-      html += fmt::format("<details{}>{}{}</details>\n", each.ladders().size() == 1 ? " open" : "",
-                          tag("summary", "Roofline of " + limits.device), roofline_chart(points, limits, {}));
+      html += fmt::format("<details{}>{}{}</details>\n", each.comparisons().size() == 1 ? " open" : "",
+                          set_tagged_cells("summary", "Roofline of " + limits.device),
+                          roofline_chart(points, limits, {}));
     }
   }
   return html;
 }
 
 std::string case_html(const Case& each, const Report& report) {
-  std::string html = tag("h2", each.name) + tag("blockquote", each.question) + list_html(each.findings);
-  for (const std::string& ladder : each.ladders()) {
-    html += ladder_html(each, ladder, report);
+  std::string html = set_tagged_cells("h2", each.name) + set_tagged_cells("blockquote", each.question) +
+                     list_html(each.findings);
+  for (const std::string& comparison : each.comparisons()) {
+    html += comparison_html(each, comparison, report);
   }
-  for (const Sweep& sweep : each.sweeps) {
+  for (const SizeSweep& sweep : each.sweeps) {
     html += "<p>" + sweep_chart(sweep, {}) + "</p>\n";
   }
   for (const HeatMap& map : each.heat_maps) {
@@ -78,7 +80,7 @@ std::string case_html(const Case& each, const Report& report) {
   for (const Picture& picture : each.pictures) {
     html += fmt::format("<figure><img alt=\"{}\" src=\"data:image/png;base64,{}\">{}</figure>\n",
                         markup_text(picture.title), markup_text(picture.png_base64),
-                        tag("figcaption", picture.title));
+                        set_tagged_cells("figcaption", picture.title));
   }
   return html;
 }
@@ -103,12 +105,12 @@ std::string kernel_text(const StageTiming& stage) {
 std::string list_html(const std::vector<std::string>& items) {
   std::string html;
   for (const std::string& item : items) {
-    html += tag("li", item);
+    html += set_tagged_cells("li", item);
   }
   return html.empty() ? "" : "<ul>\n" + html + "</ul>\n";
 }
 
-std::string variant_html(const Variant& variant, const Report& report) {
+std::string variant_html(const VariantResult& variant, const Report& report) {
   std::vector<std::string> facts(variant.findings.size());
   std::transform(variant.findings.begin(), variant.findings.end(), facts.begin(),
                  [](const Finding& finding) { return finding.text; });
@@ -131,19 +133,21 @@ std::string variant_html(const Variant& variant, const Report& report) {
       facts.push_back(kernel_text(stage));
     }
   }
-  return tag("p", variant.change) + list_html(facts);
+  return set_tagged_cells("p", variant.change) + list_html(facts);
 }
 
 std::string report_to_html(const Report& report) {
   std::string html = head;
-  html += tag("p", fmt::format("Each time is a median, with {} caches. Whiskers run from the 10th to the "
-                               "90th percentile. The measured limits:",
-                               report.cold ? "cold" : "warm"));
+  html += set_tagged_cells(
+      "p", fmt::format("Each time is a median, with {} caches. Whiskers run from the 10th to the "
+                       "90th percentile. The measured limits:",
+                       report.cold ? "cold" : "warm"));
   for (const Limits& limits : report.limits) {
-    html += tag("pre", limits_text(limits));
+    html += set_tagged_cells("pre", limits_text(limits));
   }
   html += report.quick
-              ? tag("p", "This was only a check of the results, on small cases. It says little of speed.")
+              ? set_tagged_cells(
+                    "p", "This was only a check of the results, on small cases. It says little of speed.")
               : "";
   for (const Case& each : report.cases) {
     html += case_html(each, report);

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "compute/core/errors.hpp"
-#include "compute/core/roofline.hpp"
+#include "compute/core/timing/roofline.hpp"
 #include "compute/io/text_file.hpp"
 
 namespace warpglass::lab {
@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// For reading: an ordered object takes quadratic time to parse.
+/// Reading uses an unordered object, since an ordered one takes quadratic time to parse.
 using ReadJson = nlohmann::json;
 
 constexpr std::size_t largest_report_bytes = 8'000'000;
@@ -66,12 +66,12 @@ void fields(auto& io, Finding& finding) {
   io("rule", finding.rule);
   io("text", finding.text);
   io("share", finding.share);
-  io("most_gain", finding.most_gain);
+  io("most_gain", finding.max_gain);
 }
 
-void fields(auto& io, Variant& variant) {
-  io("ladder", variant.ladder);
-  io("rung", variant.rung);
+void fields(auto& io, VariantResult& variant) {
+  io("ladder", variant.comparison);
+  io("rung", variant.short_name);
   io("follows", variant.follows);
   io("change", variant.change);
   io("backend", variant.backend);
@@ -97,7 +97,7 @@ void fields(auto& io, Series& series) {
   io("median_ms", series.values);
 }
 
-void fields(auto& io, Sweep& sweep) {
+void fields(auto& io, SizeSweep& sweep) {
   io("title", sweep.title);
   io("unit", sweep.plot.x_label);
   io("sizes", sweep.plot.x);
@@ -232,8 +232,8 @@ struct Reader {
   }
 };
 
-/// Adds what is worked out from a variant, for scripts, and puts its name first.
-void enrich(Json& written, const Variant& variant, const Limits* limits) {
+/// Adds a variant's derived figures, for scripts, and puts its name first.
+void enrich(Json& written, const VariantResult& variant, const Limits* limits) {
   Json named{{"name", variant.name()}};
   named.update(written);
   if (!variant.ran()) {
@@ -246,17 +246,17 @@ void enrich(Json& written, const Variant& variant, const Limits* limits) {
     named["baseline"]["verdict"] = verdict(variant.time, *variant.baseline);
   }
   for (std::size_t i = 0; limits != nullptr && i < variant.frame.stages.size(); ++i) {
-    const Placement at = place(variant.frame.stages[i], *limits);
+    const RooflinePosition at = place(variant.frame.stages[i], *limits);
     named["stages"][i].update({{"bound_by", limit_name(at.limit)}, {"share_of_limit", at.share}});
   }
   written = std::move(named);
 }
 
-/// A report that a script has cut down may have only a variant's name and median.
-void complete(Variant& variant, const ReadJson& written, const std::string& path) {
-  if (variant.rung.empty()) {
-    variant.ladder.clear();
-    Reader{written, path}("name", variant.rung);
+/// Fills in a variant from a report that a script has cut down to names and medians.
+void complete(VariantResult& variant, const ReadJson& written, const std::string& path) {
+  if (variant.short_name.empty()) {
+    variant.comparison.clear();
+    Reader{written, path}("name", variant.short_name);
   }
   if (variant.time.high == 0) {
     variant.time.low = variant.time.high = variant.time.median;
@@ -310,7 +310,7 @@ std::string report_to_json(const Report& report, Detail detail) {
   Json cases = Writer{detail}.of(report.cases);
   for (std::size_t c = 0; c < report.cases.size(); ++c) {
     for (std::size_t v = 0; v < report.cases[c].variants.size(); ++v) {
-      const Variant& variant = report.cases[c].variants[v];
+      const VariantResult& variant = report.cases[c].variants[v];
       enrich(cases[c]["variants"][v], variant, report.limits_of(variant.hardware));
     }
   }
@@ -327,7 +327,7 @@ Report report_from_json(std::string_view text, const std::string& source) {
     const std::string_view what = error.what();
     throw InputError({source}, "", "not valid JSON:" + std::string(what.substr(what.find(']') + 1, 200)));
   } catch (const InputError& error) {
-    throw InputError({source}, error.problems().front().key, error.problems().front().cause);
+    throw InputError({source}, error.diagnostics().front().key, error.diagnostics().front().cause);
   }
 }
 

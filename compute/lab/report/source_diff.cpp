@@ -13,7 +13,7 @@ namespace {
 using Kind = DiffLine::Kind;
 using Lines = std::vector<std::string_view>;
 
-/// By their longest common subsequence. Within each change, what goes comes before what arrives.
+/// Aligns lines by their longest common subsequence. Within each change, deletions come before insertions.
 std::vector<DiffLine> align(const Lines& before, const Lines& after) {
   std::vector<std::vector<int>> common_from(before.size() + 1, std::vector<int>(after.size() + 1));
   for (std::size_t i = before.size(); i-- > 0;) {

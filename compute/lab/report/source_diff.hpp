@@ -18,7 +18,7 @@ struct DiffLine {
 /// The lines that differ, with three of context. A gap stands for each run of lines that is left out.
 std::vector<DiffLine> source_diff(std::string_view before, std::string_view after);
 
-/// The same as HTML that Qt's rich text can show too. Its colours suit both a dark and a light page.
+/// The diff as HTML that Qt's rich text can show too. Its colours suit both a dark and a light page.
 std::string diff_html(const std::vector<DiffLine>& lines);
 
 }  // namespace warpglass::lab

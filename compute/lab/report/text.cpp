@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compute/core/roofline.hpp"
 #include "compute/core/text.hpp"
+#include "compute/core/timing/roofline.hpp"
 
 namespace warpglass::lab {
 namespace {
@@ -15,7 +15,7 @@ std::string interval_text(const Estimate& time) {
   return time.samples > 1 ? fmt::format("±{:.1f}%", 100 * reach / time.median) : "";
 }
 
-std::string row_text(const Variant& variant, const Report& report) {
+std::string row_text(const VariantResult& variant, const Report& report) {
   if (!variant.ran()) {
     return (variant.failed ? "FAILED: " : "skipped: ") + variant.skipped;
   }
@@ -46,7 +46,7 @@ std::string estimate_text(const Estimate& time) {
              : duration_text(time.median) + ", one sample";
 }
 
-std::string stages_text(const Variant& variant, const Report& report) {
+std::string stages_text(const VariantResult& variant, const Report& report) {
   const Limits* limits = report.limits_of(variant.hardware);
   std::vector<std::string> parts;
   parts.reserve(variant.frame.stages.size());
@@ -59,15 +59,15 @@ std::string stages_text(const Variant& variant, const Report& report) {
 
 std::string case_text(const Case& each, const Report& report) {
   std::string text = "\n" + each.name + (each.question.empty() ? "" : ": " + each.question) + "\n";
-  for (const std::string& ladder : each.ladders()) {
-    const std::vector<const Variant*> variants = each.shown(ladder);
+  for (const std::string& comparison : each.comparisons()) {
+    const std::vector<const VariantResult*> variants = each.shown(comparison);
     std::size_t width = 0;
-    for (const Variant* variant : variants) {
-      width = std::max(width, variant->rung.size());
+    for (const VariantResult* variant : variants) {
+      width = std::max(width, variant->short_name.size());
     }
-    text += ladder.empty() ? "\n" : "\n  " + ladder + "\n";
-    for (const Variant* variant : variants) {
-      text += fmt::format("    {:<{}}  {:<6} {}\n", variant->rung, width, variant->backend,
+    text += comparison.empty() ? "\n" : "\n  " + comparison + "\n";
+    for (const VariantResult* variant : variants) {
+      text += fmt::format("    {:<{}}  {:<6} {}\n", variant->short_name, width, variant->backend,
                           row_text(*variant, report));
     }
   }
@@ -83,7 +83,7 @@ std::string case_text(const Case& each, const Report& report) {
   for (const std::string& finding : each.findings) {
     text += "  - " + finding + "\n";
   }
-  // A user's names must not reach the terminal as its commands.
+  // Control characters in a user's names must not reach the terminal as escape sequences.
   std::replace_if(
       text.begin(), text.end(), [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
   return text;

@@ -10,7 +10,7 @@
 namespace warpglass::lab {
 namespace {
 
-/// Written as text, since a long run has too many events to hold as a tree.
+/// Writes the trace as text, since a long run has too many events to hold as a JSON tree.
 class Trace {
  public:
   void add_process(const std::string& title, const std::vector<FrameTiming>& frames) {
@@ -48,7 +48,7 @@ class Trace {
   static constexpr int host_track = 2;
   static constexpr int device_track = 3;
 
-  /// Perfetto wants each thread's number to be unique among all processes.
+  /// Perfetto needs each thread ID to be unique among all processes.
   int thread(int track) const { return 4 * process_ + track; }
 
   void name(const char* what, int track, const std::string& label) {
@@ -57,7 +57,8 @@ class Trace {
                     thread(0), thread(track), json_string(label)));
   }
 
-  /// In whole nanoseconds, and never before the last one's end: Perfetto drops slices that overlap.
+  /// Adds a slice in whole nanoseconds, starting no earlier than the last one's end: Perfetto drops slices
+  /// that overlap.
   void slice(int track, const std::string& label, double start_milliseconds, double milliseconds) {
     const double start = std::max(track_ends_.at(track), std::round(1e6 * start_milliseconds));
     const double duration = std::round(1e6 * milliseconds);
@@ -77,7 +78,7 @@ class Trace {
 std::string chrome_trace(const Report& report) {
   Trace trace;
   for (const Case& each : report.cases) {
-    for (const Variant& variant : each.variants) {
+    for (const VariantResult& variant : each.variants) {
       if (variant.ran()) {
         trace.add_process(each.name + ", " + variant.name(), {variant.frame});
       }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "compute/lab/report.hpp"
+#include "compute/lab/report/report.hpp"
 
 namespace warpglass::lab {
 

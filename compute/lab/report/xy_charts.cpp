@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "compute/charts/axes.hpp"
-#include "compute/core/color.hpp"
-#include "compute/core/roofline.hpp"
+#include "compute/core/graphics/color.hpp"
 #include "compute/core/text.hpp"
+#include "compute/core/timing/roofline.hpp"
 #include "compute/lab/report/charts.hpp"
 
 namespace warpglass::lab {
@@ -20,13 +20,15 @@ std::string rate_text(double flops_per_second) {
 
 }  // namespace
 
-std::vector<RooflinePoint> roofline_points(const std::vector<const Variant*>& variants, Backend hardware) {
+std::vector<RooflinePoint> roofline_points(const std::vector<const VariantResult*>& variants,
+                                           Backend hardware) {
   std::vector<RooflinePoint> points;
-  for (const Variant* variant : variants) {
+  for (const VariantResult* variant : variants) {
     for (const StageTiming& stage : variant->frame.stages) {
       if (variant->hardware == hardware && variant->ran() &&
           (stage.flops > 0 || (variants.size() == 1 && stage.bytes > 0))) {
-        points.push_back({variants.size() == 1 ? stage.name : variant->rung + ": " + stage.name, stage});
+        points.push_back(
+            {variants.size() == 1 ? stage.name : variant->short_name + ": " + stage.name, stage});
       }
     }
   }
@@ -39,12 +41,12 @@ std::string roofline_chart(const std::vector<RooflinePoint>& points, const Limit
   std::transform(points.begin(), points.end(), stages.begin(),
                  [](const RooflinePoint& point) { return point.stage; });
   const RooflineRange range = roofline_range(stages, limits);
-  const Axes axes({range.least_intensity, range.most_intensity}, {range.least_rate, range.most_rate}, style);
+  const Axes axes({range.min_intensity, range.max_intensity}, {range.min_rate, range.max_rate}, style);
   Svg svg;
   axes.draw(svg, "Roofline of " + limits.device, "Flops a byte", rate_text, style);
 
   for (const Roof& roof : roofs(limits)) {
-    const double start = std::max(range.least_intensity, range.least_rate / roof.bandwidth);
+    const double start = std::max(range.min_intensity, range.min_rate / roof.bandwidth);
     const double corner = roof.flop_rate / roof.bandwidth;
     const double level = axes.y(roof.flop_rate);
     svg.line(axes.x(start), axes.y(start * roof.bandwidth), axes.x(corner), level, style.muted, 1.5,
@@ -59,7 +61,7 @@ std::string roofline_chart(const std::vector<RooflinePoint>& points, const Limit
 
   Legend legend;
   for (const RooflinePoint& point : points) {
-    const Placement at = place(point.stage, limits);
+    const RooflinePosition at = place(point.stage, limits);
     legend.emplace_back(point.name + ", " + at.text() + (at.intensity > 0 ? "" : " (no flops, so no dot)"),
                         series_color(legend.size()));
     if (at.intensity > 0) {
@@ -69,14 +71,14 @@ std::string roofline_chart(const std::vector<RooflinePoint>& points, const Limit
   return svg.finish(style.width, svg.legend(legend, Axes::legend_top, style), "Roofline");
 }
 
-std::string sweep_chart(const Sweep& sweep, const ChartStyle& style) {
+std::string sweep_chart(const SizeSweep& sweep, const ChartStyle& style) {
   const Plot& plot = sweep.plot;
   std::vector<double> times;
   for (const Series& series : plot.series) {
     times.insert(times.end(), series.values.begin(), series.values.end());
   }
-  const auto [least, most] = std::minmax_element(times.begin(), times.end());
-  const Axes axes({plot.x.front(), plot.x.back()}, {*least / 2, *most * 2}, style);
+  const auto [minimum, maximum] = std::minmax_element(times.begin(), times.end());
+  const Axes axes({plot.x.front(), plot.x.back()}, {*minimum / 2, *maximum * 2}, style);
   Svg svg;
   axes.draw(svg, sweep.title, plot.x_label, duration_text, style);
 

@@ -2,7 +2,7 @@
 
 #include <tbb/parallel_sort.h>
 
-#include "compute/core/launch.hpp"
+#include "compute/core/device/launch.hpp"
 
 namespace warpglass::raytracer {
 namespace {
@@ -33,7 +33,7 @@ void compact(Queue& queue, const Cluster* from, int count, Cluster* to, Buffer<s
   std::copy_if(from, from + count, to, [](const Cluster& cluster) { return cluster.id >= 0; });
 }
 
-/// Returns the root. A `radius` of 0 gives a balanced tree.
+/// Builds the binary tree by PLOC, and returns its root. A search `radius` of 0 gives a balanced tree.
 int cluster(Queue& queue, const BinaryTree& tree, const Bounds<float>& bounds, int radius) {
   Buffer<int> numbers(queue, tree.count);
   {
@@ -48,7 +48,7 @@ int cluster(Queue& queue, const BinaryTree& tree, const Bounds<float>& bounds, i
   Buffer<std::byte> scratch;
   launch(queue, build_stage, {tree.count}, StartClusters{tree.primitives, numbers.data(), clusters.data()});
 
-  // Shapes that nest like onion skins would merge one pair a round.
+  // Nested shapes would merge only one pair a round, so slow progress falls back to a balanced tree.
   constexpr int slowest_progress = 32;
   bool stalled = false;
   for (int count = tree.count; count > 1;) {

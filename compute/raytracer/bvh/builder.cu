@@ -1,7 +1,7 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>
 
-#include "compute/core/launch.cuh"
+#include "compute/core/device/launch.cuh"
 #include "compute/raytracer/bvh/builder.hpp"
 
 namespace warpglass::raytracer {
@@ -11,7 +11,7 @@ struct IsAlive {
   __device__ bool operator()(const Cluster& cluster) const { return cluster.id >= 0; }
 };
 
-/// CUB is called twice: once to ask how much room it needs.
+/// CUB is called twice: first to ask for the size of its temporary storage.
 template <class Call>
 void run_with_scratch(Queue& queue, Buffer<std::byte>& scratch, const Call& call) {
   std::size_t bytes = 0;

@@ -2,23 +2,24 @@
 
 #include <vector>
 
-#include "compute/core/buffer.hpp"
+#include "compute/core/device/buffer.hpp"
 #include "compute/raytracer/bvh/widening.hpp"
-#include "compute/raytracer/scenery.hpp"
+#include "compute/raytracer/scene/scene_data.hpp"
 
 namespace warpglass::raytracer {
 
-/// Meshes that go into a tree triangle by triangle, and spheres.
+/// Creates the BVH's primitives from meshes' triangles and from spheres.
 struct MakePrimitives {
   struct Run {
-    int first;  ///< Its first primitive.
+    int first;  ///< The index of its first primitive.
     int owner;
   };
 
   const Instance* instances;
   const Run* runs;
   int run_count;
-  bool in_world;  ///< Otherwise the mesh is left where its file has it.
+  /// Whether vertices are transformed to world space. Otherwise they stay in object space.
+  bool in_world;
   int triangles;
   const Shape* shapes;
   int first_sphere;
@@ -47,10 +48,10 @@ struct MakePrimitives {
   }
 };
 
-/// A tree, built on the back end that holds it.
+/// One BVH, built on the back end that holds it.
 class BuiltTree {
  public:
-  /// For each primitive, at the peak of building, with the primitives that it is built from.
+  /// The peak memory of a build for each primitive, including its input.
   static constexpr double peak_bytes =
       2 * sizeof(Primitive) + sizeof(Branch) + 1.5 * sizeof(Node) + sizeof(int);
 
@@ -61,7 +62,7 @@ class BuiltTree {
   std::size_t primitives() const { return primitives_.size(); }
 
  private:
-  /// Returns false if the tree came out too deep for a walker's stack.
+  /// Collapses the binary tree to wide nodes. Returns false if it is too deep for the traversal stack.
   bool widen(Queue& queue, const BinaryTree& binary, int root);
 
   Buffer<Node> nodes_;
@@ -70,10 +71,10 @@ class BuiltTree {
 
 // The steps that CUB does on a GPU.
 
-/// Stably, by their codes. The codes are left in any order.
+/// A stable sort of the ids by their Morton codes. The codes are left in any order.
 void sort_on_gpu(Queue& queue, Buffer<std::uint64_t>& codes, Buffer<int>& ids);
 
-/// Copies those that have not merged into another, in order. `scratch` is kept between calls.
+/// Stream compaction of the clusters that have not merged into another. `scratch` is kept between calls.
 void compact_on_gpu(Queue& queue, const Cluster* from, int count, Cluster* to, Buffer<std::byte>& scratch);
 
 }  // namespace warpglass::raytracer

@@ -1,16 +1,16 @@
 #pragma once
 
-// A binary tree by parallel locally-ordered clustering (Meister and Bittner, 2018): along a Morton curve,
-// clusters that are each other's nearest neighbours merge, round after round.
+// A binary BVH by parallel locally-ordered clustering (PLOC; Meister and Bittner, 2018): along a Morton
+// curve, clusters that are each other's nearest neighbours merge, round after round.
 
 #include "compute/raytracer/bvh/node.hpp"
 
 namespace warpglass::raytracer {
 
-/// Branches are numbered after the primitives.
+/// A subtree that is still being clustered. Interior nodes are numbered after the primitives.
 struct alignas(16) Cluster {
   Bounds<float> bounds;
-  int id = 0;  ///< Negative once it has merged into another.
+  int id = 0;  ///< Its node, or a negative value once it has merged into another.
   int primitives = 0;
 };
 
@@ -19,12 +19,13 @@ struct alignas(16) Branch {
   int left = 0;
   int right = 0;
 
-  /// The least expected cost of a ray, if it may take from 1 to 7 of a wide node's slots (Ylitie and others).
+  /// The subtree's lowest SAH cost if it may take from 1 to 7 of a wide node's slots (Ylitie and others,
+  /// 2017).
   std::array<float, node_width - 1> costs{};
   int primitives = 0;
 };
 
-/// Against visiting a node.
+/// The SAH cost of testing a primitive, relative to visiting a node.
 inline constexpr float primitive_cost = 0.5F;
 
 struct BinaryTree {
@@ -76,7 +77,7 @@ struct MortonCodes {
 
   WG_HOST_DEVICE void operator()(int id) const {
     constexpr float cells = 0x1p21F - 1;
-    const Vec3 share = (primitives[id].bounds().center() - bounds.low) / largest(bounds.size());
+    const Vec3 share = (primitives[id].bounds().center() - bounds.low) / max_component(bounds.size());
     const auto bits = [&](int axis) {
       return spread(static_cast<std::uint32_t>(clamped(cells * share[axis], 0.0F, cells))) << axis;
     };
@@ -98,18 +99,18 @@ struct StartClusters {
 struct FindPartners {
   const Cluster* clusters;
   int count;
-  int radius;  ///< 0 pairs them off in order, which always halves their number.
+  int radius;  ///< The search radius. 0 pairs the clusters in order, which always halves their number.
   int* partners;
 
   WG_HOST_DEVICE void operator()(int place) const {
     const Bounds<float> own = clusters[place].bounds;
     int best = (place ^ 1) < count ? place ^ 1 : place;
-    float least = 3e38F;
-    for (int other = greater(place - radius, 0); other <= lesser(place + radius, count - 1); ++other) {
-      // Both sides of a tie break it alike, so that a pile of equal triangles pairs off too.
+    float minimum = 3e38F;
+    for (int other = max(place - radius, 0); other <= min(place + radius, count - 1); ++other) {
+      // Both clusters break a tie the same way, so that identical triangles pair off too.
       const float area = own.with(clusters[other].bounds).half_area();
-      if (other != place && (area < least || (area == least && (other ^ place) < (best ^ place)))) {
-        least = area;
+      if (other != place && (area < minimum || (area == minimum && (other ^ place) < (best ^ place)))) {
+        minimum = area;
         best = other;
       }
     }
@@ -142,12 +143,12 @@ struct MergePartners {
                   {},
                   left.primitives + right.primitives};
     const float area = branch.bounds.half_area();
-    branch.costs[0] = branch.primitives <= most_leaf_primitives
+    branch.costs[0] = branch.primitives <= max_leaf_primitives
                           ? primitive_cost * area * static_cast<float>(branch.primitives)
                           : area + best_split(left, right, node_width).cost;
     WG_UNROLL
     for (int slots = 2; slots < node_width; ++slots) {
-      branch.costs[slots - 1] = lesser(best_split(left, right, slots).cost, branch.costs[slots - 2]);
+      branch.costs[slots - 1] = min(best_split(left, right, slots).cost, branch.costs[slots - 2]);
     }
     const int number = add_atomically(*branch_count, 1);
     tree.branches[number] = branch;

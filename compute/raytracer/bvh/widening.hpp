@@ -1,6 +1,6 @@
 #pragma once
 
-// From the binary tree to wide nodes, one level at a time.
+// Collapses the binary BVH to 8-wide nodes, one level at a time.
 
 #include "compute/raytracer/bvh/clustering.hpp"
 
@@ -14,7 +14,7 @@ struct WideCounts {
 struct WidenLevel {
   BinaryTree tree;
   int first_node;
-  int* sources;  ///< For each wide node, the branch that it stands for.
+  int* sources;  ///< For each wide node, the binary node that it stands for.
   Node* nodes;
   Primitive* primitives;
   WideCounts* counts;
@@ -35,7 +35,7 @@ struct WidenLevel {
     int next_primitive = node.first_primitive =
         add_atomically(counts->primitives, bits_set(node.contents & primitive_bits));
     for (const Child& child : children) {
-      if (child.primitives > most_leaf_primitives) {
+      if (child.primitives > max_leaf_primitives) {
         sources[next_node++] = child.id;
       } else if (child.primitives > 0) {
         copy_leaf(child.id, next_primitive);
@@ -45,7 +45,7 @@ struct WidenLevel {
   }
 
  private:
-  /// Retraces the cheapest way to share the slots among a branch's descendants.
+  /// Chooses a wide node's children, by retracing the distribution of slots with the lowest SAH cost.
   WG_HOST_DEVICE Children gather(int source) const {
     struct Task {
       int id;
@@ -67,7 +67,7 @@ struct WidenLevel {
     return children;
   }
 
-  /// Greedily, the child and the corner that suit each other best.
+  /// Assigns children to octant slots, greedily by best fit.
   WG_HOST_DEVICE static Children in_slots(Children children, Vec3 center) {
     Children slots;
     for (int round = 0; round < node_width; ++round) {
@@ -97,14 +97,14 @@ struct WidenLevel {
   WG_HOST_DEVICE static Node quantized(const Bounds<float>& bounds, const Children& children) {
     constexpr float last_step = 255;
     const auto upper_half = [&](float size) {
-      return (bits_of_float(greater(size / last_step, 1e-30F)) >> 16) + 1;
+      return (bits_of_float(max(size / last_step, 1e-30F)) >> 16) + 1;
     };
     const Vector3<std::uint32_t> cells{upper_half(bounds.size().x), upper_half(bounds.size().y),
                                        upper_half(bounds.size().z)};
-    Node node{bounds.low, 0, cells.x << 16 | cells.y, cells.z << 16 | largest(cells), 0, 0, {}};
+    Node node{bounds.low, 0, cells.x << 16 | cells.y, cells.z << 16 | max_component(cells), 0, 0, {}};
     for (int slot = 0; slot < node_width; ++slot) {
       const Child& child = children[slot];
-      node.contents |= (child.primitives > most_leaf_primitives ? 8U : (1U << child.primitives) - 1)
+      node.contents |= (child.primitives > max_leaf_primitives ? 8U : (1U << child.primitives) - 1)
                        << 4 * slot;
       for (int axis = 0; axis < 3; ++axis) {
         const auto steps = [&](float plane) {
@@ -120,7 +120,7 @@ struct WidenLevel {
   }
 
   WG_HOST_DEVICE void copy_leaf(int id, int& next) const {
-    std::array<int, most_leaf_primitives> ids{id};
+    std::array<int, max_leaf_primitives> ids{id};
     for (int waiting = 1; waiting > 0;) {
       const int top = ids[--waiting];
       if (top < tree.count) {

@@ -1,0 +1,347 @@
+#include "app/worker/worker_loop.hpp"
+
+#include <algorithm>
+
+#include "compute/core/capabilities/interaction.hpp"
+#include "compute/core/capabilities/playback.hpp"
+#include "compute/lab/limits/measure_limits.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr double frameSeconds = 1.0 / 60;
+constexpr double readingSeconds = 0.05;
+constexpr double shortestPlotSeconds = 0.15;
+constexpr double idleSeconds = 3600;
+constexpr std::size_t spansInAFrame = 300;
+
+/// Costly frames and plots are refreshed less often, so that they take at most these fractions of the time.
+constexpr double maxFrameShare = 0.3;
+constexpr double maxPlotShare = 0.02;
+
+}  // namespace
+
+Worker::Loop::Loop(Worker& worker, FrameExchange& frames, QSurface& surface)
+    : worker_(worker), publisher_(frames, surface) {}
+
+Worker::Loop::~Loop() {
+  publisher_.forgetRun();
+}
+
+void Worker::Loop::run() {
+  while (!worker_.quitting_) {
+    const Batch batch = worker_.takeCommands(secondsUntilDue());
+    for (const WorkerCommand& each : batch.commands) {
+      if (worker_.quitting_) {
+        return;
+      }
+      guarded([&] { std::visit([this](const auto& order) { obey(order); }, each); });
+      reading_.stale = statusStale_ = true;
+    }
+    status_.revision = batch.revision;
+    guarded([this] { sendLimits(); });
+    if (secondsUntilDue() <= 0) {
+      guarded([this] { advance(); });
+    }
+    // If drawing fails too, the first error is the one to report.
+    const QString cause = status_.error;
+    guarded([this] { present(); });
+    status_.error = cause.isEmpty() ? status_.error : cause;
+    if (std::exchange(statusStale_, false)) {
+      sendStatus();
+    }
+  }
+}
+
+void Worker::Loop::guarded(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    status_.error = outOfMemory ? tr("The computer ran out of memory.") : QString(error.what());
+    statusStale_ = true;
+  }
+}
+
+void Worker::Loop::obey(const command::Load& order) {
+  scene_ = order.scene;
+  backend_ = order.backend;
+  if (order.restart || !run_ || !status_.error.isEmpty() || !run_->apply(order.scene)) {
+    replaceRun(order.scene);
+  }
+  // A still image follows its edits even while paused; otherwise it would look broken.
+  targetStep_ = order.scene.type().still_image != nullptr ? 1 : 0;
+  frame_.stale = plot_.stale = true;
+}
+
+void Worker::Loop::obey(const command::SetRunning& order) {
+  status_.running = order.running;
+  if (order.running) {
+    rewindIfOver();
+  }
+}
+
+void Worker::Loop::obey(const command::Step& /*order*/) {
+  status_.running = false;
+  rewindIfOver();
+  if (run_) {
+    targetStep_ = std::max(targetStep_, run_->progress().steps) + 1;
+  }
+}
+
+void Worker::Loop::obey(const command::Reset& /*order*/) {
+  rewind();
+}
+
+void Worker::Loop::obey(const command::SetRepeating& order) {
+  repeating_ = order.repeating;
+}
+
+void Worker::Loop::obey(const command::AllowInterop& order) {
+  publisher_.allowInterop(order.allowed);
+  frame_.stale = true;
+}
+
+void Worker::Loop::obey(const command::Inspect& order) {
+  cursor_ = order.point;
+}
+
+void Worker::Loop::obey(const command::Pick& order) {
+  auto* pickable = capability<Pickable>();
+  if (const std::string item = pickable != nullptr ? pickable->pick(order.point) : ""; !item.empty()) {
+    emit worker_.picked(QString::fromStdString(item));
+  }
+}
+
+void Worker::Loop::obey(const command::ChoosePlot& order) {
+  plot_.stale |= std::exchange(chosenPlot_, order.index) != order.index;
+}
+
+void Worker::Loop::obey(const command::Grab& order) {
+  auto* draggable = capability<Draggable>();
+  holds_ = false;
+  guarded([&] { holds_ = draggable != nullptr && draggable->grab(order.point); });
+  emit worker_.grabAnswered(holds_);
+}
+
+void Worker::Loop::obey(const command::DragTo& order) {
+  if (auto* draggable = capability<Draggable>(); draggable != nullptr && holds_) {
+    status_.running = frame_.stale = true;
+    draggable->drag_to(order.point);
+  }
+}
+
+void Worker::Loop::obey(const command::Release& order) {
+  if (auto* draggable = capability<Draggable>(); std::exchange(holds_, false) && draggable != nullptr) {
+    frame_.stale = true;
+    draggable->release(order.wasClick);
+  }
+}
+
+void Worker::Loop::obey(const command::Review& order) {
+  status_.running = false;
+  if (auto* replayable = run_ ? run_->capability<Replayable>() : nullptr) {
+    replayable->review(order.step);
+    status_.reviewed = order.step < run_->progress().steps ? std::optional(order.step) : std::nullopt;
+    targetStep_ = 0;
+    frame_.stale = true;
+  }
+}
+
+void Worker::Loop::obey(const command::Hold& order) {
+  held_ = order.held;
+}
+
+void Worker::Loop::obey(const command::ReportLimits& /*order*/) {
+  wantsLimits_ = true;
+}
+
+void Worker::Loop::replaceRun(const Scene& scene) {
+  publisher_.forgetRun();
+  run_.reset();  // first, so that two large grids need not fit together
+  status_.error.clear();
+  status_.reviewed.reset();
+  drawSeconds_ = plotSeconds_ = 0;
+  emit worker_.runReplaced();
+  run_ = std::make_unique<Run>(scene, backend_);
+}
+
+void Worker::Loop::rewind() {
+  if (run_ && status_.error.isEmpty()) {
+    run_->rewind();
+    status_.reviewed.reset();
+    targetStep_ = run_->scene().type().still_image != nullptr ? 1 : 0;
+    frame_.stale = plot_.stale = true;
+  } else if (scene_) {
+    obey(command::Load{*scene_, backend_, true});
+  }
+}
+
+/// Rewinds a run that has ended or failed, so that Run and Step start over.
+void Worker::Loop::rewindIfOver() {
+  if (!run_ || !status_.error.isEmpty() || run_->progress().finished()) {
+    rewind();
+  }
+}
+
+void Worker::Loop::obey(const command::RunJob& order) {
+  const double workBefore = run_ ? run_->progress().work : 0;
+  Stopwatch sinceReport;
+  const auto report = [&](double fraction) {
+    if (worker_.cancelled_) {
+      throw Cancelled();
+    }
+    if (sinceReport.seconds() > readingSeconds) {
+      sinceReport.restart();
+      emit worker_.jobProgressed(fraction);
+    }
+  };
+  try {
+    if (!run_) {
+      throw RunError("The scene on show could not be started, and this needs it.");
+    }
+    order.job(*run_, report);
+    run_->queue().clear_timeline();
+    emit worker_.jobFinished(true, {});
+  } catch (const Cancelled&) {
+    emit worker_.jobFinished(false, {});
+  } catch (const std::exception& error) {
+    emit worker_.jobFinished(false, error.what());
+  }
+  if (run_ && run_->progress().work != workBefore) {
+    frame_.stale = plot_.stale = true;  // the export finished the image
+  }
+}
+
+bool Worker::Loop::hasWork() const {
+  if (!run_ || !status_.error.isEmpty() || held_) {
+    return false;
+  }
+  const Progress progress = run_->progress();
+  return progress.finished() ? status_.running && repeating_
+                             : status_.running || progress.steps < targetStep_;
+}
+
+double Worker::Loop::secondsUntilDue() const {
+  return hasWork() ? nextStepDue_ - clock_.seconds() : idleSeconds;
+}
+
+void Worker::Loop::advance() {
+  if (run_->progress().finished()) {
+    rewind();
+  }
+  status_.reviewed.reset();
+  const std::int64_t before = run_->progress().steps;
+  const auto* paced = capability<Paced>();
+  const double pace = status_.running && paced != nullptr ? paced->pace() : 0;
+  const double start = clock_.seconds();
+  if (pace > 0) {
+    run_->advance(std::max<std::int64_t>(1, std::llround(pace * frameSeconds)));
+    // Time lost by more than a frame is not made up with a burst.
+    nextStepDue_ = std::max(nextStepDue_, start - frameSeconds) +
+                   static_cast<double>(run_->progress().steps - before) / pace;
+  } else {
+    run_->advance(status_.running ? all_steps : targetStep_ - before);
+  }
+  frame_.stale = plot_.stale = reading_.stale = true;
+}
+
+void Worker::Loop::present() {
+  if (!run_) {
+    return;
+  }
+  const bool idle = !hasWork();
+  const auto due = [&](Refresh& refresh, double interval) {
+    if (!refresh.stale || (!idle && refresh.since.seconds() < interval)) {
+      return false;
+    }
+    refresh = {};
+    return true;
+  };
+
+  // Draw a little early, so that a run paced at the display's rate shows every step.
+  const bool frameDue = due(frame_, std::max(0.8 * frameSeconds, drawSeconds_ / maxFrameShare));
+  if ((frameDue || idle) && due(plot_, std::max(shortestPlotSeconds, plotSeconds_ / maxPlotShare))) {
+    sendPlot();
+  }
+  if (frameDue) {
+    showFrame();
+  }
+  if (due(reading_, readingSeconds)) {
+    emit worker_.inspected(cursor_ ? QString::fromStdString(run_->simulation().inspect(*cursor_)) : "");
+    sendPreview();
+  }
+
+  // Slices between the frames shown are not plotted.
+  run_->queue().end_frame();
+  run_->queue().take_frames();
+}
+
+void Worker::Loop::showFrame() {
+  Queue& queue = run_->queue();
+  const Stopwatch clock;
+  publisher_.publish(*run_);
+  drawSeconds_ = clock.seconds();
+  queue.wait();
+  queue.end_frame();
+  queue.keep_spans(spansInAFrame);
+  const FrameTiming timing = queue.take_frames().back();
+  queue.keep_spans(0);
+  status_.busBytes = timing.bus_bytes;
+  statusStale_ = true;
+  emit worker_.frameShown(timing);
+}
+
+/// A preview takes a while, so a slice that leaves the point as it was does not make another.
+void Worker::Loop::sendPreview() {
+  if (std::exchange(previewedRevision_, status_.revision) == status_.revision) {
+    return;
+  }
+  auto* previewable = run_->capability<Previewable>();
+  const Image image = cursor_ && previewable != nullptr ? previewable->preview(*cursor_) : Image{};
+  emit worker_.previewed(QImage(reinterpret_cast<const uchar*>(image.pixels.data()), image.width,
+                                image.height, QImage::Format_RGBX8888)
+                             .copy());
+}
+
+void Worker::Loop::sendLimits() {
+  if (run_ && wantsLimits_ && !held_ && limitsSent_ != run_->queue().backend()) {
+    limitsSent_ = run_->queue().backend();
+    emit worker_.limitsKnown(lab::device_limits(*limitsSent_));
+  }
+}
+
+void Worker::Loop::sendPlot() {
+  const Stopwatch clock;
+  QStringList titles;
+  for (const std::string& title : run_->simulation().plot_titles()) {
+    titles.append(QString::fromStdString(title));
+  }
+  const int chosen = chosenPlot_ < titles.size() ? chosenPlot_ : 0;
+  emit worker_.plotted(titles, chosen, titles.isEmpty() ? Plot{} : run_->simulation().plot(chosen));
+  plotSeconds_ = clock.seconds();
+}
+
+void Worker::Loop::sendStatus() {
+  status_.busy = hasWork();
+  status_.displayPath = publisher_.path();
+  status_.interop = publisher_.usedInterop();
+  status_.warnings.clear();
+  status_.draggable = status_.replayable = false;
+  if (run_) {
+    const FrameLayout layout = run_->simulation().layout();
+    status_.frameSize = {layout.width, layout.height};
+    status_.draggable = run_->capability<Draggable>() != nullptr;
+    status_.replayable = run_->capability<Replayable>() != nullptr;
+    status_.progress = run_->progress();
+    status_.backend = run_->queue().backend();
+    status_.rate = run_->rate();
+    status_.rateUnit = QString::fromStdString(run_->scene().type().rate_unit);
+    for (const std::string& warning : run_->warnings()) {
+      status_.warnings.append(QString::fromStdString(warning));
+    }
+  }
+  emit worker_.statusChanged(status_);
+}
+
+}  // namespace warpglass

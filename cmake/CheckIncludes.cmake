@@ -1,0 +1,17 @@
+# A script. It fails if a source in FOLDER includes a project header from outside the folders in ALLOWED.
+# Both are relative to ROOT. It touches STAMP on success.
+file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/${FOLDER}/*)
+list(FILTER files INCLUDE REGEX "\\.(cpp|hpp|cu|cuh|inl)$")
+list(JOIN ALLOWED "|" allowed)
+set(faults "")
+foreach(file IN LISTS files)
+  file(STRINGS ${ROOT}/${file} includes REGEX "^#include [\"<](app|compute|tests|widgets|\\.\\.)/")
+  list(FILTER includes EXCLUDE REGEX "^#include .(${FOLDER}|${allowed})/")
+  foreach(include IN LISTS includes)
+    string(APPEND faults "  ${file}: ${include}\n")
+  endforeach()
+endforeach()
+if(faults)
+  message(FATAL_ERROR "${FOLDER} includes a layer that it does not use (see ARCHITECTURE.md):\n${faults}")
+endif()
+file(TOUCH ${STAMP})

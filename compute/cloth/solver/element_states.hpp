@@ -1,0 +1,19 @@
+#pragma once
+
+#include "compute/cloth/solver/world.hpp"
+
+namespace warpglass::cloth {
+
+WG_HOST_DEVICE inline MembraneElement membrane_of(const Elements& elements, int index, const Vec3d* places) {
+  const ShellTriangle rest = elements.triangles[index];
+  const Vec3d first = places[rest.corners.x];
+  return {rest, elements.element_materials[rest.element_material], elements.membrane_states[index],
+          places[rest.corners.y] - first, places[rest.corners.z] - first};
+}
+
+WG_HOST_DEVICE inline SolidElement solid_of(const Elements& elements, int index, const Vec3d* places) {
+  const Tetrahedron rest = elements.tetrahedra[index];
+  return {rest, elements.element_materials[rest.element_material], places};
+}
+
+}  // namespace warpglass::cloth

@@ -1,0 +1,47 @@
+#include "compute/core/device/parallel.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#ifdef __SSE__
+#include <pmmintrin.h>
+#endif
+
+#include "compute/core/math/host_device.hpp"
+
+namespace warpglass {
+namespace {
+
+#ifdef __SSE__
+class FlushDenormals {
+ public:
+  FlushDenormals() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+  ~FlushDenormals() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+};
+#else
+struct FlushDenormals {};
+#endif
+
+}  // namespace
+
+void parallel_for(std::int64_t count, std::int64_t grain,
+                  const std::function<void(std::int64_t, std::int64_t)>& body) {
+  const auto run_chunk = [&](std::int64_t chunk) {
+    [[maybe_unused]] const FlushDenormals flush;
+    body(chunk * grain, std::min(count, (chunk + 1) * grain));
+  };
+  const std::int64_t chunks = divide_rounding_up(count, grain);
+  if (chunks == 1) {
+    run_chunk(0);
+  } else {
+    tbb::parallel_for(std::int64_t{0}, chunks, run_chunk);
+  }
+}
+
+}  // namespace warpglass

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "compute/core/math/vec.hpp"
+
+namespace warpglass {
+
+/// An array for data.h5, in row-major order.
+struct Dataset {
+  std::string path;
+  std::string units;
+  std::vector<std::size_t> shape;
+  std::variant<std::vector<float>, std::vector<double>, std::vector<std::int32_t>, std::vector<std::int64_t>>
+      values;
+};
+
+/// A view of a simulation's own array, on its back end. The memory lives as long as the simulation, and the
+/// values change when it advances.
+struct ArrayView {
+  std::string path;
+  std::variant<const float*, const double*, const std::int32_t*> data;
+  std::vector<std::int64_t> shape;
+  std::vector<std::int64_t> strides;  ///< Strides in elements, not bytes.
+};
+
+struct Column {
+  std::string name;
+  std::string units;
+  std::vector<double> values;
+};
+
+/// A monitor's output: NAME.csv, and the group /NAME in data.h5 with a dataset for each column.
+struct Table {
+  std::string name;
+  std::vector<Column> columns;
+};
+
+/// An HDF5 attribute on a group of data.h5, which is created if need be.
+struct Attribute {
+  std::string group;
+  std::string name;
+  std::variant<std::string, std::int64_t, double, std::vector<std::int64_t>, std::vector<double>> value;
+};
+
+/// NAME.vti, for ParaView: parts of datasets, on one regular grid.
+struct Volume {
+  struct Array {
+    std::string name;
+    std::string dataset;  ///< The dataset's path.
+    /// The offset in the dataset from which it is indexed [x][y][z][component].
+    std::size_t first = 0;
+    int components = 1;
+  };
+
+  std::string name;
+  Vec3d origin;  ///< The position of the first point, or of the first cell's low corner.
+  Vec3d spacing;
+  Vec3i counts;
+  bool of_cells = false;
+  std::vector<Array> arrays;
+};
+
+/// A result in a text format of its own.
+struct TextResult {
+  std::string file_name;
+  std::string text;
+};
+
+/// A result that is streamed to its file, since it may be too large to hold. It can be written only while its
+/// simulation lives and has not advanced.
+struct StreamedResult {
+  std::string file_name;
+  std::function<void(std::ostream&)> write;
+};
+
+/// NAME.exr: datasets of floats or counts, each indexed [row][column][channel], as one picture. A 64-bit
+/// count takes two channels, its low half first.
+struct LinearImage {
+  struct Layer {
+    std::string dataset;  ///< The dataset's path.
+    std::vector<std::string> channels;
+  };
+
+  std::string name;
+  std::vector<Layer> layers;
+  bool on_request = false;  ///< Whether it is written only by an export, and not beside data.h5.
+};
+
+struct Results {
+  std::vector<Dataset> datasets;
+  std::vector<Table> tables;
+  std::vector<Attribute> attributes;
+  std::vector<Volume> volumes;
+  std::vector<TextResult> texts;
+  std::vector<LinearImage> images;
+  std::vector<StreamedResult> streams;
+};
+
+/// A file's name or, with an `ending`, the names of a sequence: `name`, four digits or more, and the ending.
+struct FilePattern {
+  std::string name;
+  std::string ending;
+
+  bool matches(std::string_view file) const;
+
+  /// Such as "mesh-####.obj".
+  std::string text() const { return ending.empty() ? name : name + "####" + ending; }
+};
+
+bool matches_any(const std::vector<FilePattern>& patterns, std::string_view file);
+
+/// The files that a scene's Results become, beside data.h5.
+struct ResultFiles {
+  std::vector<FilePattern> tables;
+  std::vector<FilePattern> companions;  ///< The files of its texts, streams, volumes and images.
+};
+
+struct Series {
+  std::string name;
+  std::vector<double> values;
+};
+
+/// Curves that share their x values.
+struct Plot {
+  std::string x_label;
+  std::string y_label;
+  bool log_x = false;
+  bool log_y = false;
+  std::vector<double> x;
+  std::vector<Series> series;
+  /// In a polar plot, x is in degrees clockwise from the top, and the values are in decibels.
+  bool polar = false;
+};
+
+}  // namespace warpglass

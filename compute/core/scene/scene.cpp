@@ -1,0 +1,281 @@
+#include "compute/core/scene/scene.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "compute/core/simulation.hpp"
+#include "compute/core/text.hpp"
+
+namespace warpglass {
+namespace {
+
+std::string_view take_until_dot(std::string_view& path) {
+  const std::string_view head = path.substr(0, path.find('.'));
+  path.remove_prefix(std::min(path.size(), head.size() + 1));
+  return head;
+}
+
+std::optional<std::string> differing_key(const Entry& a, const Entry& b, bool ignore_live) {
+  if (a.record().values == b.record().values) {
+    return std::nullopt;
+  }
+  for (const Parameter& parameter : a.section().parameters) {
+    // Compared as text, so that a NaN equals itself.
+    const auto shown = [&](const Entry& entry) {
+      return display_text(parameter, entry.value(parameter.key));
+    };
+    if (!(ignore_live && parameter.live) && a.applies(parameter) &&
+        a.value(parameter.key) != b.value(parameter.key) && shown(a) != shown(b)) {
+      return a.path(parameter.key);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> difference_in(const Section& section, const Scene& a, const Scene& b,
+                                         bool ignore_live) {
+  const std::size_t count = a.count(section.key);
+  if (count != b.count(section.key)) {
+    return section.key;
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    if (auto key = differing_key({a, section, i}, {b, section, i}, ignore_live)) {
+      return key;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> first_difference(const Scene& a, const Scene& b, bool ignore_live) {
+  if (&a.type() != &b.type()) {
+    return "simulation";
+  }
+  for (const Section& section : a.type().sections) {
+    if (auto path = ignore_live && section.live ? std::nullopt : difference_in(section, a, b, ignore_live)) {
+      return path;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Scene::Scene(const SimulationType& type) : type_(&type) {
+  for (const Section& section : type.sections) {
+    records_[section.key].resize(section.is_list() ? 0 : 1);
+  }
+}
+
+const Section& Scene::section(std::string_view key, const SourceLocation& asked_at) const {
+  for (const Section& section : type_->sections) {
+    if (section.key == key) {
+      return section;
+    }
+  }
+  std::vector<std::string> known{"format", "simulation", "title", "description"};
+  for (const Section& section : type_->sections) {
+    if (section.find(key) != nullptr) {
+      throw InputError(asked_at, std::string(key),
+                       fmt::format("unknown key here. It belongs in {}.", section.key));
+    }
+    known.push_back(section.key);
+  }
+  throw InputError(asked_at, std::string(key), "unknown key. " + suggestion(key, known));
+}
+
+std::size_t Scene::count(std::string_view section_key) const {
+  return records_.at(section(section_key).key).size();
+}
+
+Entry Scene::entry(std::string_view section_key, std::size_t index) const {
+  return {*this, section(section_key), index};
+}
+
+std::vector<Entry> Scene::entries(std::string_view section_key) const {
+  const Section& list = section(section_key);
+  std::vector<Entry> all;
+  for (std::size_t i = 0, size = count(section_key); i < size; ++i) {
+    all.emplace_back(*this, list, i);
+  }
+  return all;
+}
+
+std::pair<Entry, std::string> Scene::locate(std::string_view path, const SourceLocation& asked_at) const {
+  std::string_view rest = path;
+  const Section& found = section(take_until_dot(rest), asked_at);
+
+  std::size_t index = 0;
+  if (found.is_list()) {
+    const std::string_view digits = take_until_dot(rest);
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), index);
+    if (error != std::errc{} || end != digits.end() || index >= count(found.key)) {
+      throw InputError(asked_at, std::string(path),
+                       fmt::format("no such item. The scene has {} of [[{}]], numbered from 0, as in {}.0.{}",
+                                   count(found.key), found.key, found.key, found.parameters.front().key));
+    }
+  }
+  if (found.find(rest) == nullptr) {
+    throw InputError(asked_at, std::string(path), "unknown key. " + suggestion(rest, found.keys()));
+  }
+  return {Entry(*this, found, index), std::string(rest)};
+}
+
+const Value& Scene::get(std::string_view path) const {
+  const auto [entry, key] = locate(path);
+  return entry.value(key);
+}
+
+std::optional<Entry> Scene::item_named(const Section& list, const Value& name) const {
+  const auto [slot, is_new] = items_by_name_.try_emplace(list.key);
+  auto& indices = slot->second;
+  if (is_new) {
+    for (const Entry& item : entries(list.key)) {
+      if (const auto* text = std::get_if<std::string>(&item.value("name"));
+          text != nullptr && item.given("name")) {
+        indices.try_emplace(*text, item.index());
+      }
+    }
+  }
+  const auto* text = std::get_if<std::string>(&name);
+  const auto found = text != nullptr ? indices.find(*text) : indices.end();
+  return found == indices.end() ? std::nullopt : std::optional(Entry(*this, list, found->second));
+}
+
+std::vector<Record>& Scene::records_to_change(const Section& section) {
+  items_by_name_.erase(section.key);
+  return records_.at(section.key);
+}
+
+Record& Scene::record(const Entry& entry) {
+  return records_to_change(entry.section()).at(entry.index());
+}
+
+void Scene::set(std::string_view path, Value value, const SourceLocation& place) {
+  const auto [entry, key] = locate(path, place);
+  const Parameter& parameter = entry.parameter(key);
+  record(entry).case_folded.erase(key);
+  if (const auto* text = std::get_if<std::string>(&value);
+      text != nullptr && parameter.type == Type::choice) {
+    const std::string lower = lower_case(*text);
+    const auto choice = std::find_if(parameter.choices.begin(), parameter.choices.end(),
+                                     [&](const std::string& each) { return lower_case(each) == lower; });
+    if (choice != parameter.choices.end() && *choice != *text) {
+      value = *choice;
+      record(entry).case_folded.insert(key);
+    }
+  }
+  record(entry).values[key] = std::move(value);
+  record(entry).places[key] = place;
+}
+
+void Scene::edit(std::string_view path, Value value, const SourceLocation& place) {
+  const auto [entry, key] = locate(path, place);
+  const Section& section = entry.section();
+  const Value before = entry.value(key);
+  if (entry.parameter(key).type == Type::name && !item_named(section, value)) {
+    const auto items = entries(section.key);
+    const auto bears_old_name = [&](const Entry& item) { return item.value("name") == before; };
+    if (std::count_if(items.begin(), items.end(), bears_old_name) == 1) {
+      rename_references(section, before, value);
+    }
+  }
+
+  std::vector<const Parameter*> applied;
+  for (const Parameter& sibling : section.parameters) {
+    if (sibling.when.key == key && entry.applies(sibling)) {
+      applied.push_back(&sibling);
+    }
+  }
+  set(path, std::move(value), place);
+  for (const Parameter* sibling : applied) {
+    if (!entry.applies(*sibling)) {
+      record(entry).values.erase(sibling->key);
+    }
+  }
+  if (!applied.empty()) {
+    fill_required(entry);
+  }
+}
+
+void Scene::rename_references(const Section& list, const Value& from, const Value& to) {
+  for (const Section& section : type_->sections) {
+    for (const Parameter& parameter : section.parameters) {
+      if (parameter.refers_to != list.key) {
+        continue;
+      }
+      for (const Entry& entry : entries(section.key)) {
+        if (entry.value(parameter.key) == from) {
+          record(entry).values[parameter.key] = to;
+        }
+      }
+    }
+  }
+}
+
+void Scene::fill_required(const Entry& entry) {
+  for (const Parameter& parameter : entry.section().parameters) {
+    if (!parameter.required || !entry.applies(parameter) || entry.given(parameter.key)) {
+      continue;
+    }
+    Value value = parameter.initial;
+    if (parameter.type == Type::name) {
+      for (int suffix = 2; item_named(entry.section(), value); ++suffix) {
+        value = fmt::format("{}{}", std::get<std::string>(parameter.initial), suffix);
+      }
+    } else if (parameter.type == Type::reference && count(parameter.refers_to) > 0) {
+      value = this->entry(parameter.refers_to).value("name");
+    }
+    record(entry).values[parameter.key] = std::move(value);
+  }
+}
+
+std::string Scene::append(std::string_view section_key, const SourceLocation& place) {
+  const Section& list = section(section_key, place);
+  auto& items = records_to_change(list);
+  if (std::ssize(items) >= list.max_items) {
+    throw InputError(place, list.key, fmt::format("a scene may have at most {} of these", list.max_items));
+  }
+  items.push_back({.place = place});
+  return entry(section_key, items.size() - 1).path();
+}
+
+std::string Scene::append_filled(std::string_view section_key) {
+  std::string path = append(section_key);
+  fill_required(entry(section_key, count(section_key) - 1));
+  return path;
+}
+
+void Scene::remove(std::string_view section_key, std::size_t index) {
+  const Entry item = entry(section_key, index);
+  auto& items = records_to_change(item.section());
+  items.erase(items.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
+void Scene::mark_table(std::string_view section_key, const SourceLocation& place) {
+  record(entry(section_key)).place = place;
+}
+
+void Scene::copy_section(std::string_view section_key, const Scene& from) {
+  const Section& copied = section(section_key);
+  records_to_change(copied) = from.records_.at(copied.key);
+}
+
+bool Scene::has_same(std::string_view section_key, const Scene& other) const {
+  return !difference_in(section(section_key), *this, other, false);
+}
+
+bool Scene::operator==(const Scene& other) const {
+  return title == other.title && description == other.description && !first_difference(*this, other, false);
+}
+
+bool Scene::differs_only_live(const Scene& other) const {
+  return !restarting_difference(other);
+}
+
+std::optional<std::string> Scene::restarting_difference(const Scene& other) const {
+  return first_difference(*this, other, true);
+}
+
+}  // namespace warpglass

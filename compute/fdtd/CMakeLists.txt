@@ -1,0 +1,15 @@
+warpglass_add_part(fdtd light
+  SOURCES gprmax scene/checks.cpp scene/geometry_parameters.cpp scene/parameters.cpp scene/signal_parameters.cpp
+          scene/read_labels.cpp scene/read_materials.cpp scene/read_model.cpp scene/read_monitors.cpp
+          scene/read_objects.cpp scene/read_sources.cpp
+  OPTIONS ${WARPGLASS_LIGHT_OPTIMIZATION})
+
+# One run may use several of the update kernels, so they must round alike: only explicit FMAs are fused.
+warpglass_add_part(fdtd gpu_solver
+  SOURCES solver/solver_cuda.cu solver/solver_resident.cu solver/solver_tiles.cu
+  OPTIONS --fmad=false)
+
+# Its wide vectors are only ever passed to inlined functions, so their ABI does not matter.
+warpglass_add_part(fdtd cpu_solver SOURCES solver/solver_cpu.cpp OPTIONS -Wno-psabi)
+
+warpglass_add_layer(fdtd USES core io)

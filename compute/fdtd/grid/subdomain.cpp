@@ -1,0 +1,42 @@
+#include "compute/fdtd/grid/subdomain.hpp"
+
+#include <fmt/format.h>
+
+#include "compute/fdtd/solver/anisotropic_coupling.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+/// Interpolating H at E's time reaches this many planes.
+constexpr int thinnest_margin = 2;
+
+}  // namespace
+
+int Subdomain::max_ranks(const Grid& grid) {
+  return std::max(1, grid.cells.x / (2 * thinnest_margin));
+}
+
+Subdomain::Subdomain(const FieldModel& model, const Queue& queue) {
+  const Ranks& ranks = queue.ranks();
+  const int planes = model.grid.cells.x;
+  if (ranks.count() == 1) {
+    return;
+  }
+  if (ranks.count() > max_ranks(model.grid)) {
+    throw InputError(
+        {}, "grid",
+        fmt::format("{} cells along x divide among at most {} ranks", planes, max_ranks(model.grid)));
+  }
+
+  // The tiled kernel takes two time steps a sweep. The CPU gains from deeper sweeps.
+  const int wanted_steps = queue.on_gpu() ? 2 : 4;
+  const int creep = AnisotropicCoupling::bounds(model).volume() > 0 ? 2 : 1;
+  steps_in_round = std::min(wanted_steps, planes / ranks.count() / 2 / creep);
+  margin = std::max(thinnest_margin, creep * steps_in_round);
+
+  const int first = planes * ranks.index() / ranks.count();
+  owned = {first, planes * (ranks.index() + 1) / ranks.count() - first, planes};
+  held = owned.from(-margin, owned.count + 2 * margin);
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "compute/fdtd/grid/material_grid.hpp"
+#include "compute/fdtd/physics/poles.hpp"
+
+namespace warpglass::fdtd {
+
+/// The lumped conductance or hard source that a port adds to the three edges of a node.
+struct LumpedElements {
+  Vec3d conductivity;
+  Vector3<bool> forced;  ///< Edges that a hard source, with no resistance, sets.
+};
+
+/// A material's poles, discretized for one time step. The states are scaled so that their changes add to the
+/// curl.
+struct DiscretePoles {
+  double immediate = 0;  ///< The poles' instantaneous contribution to the permittivity.
+  std::vector<Relaxation> relaxations;
+  std::vector<Resonance> resonances;
+
+  DiscretePoles(const Material& material, const Grid& grid, int axis);
+};
+
+/// The update coefficients for each material index, in the storage's axes.
+struct Coefficients {
+  std::vector<EdgeUpdate> updates;
+  std::vector<EdgeUpdate> face_updates;  ///< Empty if nothing is magnetic.
+  std::vector<float> permittivities;     ///< The permittivities at the middle of the band.
+  std::vector<float> permeabilities;
+  /// The material to display for each index: metal if any edge is.
+  std::vector<std::uint16_t> cell_materials;
+  std::vector<std::uint8_t> dispersive;
+  int relaxation_count = 0;
+  int resonance_count = 0;
+  std::vector<Relaxation> relaxations;
+  std::vector<Resonance> resonances;
+
+  Coefficients() = default;
+  Coefficients(const FieldModel& model, const std::vector<CellKind>& kinds);
+
+  /// Adds the next material index. Its poles must be among those that the tables were sized for.
+  void add(const FieldModel& model, const CellKind& kind, const LumpedElements& lumped = {});
+
+ private:
+  double middle_frequency_ = 0;
+  bool magnetic_ = false;
+};
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,145 @@
+#include "compute/fdtd/materials/tissue_fit.hpp"
+
+#include <Eigen/QR>
+#include <algorithm>
+
+namespace warpglass::fdtd {
+namespace {
+
+/// Non-negative least squares by QR, which keeps the material passive. The most negative unknown is fixed at
+/// zero until none is left.
+Eigen::VectorXd solve_non_negative(Eigen::MatrixXd design, const Eigen::VectorXd& targets) {
+  for (;;) {
+    // Column pivoting gives 0 for a column that is zero, or that repeats another because two poles coincide.
+    Eigen::VectorXd solution = design.colPivHouseholderQr().solve(targets);
+    Eigen::Index lowest = 0;
+    if (!(solution.minCoeff(&lowest) < 0) || design.col(lowest).isZero(0)) {
+      return solution.cwiseMax(0);
+    }
+    design.col(lowest).setZero();
+  }
+}
+
+/// Fits Debye poles. The problem is linear in all but the relaxation times, which a pattern search finds.
+class TissueFitter {
+ public:
+  TissueFitter(const std::vector<const Tissue*>& tissues, double low, double high)
+      : tissues_(tissues), frequencies_(fitted_frequencies(low, high)) {
+    for (const Tissue* tissue : tissues) {
+      for (const double frequency : frequencies_) {
+        targets_.push_back(tissue->permittivity_at(frequency));
+      }
+    }
+  }
+
+  std::vector<TissueFit> with_poles(int count) const {
+    // The poles that matter reach a little beyond the band, on both sides.
+    const double slowest = 2 / (2 * pi * frequencies_.front());
+    const double fastest = 0.1 / (2 * pi * frequencies_.back());
+    std::vector<double> times(count);
+    for (int i = 0; i < count; ++i) {
+      times[i] = slowest * std::pow(fastest / slowest, (i + 0.5) / count);
+    }
+    constexpr int max_rounds = 40;
+    double minimum = worst_error(times);
+    double factor = 2;
+    for (int round = 0; round < max_rounds && factor > 1.02; ++round) {
+      const double before = minimum;
+      for (int move = 0; move < 2 * count; ++move) {
+        std::vector<double> tried = times;
+        tried[move / 2] *= move % 2 == 0 ? factor : 1 / factor;
+        if (const double error = worst_error(tried); error < minimum) {
+          minimum = error;
+          times = tried;
+        }
+      }
+      factor = minimum < 0.99 * before ? factor : std::sqrt(factor);
+    }
+    return with_times(times);
+  }
+
+ private:
+  double worst_error(const std::vector<double>& times) const {
+    double sum = 0;
+    for (const TissueFit& fit : with_times(times)) {
+      sum += square(square(fit.permittivity_error)) + square(square(fit.conductivity_error));
+    }
+    return sum;
+  }
+
+  std::vector<TissueFit> with_times(const std::vector<double>& times) const {
+    std::vector<TissueFit> fits;
+    fits.reserve(tissues_.size());
+    for (std::size_t i = 0; i < tissues_.size(); ++i) {
+      fits.push_back(fit_one(*tissues_[i], &targets_[i * frequencies_.size()], times));
+    }
+    return fits;
+  }
+
+  TissueFit fit_one(const Tissue& tissue, const std::complex<double>* targets,
+                    const std::vector<double>& times) const {
+    // The unknowns are ε∞ − 1, σ and the poles' strengths. Each frequency gives a row for the relative error
+    // of the real part, and one for that of the loss.
+    Eigen::MatrixXd design = Eigen::MatrixXd::Zero(2 * std::ssize(frequencies_), 2 + std::ssize(times));
+    Eigen::VectorXd wanted = Eigen::VectorXd::Ones(design.rows());
+    for (Eigen::Index i = 0; i < std::ssize(frequencies_); ++i) {
+      const double omega = 2 * pi * frequencies_[i];
+      const double real = targets[i].real();
+      const double loss = -targets[i].imag();
+      design(2 * i, 0) = 1 / real;
+      design(2 * i + 1, 1) = 1 / (omega * vacuum_permittivity * loss);
+      for (Eigen::Index pole = 0; pole < std::ssize(times); ++pole) {
+        const double response = 1 / (1 + square(omega * times[pole]));
+        design(2 * i, 2 + pole) = response / real;
+        design(2 * i + 1, 2 + pole) = omega * times[pole] * response / loss;
+      }
+      wanted[2 * i] = 1 - 1 / real;
+    }
+    const Eigen::VectorXd solution = solve_non_negative(std::move(design), wanted);
+
+    TissueFit fit{&tissue, {.name = tissue.name, .density = tissue.density}};
+    fit.material.permittivity.diagonal = (1 + solution[0]) * Vec3d{1, 1, 1};
+    fit.material.conductivity.diagonal = solution[1] * Vec3d{1, 1, 1};
+    for (Eigen::Index pole = 0; pole < std::ssize(times); ++pole) {
+      fit.material.debye.push_back({solution[2 + pole], times[pole]});
+    }
+    for (std::size_t i = 0; i < frequencies_.size(); ++i) {
+      const std::complex<double> fitted = fit.material.permittivity_at(0, frequencies_[i]);
+      fit.permittivity_error =
+          std::max(fit.permittivity_error, std::abs(fitted.real() / targets[i].real() - 1));
+      fit.conductivity_error =
+          std::max(fit.conductivity_error, std::abs(fitted.imag() / targets[i].imag() - 1));
+    }
+    return fit;
+  }
+
+  const std::vector<const Tissue*>& tissues_;
+  std::vector<double> frequencies_;
+  std::vector<std::complex<double>> targets_;  ///< [tissue][frequency]
+};
+
+}  // namespace
+
+std::vector<double> fitted_frequencies(double low, double high) {
+  std::vector<double> frequencies(low == high ? 1 : 31, low);
+  for (std::size_t i = 1; i < frequencies.size(); ++i) {
+    frequencies[i] =
+        low * std::pow(high / low, static_cast<double>(i) / static_cast<double>(frequencies.size() - 1));
+  }
+  return frequencies;
+}
+
+std::vector<TissueFit> fit_tissues(const std::vector<const Tissue*>& tissues, double low, double high,
+                                   double tolerance) {
+  const TissueFitter fitter(tissues, low, high);
+  for (int count = 0;; ++count) {
+    std::vector<TissueFit> fits = fitter.with_poles(count);
+    if (count == max_fitted_poles || std::all_of(fits.begin(), fits.end(), [&](const TissueFit& fit) {
+          return fit.error() <= tolerance;
+        })) {
+      return fits;
+    }
+  }
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,417 @@
+#include "compute/fdtd/scene/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "compute/core/text.hpp"
+#include "compute/fdtd/monitors/surface.hpp"
+#include "compute/fdtd/monitors/traces.hpp"
+#include "compute/fdtd/sources/sources.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+bool is_plain_dielectric(const Material& material) {
+  const auto is_scalar = [](Vec3d diagonal) { return diagonal.x == diagonal.y && diagonal.x == diagonal.z; };
+  return !material.is_dispersive() && !material.is_coupled() && material.magnetic_loss == 0 &&
+         material.conductivity.diagonal == Vec3d{} && is_scalar(material.permittivity.diagonal) &&
+         is_scalar(material.permeability);
+}
+
+class Checker {
+ public:
+  explicit Checker(const Scene& scene) : scene_(scene), model_(read_model(scene)), grid_(model_.grid) {}
+
+  std::vector<Diagnostic> run() && {
+    warnings_ = model_.warnings;
+    check_grid();
+    check_run();
+    for (const Entry& entry : scene_.entries("source")) {
+      check_source(entry, model_.sources[entry.index()]);
+    }
+    for (const Entry& entry : scene_.entries("object")) {
+      check_object(entry, model_.objects[entry.index()]);
+    }
+    for (const Entry& entry : scene_.entries("monitor")) {
+      check_name(entry);
+      check_monitor(entry, model_.monitors[entry.index()]);
+    }
+    check_tissues();
+    return std::move(warnings_);
+  }
+
+ private:
+  void warn(const Entry& entry, const char* key, std::string cause) {
+    warnings_.push_back(entry.diagnostic(key, std::move(cause)));
+  }
+
+  void check_grid() {
+    const Entry entry = scene_.entry("grid");
+    const Vec3d rounded = grid_.sides() * grid_.interior().as<double>();
+    if (length(rounded - entry.vector("size")) > 1e-3 * grid_.cell) {
+      warn(
+          entry, "size",
+          fmt::format("rounded to whole cells: {:.6g} × {:.6g} × {:.6g} m", rounded.x, rounded.y, rounded.z));
+    }
+    if (model_.courant_factor > 1) {
+      warn(scene_.entry("time"), "courant", "this is past the limit of stability in vacuum");
+    }
+    if (model_.sources.empty()) {
+      warnings_.push_back({{scene_.source}, "source", "there is none, so the fields will stay zero"});
+    }
+    if (std::any_of(model_.materials.begin(), model_.materials.end(),
+                    [](const Material& each) { return each.is_coupled(); })) {
+      require_cubes("a tensor with off-diagonal entries");
+    }
+  }
+
+  void check_run() {
+    constexpr double max_tagged_cells = 50'000;
+    const double driven = Sources::max_tagged_cells(model_);
+    const double watched = Traces::max_tagged_cells(model_);
+    if (driven + watched > max_tagged_cells) {
+      throw InputError(
+          {scene_.source}, watched > driven ? "monitor" : "source",
+          fmt::format("there are too many {}: the probes and receivers touch {} cells, at 27 and 4 "
+                      "each, and the sources {}. A scene may have {} in all{}",
+                      watched > driven ? "probes and receivers" : "sources, or too large a port", watched,
+                      driven, max_tagged_cells,
+                      watched > driven ? "; a line or a plane records many points" : ""));
+    }
+    if (model_.stop_share > 0 && model_.scan.traces > 1) {
+      scene_.entry("time").fail("stop_below",
+                                "a scan's traces must be of one length, so it cannot stop early");
+    }
+    if (model_.stop_share > 0 && std::isinf(model_.quiet_time())) {
+      warn(scene_.entry("time"), "stop_below", "a source never ends, so the run lasts its whole duration");
+    }
+    const bool moves = model_.scan.source_step != Vec3d{} || model_.scan.receiver_step != Vec3d{};
+    if (moves != (model_.scan.traces > 1)) {
+      warn(scene_.entry("scan"), moves ? "source_step" : "traces",
+           moves ? "only the first trace will run; for a B-scan, set scan.traces, as in --set scan.traces=60"
+                 : "nothing moves, so the traces will be alike");
+    }
+  }
+
+  void check_tissues() {
+    const Entry entry = scene_.entry("solver");
+    for (const TissueFit& fit : model_.fits) {
+      if (fit.error() > entry.number("tissue_tolerance")) {
+        warn(entry, "tissue_tolerance",
+             fmt::format("{} poles fit {} only to {} over this band; narrow it", max_fitted_poles,
+                         fit.tissue->name, percent_text(fit.error())));
+      }
+    }
+    if (!model_.fits.empty() && (model_.band()[0] < 10 || model_.band()[1] > 1e11)) {
+      warn(entry, "tissue_tolerance",
+           "Gabriel's tissues are known from 10 Hz to 100 GHz, and the scene's band goes beyond that");
+    }
+  }
+
+  void require_cubes(const char* what) const {
+    if (!grid_.cubic()) {
+      scene_.entry("grid").fail("stretch", fmt::format("{} needs cubic cells", what));
+    }
+  }
+
+  void require_plain_background(const char* what) const {
+    if (!is_plain_dielectric(model_.materials[model_.background_material])) {
+      scene_.entry("grid").fail(
+          "background", fmt::format("{} needs a background without conductivity, poles or anisotropy", what));
+    }
+  }
+
+  /// Requires a point to be outside the PML, except under gprMax's convention. `step` is its move for each
+  /// trace of a B-scan.
+  void require_inside(const Entry& entry, const char* key, Vec3d step = {}) {
+    const Vec3d asked = 0.5 * scene_.entry("grid").vector("size");
+    const Vec3d first = entry.vector(key);
+    for (int i = 0; i < 6; ++i) {
+      const int axis = i % 3;
+      const double coordinate = first[axis] + (i < 3 ? 0 : (model_.scan.traces - 1) * step[axis]);
+      const double half = 0.5 * grid_.sides()[axis] * grid_.interior()[axis];
+      if (std::abs(coordinate - grid_.center[axis]) <= std::max(half, asked[axis]) + 1e-6 * grid_.cell) {
+        continue;
+      }
+      const double low = model_.like_gprmax() ? grid_.to_metres({})[axis] : grid_.center[axis] - half;
+      const double high =
+          model_.like_gprmax() ? grid_.to_metres(grid_.cells.as<double>())[axis] : grid_.center[axis] + half;
+      if (coordinate < low - 1e-6 * grid_.cell || coordinate > high + 1e-6 * grid_.cell) {
+        entry.fail(
+            key, fmt::format("{4}{0} = {1:.12g} is outside the grid, which spans {0} from {2:.6g} to {3:.6g}",
+                             "xyz"[axis], coordinate, std::abs(low) < 1e-9 * grid_.cell ? 0 : low, high,
+                             i < 3 ? "" : "by the last trace, "));
+      }
+      warn(entry, key,
+           i < 3 ? "this lies in the absorbing layers (PML)"
+                 : "the scan takes this into the absorbing layers (PML)");
+      return;
+    }
+  }
+
+  void check_source(const Entry& entry, const Source& source) {
+    if (source.kind == Source::Kind::plane_wave) {
+      check_plane_wave(entry, source);
+    } else if (source.kind == Source::Kind::port) {
+      require_inside(entry, "from");
+      require_inside(entry, "to");
+    } else {
+      require_inside(entry, "position", model_.scan.source_step);
+    }
+    if (source.amplitude != 0 && source.waveform.shape != Shape::impulse) {
+      check_resolution(entry, source);
+    }
+  }
+
+  void check_resolution(const Entry& entry, const Source& source) {
+    // At 10 cells a wavelength, numerical dispersion slows waves by 1.7%. gprMax's waveforms have much weaker
+    // band edges.
+    const double min_cells = source.uses_pulse() ? 10 : 5;
+    double side = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      side = std::max(side, grid_.cells[axis] > 1 ? grid_.sides()[axis] : 0);
+    }
+    const auto index_of = [&](const Material& material) {
+      // A good conductor's skin depth is under a cell, so the grid treats it like PEC.
+      const std::complex<double> permittivity = material.permittivity_at(0, source.highest_frequency);
+      const bool metallic = -permittivity.imag() > 100 * std::abs(permittivity.real());
+      return metallic ? 1 : material.index_at(source.highest_frequency);
+    };
+    const Material& densest =
+        *std::max_element(model_.materials.begin(), model_.materials.end(),
+                          [&](const Material& a, const Material& b) { return index_of(a) < index_of(b); });
+    const double cells = light_speed / (source.highest_frequency * index_of(densest) * side);
+    if (cells < min_cells) {
+      warn(entry, source.waveform.shape == Shape::pulse ? "band" : "frequency",
+           fmt::format("the shortest wavelength spans only {:.2g} cells, in {}; use {} or more", cells,
+                       in_quotes(densest.name), min_cells));
+    }
+  }
+
+  void check_plane_wave(const Entry& entry, const Source& source) {
+    constexpr double max_tabled_steps = 2e8;
+    if (++plane_waves_ > max_plane_waves) {
+      entry.fail("kind", fmt::format("a scene may have at most {} plane waves", max_plane_waves));
+    }
+    if (std::min(static_cast<double>(model_.steps),
+                 (model_.quiet_time() + source.pulse.middle) / grid_.time_step) > max_tabled_steps ||
+        source.pulse.middle / grid_.time_step > max_tabled_steps) {
+      entry.fail("waveform",
+                 fmt::format("a plane wave may last at most {:.0e} time steps", max_tabled_steps));
+    }
+    require_plain_background("a plane wave");
+    require_cubes("a plane wave");
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool fits =
+          grid_.periodic[axis] ? source.direction[axis] == 0 : std::abs(source.polarization[axis]) > 1 - 1e-9;
+      if ((grid_.layers[axis] == 0 || grid_.high_layers()[axis] == 0) && !fits) {
+        warn(
+            entry, "direction",
+            fmt::format("the wave passes through the walls across {}, which act on the scattered field alone",
+                        "xyz"[axis]));
+        return;
+      }
+    }
+  }
+
+  void check_object(const Entry& entry, const Object& object) {
+    constexpr std::array keys{"center", "min", "from", "from", "min", "file", "file"};
+    const char* key = keys.at(static_cast<std::size_t>(object.kind));
+    if (max_component(object.bounds.low - grid_.cells.as<double>()) > 0 ||
+        max_component(-object.bounds.high) > 0) {
+      warn(entry, key, "this object lies outside the grid");
+      return;
+    }
+    check_thin_object(entry, key, object);
+    const Vec3d size = object.bounds.high - object.bounds.low;
+    if (object.kind == Object::Kind::mesh &&
+        (max_component(size) < 1 || max_component(size) > 20 * max_component(grid_.cells))) {
+      warn(entry, "scale",
+           fmt::format("the mesh is {} across, and the grid {}; is this the file's unit?",
+                       with_prefix(max_component(size) * grid_.cell, "m"),
+                       with_prefix(max_component(grid_.interior()) * grid_.cell, "m")));
+    } else if (object.radius > 0 && object.radius < 0.5) {
+      warn(entry, "radius", "this is under half a cell, so the grid may miss it; a wire is never missed");
+    }
+    for (const Source& source : model_.sources) {
+      for (int axis = 0; axis < 3; ++axis) {
+        if (source.direction[axis] != 0 && model_.reaches_pml(object, axis, source.direction[axis] < 0)) {
+          warn(entry, key,
+               "this object reaches into the absorbing layers (PML) that a plane wave enters by, so it "
+               "scatters as "
+               "if it ended there");
+          return;
+        }
+      }
+    }
+  }
+
+  /// Between PEC walls one cell apart, E lies along that axis alone.
+  void check_thin_object(const Entry& entry, const char* key, const Object& object) {
+    const bool is_thin = object.kind == Object::Kind::plate || object.kind == Object::Kind::wire;
+    for (int axis = 0; is_thin && axis < 3; ++axis) {
+      if (grid_.cells[axis] == 1 && !grid_.periodic[axis] &&
+          object.bounds.low[axis] == object.bounds.high[axis]) {
+        warn(entry, key,
+             fmt::format("this {} does nothing: the model is two-dimensional, with E along {}, and it has no "
+                         "extent along {}",
+                         entry.text("shape"), "xyz"[axis], "xyz"[axis]));
+      }
+    }
+  }
+
+  void check_name(const Entry& entry) {
+    const std::string& name = entry.text("name");
+    const std::string lower = lower_case(name);
+    if (name.find_first_of("/\\:") != std::string::npos || name.starts_with('.')) {
+      entry.fail("name", in_quotes(name) +
+                             " is a path. A monitor's name becomes a file's, so it cannot hold /, \\ or :, "
+                             "or start with a dot");
+    }
+    if (name.starts_with('_') || lower == "timings") {
+      entry.fail("name",
+                 in_quotes(name) + " is reserved, as are \"timings\" and all names that start with _");
+    }
+    if (!file_names_.insert(lower).second) {
+      entry.fail(
+          "name",
+          "another monitor's files would have this name too, at least on a disk that ignores letter case");
+    }
+    const std::map<std::string, std::vector<std::string>> others{
+        {"far_field", {lower + ".summary"}}, {"sar", {lower + ".tissues"}}, {"receiver", {"rxs", "srcs"}}};
+    if (const auto found = others.find(entry.text("kind")); found != others.end()) {
+      for (const std::string& other : found->second) {
+        if (shared_names_.insert(other).second && !file_names_.insert(other).second) {
+          entry.fail("name", fmt::format("this monitor also writes {}, and a monitor has that name",
+                                         in_quotes(other)));
+        }
+      }
+    }
+  }
+
+  void check_monitor(const Entry& entry, const Monitor& monitor) {
+    using Kind = Monitor::Kind;
+    if (model_.scan.traces > 1 && monitor.kind != Kind::receiver && monitor.kind != Kind::materials &&
+        monitor.kind != Kind::snapshot) {
+      entry.fail("kind", "a scan records with receivers; for this kind, set scan.traces to 1");
+    }
+    switch (monitor.kind) {
+      case Kind::probe:
+      case Kind::receiver:
+        require_inside(entry, "position", model_.scan.receiver_step);
+        break;
+      case Kind::line:
+        require_inside(entry, "from");
+        require_inside(entry, "to");
+        break;
+      case Kind::cross_section:
+      case Kind::far_field:
+        check_enclosure(entry, monitor);
+        break;
+      case Kind::flux:
+        require_cubes("flux");
+        if (const Vec3i sides = monitor.box.size(); (sides.x > 0) + (sides.y > 0) + (sides.z > 0) < 2) {
+          entry.fail("max", "flux needs a box or a plane, and this has no area");
+        }
+        break;
+      case Kind::port:
+        if (model_.sources[monitor.source].port.resistance == 0) {
+          entry.fail("port", "S11 is relative to the port's resistance, which is 0");
+        }
+        break;
+      case Kind::sar:
+        require_cubes("SAR");
+        if (max_component(-monitor.box.size()) >= 0 ||
+            std::none_of(model_.materials.begin(), model_.materials.end(),
+                         [](const Material& each) { return each.density > 0; })) {
+          entry.fail("kind", "SAR needs a tissue, or a material with a density, inside the monitor's box");
+        }
+        break;
+      default:
+        break;
+    }
+    if (!monitor.frequencies.empty() && model_.reference() != nullptr) {
+      check_frequencies(entry, monitor);
+    }
+  }
+
+  void check_enclosure(const Entry& entry, const Monitor& monitor) const {
+    const bool is_cross_section = monitor.kind == Monitor::Kind::cross_section;
+    const char* what = is_cross_section ? "a cross section" : "a far field";
+    if (const auto cause = is_cross_section ? why_no_cross_section(model_) : why_no_enclosure(model_, what)) {
+      entry.fail("kind", *cause);
+    }
+    require_plain_background(what);
+    require_cubes(what);
+  }
+
+  void check_frequencies(const Entry& entry, const Monitor& monitor) {
+    const Source& first = *model_.reference();
+    const auto differs = [&](const Source& other) {
+      return other.amplitude != 0 && (other.lowest_frequency != first.lowest_frequency ||
+                                      other.highest_frequency != first.highest_frequency);
+    };
+    const bool mixed = std::any_of(model_.sources.begin(), model_.sources.end(), differs);
+    if (std::isinf(model_.quiet_time())) {
+      if (mixed || !first.pulse.steady) {
+        entry.fail("kind",
+                   "results at chosen frequencies come from pulses, or from sources that are all steady at "
+                   "one frequency");
+      }
+      check_steady(entry, monitor, first);
+      return;
+    }
+    const double strongest = std::abs(model_.spectrum(first, first.pulse.center_frequency));
+    const auto weakest = [&](double share) {
+      return std::find_if(monitor.frequencies.begin(), monitor.frequencies.end(), [&](double frequency) {
+        return std::abs(model_.spectrum(first, frequency)) < share * strongest;
+      });
+    };
+    if (const auto absent = weakest(1e-5); absent != monitor.frequencies.end()) {
+      entry.fail("frequencies",
+                 fmt::format("the source's band holds nothing at {}", with_prefix(*absent, "Hz")));
+    }
+    if (const auto weak = weakest(0.02); weak != monitor.frequencies.end()) {
+      warn(entry, "frequencies",
+           with_prefix(*weak, "Hz") + " is outside the source's band, so its result is noisy");
+    }
+    if (mixed) {
+      warn(entry, "frequencies",
+           "the sources' bands differ, and results are relative to the first one's spectrum");
+    }
+  }
+
+  void check_steady(const Entry& entry, const Monitor& monitor, const Source& source) const {
+    const double frequency = source.pulse.center_frequency;
+    if (monitor.frequencies.size() != 1 || std::abs(monitor.frequencies[0] / frequency - 1) > 1e-6) {
+      entry.fail("frequencies",
+                 fmt::format("a steady source holds only {}; use a pulse for other frequencies",
+                             with_prefix(frequency, "Hz")));
+    }
+    if (const double missing = source.pulse.middle + model_.lead_time(source) - model_.window_start();
+        missing > 0) {
+      scene_.entry("time").fail(
+          "duration",
+          fmt::format("a steady wave is measured over four periods after it has risen, which takes {}",
+                      with_prefix(1.01 * (scene_.entry("time").number("duration") + missing), "s")));
+    }
+  }
+
+  const Scene& scene_;
+  FieldModel model_;
+  const Grid& grid_;
+  std::vector<Diagnostic> warnings_;
+  std::set<std::string> file_names_;
+  std::set<std::string> shared_names_;
+  int plane_waves_ = 0;
+};
+
+}  // namespace
+
+std::vector<Diagnostic> check(const Scene& scene) {
+  return Checker(scene).run();
+}
+
+}  // namespace warpglass::fdtd

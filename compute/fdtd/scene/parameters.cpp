@@ -1,0 +1,256 @@
+#include "compute/fdtd/scene/parameters.hpp"
+
+#include "compute/fdtd/materials/tissues.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+Parameter axis_boundary(const std::string& axis) {
+  return {.key = "boundary_" + axis,
+          .label = "Walls across " + axis,
+          .type = Type::choice,
+          .initial = "same",
+          .choices = {"absorbing", "pec", "periodic", "same"},
+          .help = "Other walls for the two ends of the " + axis + " axis."};
+}
+
+Section grid_section() {
+  return {.key = "grid",
+          .label = "Grid",
+          .parameters = {
+              {.key = "size",
+               .label = "Size",
+               .type = Type::numbers,
+               .initial = Numbers{0.1, 0.1, 0.1},
+               .unit = "m",
+               .range = any_length,
+               .help = "The region's sides, rounded to whole cells."},
+              {.key = "cell",
+               .label = "Cell",
+               .initial = 0.002,
+               .unit = "m",
+               .range = any_length,
+               .help = "The side of the cells.",
+               .fineness = Fineness::step},
+              point_parameter("center", "Centre", {0, 0, 0}, "The region's middle."),
+              {.key = "stretch",
+               .label = "Stretch",
+               .type = Type::numbers,
+               .initial = Numbers{1, 1, 1},
+               .range = {1e-4, 1e4},
+               .help = "Multiplies the cell's sides. Plane waves, full tensors, flux, far fields and SAR "
+                       "need cubes."},
+              {.key = "boundary",
+               .label = "Walls",
+               .type = Type::choice,
+               .initial = "absorbing",
+               .choices = {"absorbing", "pec", "periodic"},
+               .help = "A perfectly matched layer (PML), outside the size; a perfect electric conductor "
+                       "(PEC); or periodic."},
+              axis_boundary("x"),
+              axis_boundary("y"),
+              axis_boundary("z"),
+              {.key = "layers",
+               .label = "Layers",
+               .type = Type::integer,
+               .initial = 10.0,
+               .unit = "cells",
+               .range = {4, 64},
+               .help = "The thickness of each PML."},
+              {.key = "wall_layers",
+               .label = "Layers by wall",
+               .type = Type::integers,
+               .initial = Numbers(6, -1),
+               .unit = "cells",
+               .range = {-1, 256},
+               .length = 6,
+               .help = "For the low x, y and z walls, then the high ones. 0 turns a PML into a PEC wall, "
+                       "and -1 leaves it as it is."},
+              {.key = "background",
+               .label = "Background",
+               .type = Type::reference,
+               .initial = "vacuum",
+               .choices = with_tissues({"vacuum"}),
+               .refers_to = "material",
+               .help = std::string("What fills the space between objects. ") + which_fat_is_which},
+          }};
+}
+
+Section time_section() {
+  return {
+      .key = "time",
+      .label = "Time",
+      .parameters = {
+          {.key = "duration",
+           .label = "Duration",
+           .initial = 1e-8,
+           .unit = "s",
+           .range = {1e-21, 1e3},
+           .help = "The simulated time, or the most that it may be."},
+          {.key = "stop_below",
+           .label = "Stop below",
+           .initial = 0.0,
+           .range = {0, 1},
+           .help =
+               "Stops once the sources have ended and the energy is below this fraction of its peak, such "
+               "as 1e-6. 0 never does."},
+          {.key = "courant",
+           .label = "Courant factor",
+           .initial = 0.99,
+           .range = {0.01, 2},
+           .help = "The time step, as a fraction of the Courant (CFL) limit in vacuum. Above 1 a run can "
+                   "diverge.",
+           .fineness = Fineness::step},
+      }};
+}
+
+Section view_section() {
+  return {.key = "view",
+          .label = "View",
+          .live = true,
+          .parameters = {
+              {.key = "layout",
+               .label = "Layout",
+               .type = Type::choice,
+               .initial = "slice",
+               .choices = {"slice", "all", "volume", "scan"},
+               .help = "One slice; three slices and the volume; the volume, which a drag turns; or a slice "
+                       "beside a scan's traces."},
+              {.key = "component",
+               .label = "Component",
+               .type = Type::choice,
+               .initial = "e_abs",
+               .choices = {"ex", "ey", "ez", "hx", "hy", "hz", "e_abs", "h_abs", "permittivity", "sar",
+                           "material"},
+               .help = "What is shown. Before the first step, it is the materials."},
+              {.key = "field",
+               .label = "Field",
+               .type = Type::choice,
+               .initial = "total",
+               .choices = {"total", "scattered"},
+               .help = "With or without the incident plane waves."},
+              {.key = "axis",
+               .label = "Normal",
+               .type = Type::choice,
+               .initial = "y",
+               .choices = {"x", "y", "z"},
+               .help = "The axis that the slice cuts across."},
+              {.key = "position",
+               .label = "Position",
+               .initial = 0.5,
+               .range = {0, 1},
+               .slider = Slider::linear,
+               .help = "Where along that axis, as a fraction of the size."},
+              {.key = "crossing",
+               .label = "Other slices",
+               .type = Type::numbers,
+               .initial = Numbers{0.5, 0.5, 0.5},
+               .range = {0, 1},
+               .when = {"layout", {"all"}},
+               .help = "The same for the slices across the other two of x, y and z."},
+              {.key = "azimuth",
+               .label = "Azimuth",
+               .initial = -55.0,
+               .unit = "°",
+               .range = {-180, 180},
+               .when = {"layout", {"all", "volume"}},
+               .slider = Slider::linear,
+               .help = "Where the volume is seen from, around z from x."},
+              {.key = "elevation",
+               .label = "Elevation",
+               .initial = 22.0,
+               .unit = "°",
+               .range = {-90, 90},
+               .when = {"layout", {"all", "volume"}},
+               .slider = Slider::linear,
+               .help = "And how far above the x-y plane."},
+              {.key = "scale",
+               .label = "Scale",
+               .type = Type::choice,
+               .initial = "linear",
+               .choices = {"linear", "db"},
+               .help = "Linear, or the top 60 dB of a field's magnitude, and 30 dB of SAR."},
+              {.key = "range",
+               .label = "Range",
+               .initial = 0.0,
+               .range = {0, 1e30},
+               .help = "The value at the top of the colour bar. 0 follows the field."},
+              {.key = "steps_per_second",
+               .label = "Pace",
+               .type = Type::integer,
+               .initial = 0.0,
+               .unit = "steps/s",
+               .range = {0, 1e7},
+               .help = "Slows the window down enough to watch. 0 is full speed."},
+          }};
+}
+
+Section scan_section() {
+  return {
+      .key = "scan",
+      .label = "Scan",
+      .parameters = {
+          {.key = "traces",
+           .label = "Traces",
+           .type = Type::integer,
+           .initial = 1.0,
+           .range = {1, 1e5},
+           .help = "Runs so many times, moving the dipoles and the receivers between runs: a B-scan."},
+          point_parameter("source_step", "Dipoles' step", {0, 0, 0}, "How far the dipoles move each time."),
+          point_parameter("receiver_step", "Receivers' step", {0, 0, 0},
+                          "How far the receivers move each time."),
+      }};
+}
+
+Section solver_section() {
+  return {.key = "solver",
+          .label = "Solver",
+          .parameters = {
+              {.key = "tissue_tolerance",
+               .label = "Tissue fit",
+               .initial = 0.005,
+               .range = {1e-4, 0.5},
+               .help = "How far a tissue's permittivity and conductivity may be from its Cole-Cole model, as "
+                       "a relative error. A closer fit has more Debye poles."},
+              {.key = "convention",
+               .label = "Convention",
+               .type = Type::choice,
+               .initial = "warpglass",
+               .choices = {"warpglass", "gprmax", "gprmax_3.1.7", "gprmax_4"},
+               .help = "With gprMax's, materials fill whole cells, dipoles sit on the nearest node's edges, "
+                       "and the time step and the PML are that program's. Its versions differ in timing: "
+                       "its files open with gprmax_4, and gprmax follows the versions before 3.1.7."},
+              {.key = "method",
+               .label = "GPU method",
+               .type = Type::choice,
+               .initial = "auto",
+               .choices = {"passes", "tiles", "resident", "auto"},
+               .help = "They give the same numbers. Passes take half the memory of tiles, and any grid; they "
+                       "stand in where another cannot run."},
+          }};
+}
+
+}  // namespace
+
+Parameter required_point(const char* key, const char* label, Numbers initial, Condition when,
+                         const char* help) {
+  Parameter parameter = point_parameter(key, label, std::move(initial), help, std::move(when));
+  parameter.required = true;
+  return parameter;
+}
+
+std::vector<std::string> with_tissues(std::vector<std::string> names) {
+  for (const std::span<const Tissue> list : {gabriel_tissues(), itis_tissues()}) {
+    for (const Tissue& tissue : list) {
+      names.emplace_back(tissue.name);
+    }
+  }
+  return names;
+}
+
+std::vector<Section> sections() {
+  return {view_section(),   grid_section(),    time_section(), material_section(), object_section(),
+          source_section(), monitor_section(), scan_section(), solver_section()};
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,152 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compute/core/text.hpp"
+#include "compute/fdtd/scene/read_parts.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+using MonitorKind = Monitor::Kind;
+
+bool has_key(const Entry& entry, const char* key) {
+  return entry.applies(entry.parameter(key));
+}
+
+std::vector<double> read_frequencies(const Entry& entry) {
+  const Numbers& given = entry.numbers("frequencies");
+  const int count = entry.integer("sweep");
+  if (count == 0) {
+    return given;
+  }
+  if (given.size() != 2 || given[0] >= given[1] || count < 2) {
+    entry.fail("sweep",
+               "a sweep has 2 or more points, and needs two frequencies: its lowest, then its highest");
+  }
+  std::vector<double> frequencies(count);
+  for (int i = 0; i < count; ++i) {
+    frequencies[i] = std::lerp(given[0], given[1], i / (count - 1.0));
+  }
+  return frequencies;
+}
+
+/// A monitor's box, clipped to the region inside the PML or, for gprMax, to the whole grid.
+Box read_region(const Entry& entry, const FieldModel& model) {
+  const Box bounds =
+      model.like_gprmax() && !has_key(entry, "frequencies") ? Box{{}, model.grid.cells} : model.interior();
+  Box box{nearest_node(model.grid.to_cells(entry.vector("min"))),
+          nearest_node(model.grid.to_cells(entry.vector("max")))};
+  if (max_component(entry.vector("min") - entry.vector("max")) > 0) {
+    entry.fail("max", "each coordinate must be at least that of min");
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    box.low[axis] = max(box.low[axis], bounds.low[axis]);
+    box.high[axis] = min(box.high[axis], bounds.high[axis]);
+    if (box.low[axis] > box.high[axis]) {
+      entry.fail("min", fmt::format("the region lies outside the grid along {}", "xyz"[axis]));
+    }
+  }
+  return box;
+}
+
+/// The bounding box of the objects that have a density.
+Box around_bodies(const FieldModel& model, Box region) {
+  if (model.background_material != vacuum_material) {
+    return region;
+  }
+  Box box{region.high, region.low};
+  for (const Object& object : model.objects) {
+    for (int axis = 0; axis < 3 && (object.kind == Object::Kind::voxels || object.material > metal_material);
+         ++axis) {
+      const auto inside = [&](double place) {
+        return static_cast<int>(clamped(place, 1.0 * region.low[axis], 1.0 * region.high[axis]));
+      };
+      box.low[axis] = min(box.low[axis], inside(std::floor(object.bounds.low[axis]) - 1));
+      box.high[axis] = max(box.high[axis], inside(std::ceil(object.bounds.high[axis]) + 1));
+    }
+  }
+  return box;
+}
+
+int find_port(const Entry& entry, const FieldModel& model) {
+  int count = 0;
+  for (std::size_t i = 0; i < model.sources.size(); ++i) {
+    if (model.sources[i].kind == Source::Kind::port && ++count == entry.integer("port")) {
+      return static_cast<int>(i);
+    }
+  }
+  entry.fail("port", fmt::format("there is no port {}: the scene's sources include {} of that kind",
+                                 entry.integer("port"), count));
+}
+
+std::vector<int> read_outputs(const Entry& entry) {
+  const std::vector<std::string> known{"ex", "ey", "ez", "hx", "hy", "hz", "ix", "iy", "iz"};
+  std::string text = lower_case(entry.text("outputs"));
+  std::replace_if(text.begin(), text.end(), [](char letter) { return letter == ' ' || letter == ','; }, '\n');
+  std::vector<int> outputs;
+  for (const std::string_view word : lines_of(text)) {
+    const auto output = static_cast<int>(std::find(known.begin(), known.end(), word) - known.begin());
+    if (!word.empty() && output == std::ssize(known)) {
+      entry.fail("outputs",
+                 fmt::format("{} is not one of Ex, Ey, Ez, Hx, Hy, Hz, Ix, Iy and Iz", in_quotes(word)));
+    }
+    if (!word.empty() && std::count(outputs.begin(), outputs.end(), output) == 0) {
+      outputs.push_back(output);
+    }
+  }
+  if (outputs.empty()) {
+    entry.fail("outputs", "name one or more, as in \"Ez Hx\"");
+  }
+  return outputs;
+}
+
+void flatten_to_plane(const Entry& entry, const FieldModel& model, Box& box) {
+  const auto axis = entry.choice<int>("axis");
+  const int node =
+      nearest_node(model.grid.to_cells(entry.number("offset") * unit_vector<double>(axis)))[axis];
+  if (node < model.interior().low[axis] || node > model.interior().high[axis]) {
+    entry.fail("offset", "the plane lies outside the grid");
+  }
+  box.low[axis] = box.high[axis] = node;
+}
+
+}  // namespace
+
+Monitor read_monitor(const Entry& entry, const FieldModel& model) {
+  Monitor monitor{.kind = entry.choice<MonitorKind>("kind"),
+                  .name = entry.text("name"),
+                  .from = entry.vector(has_key(entry, "position") ? "position" : "from"),
+                  .to = entry.vector("to"),
+                  .points = entry.integer("points"),
+                  .stride = read_diagonal(entry, "stride").as<int>(),
+                  .total = !has_key(entry, "field") || entry.text("field") == "total",
+                  .polar_steps = static_cast<int>(std::ceil(180 / entry.number("angle_step") - 1e-9))};
+  if (monitor.stride.as<double>() != read_diagonal(entry, "stride")) {
+    entry.fail("stride", "expected whole numbers of cells");
+  }
+  if (has_key(entry, "frequencies")) {
+    monitor.frequencies = read_frequencies(entry);
+  }
+  if (has_key(entry, "min")) {
+    monitor.box = read_region(entry, model);
+  }
+  if (monitor.kind == MonitorKind::plane) {
+    flatten_to_plane(entry, model, monitor.box);
+  } else if (monitor.kind == MonitorKind::sar) {
+    monitor.box = around_bodies(model, monitor.box);
+  } else if (monitor.kind == MonitorKind::port) {
+    monitor.source = find_port(entry, model);
+  } else if (monitor.kind == MonitorKind::receiver) {
+    monitor.outputs = read_outputs(entry);
+  } else if (monitor.kind == MonitorKind::snapshot) {
+    const double step = std::round(entry.number("time") / model.grid.time_step);
+    if (step > static_cast<double>(model.steps)) {
+      entry.fail("time", "this is after the run's end");
+    }
+    monitor.step = static_cast<std::int64_t>(step);
+  }
+  return monitor;
+}
+
+}  // namespace warpglass::fdtd

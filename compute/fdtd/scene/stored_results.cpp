@@ -1,0 +1,85 @@
+#include "compute/fdtd/scene/stored_results.hpp"
+
+#include <algorithm>
+
+#include "compute/fdtd/scene/model.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+/// Only an averaged object that comes after two rigid ones can uncover an edge that the second of them wrote.
+bool may_uncover_rigid_edges(const FieldModel& model) {
+  int rigid = 0;
+  for (const Object& object : model.objects) {
+    if (model.is_rigid(object, object.material)) {
+      ++rigid;
+    } else if (rigid >= 2) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Whether an object can change the PML's matching, by the plane that is sampled or by the kind of mean.
+bool may_vary_in_pml(const FieldModel& model, const Object& object) {
+  constexpr double rounding = 1e-6;
+  const bool is_plain =
+      object.kind == Object::Kind::box && model.materials[object.material].permeability.x == 1;
+  const Box interior = model.interior();
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto spans = [&](int low, int high) {
+      return is_plain && object.bounds.low[axis] < low + rounding &&
+             object.bounds.high[axis] > high - rounding;
+    };
+    if ((model.reaches_pml(object, axis, false) && !spans(0, interior.low[axis])) ||
+        (model.reaches_pml(object, axis, true) && !spans(interior.high[axis], model.grid.cells[axis]))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+ResultFiles result_files(const Scene& scene) {
+  using Kind = Monitor::Kind;
+  ResultFiles files{.companions = {{"_tissues.csv"}}};
+  for (const Entry& monitor : scene.entries("monitor")) {
+    const std::string& name = monitor.text("name");
+    const auto kind = monitor.choice<Kind>("kind");
+    if (kind != Kind::snapshot) {
+      (kind == Kind::materials ? files.companions : files.tables).push_back({name + ".csv"});
+    }
+    if (kind == Kind::plane || kind == Kind::volume || kind == Kind::sar || kind == Kind::snapshot ||
+        kind == Kind::materials) {
+      files.companions.push_back({name + ".vti"});
+    }
+    if (kind == Kind::far_field) {
+      files.tables.push_back({name + ".summary.csv"});
+    } else if (kind == Kind::sar || kind == Kind::port) {
+      files.companions.push_back({name + (kind == Kind::sar ? ".tissues.csv" : ".s1p")});
+    }
+  }
+  return files;
+}
+
+std::vector<Correction> corrections(const Scene& scene) {
+  const FieldModel model = read_model(scene);
+  std::vector<Correction> all;
+  if (std::ranges::count(model.monitors, Monitor::Kind::sar, &Monitor::kind) > 0) {
+    all.push_back({"each face of a SAR cube must now touch tissue"});
+  }
+  if (model.like_gprmax() && may_uncover_rigid_edges(model)) {
+    all.push_back({"objects now overlap as they do in gprMax", true});
+  }
+  const auto varies_in_pml = [&](const Object& object) { return may_vary_in_pml(model, object); };
+  if (model.like_gprmax() && std::ranges::any_of(model.objects, varies_in_pml)) {
+    all.push_back({"absorbing layers are now matched to their materials as in gprMax", true});
+  }
+  if (std::ranges::any_of(model.objects, &Object::heading_chose_labels)) {
+    all.push_back({"a table's heading now says which column names the materials", true});
+  }
+  return all;
+}
+
+}  // namespace warpglass::fdtd

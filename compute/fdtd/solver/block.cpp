@@ -1,0 +1,270 @@
+#include "compute/fdtd/solver/block.hpp"
+
+#include <algorithm>
+
+#include "compute/core/device/launch.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+/// Pads an array of the state to a multiple of 128 bytes.
+std::size_t padded_floats(std::size_t floats) {
+  return divide_rounding_up<std::size_t>(floats, 32) * 32;
+}
+
+}  // namespace
+
+Block::Block(const FieldModel& model, Queue& queue, const MaterialGrid& sampled,
+             const Coefficients& coefficients, const std::array<PmlGrading, 3>& gradings,
+             const StorageOptions& options)
+    : model_(model), queue_(queue), planes_(sampled.planes), materials_(queue, sampled.indices) {
+  const Grid grid = planes_.cut(model.grid);
+  fields_ = {.grid = grid,
+             .courant = static_cast<float>(light_speed * grid.time_step / grid.cell),
+             .component_stride = component_stride(grid),
+             .materials = materials_.data(),
+             .unstretch = Vec3d{1 / grid.stretch.x, 1 / grid.stretch.y, 1 / grid.stretch.z}.as<float>()};
+  const std::size_t pole_floats = add_poles(sampled, coefficients);
+  coupling_ = AnisotropicCoupling(model, sampled, solver_.poles.states(), queue);
+  add_state(options, gradings, pole_floats);
+}
+
+std::size_t Block::add_poles(const MaterialGrid& sampled, const Coefficients& coefficients) {
+  Poles& poles = solver_.poles;
+  poles.relaxation_count = coefficients.relaxation_count;
+  poles.resonance_count = coefficients.resonance_count;
+  if (poles.states() == 0) {
+    return 0;
+  }
+  const int pitch = model_.grid.pitch;
+  std::vector<PoleRow> rows(sampled.indices.size() / pitch);
+  parallel_for(std::ssize(rows), 256, [&](std::int64_t begin, std::int64_t end) {
+    const auto has_poles = [&](MaterialIndex index) { return coefficients.dispersive[index] != 0; };
+    for (std::int64_t i = begin; i < end; ++i) {
+      const auto row = std::span(sampled.indices).subspan(i * pitch, pitch);
+      const auto first = std::find_if(row.begin(), row.end(), has_poles) - row.begin();
+      const auto last = row.rend() - std::find_if(row.rbegin(), row.rend(), has_poles);
+      if (first < last) {
+        rows[i].first = static_cast<std::uint16_t>(first / cells_per_vector * cells_per_vector);
+        rows[i].end = static_cast<std::uint16_t>(divide_rounding_up<std::int64_t>(last, cells_per_vector) *
+                                                 cells_per_vector);
+      }
+    }
+  });
+  const std::size_t rows_in_plane = rows.size() / fields_.grid.cells.x;
+  for (PoleRow& row : rows) {
+    if ((&row - rows.data()) % rows_in_plane == 0) {
+      poles_before_plane_.push_back(poles.cells);
+    }
+    row.first_vector = static_cast<std::uint32_t>(poles.cells / cells_per_vector);
+    poles.cells += row.end - row.first;
+  }
+  poles_before_plane_.push_back(poles.cells);
+  pole_rows_ = Buffer<PoleRow>(queue_, rows);
+  poles.rows = pole_rows_.data();
+  return poles.cells * 3 * poles.states();
+}
+
+GpuMethod Block::choose_method(const StorageOptions& options) const {
+  if constexpr (built_with_cuda) {
+    if (!queue_.on_gpu() || !coupling_.empty()) {
+      return GpuMethod::passes;
+    }
+    // Below these sizes, the overlap and the start-up of tiles cost as much as they save.
+    constexpr double min_tiled_cells = 1.2e7;
+    constexpr double min_yield = 0.55;
+    constexpr double reserve_bytes = 5e8;
+    const Grid grid = fields_.grid.as_stored();
+    if (options.method.value_or(GpuMethod::resident) == GpuMethod::resident && fits_on_chip(grid)) {
+      return GpuMethod::resident;
+    }
+    const bool pays = grid.count() > min_tiled_cells && grid.cells.x > 32 && tile_yield(grid) > min_yield;
+    const double needed =
+        options.other_bytes + sizeof(float) * static_cast<double>(state_floats_) + reserve_bytes;
+    if ((options.method ? *options.method == GpuMethod::tiles : pays) && fits_tiles(grid) &&
+        needed < free_gpu_memory()) {
+      return GpuMethod::tiles;
+    }
+  }
+  return GpuMethod::passes;
+}
+
+void Block::add_state(const StorageOptions& options, const std::array<PmlGrading, 3>& gradings,
+                      std::size_t pole_floats) {
+  const Grid grid = fields_.grid.as_stored();
+  const Vec3i axes = model_.grid.to_slots(Vec3i{0, 1, 2});
+  std::vector<std::pair<float**, std::size_t>> arrays{
+      {&fields_.values, field_components * fields_.component_stride}, {&solver_.poles.memory, pole_floats}};
+  for (int which = 0; which < field_components; ++which) {
+    const int slot = which % 3;
+    PmlProfile profile =
+        pml_profile(model_.grid.as_stored(), slot, which < 3 ? 0 : 0.5, gradings.at(axes[slot]));
+    PmlLayers& layers = (which < 3 ? solver_.pml_of_e : solver_.pml_of_h).at(slot);
+    layers = pml_shape(grid, slot, queue_.on_gpu() ? cells_per_thread : cells_per_vector);
+    if (axes[slot] == 0 && planes_.is_part()) {
+      trim_pml(layers, profile, slot);
+    }
+    layers.decay = profiles_.emplace_back(queue_, profile.decay).data();
+    layers.weight = profiles_.emplace_back(queue_, profile.weight).data();
+    arrays.emplace_back(&layers.memory, 2 * layers.volume());
+  }
+  for (const auto& [start, floats] : arrays) {
+    state_floats_ += padded_floats(floats);
+  }
+
+  // After a wall, a tile's output starts half way through a 32-byte sector, unless the rows are offset too.
+  solver_.method = choose_method(options);
+  const bool tiled = solver_.method == GpuMethod::tiles;
+  const std::size_t skew = tiled && !grid.periodic.z ? cells_per_thread : 0;
+  state_ = Buffer<float>(queue_, (tiled ? 2 : 1) * state_floats_ + skew);
+  solver_.second_copy = tiled ? static_cast<std::ptrdiff_t>(state_floats_) : 0;
+  float* next = state_.data() + skew;
+  for (const auto& [start, floats] : arrays) {
+    *start = std::exchange(next, next + padded_floats(floats));
+  }
+  if constexpr (built_with_cuda) {
+    mailboxes_ = Buffer<char>(queue_, solver_.method == GpuMethod::resident ? mailbox_bytes() : 0);
+    solver_.mailboxes = mailboxes_.data();
+  }
+}
+
+/// Trims the PML's arrays: the longest run of planes outside it gets no memory, and other planes outside it
+/// get a zero profile.
+void Block::trim_pml(PmlLayers& layers, PmlProfile& profile, int slot) const {
+  const PmlLayers whole = pml_shape(model_.grid, 0);
+  PmlProfile part;
+  layers.low_end = layers.high_start = planes_.count;
+  for (int plane = 0, run_start = 0; plane < planes_.count; ++plane) {
+    const int x = planes_.global(plane);
+    part.decay.push_back(profile.decay[x]);
+    part.weight.push_back(profile.weight[x]);
+    run_start = whole.hold(x) ? plane + 1 : run_start;
+    if (plane + 1 - run_start > layers.high_start - layers.low_end) {
+      layers.low_end = run_start;
+      layers.high_start = plane + 1;
+    }
+  }
+  layers.sides[slot] = planes_.count - (layers.high_start - layers.low_end);
+  profile = std::move(part);
+}
+
+void Block::use_tables(const Fields& fields, const Poles& poles) {
+  fields_.updates = fields.updates;
+  fields_.face_updates = fields.face_updates;
+  fields_.permittivities = fields.permittivities;
+  fields_.permeabilities = fields.permeabilities;
+  fields_.cell_materials = fields.cell_materials;
+  solver_.poles.relaxations = poles.relaxations;
+  solver_.poles.resonances = poles.resonances;
+  solver_.poles.dispersive = poles.dispersive;
+  solver_.fields = fields_;
+  solver_.fields.grid = fields_.grid.as_stored();
+  set_incident(fields_.incident);
+}
+
+std::vector<MaterialIndex> Block::set_tagged_cells(std::vector<std::size_t> cells, int first, int max_steps) {
+  for (const auto& [cell, index] : std::exchange(before_tagging_, {})) {
+    queue_.upload(materials_.data() + cell, &index, sizeof(index));
+  }
+  const std::size_t plane_size = model_.grid.index({1, 0, 0});
+  std::vector<MaterialIndex> before(cells.size());
+  for (std::size_t tag = 0; tag < cells.size(); ++tag) {
+    std::size_t& cell = cells[tag];
+    const auto x = static_cast<int>(cell / plane_size);
+    cell = planes_.has(x) ? planes_.local(x) * plane_size + cell % plane_size : elsewhere;
+    if (cell != elsewhere) {
+      const auto index = static_cast<MaterialIndex>(first + tag);
+      before[tag] = before_tagging_[cell] = materials_.at(cell);
+      queue_.upload(materials_.data() + cell, &index, sizeof(index));
+    }
+  }
+  tagged_indices_ = Buffer<std::size_t>(queue_, cells);
+  solver_.tagged_cells = cells.empty() ? TaggedCells{} : TaggedCells{first, tagged_indices_.count()};
+  samples_ = Buffer<float>(queue_, static_cast<std::size_t>(max_steps) * solver_.tagged_cells.row());
+  return before;
+}
+
+void Block::set_incident(const Incident& incident) {
+  const Grid& grid = model_.grid;
+  Incident& stored = solver_.fields.incident = fields_.incident = incident;
+  fields_.incident.planes = {planes_};
+  stored.planes = {};
+  stored.planes.at(grid.slot(0)) = planes_;
+  stored.absent = (1U << field_components) - 1;
+  for (int i = 0; i < stored.count; ++i) {
+    PlaneWave& wave = stored.waves.at(i);
+    wave.electric = grid.to_slots(wave.electric);
+    wave.magnetic = grid.to_slots(wave.magnetic);
+    wave.slowness = grid.to_slots(wave.slowness);
+    std::rotate(wave.fade.begin(), wave.fade.begin() + (grid.flat ? 2 : 0), wave.fade.end());
+    for (int component = 0; component < field_components; ++component) {
+      stored.absent &= wave.amplitude(component) != 0 ? ~(1U << component) : ~0U;
+    }
+  }
+}
+
+void Block::advance(int steps, const float* drives, int row) {
+  const std::ptrdiff_t skipped = static_cast<std::ptrdiff_t>(row) * solver_.tagged_cells.row();
+  solver_.tagged_cells.drives = drives + skipped;
+  solver_.tagged_cells.samples = samples_.data() + skipped;
+  if (coupling_.empty()) {
+    advance_fields(queue_, solver_, steps);
+    fields_.values = solver_.fields.values;
+    fields_.incident.skip(steps);
+    return;
+  }
+  for (int step = 0; step < steps; ++step) {
+    float* const samples = solver_.tagged_cells.samples;
+    advance_fields(queue_, solver_, 1);
+    fields_.incident.skip(1);
+    coupling_.correct(queue_, fields_, solver_.poles);
+    launch(queue_, sampling("tensors", 3.0 * tagged_indices_.count()), {tagged_indices_.count()},
+           ResampleTaggedCells{fields_, tagged_indices_.data(), samples});
+  }
+}
+
+void Block::clear() {
+  state_.zero();
+  coupling_.state().zero();
+}
+
+void Block::serialize(StateArchive& archive) {
+  archive.device_bytes(fields_.values, sizeof(float) * state_floats_);
+  archive.buffer(coupling_.state());
+}
+
+std::vector<std::span<float>> Block::state_of(int x) const {
+  const int plane = planes_.local(x);
+  std::vector<std::span<float>> spans;
+  const auto add = [&](float* start, int arrays, std::size_t stride, std::size_t floats) {
+    for (int i = 0; i < arrays && floats > 0; ++i) {
+      spans.emplace_back(start + i * stride, floats);
+    }
+  };
+  const Grid& grid = fields_.grid;
+  add(fields_.values + grid.index({plane, 0, 0}), field_components, fields_.component_stride,
+      grid.index({1, 0, 0}));
+
+  const int across = grid.slot(0);
+  for (int which = 0; which < field_components; ++which) {
+    const int slot = which % 3;
+    const PmlLayers& layers = (which < 3 ? solver_.pml_of_e : solver_.pml_of_h).at(slot);
+    if (layers.volume() > 0 && (slot != across || pml_shape(model_.grid, 0).hold(x))) {
+      add(layers.memory + layers.index(plane * unit_vector<int>(across), slot), 2, layers.volume(),
+          layers.volume() / layers.sides[across]);
+    }
+  }
+  const Poles& poles = solver_.poles;
+  if (poles.rows != nullptr) {
+    add(poles.memory + poles_before_plane_[plane], 3 * poles.states(), poles.cells,
+        poles_before_plane_[plane + 1] - poles_before_plane_[plane]);
+  }
+  if (const Box coupled = AnisotropicCoupling::bounds(model_); x >= coupled.low.x && x < coupled.high.x) {
+    const CoupledNodes& nodes = coupling_.nodes();
+    add(nodes.memory + nodes.index({plane, nodes.low.y, nodes.low.z}), 3 * (2 + poles.states()),
+        nodes.volume(), nodes.volume() / nodes.counts.x);
+  }
+  return spans;
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "compute/core/state_archive.hpp"
+#include "compute/fdtd/materials/coefficients.hpp"
+#include "compute/fdtd/solver/anisotropic_coupling.hpp"
+
+namespace warpglass::fdtd {
+
+/// Stands for a tagged cell that another block holds.
+inline constexpr std::size_t elsewhere = ~std::size_t{0};
+
+/// Copies E into the tagged cells' samples again, after the anisotropic correction has changed it.
+struct ResampleTaggedCells {
+  Fields fields;
+  const std::size_t* cells;
+  float* samples;
+
+  WG_HOST_DEVICE void operator()(int tag) const {
+    for (int slot = 0; slot < 3 && cells[tag] != elsewhere; ++slot) {
+      samples[field_components * tag + slot] = fields.values[slot * fields.component_stride + cells[tag]];
+    }
+  }
+};
+
+struct StorageOptions {
+  std::size_t max_tagged_cells = 0;
+  /// The method to use if it fits. Without one, the fastest that fits is used.
+  std::optional<GpuMethod> method;
+  double other_bytes = 0;  ///< The run's other memory on the back end, counting one copy of the state.
+};
+
+/// The state of the whole grid, or of some of its planes, and the Solver that steps it.
+class Block {
+ public:
+  Block(const FieldModel& model, Queue& queue, const MaterialGrid& sampled, const Coefficients& coefficients,
+        const std::array<PmlGrading, 3>& gradings, const StorageOptions& options);
+
+  Solver& solver() { return solver_; }
+  const PlaneRange& planes() const { return planes_; }
+
+  /// The fields in the model's axes, with planes numbered from the block's first.
+  const Fields& fields() const { return fields_; }
+  const Buffer<MaterialIndex>& materials() const { return materials_; }
+  Buffer<float>& samples() { return samples_; }
+  const Buffer<float>& samples() const { return samples_; }
+
+  /// Points this block at the coefficient tables of `fields` and `poles`. Their other members are ignored.
+  void use_tables(const Fields& fields, const Poles& poles);
+
+  /// Replaces the tagged cells, which are numbered in the whole grid and get material indices from `first`
+  /// on. Returns their previous indices, with 0 for cells held elsewhere.
+  std::vector<MaterialIndex> set_tagged_cells(std::vector<std::size_t> cells, int first, int max_steps);
+
+  /// Sets the incident field for the current time step, in the model's axes.
+  void set_incident(const Incident& incident);
+
+  /// Takes time steps. It reads `drives`, and writes the samples from row `row` on.
+  void advance(int steps, const float* drives, int row);
+  void clear();
+  void serialize(StateArchive& archive);
+
+  /// The arrays that hold one x plane of the whole grid, in an order that every block shares. The tiled
+  /// kernel swaps two copies of the state, so the live one is `shift` floats past these.
+  std::vector<std::span<float>> state_of(int x) const;
+  std::ptrdiff_t shift() const { return solver_.second_copy < 0 ? -solver_.second_copy : 0; }
+
+ private:
+  std::size_t add_poles(const MaterialGrid& sampled, const Coefficients& coefficients);
+  void add_state(const StorageOptions& options, const std::array<PmlGrading, 3>& gradings,
+                 std::size_t pole_floats);
+  void trim_pml(PmlLayers& layers, PmlProfile& profile, int slot) const;
+  GpuMethod choose_method(const StorageOptions& options) const;
+
+  const FieldModel& model_;
+  Queue& queue_;
+  PlaneRange planes_;
+  Solver solver_;
+  Fields fields_;
+  AnisotropicCoupling coupling_;
+  std::map<std::size_t, MaterialIndex> before_tagging_;
+  /// The dispersive cells before each plane, with a last entry for the total.
+  std::vector<std::size_t> poles_before_plane_;
+
+  Buffer<MaterialIndex> materials_;
+  Buffer<PoleRow> pole_rows_;
+  std::vector<Buffer<float>> profiles_;
+  Buffer<float> state_;
+  std::size_t state_floats_ = 0;  ///< The size of one copy of the state.
+  Buffer<char> mailboxes_;
+  Buffer<float> samples_;
+  Buffer<std::size_t> tagged_indices_;
+};
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,153 @@
+#include "compute/fdtd/solver/field_storage.hpp"
+
+#include <algorithm>
+
+#include "compute/fdtd/solver/pml_grading.hpp"
+
+namespace warpglass::fdtd {
+
+FieldStorage::FieldStorage(const FieldModel& model, Queue& queue, const Options& options)
+    : model_(model), queue_(queue), subdomain_(model, queue) {
+  MaterialGrid sampled = sample_materials(model, options.max_tagged_cells, subdomain_.held, queue.ranks());
+  untagged_ = coefficients_ = Coefficients(model, sampled.kinds);
+  gradings_ = choose_gradings(model, sampled, subdomain_.owned, queue.ranks());
+  blocks_ = {&slab_.emplace(model, queue, sampled, coefficients_, gradings_, options)};
+  if (subdomain_.held.is_part()) {
+    for (Block& end :
+         halo_.emplace(model, queue, subdomain_, *slab_, sampled, coefficients_, gradings_).ends()) {
+      blocks_.push_back(&end);
+    }
+  }
+
+  unmixed_ = sampled.unmixed;
+  kinds_ = std::move(sampled.kinds);
+  untagged_kinds_ = kinds_.size();
+  upload_tables();
+}
+
+void FieldStorage::upload_tables() {
+  tables_.clear();
+  const auto upload = [&]<class T>(const std::vector<T>& table) -> const T* {
+    if (table.empty()) {
+      return nullptr;
+    }
+    char* memory = tables_.emplace_back(queue_, table.size() * sizeof(T)).data();
+    queue_.upload(memory, table.data(), table.size() * sizeof(T));
+    return reinterpret_cast<const T*>(memory);
+  };
+  fields_.updates = upload(coefficients_.updates);
+  fields_.face_updates = upload(coefficients_.face_updates);
+  fields_.permittivities = upload(coefficients_.permittivities);
+  fields_.permeabilities = upload(coefficients_.permeabilities);
+  fields_.cell_materials = upload(coefficients_.cell_materials);
+  const Poles poles{.relaxations = upload(coefficients_.relaxations),
+                    .resonances = upload(coefficients_.resonances),
+                    .dispersive = upload(coefficients_.dispersive)};
+  for (Block* block : blocks_) {
+    block->use_tables(fields_, poles);
+  }
+  follow_slab();
+}
+
+void FieldStorage::follow_slab() {
+  fields_ = slab_->fields();
+  fields_.grid = model_.grid;
+  fields_.incident.planes = {};
+  fields_.held = subdomain_.held;
+  fields_.owned = subdomain_.owned;
+}
+
+void FieldStorage::set_tagged_cells(const TaggedCellList& cells, int max_steps) {
+  tagged_indices_.resize(cells.by_cell().size());
+  for (const auto& [cell, tagged] : cells.by_cell()) {
+    tagged_indices_[tagged.number] = cell;
+  }
+  const auto first = static_cast<int>(untagged_kinds_);
+  std::vector<MaterialIndex> before = slab_->set_tagged_cells(tagged_indices_, first, max_steps);
+  queue_.ranks().merge(before);
+  for (Block* end : std::span(blocks_).subspan(1)) {
+    end->set_tagged_cells(tagged_indices_, first, max_steps);
+  }
+
+  coefficients_ = untagged_;
+  kinds_.resize(untagged_kinds_);
+  for (const std::size_t cell : tagged_indices_) {
+    const TaggedCellList::TaggedCell& tagged = cells.by_cell().at(cell);
+    kinds_.push_back(kinds_[before[tagged.number]]);
+    coefficients_.add(model_, kinds_.back(), tagged.lumped);
+    coefficients_.cell_materials.back() = tagged.driven ? source_marker : probe_marker;
+  }
+  upload_tables();
+  drives_ = Buffer<float>(queue_, slab_->samples().size());
+}
+
+void FieldStorage::merge_samples(int steps) {
+  if (!halo_) {
+    return;
+  }
+  std::vector<float> samples =
+      slab_->samples().download(0, static_cast<std::size_t>(steps) * solver().tagged_cells.row());
+  const std::size_t plane_size = model_.grid.index({1, 0, 0});
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const std::size_t cell = tagged_indices_[i / field_components % tagged_indices_.size()];
+    samples[i] = subdomain_.owned.has(static_cast<int>(cell / plane_size)) ? samples[i] : 0;
+  }
+  queue_.ranks().merge(samples);
+  slab_->samples().upload(samples);
+}
+
+double FieldStorage::gain(int slot) const {
+  const std::size_t edge = 3 * (untagged_kinds_ + slot / field_components) + slot % 3;
+  if (slot % field_components < 3) {
+    return coefficients_.updates[edge].gain;
+  }
+  return coefficients_.face_updates.empty() ? fields_.courant : coefficients_.face_updates[edge].gain;
+}
+
+std::vector<MaterialIndex> FieldStorage::download_kinds(const Box& nodes) const {
+  const Grid& grid = model_.grid;
+  const Vec3i counts = nodes.size() + Vec3i{1, 1, 1};
+  const std::size_t plane_size = grid.stored() / grid.cells.x;
+  std::vector<MaterialIndex> indices;
+  indices.reserve(static_cast<std::size_t>(counts.x) * counts.y * counts.z);
+  for (int x = nodes.low.x; x <= nodes.high.x; ++x) {
+    const int wrapped = x % grid.cells.x;
+    const std::vector<MaterialIndex> plane =
+        subdomain_.owned.has(wrapped)
+            ? slab_->materials().download(subdomain_.held.local(wrapped) * plane_size, plane_size)
+            : std::vector<MaterialIndex>(plane_size);
+    for (int y = nodes.low.y; y <= nodes.high.y; ++y) {
+      for (int z = nodes.low.z; z <= nodes.high.z; ++z) {
+        indices.push_back(plane[grid.index({0, y % grid.cells.y, z == grid.cells.z ? 0 : z})]);
+      }
+    }
+  }
+  queue_.ranks().merge(indices);
+  return indices;
+}
+
+void FieldStorage::set_incident(const Incident& incident) {
+  for (Block* block : blocks_) {
+    block->set_incident(incident);
+  }
+  follow_slab();
+}
+
+void FieldStorage::advance(int steps) {
+  if (halo_) {
+    halo_->advance(steps, drives_.data());
+  } else {
+    slab_->advance(steps, drives_.data(), 0);
+  }
+  follow_slab();
+}
+
+void FieldStorage::clear() {
+  slab_->clear();
+}
+
+void FieldStorage::serialize(StateArchive& archive) {
+  slab_->serialize(archive);
+}
+
+}  // namespace warpglass::fdtd

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "compute/fdtd/solver/field_storage.hpp"
+
+namespace warpglass::fdtd {
+
+/// One source's weight in one component of one tagged cell.
+struct Drive {
+  int slot;
+  int source;
+  float weight;
+};
+
+/// Writes the source terms. Drives are sorted by slot, and the first of each slot sums them all, so it needs
+/// no atomics.
+struct SpreadSignals {
+  const Drive* drives;
+  int count;
+  const float* signals;  ///< [step][source]
+  int sources;
+  float* rows;
+  int row_length;
+
+  WG_HOST_DEVICE void operator()(int first, int step) const {
+    const int slot = drives[first].slot;
+    if (first > 0 && drives[first - 1].slot == slot) {
+      return;
+    }
+    float sum = 0;
+    for (int i = first; i < count && drives[i].slot == slot; ++i) {
+      sum += drives[i].weight * signals[step * sources + drives[i].source];
+    }
+    rows[step * row_length + slot] = sum;
+  }
+};
+
+/// A model's plane waves, dipoles and ports, on the back end.
+class Sources {
+ public:
+  Sources(const FieldModel& model, Queue& queue, const std::array<PmlGrading, 3>& gradings = {});
+
+  static double table_bytes(const FieldModel& model);
+
+  /// An upper bound on the cells that the sources tag.
+  static double max_tagged_cells(const FieldModel& model);
+
+  /// The incident field at a time step, without the waves that stay outside the grid for the next `steps`.
+  Incident incident_at(std::int64_t step, int steps = 1) const;
+
+  /// The next time step at which a wave enters or leaves. Updates with and without one may round differently,
+  /// so stopping there makes results independent of the slice size.
+  std::int64_t next_change(std::int64_t step) const;
+
+  /// Registers the cells that one trace of a B-scan drives. Call `connect` once the storage has tagged them.
+  void place(int trace, TaggedCellList& cells);
+  void connect(const FieldStorage& storage, int max_steps);
+
+  /// Computes the tagged cells' source terms for `steps` time steps.
+  void drive(FieldStorage& storage, std::int64_t first_step, int steps);
+
+ private:
+  struct Wave {
+    PlaneWave at_step_zero;
+    Buffer<WaveSample> table;
+    std::array<Buffer<float>, 3> fades;
+    double first_step;
+    double end_step;
+  };
+
+  /// A source term, before the material's update coefficient is applied.
+  struct Current {
+    int slot;
+    int source;
+    double strength;  ///< In the units of the curl or, for a hard source, of the field.
+    bool forced = false;
+  };
+
+  void add_wave(const Source& source, const std::array<PmlGrading, 3>& gradings);
+  void place_dipole(int index, Vec3d position, TaggedCellList& cells);
+  void place_port(int index, TaggedCellList& cells);
+  double signal(const Source& source, std::int64_t step) const;
+
+  const FieldModel& model_;
+  Queue& queue_;
+  std::vector<Wave> waves_;
+  std::vector<Current> currents_;
+  Buffer<Drive> drives_;
+  Buffer<float> signals_;
+  int rows_in_use_ = 0;  ///< The rows of source terms that may be non-zero.
+};
+
+}  // namespace warpglass::fdtd

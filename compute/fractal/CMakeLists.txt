@@ -1,0 +1,1 @@
+warpglass_add_layer(fractal USES core io LIBRARIES PkgConfig::MPFR)

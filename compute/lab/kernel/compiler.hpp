@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compute/core/timing/timeline.hpp"
+#include "compute/lab/kernel/kernel_file.hpp"
+
+namespace warpglass::lab {
+
+struct Compiled {
+  std::string symbol;
+  std::string ptx;
+  std::string log;
+  std::vector<char> cubin;
+};
+
+/// Compiles with NVRTC, which is loaded on the first call and needs no GPU. Throws Unavailable without it,
+/// and InputError with a diagnostic for each compiler error.
+Compiled compile(const KernelSource& source, const std::vector<std::string>& options);
+
+// The remaining functions read the compiler's output.
+
+/// Parses the log. Errors in the source get their line, and any other is reported at `source.where`.
+std::vector<Diagnostic> diagnostics_in_log(std::string_view log, const KernelSource& source);
+
+/// A stage with no time: the kernel's registers, spills and fraction of FP64 arithmetic.
+StageTiming inspect(const Compiled& compiled);
+
+/// Throws InputError if the arguments differ from the kernel's parameters in number, size or kind.
+void require_matching_arguments(const Compiled& compiled, const KernelSource& source,
+                                const std::vector<Argument>& arguments);
+
+}  // namespace warpglass::lab
