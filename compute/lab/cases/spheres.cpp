@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compute/core/capabilities/still_image.hpp"
+#include "compute/core/device/parallel.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/scene/scene_text.hpp"
 #include "compute/lab/cases/sphere_scene.hpp"

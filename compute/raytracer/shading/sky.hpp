@@ -7,6 +7,7 @@
 #include "compute/raytracer/shading/environment.hpp"
 #include "compute/raytracer/shading/one_lane.hpp"
 #include "compute/raytracer/shading/sampler.hpp"
+#include "compute/raytracer/shading/scattering.hpp"
 
 namespace warpglass::raytracer {
 
