@@ -58,7 +58,6 @@ struct TeamSpace {
   TileSpace tiles;
   std::array<double, static_cast<std::size_t>(team_warps + 1) * reduction_words> by_warp;
   std::array<std::array<std::array<Quad, domain_size / 4>, domains_at_once>, 2> pivots;
-  std::array<std::array<float, domains_at_once>, 2> min_pivots;
   ActivityTimes activity_times;
   std::uint64_t began;
   std::uint64_t charged;

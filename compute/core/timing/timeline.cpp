@@ -20,11 +20,6 @@ void StageTiming::add(const StageTiming& more) {
   }
 }
 
-void FrameTiming::add(const Stage& stage, double milliseconds) {
-  add(StageTiming{stage.name, milliseconds, stage.bytes, stage.flops, 1, stage.double_share,
-                  stage.crosses_bus});
-}
-
 void FrameTiming::add(const StageTiming& stage) {
   const StageTiming* known = find(stage.name);
   (known != nullptr ? stages[known - stages.data()] : stages.emplace_back(stage.name)).add(stage);

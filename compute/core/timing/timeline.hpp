@@ -63,7 +63,6 @@ struct FrameTiming {
   double wall_milliseconds = 0;
   std::vector<Span> spans;  ///< Empty unless `Queue::keep_spans` was called.
 
-  void add(const Stage& stage, double milliseconds);
   void add(const StageTiming& stage);
   double milliseconds() const;
   const StageTiming* find(std::string_view name) const;

@@ -290,10 +290,6 @@ Material mixed(const FieldModel& model, const Mixture& mixture) {
   return mean;
 }
 
-MaterialGrid sample_materials(const FieldModel& model, std::size_t spare) {
-  return sample_materials(model, spare, {}, Ranks::alone());
-}
-
 MaterialGrid sample_materials(const FieldModel& model, std::size_t spare, const PlaneRange& planes,
                               Ranks& ranks) {
   Palette palette{model};

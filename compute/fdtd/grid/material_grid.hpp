@@ -33,9 +33,7 @@ struct MaterialGrid {
 /// Voxelizes the objects, at each edge's own position. An edge that lies exactly in a surface gets the mean
 /// of both sides, so that a box whose faces are on nodes has its true thickness. With gprMax's convention it
 /// samples cell centres, and an edge gets the mean of its four cells. `spare` indices are left unused.
-MaterialGrid sample_materials(const FieldModel& model, std::size_t spare = 0);
-
-/// Voxelizes one rank's planes. All ranks get the same kinds.
+/// Each rank voxelizes its own `planes`, and all ranks get the same kinds.
 MaterialGrid sample_materials(const FieldModel& model, std::size_t spare, const PlaneRange& planes,
                               Ranks& ranks);
 

@@ -42,10 +42,6 @@ std::string shifted(const std::string& decimal, FloatExp shift, FloatExp resolut
       .fixed(places_for(resolution));
 }
 
-std::string shifted(const std::string& decimal, double shift, double resolution) {
-  return shifted(decimal, scaled(shift), scaled(resolution));
-}
-
 std::string decimal_text(FloatExp number, int digits) {
   if (std::abs(number.exponent) < Encoding<double>::bias - 1) {
     return fmt::format("{:.{}g}", in_scale(number), digits);

@@ -20,7 +20,6 @@ int places_for(FloatExp resolution);
 
 /// `decimal + shift`, with enough places to tell points `resolution` apart.
 std::string shifted(const std::string& decimal, FloatExp shift, FloatExp resolution);
-std::string shifted(const std::string& decimal, double shift, double resolution);
 
 /// A positive number to `digits` significant digits, such as "2.5e-1000".
 std::string decimal_text(FloatExp number, int digits);

@@ -91,10 +91,10 @@ TEST(SliceSizer, NeverStarvesTheDeviceWhenEvenOneUnitIsSlow) {
 TEST(Timeline, SummarizesEachStageOverItsOwnFrames) {
   std::vector<FrameTiming> frames(101);
   for (int i = 0; i <= 100; ++i) {
-    frames[i].add({.name = "work", .bytes = 8}, 0.25 * i);
-    frames[i].add({.name = "work", .bytes = 8}, 0.75 * i);
+    frames[i].add({.name = "work", .milliseconds = 0.25 * i, .bytes = 8, .launches = 1});
+    frames[i].add({.name = "work", .milliseconds = 0.75 * i, .bytes = 8, .launches = 1});
   }
-  frames[7].add({.name = "copy", .bytes = 5, .crosses_bus = true}, 2);
+  frames[7].add({.name = "copy", .milliseconds = 2, .bytes = 5, .launches = 1, .crosses_bus = true});
 
   const auto stages = summarize(frames);
   ASSERT_EQ(stages.size(), 2);
