@@ -87,7 +87,7 @@ CaseView::CaseView(QWidget* parent)
   question_->setWordWrap(true);
   question_->setStyleSheet("font-weight: bold");
   comparison_->setObjectName("ladder");
-  comparison_->setAccessibleName(tr("Ladder"));
+  comparison_->setAccessibleName(tr("Comparison"));
   comparison_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   bars_->setObjectName("bars");
   bars_->setAccessibleName(tr("The variants' times"));

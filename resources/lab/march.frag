@@ -2,7 +2,7 @@
 out vec4 color;
 layout(location = 0) uniform ivec2 size;
 
-const int most_steps = 100;
+const int max_steps = 100;
 const float radius = 40;
 const vec3 eye = vec3(0, 0, -100);
 
@@ -10,7 +10,7 @@ vec3 march(vec3 direction) {
   float travelled = 0;
   float distance = 0;
   int steps = 0;
-  for (; steps < most_steps; ++steps) {
+  for (; steps < max_steps; ++steps) {
     distance = length(eye + travelled * direction) - radius;
     travelled += 0.999 * distance;
   }

@@ -3,7 +3,7 @@ layout(local_size_x = 16, local_size_y = 8) in;
 layout(rgba8, binding = 0) uniform writeonly image2D picture;
 layout(location = 0) uniform ivec2 size;
 
-const int most_steps = 100;
+const int max_steps = 100;
 const float radius = 40;
 const vec3 eye = vec3(0, 0, -100);
 
@@ -11,7 +11,7 @@ vec3 march(vec3 direction) {
   float travelled = 0;
   float distance = 1;
   int steps = 0;
-  for (; steps < most_steps && distance >= 0.001 && travelled < 200; ++steps) {
+  for (; steps < max_steps && distance >= 0.001 && travelled < 200; ++steps) {
     distance = length(eye + travelled * direction) - radius;
     travelled += 0.999 * distance;
   }

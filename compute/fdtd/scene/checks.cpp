@@ -185,8 +185,8 @@ class Checker {
     const double cells = light_speed / (source.highest_frequency * index_of(densest) * side);
     if (cells < min_cells) {
       warn(entry, source.waveform.shape == Shape::pulse ? "band" : "frequency",
-           fmt::format("the shortest wavelength spans only {:.2g} cells, in {}; use {} or more", cells,
-                       in_quotes(densest.name), min_cells));
+           fmt::format("the shortest wavelength spans only {:.2g} cells, in {}; use {} or more",
+                       std::floor(10 * cells) / 10, in_quotes(densest.name), min_cells));
     }
   }
 

@@ -1,3 +1,5 @@
+#include <draco/compression/encode.h>
+#include <draco/mesh/triangle_soup_mesh_builder.h>
 #include <fmt/format.h>
 
 #include "compute/core/capabilities/still_image.hpp"
@@ -166,6 +168,37 @@ TEST_F(ModelFiles, WhatIsMissingIsListedAndFoundOnceItArrives) {
   const auto model = read_model_file(path);
   EXPECT_THAT(model->notes, ElementsAre("the texture wood.jpg is missing", HasSubstr("bump")));
   EXPECT_EQ(model->materials.front().color, (Vec3{0.25F, 0.25F, 0.25F}));
+}
+
+TEST_F(ModelFiles, ADracoMeshIsDecodedAndACutOneIsRefused) {
+  const ModelMesh octahedron = ball_mesh(1);
+  draco::TriangleSoupMeshBuilder builder;
+  builder.Start(8);
+  const int positions = builder.AddAttribute(draco::GeometryAttribute::POSITION, 3, draco::DT_FLOAT32);
+  for (draco::FaceIndex face(0); face < 8; ++face) {
+    const auto corner = [&](int k) {
+      return &octahedron.vertices[octahedron.triangles[face.value()][k]].position;
+    };
+    builder.SetAttributeValuesForFace(positions, face, corner(0), corner(1), corner(2));
+  }
+  draco::EncoderBuffer encoded;
+  ASSERT_TRUE(draco::Encoder().EncodeMeshToBuffer(*builder.Finalize(), &encoded).ok());
+  folder.write("draco.bin", std::string(encoded.data(), encoded.size()));
+
+  const auto gltf = [](std::size_t bytes) {
+    return fmt::format(
+        R"({{"asset": {{"version": "2.0"}}, "extensionsRequired": ["KHR_draco_mesh_compression"],
+      "buffers": [{{"uri": "draco.bin", "byteLength": {0}}}], "bufferViews": [{{"buffer": 0, "byteLength": {0}}}],
+      "accessors": [{{"componentType": 5126, "type": "VEC3", "count": 6}},
+                    {{"componentType": 5123, "type": "SCALAR", "count": 24}}],
+      "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}, "indices": 1, "extensions":
+        {{"KHR_draco_mesh_compression": {{"bufferView": 0, "attributes": {{"POSITION": 0}}}}}}}}]}}],
+      "nodes": [{{"mesh": 0}}], "scenes": [{{"nodes": [0]}}]}})",
+        bytes);
+  };
+  EXPECT_NEAR(area_of(*read("gltf", gltf(encoded.size()))), 4 * std::sqrt(3), 1e-6);
+  EXPECT_THAT(validation_error("gltf", gltf(encoded.size() / 2)),
+              AllOf(HasSubstr(".gltf"), HasSubstr("mesh 0: its Draco data cannot be decoded")));
 }
 
 TEST_F(ModelFiles, GltfNodesNestAndShareTheirMesh) {
