@@ -86,7 +86,7 @@ CaseView::CaseView(QWidget* parent)
       diff_(browser("diff")) {
   question_->setWordWrap(true);
   question_->setStyleSheet("font-weight: bold");
-  comparison_->setObjectName("ladder");
+  comparison_->setObjectName("comparison");
   comparison_->setAccessibleName(tr("Comparison"));
   comparison_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   bars_->setObjectName("bars");

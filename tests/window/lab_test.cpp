@@ -106,7 +106,7 @@ TEST(Lab, MeasuresACaseShowsWhatChangesAndComparesWithABaseline) {
   user.press(Qt::Key_F5);
   ASSERT_EQ(waitForLab(user).cases.size(), 1) << user.banner("labBanner").toStdString();
 
-  QTest::keyClick(&user.find<QComboBox>("ladder"), Qt::Key_Down);
+  QTest::keyClick(&user.find<QComboBox>("comparison"), Qt::Key_Down);
   QTest::mouseClick(&user.find<QWidget>("bars"), Qt::LeftButton, {}, {50, 10});
   QTest::keyClick(&user.find<QWidget>("bars"), Qt::Key_Down);
   EXPECT_THAT(textOf(user, "diff"), AllOf(HasSubstr("-     travelled += 0.999 * distance;"),
