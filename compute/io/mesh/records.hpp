@@ -42,7 +42,7 @@ class Records {
 
   /// The rest of the line as a name, in which `#` starts no comment.
   std::string_view name() const {
-    return trimmed(has_joined_ ? words_ : std::string_view(words_.data(), line_end_));
+    return trimmed(has_joined_ ? words_ : std::string_view(words_.begin(), line_end_));
   }
 
   std::int64_t integer(const char* what) { return parsed<std::int64_t>(what); }
@@ -81,7 +81,7 @@ class Records {
   std::string_view take_content() {
     ++line_;
     const std::string_view line = take_line(rest_);
-    line_end_ = line.data() + line.size();
+    line_end_ = line.end();
     return trimmed(line.substr(0, line.find('#')));
   }
 
@@ -102,7 +102,7 @@ class Records {
   std::string path_;
   std::string_view rest_;
   std::string_view words_;
-  const char* line_end_ = nullptr;
+  std::string_view::const_iterator line_end_{};
   std::string joined_;
   bool has_joined_ = false;
   int line_ = 0;

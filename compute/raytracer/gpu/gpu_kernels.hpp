@@ -16,7 +16,7 @@ struct GpuScene {
 
 /// The megakernel, for the path integrator in a scene without distance fields. Adds its ray count to `rays`.
 void trace_megakernel(Queue& queue, const GpuScene& scene, const Batch& batch, SampleResult* results,
-                      bool persistent, int* next, unsigned long long* ray_count);
+                      bool persistent, int* next, unsigned long long* rays);
 
 /// A wavefront's queue: the paths that are at one bounce.
 struct Wave {
