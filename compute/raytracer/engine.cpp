@@ -136,9 +136,9 @@ void Engine::render_aovs(Region region, Region covered, Aov* aovs) {
     const Region part = sweep.take(room);
     const Batch batch = batch_of({region.left + part.left, region.top + part.top, part.width, part.height});
     const double rays = batch.size();
-    launch(queue_, {"guides", sizeof(Ray) * rays}, {batch.size()}, AimAtCenters{batch, rays_.data()});
+    launch(queue_, {"AOVs", sizeof(Ray) * rays}, {batch.size()}, AimAtCenters{batch, rays_.data()});
     renderer_->cast(rays_.data(), hits_.data(), batch.size(), options_.camera.position, RayCoherence::aimed);
-    launch(queue_, {"guides", (sizeof(Ray) + sizeof(Hit) + sizeof(Aov)) * rays}, {batch.size()},
+    launch(queue_, {"AOVs", (sizeof(Ray) + sizeof(Hit) + sizeof(Aov)) * rays}, {batch.size()},
            RecordAovs{scene_data(), batch, rays_.data(), hits_.data(), covered, aovs});
   }
 }

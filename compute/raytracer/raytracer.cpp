@@ -231,7 +231,7 @@ class RayTracer final : public Simulation, public Pickable {
     const Region middle{options().width / 2, options().height / 2, 1, 1};
     engine_.trace(pixels_.data(), costs_.data(), middle, 0, 1);
     const Buffer<Rgba> pixel(queue_, 1);
-    launch(queue_, {.name = "develop"}, {1}, ResolveFilm{film(), 1, true, {1, 1, pixel.data()}});
+    launch(queue_, {.name = "resolve"}, {1}, ResolveFilm{film(), 1, true, {1, 1, pixel.data()}});
     queue_.wait();
   }
 

@@ -17,7 +17,7 @@ FrameNotes PostProcessor::resolve(const FilmBuffers& buffers, const Options& opt
     return {.color_bar = paint_in_false_color({buffers.aovs, buffers.costs, target.width}, target)};
   }
   if (options.view != View::picture) {
-    launch(queue_, {"develop", (sizeof(Aov) + sizeof(Rgba)) * pixels}, extent,
+    launch(queue_, {"resolve", (sizeof(Aov) + sizeof(Rgba)) * pixels}, extent,
            PaintAovs{buffers.aovs, options.view == View::normals, target});
     return {.caption = options.view == View::normals ? ", normals" : ", albedo"};
   }
@@ -28,7 +28,7 @@ FrameNotes PostProcessor::resolve(const FilmBuffers& buffers, const Options& opt
                         (options.denoise == Denoise::always ||
                          (options.denoise == Denoise::preview && buffers.samples < options.samples));
   const Film film = denoises ? denoised(buffers) : buffers.film;
-  launch(queue_, {"develop", (sizeof(Pixel) + sizeof(Rgba)) * pixels, flops_per_pixel * pixels}, extent,
+  launch(queue_, {"resolve", (sizeof(Pixel) + sizeof(Rgba)) * pixels, flops_per_pixel * pixels}, extent,
          ResolveFilm{film, options.gain, is_light, target, options.tone_map});
   return {.caption = denoises ? ", denoised" : ""};
 }
@@ -62,14 +62,14 @@ ColorBar PostProcessor::paint_in_false_color(const FalseColorSource& shown, cons
   }
   const Extent extent{target.width, target.height, pixels_a_task};
   const double bytes = 1.0 * sizeof(float) * extent.count();
-  const Totals totals = reduce(queue_, {"develop", bytes}, extent, MeasureFalseColor{shown});
+  const Totals totals = reduce(queue_, {"resolve", bytes}, extent, MeasureFalseColor{shown});
   const double mean = totals.sums[1] / max(totals.sums[0], 1.0);
   const double spread =
       deviations_shown * std::sqrt(max(totals.sums[2] / max(totals.sums[0], 1.0) - square(mean), 1e-8));
   const double low = shown.costs != nullptr ? 0 : std::exp(mean - spread);
   const double high = clamped(double{totals.peak}, std::exp(mean + 1e-4), std::exp(mean + spread));
   launch(
-      queue_, {"develop", 2 * bytes}, extent,
+      queue_, {"resolve", 2 * bytes}, extent,
       PaintFalseColor{shown, static_cast<float>(low), static_cast<float>(high), color_map_.data(), target});
   return {shown.costs != nullptr ? "Steps a sample" : "Depth (m)", low, high, sequential_color_map()};
 }
