@@ -15,8 +15,9 @@ find_path(DLPACK_HEADERS dlpack/dlpack.h REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS arrays.cpp module.cpp run.cpp scene.cpp)
 set_target_properties(_core PROPERTIES UNITY_BUILD ON)
-# The bindings use internal headers, which are not installed.
-target_include_directories(_core PRIVATE ..)
+# The bindings use internal headers, which are not installed. Those are searched last, so that the public classes
+# are laid out as in the library that is linked.
+target_compile_options(_core PRIVATE -idirafter${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_include_directories(_core SYSTEM PRIVATE ${DLPACK_HEADERS})
 target_compile_definitions(_core PRIVATE WARPGLASS_VERSION="${SKBUILD_PROJECT_VERSION}")
 target_compile_options(_core PRIVATE -O1 -Wall -Wextra -Wno-missing-field-initializers)
