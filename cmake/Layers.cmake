@@ -19,11 +19,13 @@ endfunction()
 
 # Files named *.cu or *_cuda.cpp need the CUDA Toolkit, and without_cuda.cpp replaces them in a build without it.
 function(warpglass_filter_cuda_sources variable)
+  set(replacements ${${variable}})
+  list(FILTER replacements INCLUDE REGEX "/without_cuda\\.cpp$")
   if(WARPGLASS_HAS_CUDA)
-    list(FILTER ${variable} EXCLUDE REGEX "without_cuda\\.cpp$")
+    list(REMOVE_ITEM ${variable} ${replacements})
   else()
     list(FILTER ${variable} EXCLUDE REGEX "(\\.cu|_cuda\\.cpp)$")
-    list(APPEND ${variable} ${ARGN})
+    list(APPEND ${variable} ${replacements})
   endif()
   set(${variable} ${${variable}} PARENT_SCOPE)
 endfunction()
@@ -40,7 +42,7 @@ endfunction()
 # or folders, which must exist, so that a move cannot silently change how a file is compiled.
 # Call it before warpglass_add_layer.
 function(warpglass_add_part layer part)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;OPTIONS;DEFINITIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;OPTIONS")
   set(sources "")
   foreach(path IN LISTS arg_SOURCES)
     cmake_path(ABSOLUTE_PATH path)
@@ -56,20 +58,19 @@ function(warpglass_add_part layer part)
     set(target warpglass_${layer}_${part})
     warpglass_add_objects(${target} ${sources})
     target_compile_options(${target} PRIVATE ${arg_OPTIONS})
-    target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
     target_link_libraries(${target} PRIVATE warpglass_${layer})
     set_property(DIRECTORY APPEND PROPERTY WARPGLASS_PART_SOURCES ${sources})
   endif()
 endfunction()
 
 # Adds the target warpglass_LAYER, from the current folder's sources that are in no part. It may include the layers
-# in USES and no others. LIBRARIES are other projects' libraries, and WITHOUT_CUDA replaces its CUDA sources.
+# in USES and no others. LIBRARIES are other projects' libraries.
 function(warpglass_add_layer layer)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT_CUDA" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
   get_property(in_parts DIRECTORY PROPERTY WARPGLASS_PART_SOURCES)
   list(REMOVE_ITEM sources ${in_parts})
-  warpglass_filter_cuda_sources(sources ${arg_WITHOUT_CUDA})
+  warpglass_filter_cuda_sources(sources)
   warpglass_add_objects(warpglass_${layer} ${sources})
 
   list(TRANSFORM arg_USES PREPEND warpglass_ OUTPUT_VARIABLE targets)

@@ -1,6 +1,5 @@
 warpglass_add_layer(core
-  LIBRARIES $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenGL::OpenGL TBB::tbb ${CMAKE_DL_LIBS}
-  WITHOUT_CUDA device/without_cuda.cpp)
+  LIBRARIES $<BUILD_INTERFACE:Eigen3::Eigen> fmt::fmt hwy::hwy nlohmann_json::nlohmann_json OpenGL::OpenGL TBB::tbb ${CMAKE_DL_LIBS})
 target_include_directories(warpglass_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(warpglass_core PUBLIC WARPGLASS_HAS_CUDA=$<BOOL:${WARPGLASS_HAS_CUDA}>)
 

@@ -5,8 +5,7 @@ warpglass_add_part(lab light
 
 warpglass_add_layer(lab
   USES core io charts fdtd cloth raytracer fractal
-  LIBRARIES OpenCL::OpenCL OpenGL::EGL
-  WITHOUT_CUDA without_cuda.cpp)
+  LIBRARIES OpenCL::OpenCL OpenGL::EGL)
 
 # The source that the lab shows for its variants, and what it compiles at run time.
 file(GLOB own_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
