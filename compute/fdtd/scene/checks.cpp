@@ -186,7 +186,7 @@ class Checker {
     if (cells < min_cells) {
       warn(entry, source.waveform.shape == Shape::pulse ? "band" : "frequency",
            fmt::format("the shortest wavelength spans only {:.2g} cells, in {}; use {} or more",
-                       std::floor(10 * cells) / 10, in_quotes(densest.name), min_cells));
+                       std::min(cells, min_cells - 0.1), in_quotes(densest.name), min_cells));
     }
   }
 
