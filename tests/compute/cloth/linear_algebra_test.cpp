@@ -10,6 +10,7 @@
 #include "compute/cloth/solver/conjugate_gradients.hpp"
 #include "compute/cloth/solver/dynamics.hpp"
 #include "compute/cloth/solver/team_cpu.hpp"
+#include "compute/core/math/eigen.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -17,11 +18,7 @@ namespace warpglass::test {
 namespace {
 
 Eigen::Matrix3d with_columns(const std::array<Vec3d, 3>& columns) {
-  Eigen::Matrix3d matrix;
-  for (int k = 0; k < 9; ++k) {
-    matrix(k % 3, k / 3) = columns[k / 3][k % 3];
-  }
-  return matrix;
+  return from_columns(columns[0], columns[1], columns[2]);
 }
 
 /// The singular values, with the smallest negative for a reflection.
@@ -47,7 +44,7 @@ TEST(ClothSvd, MatchesEigenForInvertedFlatAndUndeformedElements) {
       columns[1] = columns[2] = 0.5 * columns[0];
     }
     const cloth::PrincipalStretches svd(columns);
-    const Eigen::Vector3d stretch(svd.stretch.x, svd.stretch.y, svd.stretch.z);
+    const Eigen::Vector3d stretch = to_eigen(svd.stretch);
     const Eigen::Matrix3d left = with_columns(svd.left);
     const Eigen::Matrix3d right = with_columns(svd.right);
     ASSERT_LT((stretch - signed_singular_values(with_columns(columns))).norm(), 1e-9) << trial;
@@ -145,7 +142,7 @@ pin = [{{min = [-1, -1, -1], max = [0, 1, 2]}}])",
 
   Vec3 at_node(const Eigen::VectorXd& vector, int node) const {
     const int row = node < world().body_nodes ? first_row_[node] : -1;
-    return row < 0 ? Vec3{} : Vec3d{vector(row), vector(row + 1), vector(row + 2)}.as<float>();
+    return row < 0 ? Vec3{} : to_vec(vector.segment<3>(row)).as<float>();
   }
 
   template <class ValueOf>
