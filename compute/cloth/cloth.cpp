@@ -217,9 +217,9 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
   }
 
   void keep_going() {
-    constexpr double max_more_steps = 600;
+    constexpr double max_settling_steps = 600;
     const auto more =
-        static_cast<std::int64_t>(std::ceil(std::min(settling_seconds / spec_.step, max_more_steps)));
+        static_cast<std::int64_t>(std::ceil(std::min(settling_seconds / spec_.step, max_settling_steps)));
     total_steps_ = std::max(total_steps_, steps_ + more);
   }
 

@@ -31,8 +31,8 @@ WG_STEP float pair_friction(const Part& first, const Part& second) {
 /// Scales a pair's activation distance by how squarely it meets. A vertex that slides over a flat mesh passes
 /// internal edges, whose ghost contacts would otherwise push it sideways.
 WG_STEP double active_fraction(PairKind kind, const PairPoints<double>& points, Vec3d normal) {
-  constexpr float max_lost = 0.3F;
-  constexpr float lost_in_a_radian = 2;
+  constexpr float max_reduction = 0.3F;
+  constexpr float reduction_per_radian = 2;
   constexpr float nearly_parallel = 0.1F;
   const bool of_edges = kind == PairKind::edge_edge;
   const Vec3 first = (of_edges ? points[1] - points[0] : points[2] - points[1]).as<float>();
@@ -40,7 +40,7 @@ WG_STEP double active_fraction(PairKind kind, const PairPoints<double>& points, 
   const Vec3 square_on = cross(normalized(first), normalized(second));
   const float tilt = length(cross(normal.as<float>(), normalized(square_on)));
   const float doubt = of_edges ? max(0.0F, 1 - length(square_on) / nearly_parallel) : 0;
-  return 1 - min(lost_in_a_radian * tilt + doubt, max_lost);
+  return 1 - min(reduction_per_radian * tilt + doubt, max_reduction);
 }
 
 /// Evaluates one pair. Returns the fraction of the motion from the safe positions that CCD blocks.

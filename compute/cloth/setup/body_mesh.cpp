@@ -261,15 +261,15 @@ void orient_faces(BodyMesh& body) {
     const auto at = [&](int node) { return body.place(node) - body.place(body.faces[seed].x); };
     int votes = 0;
     double volume = 0;
-    int min_twin = 0;
+    bool has_boundary = false;
     for (const int face : piece) {
       const int half = 3 * face;
       votes += signs[face];
       volume +=
           signs[face] * dot(cross(at(body.faces[face].x), at(body.faces[face].y)), at(body.faces[face].z));
-      min_twin = std::min({min_twin, twins[half], twins[half + 1], twins[half + 2]});
+      has_boundary = has_boundary || std::min({twins[half], twins[half + 1], twins[half + 2]}) < 0;
     }
-    const bool is_backwards = min_twin < 0 ? votes < 0 : volume < 0;
+    const bool is_backwards = has_boundary ? votes < 0 : volume < 0;
     for (const int face : piece) {
       if ((signs[face] > 0) == is_backwards) {
         std::swap(body.faces[face].y, body.faces[face].z);

@@ -87,14 +87,14 @@ std::vector<std::string> Diagnostics::warnings() const {
 void throw_if_failed(const SolverState& state, double time) {
   // A speed that only a diverged solve reaches.
   constexpr float absurd_speed = 1e7F;
-  constexpr int max_jammed = 10;
+  constexpr int max_jammed_substeps = 10;
   const Observation& seen = state.observation;
   if (state.has_diverged || !std::isfinite(seen.kinetic + seen.gravitational + seen.elastic) ||
       seen.top_speed > absurd_speed) {
     throw RunError(
         fmt::format("The run diverged at t = {:.4g} s. Raise solver.substeps, or lower the forces.", time));
   }
-  if (state.jammed >= max_jammed) {
+  if (state.jammed >= max_jammed_substeps) {
     throw RunError(fmt::format(
         "The run is jammed at t = {:.4g} s: it cannot go on without an intersection. A moving pin or "
         "collider may be forcing a body through something. If not, raise solver.substeps.",

@@ -233,13 +233,14 @@ class Substeps {
     }
 
     // An inexact Newton method: far from the solution, an exact linear solve would be wasted.
-    constexpr double max_reduction = 0.02;
-    constexpr double min_reduction = 0.1;
+    // The forcing term is the relative residual at which PCG stops.
+    constexpr double min_forcing_term = 0.02;
+    constexpr double max_forcing_term = 0.1;
     double first_residual = 0;
     const int iterations = solve_pcg(team_, world_, state_.springs, [&](double residual) {
       first_residual = residual;
-      return clamped(linear_share * state_.target, square(max_reduction) * residual,
-                     square(min_reduction) * residual);
+      return clamped(linear_share * state_.target, square(min_forcing_term) * residual,
+                     square(max_forcing_term) * residual);
     });
     team_.finish(Activity::solve);
     state_.iterations_until_stale =

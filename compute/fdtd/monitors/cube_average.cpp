@@ -10,7 +10,7 @@
 namespace warpglass::fdtd {
 namespace {
 
-constexpr double max_air = 0.1;
+constexpr double max_air_fraction = 0.1;
 constexpr double spread_of_volumes = 1.05;
 constexpr double mass_tolerance = 1e-5;
 constexpr double side_tolerance = 1e-4;  ///< The tolerance of a cube's side, in cells.
@@ -207,7 +207,7 @@ CubeAverager::Peak CubeAverager::peak(double kilograms) const {
     return none;
   }
   const Vec3d middle{0.5, 0.5, 0.5};
-  const double longest = std::cbrt(kilograms / (lightest_ * (1 - max_air)));
+  const double longest = std::cbrt(kilograms / (lightest_ * (1 - max_air_fraction)));
   // The standard's cube starts as the largest that could not hold the mass even in the densest tissue.
   const int first_shell = 1 + static_cast<int>(0.5 * (std::cbrt(kilograms / heaviest_) - 1));
   std::vector<std::int16_t> reaches(kilograms_.size(), -1);
@@ -216,7 +216,7 @@ CubeAverager::Peak CubeAverager::peak(double kilograms) const {
     const Cube cube =
         own > 0 ? grow(cell.as<double>() + middle, middle, kilograms, std::cbrt(kilograms / own), longest)
                 : Cube{};
-    if (cube.side == 0 || cube.sums.z < (1 - max_air) * std::pow(cube.side, 3) ||
+    if (cube.side == 0 || cube.sums.z < (1 - max_air_fraction) * std::pow(cube.side, 3) ||
         !faces_touch_tissue(cell, cube.side, first_shell)) {
       return -1.0;
     }

@@ -72,13 +72,14 @@ GpuMethod Block::choose_method(const StorageOptions& options) const {
     }
     // Below these sizes, the overlap and the start-up of tiles cost as much as they save.
     constexpr double min_tiled_cells = 1.2e7;
-    constexpr double min_yield = 0.55;
+    constexpr double min_tile_yield = 0.55;
     constexpr double reserve_bytes = 5e8;
     const Grid grid = fields_.grid.as_stored();
     if (options.method.value_or(GpuMethod::resident) == GpuMethod::resident && fits_on_chip(grid)) {
       return GpuMethod::resident;
     }
-    const bool pays = grid.count() > min_tiled_cells && grid.cells.x > 32 && tile_yield(grid) > min_yield;
+    const bool pays =
+        grid.count() > min_tiled_cells && grid.cells.x > 32 && tile_yield(grid) > min_tile_yield;
     const double needed =
         options.other_bytes + sizeof(float) * static_cast<double>(state_floats_) + reserve_bytes;
     if ((options.method ? *options.method == GpuMethod::tiles : pays) && fits_tiles(grid) &&

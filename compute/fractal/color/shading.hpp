@@ -107,8 +107,8 @@ struct ColorPixels {
   }
 
   WG_HOST_DEVICE float time_phase(std::int64_t count, float fraction) const {
-    constexpr std::int64_t max_in_float = 1 << 16;
-    if (count < max_in_float) {
+    constexpr std::int64_t max_count_in_float = 1 << 16;
+    if (count < max_count_in_float) {
       return phase_of(max(static_cast<float>(static_cast<int>(count)) + fraction, 0.0F));
     }
     const double phase = phase_of(static_cast<double>(count) + fraction);

@@ -31,11 +31,11 @@ Scaled<T> narrowed(FloatExp number) {
 std::size_t max_reference_points(const Queue& queue, std::size_t held) {
   constexpr double table_bytes = sizeof(Complex<double>) + sizeof(FloatExpPoint<double>) +
                                  2.0 * (sizeof(BlaStep<double>) + sizeof(ValidityRadius)) / points_in_a_block;
-  constexpr double max_indexed = 1 << 29;
+  constexpr double max_indexable_points = 1 << 29;
   const double free = free_host_memory() + 1.0 * sizeof(FloatExpPoint<double>) * static_cast<double>(held);
   const double on_host = free / (sizeof(FloatExpPoint<double>) + 2 * table_bytes);
   return static_cast<std::size_t>(
-      std::min({max_indexed, on_host, queue.on_gpu() ? free_gpu_memory() / table_bytes : on_host}));
+      std::min({max_indexable_points, on_host, queue.on_gpu() ? free_gpu_memory() / table_bytes : on_host}));
 }
 
 }  // namespace

@@ -153,11 +153,11 @@ void render_zoom_video(const Scene& scene, Queue& queue, int frames, const Frame
 
   // A rank takes the frames of several keyframes at a time, since those at both ends of its batch are
   // rendered twice.
-  constexpr double keys_in_a_turn = 4;
-  constexpr double max_pixels_in_a_turn = 1 << 28;
-  const double turn = std::min({keys_in_a_turn * frames / keys, 1.0 * frames / queue.ranks().count(),
-                                max_pixels_in_a_turn / last.width / last.height});
-  render_round_robin(queue.ranks(), frames, fineness == 1 ? 1 : static_cast<int>(std::ceil(turn)), make,
+  constexpr double keyframes_per_batch = 4;
+  constexpr double max_pixels_per_batch = 1 << 28;
+  const double batch = std::min({keyframes_per_batch * frames / keys, 1.0 * frames / queue.ranks().count(),
+                                 max_pixels_per_batch / last.width / last.height});
+  render_round_robin(queue.ranks(), frames, fineness == 1 ? 1 : static_cast<int>(std::ceil(batch)), make,
                      [&](int frame, const Image& image) { sink(image, scene_of_frame(frame)); });
 }
 

@@ -11,10 +11,10 @@ namespace {
 /// The rendering origin: the point that the camera looks at, snapped to a grid so coarse that navigation
 /// seldom changes it.
 Vec3d origin_for(const Entry& camera) {
-  constexpr double min_cell_in_distances = 16;
+  constexpr double min_cell_over_distance = 16;
   const Vec3d target = camera.vector("look_at");
   const double cell = std::exp2(
-      3 * std::ceil(std::log2(min_cell_in_distances * length(target - camera.vector("position"))) / 3));
+      3 * std::ceil(std::log2(min_cell_over_distance * length(target - camera.vector("position"))) / 3));
   return cell * Vec3d{std::round(target.x / cell), std::round(target.y / cell), std::round(target.z / cell)};
 }
 

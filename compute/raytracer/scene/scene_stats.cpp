@@ -108,7 +108,7 @@ class SceneStatsCollector {
   /// A single flat BVH is the quickest to traverse, so meshes are instanced only where that saves much
   /// memory.
   void choose_shared_meshes() {
-    constexpr double max_repeated_in_all = 1e6;
+    constexpr double max_duplicated_triangles = 1e6;
     constexpr double min_instanced_triangles = 1e4;
     const auto repeated = [](const auto& use) {
       return (use.second - 1) * static_cast<double>(use.first->triangles.size());
@@ -119,7 +119,7 @@ class SceneStatsCollector {
     }
     stats_.primitives = stats_.spheres;
     for (const auto& use : uses_) {
-      const bool is_shared = in_all > max_repeated_in_all && repeated(use) > min_instanced_triangles;
+      const bool is_shared = in_all > max_duplicated_triangles && repeated(use) > min_instanced_triangles;
       stats_.primitives +=
           static_cast<double>(use.first->triangles.size()) + (is_shared ? use.second : repeated(use));
       if (is_shared) {

@@ -31,7 +31,7 @@ std::vector<double> cell_brightness(const LinearPicture& picture, int columns, i
 void prepare_sampling(Panorama& panorama) {
   constexpr int max_columns = 2048;
   constexpr double left_to_scattering = 0.5;  // as a fraction of the mean brightness
-  constexpr double min_worth_sampling = 0.1;
+  constexpr double min_bright_fraction = 0.1;
   const auto cells_along = [](int pixels, int maximum) {
     return pixels / divide_rounding_up(pixels, maximum);
   };
@@ -59,7 +59,7 @@ void prepare_sampling(Panorama& panorama) {
     }
     row_weights.push_back(append_distribution(weights, column_starts));
   }
-  if (above_mean > min_worth_sampling * mean) {
+  if (above_mean > min_bright_fraction * mean) {
     panorama.columns = columns;
     panorama.rows = rows;
     append_distribution(row_weights, panorama.starts);
