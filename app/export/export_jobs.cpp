@@ -103,11 +103,12 @@ void filmStillPicture(Run& run, const ExportOptions& options, const ProgressRepo
 }
 
 void filmSteps(Run& run, const ExportOptions& options, const ProgressReport& report, const FrameSink& sink) {
-  const std::int64_t steps = run.progress().total_steps;
-  const std::int64_t frames = std::min<std::int64_t>(options.frames, steps);
+  const std::int64_t frames = std::min<std::int64_t>(options.frames, run.progress().total_steps);
   for (std::int64_t frame = 0; frame < frames; ++frame) {
     report(static_cast<double>(frame) / static_cast<double>(frames));
-    advanceQuietly(run, steps * (frame + 1) / frames, report);
+    // A run that chooses its own length revises its total as it goes.
+    advanceQuietly(run, frame + 1 < frames ? run.progress().total_steps * (frame + 1) / frames : all_steps,
+                   report);
     sink(picture(run, options), run.scene());
   }
 }

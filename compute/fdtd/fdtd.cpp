@@ -10,15 +10,17 @@
 #include "compute/core/text.hpp"
 #include "compute/core/timing/slice_sizer.hpp"
 #include "compute/fdtd/gprmax/import.hpp"
-#include "compute/fdtd/monitors/energy.hpp"
+#include "compute/fdtd/monitors/convergence.hpp"
 #include "compute/fdtd/monitors/far_field.hpp"
 #include "compute/fdtd/monitors/fit_report.hpp"
+#include "compute/fdtd/monitors/lent_fields.hpp"
 #include "compute/fdtd/monitors/line_monitor.hpp"
 #include "compute/fdtd/monitors/probe.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"
 #include "compute/fdtd/scene/checks.hpp"
 #include "compute/fdtd/scene/parameters.hpp"
 #include "compute/fdtd/scene/stored_results.hpp"
+#include "compute/fdtd/sources/connections.hpp"
 #include "compute/fdtd/sources/sources.hpp"
 #include "compute/fdtd/view/view.hpp"
 
@@ -39,10 +41,13 @@ class Fdtd final : public Simulation, public Paced {
         model_(read_model(scene)),
         storage_(model_, queue, storage_options(scene, model_, queue.ranks().count())),
         sources_(model_, queue, storage_.gradings()),
+        passes_(plan_passes(with_ringing_time())),
         traces_(model_, queue),
         receivers_(model_, traces_),
         energy_(model_, queue),
+        convergence_(model_, energy_),
         fits_(model_),
+        lent_(model_, queue),
         view_(scene, model_, receivers_, queue),
         sizer_(1, traces_.capacity() / 2),
         pace_(scene.entry("view").number("steps_per_second")) {
@@ -50,31 +55,37 @@ class Fdtd final : public Simulation, public Paced {
     for (const bool in_time : {false, true}) {
       for (const Monitor& monitor : model_.monitors) {
         if (monitor.frequencies.empty() == in_time && monitor.kind != Monitor::Kind::receiver) {
-          recorders_.push_back(monitors_.emplace_back(make_monitor(monitor)).get());
+          recorders_.push_back(monitors_.emplace_back(&monitor, make_monitor(monitor)).second.get());
         }
       }
     }
     recorders_.insert(recorders_.end(), {&traces_, &receivers_, &energy_, &fits_});
-    start_trace(0);
+    add_setup_warnings(scene);
+    start_pass(0);
   }
 
   void advance(std::int64_t max_steps) override {
     const Stopwatch clock;
-    if (steps_ == model_.steps) {
+    if (has_pass_ended()) {
+      earlier_steps_ += steps_;
       storage_.clear();
       energy_.rewind();
-      start_trace(trace_ + 1);
+      start_pass(pass_ + 1);
     }
     // The sizer counts pairs of time steps, which is how the tiled kernel takes them.
     const std::int64_t pairs = queue_.ranks().all_gather(sizer_.size()).front();
     const std::int64_t first = steps_;
-    const std::int64_t end = first + std::min({max_steps, 2 * pairs - first % 2, model_.steps - first});
-    while (steps_ < end && !stopped_) {
+    const std::int64_t end = first + std::min(max_steps, 2 * pairs - first % 2);
+    while (steps_ < end && !has_pass_ended()) {
       run_until(end);
     }
     traces_.flush();
+    lent_.refresh(storage_.fields());
     queue_.wait();
     sizer_.record((steps_ - first + 1) / 2, clock.seconds());
+    if (has_pass_ended() && doubt_.empty()) {
+      doubt_ = convergence_.doubt(steps_);
+    }
     if (progress().finished()) {
       for (Recorder* recorder : recorders_) {
         recorder->finish();
@@ -82,30 +93,37 @@ class Fdtd final : public Simulation, public Paced {
     }
   }
 
+  /// The passes to come are taken to last as long as this one.
   Progress progress() const override {
-    const std::int64_t steps = trace_ * model_.steps + steps_;
+    const std::int64_t length = has_pass_ended() ? steps_ : convergence_.expected_end(steps_);
+    const std::int64_t steps = earlier_steps_ + steps_;
     return {.steps = steps,
-            .total_steps = stopped_ ? steps : model_.scan.traces * model_.steps,
+            .total_steps = earlier_steps_ + (std::ssize(passes_) - pass_) * length,
             .work = static_cast<double>(steps) * model_.grid.count()};
   }
 
   void rewind() override {
-    stopped_ = false;
+    earlier_steps_ = 0;
+    doubt_.clear();
     storage_.clear();
     view_.rewind();
     for (Recorder* recorder : recorders_) {
       recorder->rewind();
     }
-    start_trace(0);
+    start_pass(0);
+    lent_.refresh(storage_.fields());
   }
 
   bool has_checkpoints() const override { return true; }
 
   void transfer(StateArchive& archive) override {
-    std::array<std::int64_t, 2> position{trace_, steps_};
+    // The first layout had the trace alone in its first number, and nothing after the recorders.
+    constexpr std::int64_t second_layout = std::int64_t{1} << 32;
+    std::array<std::int64_t, 2> position{second_layout + pass_, steps_};
     archive.value(position);
     if (archive.loading()) {
-      start_trace(static_cast<int>(clamped<std::int64_t>(position[0], 0, model_.scan.traces - 1)));
+      start_pass(
+          static_cast<int>(clamped<std::int64_t>(position[0] % second_layout, 0, std::ssize(passes_) - 1)));
       steps_ = clamped<std::int64_t>(position[1], 0, model_.steps);
       storage_.set_incident(sources_.incident_at(steps_));
     }
@@ -113,6 +131,16 @@ class Fdtd final : public Simulation, public Paced {
     for (Recorder* recorder : recorders_) {
       recorder->serialize(archive);
     }
+    if (position[0] >= second_layout) {
+      archive.value(earlier_steps_);
+      archive.list(doubt_);
+      convergence_.serialize(archive);
+    } else {
+      earlier_steps_ = pass_ * model_.steps;
+      traces_.drop_incident_channels();
+      storage_.remove_stretch();
+    }
+    lent_.refresh(storage_.fields());
   }
 
   void apply(const Scene& scene) override {
@@ -152,46 +180,68 @@ class Fdtd final : public Simulation, public Paced {
       recorder->add_results(results);
     }
     view_.add_results(inputs(), results);
+    add_grid(results);
     return results;
   }
 
-  /// The raw Yee arrays: the scattered field, staggered, with H in V/m and half a time step behind E.
-  std::vector<ArrayView> arrays() override {
-    constexpr std::array names{"ex", "ey", "ez", "hx", "hy", "hz"};
-    const Fields& fields = storage_.fields();
-    const Grid grid = fields.held.cut(model_.grid);
-    const auto stride = [&](int axis) {
-      return static_cast<std::int64_t>(grid.index(unit_vector<int>(axis)));
-    };
-    std::vector<ArrayView> views(field_components);
-    for (int which = 0; which < field_components; ++which) {
-      views[which] = {std::string("/fields/") + names.at(which),
-                      fields.component(which),
-                      {grid.cells.x, grid.cells.y, grid.cells.z},
-                      {stride(0), stride(1), 1}};
-    }
-    return views;
-  }
+  std::vector<ArrayView> arrays() override { return lent_.lend(storage_.fields()); }
 
   std::vector<std::string> warnings() const override {
-    std::vector<std::string> all;
-    if (storage_.unmixed()) {
-      all.emplace_back(
-          "There are too many combinations of materials to average, so each edge takes that of its own "
-          "cell.");
-    }
-    if (std::string doubt = doubt_at_end(); !doubt.empty()) {
-      all.push_back(std::move(doubt));
+    std::vector<std::string> all = setup_warnings_;
+    if (!doubt_.empty()) {
+      all.push_back(doubt_);
     }
     return all;
   }
 
  private:
   double time() const { return static_cast<double>(steps_) * model_.grid.time_step; }
+  bool has_pass_ended() const { return steps_ >= model_.steps || (steps_ > 0 && energy_.has_decayed()); }
+
+  /// Tells the model how long its layers ring under the plane waves, which only their tables know.
+  const FieldModel& with_ringing_time() {
+    for (const TabulatedWave& wave : sources_.waves()) {
+      model_.ringing_time = std::max(model_.ringing_time, wave.ringing_time());
+    }
+    if (model_.tolerance > 0) {
+      plan_duration(model_);
+    }
+    return model_;
+  }
+
+  void add_setup_warnings(const Scene& scene) {
+    for (const Diagnostic& warning : check_connections(scene, model_, storage_)) {
+      setup_warnings_.push_back(warning.text());
+    }
+    if (storage_.is_staircase()) {
+      setup_warnings_.emplace_back(
+          "There are too many combinations of materials to average, so the objects are a staircase.");
+    }
+    for (const TabulatedWave& wave : sources_.waves()) {
+      if (wave.truncation() > 1e-3) {
+        setup_warnings_.push_back(
+            fmt::format("The flat layers ring for too long under a plane wave, whose table ends with {} of "
+                        "its peak left. Results "
+                        "near their resonances are wrong.",
+                        percent_text(wave.truncation())));
+      }
+    }
+  }
+
+  void add_grid(Results& results) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      std::vector<double> lines(model_.grid.cells[axis] + 1);
+      for (std::size_t node = 0; node < lines.size(); ++node) {
+        lines[node] = model_.lines[axis].position(static_cast<double>(node));
+      }
+      results.datasets.push_back({fmt::format("/_grid/{}_m", "xyz"[axis]), "m", {lines.size()}, lines});
+    }
+    results.attributes.push_back({"/_grid", "time_step_s", model_.grid.time_step});
+  }
 
   View::ViewInputs inputs() {
     return {storage_.fields(), sar_ != nullptr && view_.shows_sar() ? sar_->overlay() : Overlay{}, time(),
-            trace_};
+            passes_[pass_].trace};
   }
 
   std::unique_ptr<Recorder> make_monitor(const Monitor& monitor) {
@@ -223,83 +273,79 @@ class Fdtd final : public Simulation, public Paced {
     }
   }
 
-  void start_trace(int trace) {
-    trace_ = trace;
+  void start_pass(int index) {
+    const Pass& pass = passes_[index];
+    pass_ = index;
     steps_ = 0;
     TaggedCellList cells(model_.grid);
-    sources_.place(trace, cells);
-    traces_.place(trace, cells);
+    sources_.place(pass, cells);
+    traces_.place(pass.trace, cells);
     storage_.set_tagged_cells(cells, traces_.capacity());
     sources_.connect(storage_, traces_.capacity());
+    storage_.set_bloch_phase(pass.frequency > 0 ? bloch_phase(model_, pass.frequency) : Vec3d{});
     storage_.set_incident(sources_.incident_at(0));
+
+    // Monitors in time record the last pass, or every trace of a scan.
+    records_time_ = pass.port < 0 && (pass.frequency == 0 || index + 1 == std::ssize(passes_));
+    recording_ = {&energy_};
+    std::vector<FrequencyMonitor*> watched;
+    for (const auto& [monitor, recorder] : monitors_) {
+      auto* spectral = dynamic_cast<FrequencyMonitor*>(recorder.get());
+      if (spectral != nullptr) {
+        spectral->start_pass(pass.frequency);
+      }
+      if (spectral == nullptr ? records_time_ : pass.feeds(*monitor) && spectral->is_recording()) {
+        recording_.push_back(recorder.get());
+        watched.insert(watched.end(), spectral != nullptr ? 1 : 0, spectral);
+      }
+    }
+    convergence_.start(std::move(watched));
   }
 
   /// Steps until `end`, or until a recorder must see the fields if that is sooner.
   void run_until(std::int64_t end) {
-    end = std::min(end, sources_.next_change(steps_));
-    for (const Recorder* recorder : recorders_) {
+    end = std::min({end, sources_.next_change(steps_), convergence_.next_stop(steps_)});
+    for (const Recorder* recorder : recording_) {
       end = std::min(end, recorder->next_stop(steps_));
     }
     const auto count = static_cast<int>(end - steps_);
     sources_.drive(storage_, steps_, count);
     storage_.set_incident(sources_.incident_at(steps_, count + 1));
     storage_.advance(count);
-    traces_.gather(storage_, count);
+    if (records_time_) {
+      traces_.gather(storage_, count);
+    }
     steps_ = end;
-    for (Recorder* recorder : recorders_) {
+    for (Recorder* recorder : recording_) {
       recorder->record(storage_.fields(), steps_);
     }
-    stopped_ = energy_.has_decayed();
-  }
-
-  std::string doubt_at_end() const {
-    // Cutting off a field at 1% of its peak changes its spectrum by about as much.
-    constexpr double decayed_share = 1e-4;
-    const auto has_frequencies = [](const Monitor& monitor) { return !monitor.frequencies.empty(); };
-    if (!progress().finished() ||
-        std::none_of(model_.monitors.begin(), model_.monitors.end(), has_frequencies)) {
-      return "";
-    }
-    if (std::isinf(model_.quiet_time())) {
-      return energy_.drift() > 0.02 ? fmt::format(
-                                          "The field's energy was still changing by {} at the end, so the "
-                                          "continuous wave had not reached its steady state. "
-                                          "Lengthen time.duration.",
-                                          percent_text(energy_.drift()))
-                                    : "";
-    }
-    if (time() < model_.quiet_time()) {
-      return fmt::format(
-          "The run ended before the pulse did, at {}, so the results at each frequency are wrong. Lengthen "
-          "time.duration.",
-          with_prefix(model_.quiet_time(), "s"));
-    }
-    if (energy_.remaining_share() > decayed_share) {
-      return fmt::format(
-          "The field still held {:.2g}% of its peak energy at the end, so the results at each frequency have "
-          "not converged. {}",
-          100 * energy_.remaining_share(), stopped_ ? "Lower time.stop_below." : "Lengthen time.duration.");
-    }
-    return "";
+    convergence_.check(steps_);
   }
 
   Queue& queue_;
   FieldModel model_;
   FieldStorage storage_;
   Sources sources_;
+  std::vector<Pass> passes_;
   Traces traces_;
   Receivers receivers_;
   Energy energy_;
+  Convergence convergence_;
   FitReport fits_;
-  std::vector<std::unique_ptr<Recorder>> monitors_;
+  LentFields lent_;
+  std::vector<std::pair<const Monitor*, std::unique_ptr<Recorder>>> monitors_;
   std::vector<Recorder*> recorders_;
-  SarMonitor* sar_ = nullptr;  ///< The SAR monitor that the view shows.
+  std::vector<Recorder*> recording_;  ///< Those that observe the current pass.
+  SarMonitor* sar_ = nullptr;         ///< The SAR monitor that the view shows.
   View view_;
   SliceSizer sizer_;
   double pace_;
-  int trace_ = 0;
-  std::int64_t steps_ = 0;  ///< The time steps of the current trace.
-  bool stopped_ = false;
+  std::vector<std::string> setup_warnings_;
+  std::string doubt_;  ///< About the first pass whose results had not converged.
+  int pass_ = 0;
+  bool records_time_ = true;
+  std::int64_t earlier_steps_ = 0;  ///< Those of the passes before.
+  std::int64_t steps_ = 0;          ///< The time steps of the current pass.
 };
 
 }  // namespace

@@ -2,10 +2,12 @@
 
 #include "compute/core/device/launch.cuh"
 #include "compute/fdtd/monitors/energy.hpp"
+#include "compute/fdtd/monitors/lent_fields.hpp"
 #include "compute/fdtd/monitors/line_monitor.hpp"
 #include "compute/fdtd/monitors/probe.hpp"
 #include "compute/fdtd/monitors/surface.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"
+#include "compute/fdtd/solver/bloch_walls.hpp"
 #include "compute/fdtd/sources/sources.hpp"
 #include "compute/fdtd/view/volume_painters.hpp"
 
@@ -19,6 +21,10 @@ WG_GPU_BODY(warpglass::fdtd::GatherChannels);
 WG_GPU_BODY(warpglass::fdtd::SampleProbe);
 WG_GPU_BODY(warpglass::fdtd::ComputePhaseFactors);
 WG_GPU_BODY(warpglass::fdtd::AccumulatePhasors);
+WG_GPU_BODY(warpglass::fdtd::SampleSentinels);
+WG_GPU_BODY(warpglass::fdtd::GatherSentinelSums);
+WG_GPU_BODY(warpglass::fdtd::ShiftAcrossWall);
+WG_GPU_BODY(warpglass::fdtd::CopyScattered);
 WG_GPU_BODY(warpglass::fdtd::PhasorMagnitudes);
 WG_GPU_BODY(warpglass::fdtd::SampleSnapshot);
 WG_GPU_BODY(warpglass::fdtd::RadiationIntegral);

@@ -6,8 +6,7 @@ layout(location = 1) uniform bool electric;
 layout(std430, binding = 0) restrict buffer E { float e[]; };
 layout(std430, binding = 1) restrict buffer H { float h[]; };
 layout(std430, binding = 2) restrict readonly buffer Tissues { uint tissue_pairs[]; };
-layout(std430, binding = 3) restrict readonly buffer Table { vec4 table[]; };
-layout(std430, binding = 4) restrict readonly buffer Wave { vec4 wave[]; };
+layout(std430, binding = 3) restrict readonly buffer Table { vec2 table[]; };
 
 const float courant = 0.5;
 
@@ -36,11 +35,10 @@ void main() {
     return;
   }
   uint row = 3u * bitfieldExtract(tissue_pairs[cell >> 1], 16 * (cell & 1), 16);
-  vec4 x = table[row];
-  vec4 y = table[row + 1u];
-  vec4 z = table[row + 2u];
+  vec2 x = table[row];
+  vec2 y = table[row + 1u];
+  vec2 z = table[row + 2u];
   vec3 curl_h = -curl(ALONG(h, ivec3(-1, 0, 0)), ALONG(h, ivec3(0, -1, 0)), ALONG(h, ivec3(0, 0, -1)));
-  vec3 next = vec3(x.x, y.x, z.x) * LOAD(e, cell) + vec3(x.y, y.y, z.y) * curl_h +
-              vec3(0, 0, dot(z.zw, wave[at.x].xz));
+  vec3 next = vec3(x.x, y.x, z.x) * LOAD(e, cell) + vec3(x.y, y.y, z.y) * curl_h;
   STORE(e, cell, next);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
@@ -49,7 +50,7 @@ struct Attribute {
   std::variant<std::string, std::int64_t, double, std::vector<std::int64_t>, std::vector<double>> value;
 };
 
-/// NAME.vti, for ParaView: parts of datasets, on one regular grid.
+/// For ParaView: parts of datasets on one grid, as NAME.vti if it is regular, and otherwise as NAME.vtr.
 struct Volume {
   struct Array {
     std::string name;
@@ -65,6 +66,11 @@ struct Volume {
   Vec3i counts;
   bool of_cells = false;
   std::vector<Array> arrays;
+
+  /// For a grid that is not regular: the points' or the cells' corners' positions along each axis.
+  std::array<std::vector<double>, 3> coordinates;
+
+  bool is_regular() const { return coordinates[0].empty(); }
 };
 
 /// A result in a text format of its own.

@@ -40,8 +40,14 @@ bool suits(const Parameter& parameter, double number) {
          (!is_whole(parameter.type) || number == std::floor(number));
 }
 
+/// A list of any length may be empty if its default is.
+std::size_t shortest_list(const Parameter& parameter) {
+  return parameter.initial == Value(Numbers{}) ? 0 : 1;
+}
+
 bool suits(const Parameter& parameter, const Numbers& numbers) {
-  const bool right_length = parameter.length == 0 ? !numbers.empty() && numbers.size() <= longest_number_list
+  const bool right_length = parameter.length == 0 ? numbers.size() >= shortest_list(parameter) &&
+                                                        numbers.size() <= longest_number_list
                                                   : std::ssize(numbers) == parameter.length;
   return right_length &&
          std::all_of(numbers.begin(), numbers.end(), [&](double number) { return suits(parameter, number); });
@@ -169,9 +175,9 @@ std::string expectation(const Parameter& parameter) {
     case Type::numbers:
     case Type::integers:
     case Type::color:
-      return parameter.length == 0
-                 ? fmt::format("a list of 1 to {} {}s{}", longest_number_list, noun, range_text(parameter))
-                 : fmt::format("{} {}s{}", parameter.length, noun, range_text(parameter));
+      return parameter.length == 0 ? fmt::format("a list of {} to {} {}s{}", shortest_list(parameter),
+                                                 longest_number_list, noun, range_text(parameter))
+                                   : fmt::format("{} {}s{}", parameter.length, noun, range_text(parameter));
     case Type::decimal:
       return fmt::format("a decimal number of up to {} digits", longest_decimal);
     case Type::choice:

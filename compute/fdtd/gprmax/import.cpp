@@ -166,7 +166,7 @@ class GprmaxImporter {
       factor->fail("expected a number from 0.01 to 1");
     }
     set(factor != nullptr ? *factor : domain, "time.courant", factor != nullptr ? factor->number(0) : 1.0);
-    time_step_ = read_grid(scene_).time_step;
+    time_step_ = read_model(scene_).grid.time_step;
     const Command& window = *only("time_window", true);
     window.expect({1}, "a time, or a count of iterations");
     // gprMax's first iteration records time 0, so there is one time step fewer.

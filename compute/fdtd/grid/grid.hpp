@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "compute/core/math/vec.hpp"
@@ -24,13 +25,11 @@ struct Grid {
   Vec3i cells;   ///< The cell counts, including the PML.
   Vec3i layers;  ///< The PML's thickness in cells, at the low end of each axis.
   Vector3<bool> periodic;
-  int pitch = 0;  ///< The padded length of a row along z.
-  double cell = 0;
+  int pitch = 0;    ///< The padded length of a row along z.
+  double cell = 0;  ///< The unit of length of the updates: a uniform grid's cell, or a graded one's smallest.
   double time_step = 0;
-  Vec3i extra_layers;      ///< How many more PML cells the high end has.
-  Vec3d stretch{1, 1, 1};  ///< A cell's sides, in units of `cell`.
-  Vec3d center;            ///< The centre of the region inside the PML, in metres.
-  bool flat = false;       ///< Whether it is one cell thick along z, and so is stored with rows along y.
+  Vec3i extra_layers;  ///< How many more PML cells the high end has.
+  bool flat = false;   ///< Whether it is one cell thick along z, and so is stored with rows along y.
 
   WG_HOST_DEVICE std::size_t index(Vec3i node) const {
     return flat ? static_cast<std::size_t>(node.x) * pitch + node.y
@@ -47,8 +46,8 @@ struct Grid {
 
   /// The same grid, in the storage's axes.
   Grid as_stored() const {
-    return {to_slots(cells), to_slots(layers),       to_slots(periodic), pitch,           cell,
-            time_step,       to_slots(extra_layers), to_slots(stretch),  to_slots(center)};
+    return {to_slots(cells), to_slots(layers),      to_slots(periodic), pitch, cell,
+            time_step,       to_slots(extra_layers)};
   }
 
   /// The adjacent node along an axis, with wrapping. `direction` is 1 or -1.
@@ -61,21 +60,8 @@ struct Grid {
   WG_HOST_DEVICE Vec3i high_layers() const { return layers + extra_layers; }
   WG_HOST_DEVICE Vec3i interior() const { return cells - layers - high_layers(); }
   std::size_t stored() const { return static_cast<std::size_t>(cells.x) * (flat ? 1 : cells.y) * pitch; }
-  bool cubic() const { return stretch == Vec3d{1, 1, 1}; }
-  Vec3d sides() const { return cell * stretch; }
-  double cell_volume() const { return sides().x * sides().y * sides().z; }
   double count() const { return 1.0 * cells.x * cells.y * cells.z; }
-
-  /// Convert between metres and cells from node 0.
-  Vec3d to_cells(Vec3d position) const {
-    return (position - center) * Vec3d{1 / sides().x, 1 / sides().y, 1 / sides().z} + middle();
-  }
-  Vec3d to_metres(Vec3d place) const { return center + sides() * (place - middle()); }
-  Vec3d middle() const { return 0.5 * (cells - extra_layers).as<double>(); }
-
-  /// The factor for a curl. Components are stored times their edge's stretch, which keeps the curl a plain
-  /// difference.
-  double curl_scale(int axis) const { return square(stretch[axis]) / (stretch.x * stretch.y * stretch.z); }
+  double courant() const { return light_speed * time_step / cell; }
 };
 
 /// A range of x planes, which may wrap past the grid's end. The default is all the planes of any grid.
@@ -116,23 +102,66 @@ WG_HOST_DEVICE inline Vec3 stagger(int component) {
   return component < 3 ? along : Vec3{0.5F, 0.5F, 0.5F} - along;
 }
 
-/// Calls `visit(node, weight)` for a component's samples around a position, with trilinear weights.
+/// A component's position, in half cells from node 0.
+WG_HOST_DEVICE inline Vec3i half_cells(int component, Vec3i node) {
+  const Vec3i along = unit_vector<int>(component % 3);
+  return 2 * node + (component < 3 ? along : Vec3i{1, 1, 1} - along);
+}
+
+/// The cells' sizes, in units of the grid's `cell`.
+struct Spacing {
+  /// For each axis and half cell: the dual length at a node, then the next cell's width. Null for cubes.
+  std::array<const float*, 3> spans{};
+
+  WG_HOST_DEVICE float span(int axis, int half_cell) const {
+    return spans[0] == nullptr ? 1 : (axis == 0 ? spans[0] : (axis == 1 ? spans[1] : spans[2]))[half_cell];
+  }
+
+  /// The volume that a component's sample stands for.
+  WG_HOST_DEVICE float volume(int component, Vec3i node) const {
+    const Vec3i at = half_cells(component, node);
+    return span(0, at.x) * span(1, at.y) * span(2, at.z);
+  }
+};
+
+/// A sample of a component, and its weight in an interpolation.
+struct Corner {
+  Vec3i node;
+  float weight;
+  Vec3i periods;  ///< Across periodic walls, which image of the node is meant: -1, 0 or 1 along each axis.
+};
+
+/// Calls `visit(corner)` for a component's samples around a position in cells, with trilinear weights.
 template <class Visit>
-WG_HOST_DEVICE void for_each_corner(const Grid& grid, int component, Vec3 place, const Visit& visit) {
+WG_HOST_DEVICE void for_each_corner(const Grid& grid, const Spacing& spacing, int component, Vec3 place,
+                                    const Visit& visit) {
   Vec3i low;
   Vec3i high;
+  Vec3i low_period;
+  Vec3i high_period;
   Vec3 share;
   WG_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const int count = grid.cells[axis];
+    const bool staggered = stagger(component)[axis] > 0;
     const float shifted = clamped(place[axis], 0.0F, static_cast<float>(count)) - stagger(component)[axis];
     const int below = static_cast<int>(std::floor(shifted));
     share[axis] = shifted - static_cast<float>(below);
 
     // Half a cell from a wall, the mirror image of a sample is the sample itself.
-    const bool mirrored = !grid.periodic[axis] && stagger(component)[axis] > 0;
+    const bool mirrored = !grid.periodic[axis] && staggered;
     low[axis] = mirrored ? clamped(below, 0, count - 1) : (below + count) % count;
     high[axis] = mirrored ? clamped(below + 1, 0, count - 1) : (below + 1 + count) % count;
+    if (grid.periodic[axis]) {
+      low_period[axis] = below < 0 ? -1 : (below >= count ? 1 : 0);
+      high_period[axis] = below + 1 >= count ? 1 : 0;
+    }
+    if (staggered && spacing.spans[0] != nullptr) {
+      const float first = spacing.span(axis, 2 * low[axis] + 1);
+      const float second = spacing.span(axis, 2 * high[axis] + 1);
+      share[axis] =
+          2 * (min(share[axis], 0.5F) * first + max(share[axis] - 0.5F, 0.0F) * second) / (first + second);
+    }
   }
   for (int corner = 0; corner < 8; ++corner) {
     const bool x = (corner & 1) != 0;
@@ -140,8 +169,9 @@ WG_HOST_DEVICE void for_each_corner(const Grid& grid, int component, Vec3 place,
     const bool z = (corner & 4) != 0;
     const float weight =
         (x ? share.x : 1 - share.x) * (y ? share.y : 1 - share.y) * (z ? share.z : 1 - share.z);
+    const auto choose = [&](Vec3i a, Vec3i b) { return Vec3i{x ? b.x : a.x, y ? b.y : a.y, z ? b.z : a.z}; };
     if (weight > 0) {
-      visit(Vec3i{x ? high.x : low.x, y ? high.y : low.y, z ? high.z : low.z}, weight);
+      visit(Corner{choose(low, high), weight, choose(low_period, high_period)});
     }
   }
 }

@@ -1,275 +1,223 @@
 #include "compute/fdtd/grid/solids.hpp"
 
 #include <algorithm>
-#include <map>
-#include <utility>
 
 namespace warpglass::fdtd {
 namespace {
 
-class SimpleSolid : public Solid {
+class SphereSolid final : public Solid {
  public:
-  SimpleSolid(const Object& object, const Grid& grid, double margin)
-      : object_(object), stretch_(grid.stretch), margin_(margin) {}
+  SphereSolid(const Object& object, double margin) : object_(object), radius_(object.radius + margin) {}
 
- protected:
+  void cut(const Segment& segment, std::vector<Chord>& chords) const override {
+    const Vec3d along = unit_vector<double>(segment.axis);
+    Vec3d nearest = segment.point - object_.from;
+    nearest[segment.axis] = 0;
+    if (const double squared = square(radius_) - dot(nearest, nearest); squared > 0) {
+      const double half = std::sqrt(squared);
+      const double center = object_.from[segment.axis];
+      chords.push_back({center - half, center + half, object_.material,
+                        ((1 / radius_) * (nearest - half * along)).as<float>(),
+                        ((1 / radius_) * (nearest + half * along)).as<float>()});
+    }
+  }
+
+  bool may_cross(const Bounds<double>& box) const override {
+    const Vec3d offset = absolute(box.center() - object_.from);
+    const Vec3d nearest = component_max(offset - 0.5 * box.size(), Vec3d{});
+    const Vec3d farthest = offset + 0.5 * box.size();
+    return dot(nearest, nearest) <= square(radius_) && dot(farthest, farthest) >= square(radius_);
+  }
+
+ private:
   const Object& object_;
-  Vec3d stretch_;
-  double margin_;
+  double radius_;
 };
 
-class SphereSolid final : public SimpleSolid {
+class BoxSolid final : public Solid {
  public:
-  using SimpleSolid::SimpleSolid;
+  BoxSolid(const Object& object, double margin)
+      : box_(object.extent.grown(margin)), material_(object.material) {}
 
-  void cut(double x, double y, std::vector<Chord>& chords) const override {
-    const Vec3d center = object_.from;
-    const double squared = square(object_.radius + margin_) - square(stretch_.x * (x - center.x)) -
-                           square(stretch_.y * (y - center.y));
-    if (squared > 0) {
-      const double half = std::sqrt(squared) / stretch_.z;
-      chords.push_back({center.z - half, center.z + half, object_.material});
+  void cut(const Segment& segment, std::vector<Chord>& chords) const override {
+    const auto is_within = [&](int axis) {
+      return segment.point[axis] > box_.low[axis] && segment.point[axis] < box_.high[axis];
+    };
+    if (is_within(next_axis(segment.axis)) && is_within(last_axis(segment.axis))) {
+      const Vec3 normal = unit_vector<float>(segment.axis);
+      chords.push_back({box_.low[segment.axis], box_.high[segment.axis], material_, normal, normal});
     }
   }
-};
 
-class BoxSolid final : public SimpleSolid {
- public:
-  using SimpleSolid::SimpleSolid;
-
-  void cut(double x, double y, std::vector<Chord>& chords) const override {
-    const Vec3d low = object_.bounds.low - margin_ * Vec3d{1, 1, 1};
-    const Vec3d high = object_.bounds.high + margin_ * Vec3d{1, 1, 1};
-    if (x > low.x && x < high.x && y > low.y && y < high.y) {
-      chords.push_back({low.z, high.z, object_.material});
-    }
+  bool may_cross(const Bounds<double>& box) const override {
+    return overlap(box, box_) &&
+           (max_component(box_.low - box.low) >= 0 || max_component(box.high - box_.high) >= 0);
   }
+
+ private:
+  Bounds<double> box_;
+  int material_;
 };
 
-class CylinderSolid final : public SimpleSolid {
+class CylinderSolid final : public Solid {
  public:
-  using SimpleSolid::SimpleSolid;
+  CylinderSolid(const Object& object, double margin)
+      : object_(object),
+        along_(normalized(object.to - object.from)),
+        center_(0.5 * (object.from + object.to)),
+        radius_(object.radius + margin),
+        half_length_(0.5 * length(object.to - object.from) + margin) {}
 
-  /// Intersects the line, which starts level with the cylinder's first end. t runs along z.
-  void cut(double x, double y, std::vector<Chord>& chords) const override {
+  /// The line's parameter is 0 where it is level with the cylinder's centre.
+  void cut(const Segment& segment, std::vector<Chord>& chords) const override {
     constexpr double parallel = 1e-12;
     constexpr double far = 1e30;
-    const Vec3d axis = stretch_ * (object_.to - object_.from);
-    const Vec3d along = normalized(axis);
-    const Vec3d start = stretch_ * Vec3d{x - object_.from.x, y - object_.from.y, 0};
-    const double height = dot(start, along);
+    Vec3d start = segment.point - center_;
+    start[segment.axis] = 0;
+    const double height = dot(start, along_);
+    const double climb = along_[segment.axis];
 
-    double enter = -far;
-    double leave = far;
-    if (std::abs(along.z) > parallel) {
-      std::tie(enter, leave) =
-          std::minmax<double>({(-margin_ - height) / along.z, (length(axis) + margin_ - height) / along.z});
-    } else if (height < -margin_ || height > length(axis) + margin_) {
+    Chord chord{-far, far, object_.material, along_.as<float>(), along_.as<float>()};
+    if (std::abs(climb) > parallel) {
+      std::tie(chord.enter, chord.leave) =
+          std::minmax<double>({(-half_length_ - height) / climb, (half_length_ - height) / climb});
+    } else if (std::abs(height) > half_length_) {
       return;
     }
-    const double a = square(along.x) + square(along.y);
-    const double half_b = -height * along.z;
-    const double c = dot(start, start) - square(height) - square(object_.radius + margin_);
+    const Vec3d radial = start - height * along_;
+    const Vec3d drift = unit_vector<double>(segment.axis) - climb * along_;
+    const double a = dot(drift, drift);
+    const double half_b = dot(radial, drift);
+    const double c = dot(radial, radial) - square(radius_);
     if (a > parallel && square(half_b) > a * c) {
       const double root = std::sqrt(square(half_b) - a * c);
-      enter = max(enter, (-half_b - root) / a);
-      leave = min(leave, (-half_b + root) / a);
+      const auto normal_at = [&](double t) { return ((1 / radius_) * (radial + t * drift)).as<float>(); };
+      if (const double t = (-half_b - root) / a; t > chord.enter) {
+        chord.enter = t;
+        chord.enter_normal = normal_at(t);
+      }
+      if (const double t = (-half_b + root) / a; t < chord.leave) {
+        chord.leave = t;
+        chord.leave_normal = normal_at(t);
+      }
     } else if (a > parallel || c > 0) {
       return;
     }
-    chords.push_back(
-        {object_.from.z + enter / stretch_.z, object_.from.z + leave / stretch_.z, object_.material});
-  }
-};
-
-class PlateSolid final : public SimpleSolid {
- public:
-  using SimpleSolid::SimpleSolid;
-
-  void take_edges(int x, int y, int axis, std::vector<Chord>& chords) const override {
-    const Vec3d last = object_.bounds.high - unit_vector<double>(axis);
-    if (x >= object_.bounds.low.x && x <= last.x && y >= object_.bounds.low.y && y <= last.y) {
-      chords.push_back({object_.bounds.low.z, last.z + 1, object_.material});
-    }
-  }
-};
-
-/// A thin wire, as the staircase of edges nearest to its straight line.
-class WireSolid final : public Solid {
- public:
-  WireSolid(const Object& object, const Grid& grid) {
-    const Vec3i whole = (object.to - object.from).as<int>();
-    Vec3i node = object.from.as<int>();
-    for (Vec3i taken; taken != whole;) {
-      const auto due = [&](int axis) { return (std::abs(taken[axis]) + 0.5) / std::abs(whole[axis]); };
-      const int axis = due(2) <= min(due(0), due(1)) ? 2 : (due(1) <= due(0) ? 1 : 0);
-      const Vec3i step = (whole[axis] > 0 ? 1 : -1) * unit_vector<int>(axis);
-      const Vec3i start = whole[axis] > 0 ? node : node + step;
-      if (max_component(-start) <= 0 && max_component(start - grid.cells) <= 0) {
-        edges_[{start.x, start.y, axis}].push_back({1.0 * start.z, start.z + 1.0, object.material});
-      }
-      node += step;
-      taken += step;
-    }
+    chord.enter += center_[segment.axis];
+    chord.leave += center_[segment.axis];
+    chords.push_back(chord);
   }
 
-  void take_edges(int x, int y, int axis, std::vector<Chord>& chords) const override {
-    if (const auto found = edges_.find({x, y, axis}); found != edges_.end()) {
-      chords.insert(chords.end(), found->second.begin(), found->second.end());
+  bool may_cross(const Bounds<double>& box) const override {
+    const Vec3d offset = box.center() - center_;
+    const Vec3d half = 0.5 * box.size();
+    const double height = std::abs(dot(offset, along_));
+    const double distance = length(cross(offset, along_));
+    const double height_spread = dot(half, absolute(along_));
+    double spread = 0;
+    for (const Vec3d signs : {Vec3d{1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {-1, 1, 1}}) {
+      spread = max(spread, length(cross(signs * half, along_)));
     }
+    const bool outside = height - height_spread > half_length_ || distance - spread > radius_;
+    return !outside && (height + height_spread >= half_length_ || distance + spread >= radius_);
   }
 
  private:
-  std::map<std::array<int, 3>, std::vector<Chord>> edges_;
+  const Object& object_;
+  Vec3d along_;
+  Vec3d center_;
+  double radius_;
+  double half_length_;
 };
 
-class VoxelSolid final : public SimpleSolid {
+class VoxelSolid final : public Solid {
  public:
-  using SimpleSolid::SimpleSolid;
+  explicit VoxelSolid(const Object& object) : object_(object) {}
 
-  void cut(double x, double y, std::vector<Chord>& chords) const override {
+  void cut(const Segment& segment, std::vector<Chord>& chords) const override {
     const Voxels& voxels = *object_.voxels;
-    const Vec3d size = object_.bounds.high - object_.bounds.low;
-    const double i = std::floor((x - object_.bounds.low.x) / size.x * voxels.counts.x);
-    const double j = std::floor((y - object_.bounds.low.y) / size.y * voxels.counts.y);
-    if (i < 0 || j < 0 || i >= voxels.counts.x || j >= voxels.counts.y) {
-      return;
+    const Bounds<double>& box = object_.extent;
+    const int axis = segment.axis;
+    const auto index_at = [&](int along, double position) {
+      // A sample that lies between two voxels takes the higher, however its position was rounded.
+      const double place = (position - box.low[along]) / box.size()[along] * voxels.counts[along] + 1e-9;
+      return static_cast<int>(std::floor(clamped(place, -1.0, 1.0 * voxels.counts[along])));
+    };
+    Vec3i voxel;
+    for (const int across : {next_axis(axis), last_axis(axis)}) {
+      voxel[across] = index_at(across, segment.point[across]);
+      if (voxel[across] < 0 || voxel[across] >= voxels.counts[across]) {
+        return;
+      }
     }
-    const std::uint16_t* row =
-        &voxels.labels[static_cast<std::size_t>(i * voxels.counts.y + j) * voxels.counts.z];
-    const auto place = [&](int k) { return object_.bounds.low.z + size.z * k / voxels.counts.z; };
-    for (int first = 0, end = 0; first < voxels.counts.z; first = end) {
-      while (end < voxels.counts.z && row[end] == row[first]) {
+    const Vector3<std::size_t> strides{static_cast<std::size_t>(voxels.counts.y) * voxels.counts.z,
+                                       static_cast<std::size_t>(voxels.counts.z), 1};
+    const std::uint16_t* row = &voxels.labels[dot(strides, voxel.as<std::size_t>())];
+    const auto label = [&, stride = strides[axis]](int k) { return row[k * stride]; };
+    const auto position = [&](int k) {
+      return box.low[axis] + box.size()[axis] * (k - 1e-9) / voxels.counts[axis];
+    };
+    const int count = min(index_at(axis, segment.to) + 1, voxels.counts[axis]);
+    const Vec3 normal = unit_vector<float>(axis);
+    for (int first = max(index_at(axis, segment.from), 0), end = first; first < count; first = end) {
+      while (end < count && label(end) == label(first)) {
         ++end;
       }
-      if (row[first] != Voxels::empty && object_.material_of_label[row[first]] >= 0) {
-        chords.push_back({place(first), place(end), object_.material_of_label[row[first]]});
-      }
-    }
-  }
-};
-
-/// Voxelizes a closed mesh by ray casting. Overlapping shells with the same winding make their union.
-class MeshSolid final : public Solid {
- public:
-  MeshSolid(const Object& object, const Grid& grid) : object_(object) {
-    for (const Vec3d vertex : object.mesh->vertices) {
-      places_.push_back(object.place_of(vertex));
-    }
-    const auto column = [&](double place, int axis) {
-      return static_cast<int>(std::floor(clamped(place, -1.0, 1.0 * grid.cells[axis])));
-    };
-    low_ = {column(object.bounds.low.x, 0), column(object.bounds.low.y, 1), 0};
-    high_ = {column(object.bounds.high.x, 0), column(object.bounds.high.y, 1), 0};
-    columns_.resize(static_cast<std::size_t>(high_.x - low_.x + 1) * (high_.y - low_.y + 1));
-    for (std::size_t i = 0; i < object.mesh->triangles.size(); ++i) {
-      const auto [a, b, c] = corners_of(i);
-      const auto [left, right] = std::minmax({a.x, b.x, c.x});
-      for (int x = column(left, 0); x <= column(right, 0); ++x) {
-        const auto [bottom, top] = extent_in_strip({a, b, c}, x);
-        for (int y = column(bottom, 1); bottom <= top && y <= column(top, 1); ++y) {
-          columns_[index(x, clamped(y, low_.y, high_.y))].push_back(static_cast<int>(i));
-        }
+      if (label(first) != Voxels::empty && object_.material_of_label[label(first)] >= 0) {
+        chords.push_back(
+            {position(first), position(end), object_.material_of_label[label(first)], normal, normal});
       }
     }
   }
 
-  void cut(double x, double y, std::vector<Chord>& chords) const override {
-    if (x < low_.x || y < low_.y || x >= high_.x + 1 || y >= high_.y + 1) {
-      return;
-    }
-    std::vector<std::pair<double, int>> crossings;
-    int last = -1;
-    for (const int triangle :
-         columns_[index(static_cast<int>(std::floor(x)), static_cast<int>(std::floor(y)))]) {
-      if (std::exchange(last, triangle) == triangle) {
-        continue;
-      }
-      const auto [a, b, c] = corners_of(triangle);
-      const std::array sides{side(b, c, x, y), side(c, a, x, y), side(a, b, x, y)};
-      const double area = sides[0].first + sides[1].first + sides[2].first;
-      if (std::abs(sides[0].second + sides[1].second + sides[2].second) == 3) {
-        const double z =
-            area != 0 ? (sides[0].first * a.z + sides[1].first * b.z + sides[2].first * c.z) / area : a.z;
-        crossings.emplace_back(z, sides[0].second);
-      }
-    }
-    std::sort(crossings.begin(), crossings.end());
-    int winding = 0;
-    for (std::size_t i = 0; i + 1 < crossings.size(); ++i) {
-      winding += crossings[i].second;
-      if (object_.mesh->oriented ? winding != 0 : winding % 2 != 0) {
-        chords.push_back({crossings[i].first, crossings[i + 1].first, object_.material});
-      }
-    }
-  }
+  bool may_cross(const Bounds<double>& box) const override { return overlap(box, object_.extent); }
 
  private:
-  std::size_t index(int x, int y) const {
-    return static_cast<std::size_t>(x - low_.x) * (high_.y - low_.y + 1) + (y - low_.y);
-  }
-
-  std::array<Vec3d, 3> corners_of(std::size_t triangle) const {
-    const auto& corners = object_.mesh->triangles[triangle];
-    return {places_[corners[0]], places_[corners[1]], places_[corners[2]]};
-  }
-
-  /// The y range of a triangle between x and x + 1, so that a long, thin one is binned into few columns.
-  static std::pair<double, double> extent_in_strip(const std::array<Vec3d, 3>& corners, int x) {
-    constexpr double rounding = 1e-6;
-    std::pair extent{1e300, -1e300};
-    for (int i = 0; i < 3; ++i) {
-      const Vec3d a = corners.at(i);
-      const Vec3d b = corners.at((i + 1) % 3);
-      for (int end = 0; end < 2 && max(a.x, b.x) >= x && min(a.x, b.x) <= x + 1; ++end) {
-        const double y =
-            std::lerp(a.y, b.y, a.x == b.x ? end : clamped((x + end - a.x) / (b.x - a.x), 0.0, 1.0));
-        extent = {min(extent.first, y - rounding), max(extent.second, y + rounding)};
-      }
-    }
-    return extent;
-  }
-
-  /// The edge function: twice the signed area of an edge and a point, and its sign. Both triangles of an edge
-  /// evaluate it from the same end, so a point exactly on the edge falls in just one.
-  static std::pair<double, int> side(Vec3d a, Vec3d b, double x, double y) {
-    if (a.x == b.x && a.y == b.y) {
-      return {0, 0};
-    }
-    const int way = std::tie(a.x, a.y) < std::tie(b.x, b.y) ? 1 : -1;
-    if (way < 0) {
-      std::swap(a, b);
-    }
-    const double area = (b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x);
-    return {way * area, area >= 0 ? way : -way};
-  }
-
   const Object& object_;
-  std::vector<Vec3d> places_;
-  Vec3i low_;
-  Vec3i high_;
-  std::vector<std::vector<int>> columns_;  ///< The triangles over each cell of the x-y plane.
 };
 
 }  // namespace
 
-std::unique_ptr<Solid> make_solid(const Object& object, const Grid& grid, double margin) {
+std::unique_ptr<Solid> make_solid(const Object& object, double margin) {
   switch (object.kind) {
     case Object::Kind::sphere:
-      return std::make_unique<SphereSolid>(object, grid, margin);
+      return std::make_unique<SphereSolid>(object, margin);
     case Object::Kind::cylinder:
-      return std::make_unique<CylinderSolid>(object, grid, margin);
+      return std::make_unique<CylinderSolid>(object, margin);
     case Object::Kind::wire:
-      return std::make_unique<WireSolid>(object, grid);
-    case Object::Kind::plate:
-      return std::make_unique<PlateSolid>(object, grid, margin);
+      return nullptr;
     case Object::Kind::mesh:
-      return std::make_unique<MeshSolid>(object, grid);
+      return make_mesh_solid(object);
     case Object::Kind::voxels:
-      return std::make_unique<VoxelSolid>(object, grid, margin);
+      return std::make_unique<VoxelSolid>(object);
     default:
-      return std::make_unique<BoxSolid>(object, grid, margin);
+      return std::make_unique<BoxSolid>(object, margin);
   }
+}
+
+std::vector<Edge> edges_of_wire(const Object& wire, const FieldModel& model) {
+  const Vec3i first = nearest_node(model.lines.to_cells(wire.from));
+  const Vec3i whole = nearest_node(model.lines.to_cells(wire.to)) - first;
+  std::vector<Edge> edges;
+  for (Vec3i taken; taken != whole;) {
+    // The share of the wire's length at which it passes the middle of the next cell along an axis.
+    const auto due = [&](int axis) {
+      const Axis& lines = model.lines[axis];
+      if (lines.is_uniform() || whole[axis] == 0) {
+        return (std::abs(taken[axis]) + 0.5) / std::abs(whole[axis]);
+      }
+      const double middle = lines.position(first[axis] + taken[axis] + (whole[axis] > 0 ? 0.5 : -0.5));
+      return (middle - wire.from[axis]) / (wire.to[axis] - wire.from[axis]);
+    };
+    const int axis = due(2) <= min(due(0), due(1)) ? 2 : (due(1) <= due(0) ? 1 : 0);
+    const Vec3i step = (whole[axis] > 0 ? 1 : -1) * unit_vector<int>(axis);
+    const Vec3i start = first + taken + (whole[axis] > 0 ? Vec3i{} : step);
+    if (max_component(-start) <= 0 && max_component(start - model.grid.cells) < 0) {
+      edges.push_back({start, axis});
+    }
+    taken += step;
+  }
+  return edges;
 }
 
 }  // namespace warpglass::fdtd

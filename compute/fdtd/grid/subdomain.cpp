@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compute/fdtd/solver/anisotropic_coupling.hpp"
+#include "compute/fdtd/sources/wave_layout.hpp"
 
 namespace warpglass::fdtd {
 namespace {
@@ -30,7 +31,7 @@ Subdomain::Subdomain(const FieldModel& model, const Queue& queue) {
 
   // The tiled kernel takes two time steps a sweep. The CPU gains from deeper sweeps.
   const int wanted_steps = queue.on_gpu() ? 2 : 4;
-  const int creep = AnisotropicCoupling::bounds(model).volume() > 0 ? 2 : 1;
+  const int creep = AnisotropicCoupling::bounds(model).volume() > 0 || needs_bloch_walls(model) ? 2 : 1;
   steps_in_round = std::min(wanted_steps, planes / ranks.count() / 2 / creep);
   margin = std::max(thinnest_margin, creep * steps_in_round);
 

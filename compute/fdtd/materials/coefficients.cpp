@@ -5,26 +5,6 @@
 namespace warpglass::fdtd {
 namespace {
 
-/// The medium of an H component, with μ in place of ε. Its two sides are in series, so it takes their
-/// harmonic mean. gprMax 3 takes the arithmetic mean.
-Medium face_medium(const FieldModel& model, std::array<std::uint16_t, 2> sides, int axis) {
-  const Material& first = model.materials[sides[0]];
-  const Material& second = model.materials[sides[1]];
-  const double a = first.permeability[axis];
-  const double b = second.permeability[axis];
-  const bool in_parallel = model.like_gprmax() && model.convention != Convention::gprmax_4;
-  const Vec3d weights = in_parallel ? Vec3d{0.5, 0.5, 0} : Vec3d{b, a, 0} / (a + b);
-  const double loss =
-      in_parallel ? 0.5 * (first.magnetic_loss + second.magnetic_loss)
-                  : 2 * (square(weights.x) * first.magnetic_loss + square(weights.y) * second.magnetic_loss);
-  return {a == b ? a : weights.x * a + weights.y * b, loss / square(vacuum_impedance)};
-}
-
-EdgeUpdate stretched(EdgeUpdate update, const Grid& grid, int axis) {
-  update.gain *= static_cast<float>(grid.curl_scale(axis));
-  return update;
-}
-
 template <class T>
 void append_padded(std::vector<T>& table, std::vector<T> row, int count) {
   row.resize(count);
@@ -35,9 +15,9 @@ void append_padded(std::vector<T>& table, std::vector<T> row, int count) {
 
 /// With the ADE states X, the trapezoidal rule is X′ = A X + B (E′ + E). The stored states are X − B E, which
 /// change by (A − 1) times themselves plus (A + 1) B E.
-DiscretePoles::DiscretePoles(const Material& material, const Grid& grid, int axis) {
+DiscretePoles::DiscretePoles(const Material& material, const Grid& grid) {
   const double dt = grid.time_step;
-  const double to_curl = grid.cell / (light_speed * dt * grid.curl_scale(axis));
+  const double to_curl = grid.cell / (light_speed * dt);
   for (const DebyePole& pole : material.debye) {
     const double rate = dt / (pole.time + 0.5 * dt);
     const double b = 0.5 * rate * pole.strength;
@@ -60,15 +40,18 @@ DiscretePoles::DiscretePoles(const Material& material, const Grid& grid, int axi
   }
 }
 
+void PoleTables::fit(const Material& material) {
+  relaxation_count = std::max(relaxation_count, static_cast<int>(material.debye.size()));
+  resonance_count = std::max(resonance_count, static_cast<int>(material.lorentz.size()));
+}
+
 Coefficients::Coefficients(const FieldModel& model, const std::vector<CellKind>& kinds)
-    : middle_frequency_(model.middle_frequency()),
-      magnetic_(!model.grid.cubic() || std::any_of(model.materials.begin(), model.materials.end(),
-                                                   [](const Material& each) { return each.is_magnetic(); })) {
+    : magnetic_(std::ranges::any_of(model.materials, &Material::is_magnetic)) {
   for (const CellKind& kind : kinds) {
-    for (const Mixture& mixture : kind.edges) {
-      const Material material = mixed(model, mixture);
-      relaxation_count = std::max(relaxation_count, static_cast<int>(material.debye.size()));
-      resonance_count = std::max(resonance_count, static_cast<int>(material.lorentz.size()));
+    for (int axis = 0; axis < 3; ++axis) {
+      poles.fit(mixed(model, kind.edges.at(axis)));
+      face_poles.fit(face_material(model, kind, axis));
+      magnetic_ |= kind.scales.at(3 + axis) != 1 || kind.skins.at(axis) > 0;
     }
   }
   for (const CellKind& kind : kinds) {
@@ -78,32 +61,38 @@ Coefficients::Coefficients(const FieldModel& model, const std::vector<CellKind>&
 
 void Coefficients::add(const FieldModel& model, const CellKind& kind, const LumpedElements& lumped) {
   const Grid& grid = model.grid;
-  cell_materials.push_back(kind.cell_material);
-  dispersive.push_back(0);
+  const auto add_update = [&](const Material& material, int axis, double conductivity, PoleTables& tables) {
+    const DiscretePoles discrete(material, grid);
+    append_padded(tables.relaxations, discrete.relaxations, tables.relaxation_count);
+    append_padded(tables.resonances, discrete.resonances, tables.resonance_count);
+    tables.dispersive.back() |= material.is_dispersive() ? 1 : 0;
+    return edge_update({material.permittivity.diagonal[axis] + discrete.immediate,
+                        material.conductivity.diagonal[axis] + conductivity, material.conductor},
+                       grid);
+  };
+  cell_materials.push_back(static_cast<std::uint16_t>(kind.cell_material));
+  poles.dispersive.push_back(0);
+  face_poles.dispersive.push_back(0);
   const Vec3i axes = grid.to_slots(Vec3i{0, 1, 2});
   for (const int axis : {axes.x, axes.y, axes.z}) {
     const Mixture& mixture = kind.edges.at(axis);
-    Material material = mixed(model, mixture);
-    if (material.conductor && (lumped.conductivity[axis] > 0 || lumped.forced[axis])) {
+    Material material = mixed(model, mixture, kind.scales.at(axis));
+    const bool is_wall = mixture.materials[0] == wall_material;
+    if (material.conductor && !is_wall && (lumped.conductivity[axis] > 0 || lumped.forced[axis])) {
       material = {};  // a port replaces the conductor in its gap
     }
-    const DiscretePoles poles(material, grid, axis);
-    const Medium medium{material.permittivity.diagonal[axis] + poles.immediate,
-                        material.conductivity.diagonal[axis] + lumped.conductivity[axis],
-                        material.conductor || lumped.forced[axis], mixture[0] == wall_material};
-    updates.push_back(stretched(edge_update(medium, model.background, grid), grid, axis));
-    permittivities.push_back(static_cast<float>(std::max(
-        material.permittivity.diagonal[axis], material.permittivity_at(axis, middle_frequency_).real())));
-    append_padded(relaxations, poles.relaxations, relaxation_count);
-    append_padded(resonances, poles.resonances, resonance_count);
-    dispersive.back() |= material.is_dispersive() ? 1 : 0;
-    cell_materials.back() = material.conductor ? metal_material : cell_materials.back();
+    cell_materials.back() = material.conductor && !is_wall ? metal_material : cell_materials.back();
+    inertias.push_back(
+        static_cast<float>(std::max(material.permittivity.diagonal[axis],
+                                    material.permittivity_at(axis, model.middle_frequency()).real())));
+    permittivities.push_back(inertias.back() / kind.scales.at(axis));
+    material.conductor |= lumped.forced[axis];
+    updates.push_back(add_update(material, axis, lumped.conductivity[axis], poles));
 
     if (magnetic_) {
-      const Medium face = face_medium(model, kind.faces.at(axis), axis);
-      face_updates.push_back(
-          stretched(edge_update(face, {model.background_permeability()}, grid), grid, axis));
-      permeabilities.push_back(static_cast<float>(face.permittivity));
+      const Material dual = face_material(model, kind, axis);
+      face_updates.push_back(add_update(dual, axis, 0, face_poles));
+      permeabilities.push_back(static_cast<float>(dual.permittivity.diagonal[axis]));
     }
   }
 }

@@ -20,7 +20,19 @@ struct DiscretePoles {
   std::vector<Relaxation> relaxations;
   std::vector<Resonance> resonances;
 
-  DiscretePoles(const Material& material, const Grid& grid, int axis);
+  DiscretePoles(const Material& material, const Grid& grid);
+};
+
+/// The poles of E or of H. Each component of each material index has as many as the most dispersive one.
+struct PoleTables {
+  int relaxation_count = 0;
+  int resonance_count = 0;
+  std::vector<Relaxation> relaxations;
+  std::vector<Resonance> resonances;
+  std::vector<std::uint8_t> dispersive;
+
+  /// Makes room for a material's poles.
+  void fit(const Material& material);
 };
 
 /// The update coefficients for each material index, in the storage's axes.
@@ -28,14 +40,12 @@ struct Coefficients {
   std::vector<EdgeUpdate> updates;
   std::vector<EdgeUpdate> face_updates;  ///< Empty if nothing is magnetic.
   std::vector<float> permittivities;     ///< The permittivities at the middle of the band.
+  std::vector<float> inertias;           ///< Those times the edges' scales.
   std::vector<float> permeabilities;
   /// The material to display for each index: metal if any edge is.
   std::vector<std::uint16_t> cell_materials;
-  std::vector<std::uint8_t> dispersive;
-  int relaxation_count = 0;
-  int resonance_count = 0;
-  std::vector<Relaxation> relaxations;
-  std::vector<Resonance> resonances;
+  PoleTables poles;
+  PoleTables face_poles;
 
   Coefficients() = default;
   Coefficients(const FieldModel& model, const std::vector<CellKind>& kinds);
@@ -44,7 +54,6 @@ struct Coefficients {
   void add(const FieldModel& model, const CellKind& kind, const LumpedElements& lumped = {});
 
  private:
-  double middle_frequency_ = 0;
   bool magnetic_ = false;
 };
 

@@ -34,7 +34,11 @@ struct Material {
   std::vector<DebyePole> debye;
   std::vector<LorentzPole> lorentz;
   double density = 0;
+  double loss_tangent = 0;  ///< As the scene gives it. The poles that stand for it are among `debye`.
+
+  /// Whether no field enters it: PEC, or a good conductor, which acts by its surface impedance.
   bool conductor = false;
+  double skin_depth = 0;  ///< A good conductor's, at the middle of the band, times its permeability.
 
   bool is_dispersive() const { return !debye.empty() || !lorentz.empty(); }
   bool is_magnetic() const { return permeability != Vec3d{1, 1, 1} || magnetic_loss != 0; }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "compute/core/text.hpp"
 
@@ -32,9 +33,10 @@ Energy::Energy(const FieldModel& model, Queue& queue)
     : model_(model),
       queue_(queue),
       driven_steps_(static_cast<std::int64_t>(
-          std::min(model.quiet_time() / model.grid.time_step, static_cast<double>(model.steps)))) {
+          std::min(model.quiet_time() / model.grid.time_step, static_cast<double>(model.expected_steps)))),
+      interval_(steps_between_sums(model, model.expected_steps)) {
   const Source* source = model.reference();
-  if (source == nullptr || !source->pulse.steady) {
+  if (source == nullptr || !source->pulse.steady || model.tolerance > 0) {
     return;
   }
   // The energy swings at twice the frequency, so two sums a quarter of a period apart give its mean.
@@ -46,7 +48,10 @@ Energy::Energy(const FieldModel& model, Queue& queue)
 
 std::int64_t Energy::next_stop(std::int64_t steps) const {
   // The sums come more often during a pulse, or a long run would miss its peak.
-  std::int64_t next = next_multiple(steps, steps_between_sums(model_, model_.steps));
+  // With no duration, the intervals grow with the run.
+  const auto sums_so_far = static_cast<std::uint64_t>(model_.tolerance > 0 ? steps / interval_ / 64 : 0);
+  std::int64_t next =
+      next_multiple(steps, interval_ * static_cast<std::int64_t>(std::bit_floor(sums_so_far + 1)));
   if (const std::int64_t sooner = next_multiple(steps, steps_between_sums(model_, driven_steps_));
       sooner <= driven_steps_) {
     next = std::min(next, sooner);
@@ -88,7 +93,7 @@ void Energy::record(const Fields& fields, std::int64_t steps) {
              grid.flat ? Extent{inside.y, inside.x, 16384} : Extent{inside.z, inside.x * inside.y, 16384},
              CellEnergy{fields, first - grid.layers.x});
   const Totals totals = total_of(queue_.ranks().all_gather(own));
-  const double unit = 0.5 * vacuum_permittivity * grid.cell_volume();
+  const double unit = 0.5 * vacuum_permittivity * grid.cell * grid.cell * grid.cell;
   times_.push_back(static_cast<double>(steps) * grid.time_step);
   joules_.push_back(unit * rounded_sum(totals.sums[0] + totals.sums[1]));
   peak_ = std::max(peak_, joules_.back());

@@ -21,10 +21,11 @@ struct CellEnergy {
     WG_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const int edge = fields.edge(axis, node);
-      const double scale = square(fields.unstretch[axis]);
+      const double scale = fields.spacing.volume(axis, node);
       const double permeability = fields.permeabilities != nullptr ? fields.permeabilities[edge] : 1;
-      totals.sums[0] += scale * fields.permittivities[edge] * square<double>(fields.stored(axis, node));
-      totals.sums[1] += scale * permeability * fields.stored(3 + axis, node) * fields.next_h(axis, node);
+      totals.sums[0] += scale * fields.inertias[edge] * square<double>(fields.stored(axis, node));
+      totals.sums[1] += fields.spacing.volume(3 + axis, node) * permeability * fields.stored(3 + axis, node) *
+                        fields.next_h(axis, node);
     }
     return totals;
   }
@@ -56,6 +57,7 @@ class Energy final : public Recorder {
   const FieldModel& model_;
   Queue& queue_;
   std::int64_t driven_steps_;
+  std::int64_t interval_;  ///< The time steps between sums, once the sources have ended.
   /// The steps that sample one period of the energy at each end of the DFT window.
   std::vector<std::int64_t> settling_steps_;
   std::vector<double> times_;

@@ -30,38 +30,10 @@ FarFieldMonitor::FarFieldMonitor(const FieldModel& model, const Monitor& monitor
   for (int i = 0; i < std::ssize(model.sources); ++i) {
     const Source& source = model.sources[i];
     if (source.kind == Source::Kind::port && source.amplitude != 0 && source.port.resistance > 0) {
-      ports_.emplace_back(
+      parts_.push_back(&ports_.emplace_back(
           model, port_settings_.emplace_back(Monitor{.frequencies = monitor.frequencies, .source = i}),
-          queue);
+          queue));
     }
-  }
-}
-
-void FarFieldMonitor::record(const Fields& fields, std::int64_t steps) {
-  SurfaceMonitor::record(fields, steps);
-  for (PortMonitor& port : ports_) {
-    port.record(fields, steps);
-  }
-}
-
-void FarFieldMonitor::finish() {
-  SurfaceMonitor::finish();
-  for (PortMonitor& port : ports_) {
-    port.finish();
-  }
-}
-
-void FarFieldMonitor::rewind() {
-  SurfaceMonitor::rewind();
-  for (PortMonitor& port : ports_) {
-    port.rewind();
-  }
-}
-
-void FarFieldMonitor::serialize(StateArchive& archive) {
-  SurfaceMonitor::serialize(archive);
-  for (PortMonitor& port : ports_) {
-    port.serialize(archive);
   }
 }
 

@@ -13,10 +13,6 @@ class FarFieldMonitor final : public SurfaceMonitor {
  public:
   FarFieldMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue);
 
-  void record(const Fields& fields, std::int64_t steps) override;
-  void finish() override;
-  void rewind() override;
-  void serialize(StateArchive& archive) override;
   std::vector<std::string> plot_titles() const override;
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;

@@ -21,7 +21,7 @@ Plot FitReport::plot(std::size_t index) {
   Plot plot{.x_label = "Frequency (GHz)",
             .y_label = "Error against Gabriel's model (%)",
             .series = {{"permittivity"}, {"conductivity"}}};
-  for (const double frequency : fitted_frequencies(model_.band()[0], model_.band()[1])) {
+  for (const double frequency : fitted_frequencies(model_.band[0], model_.band[1])) {
     const std::complex<double> fitted = fit.material.permittivity_at(0, frequency);
     const std::complex<double> exact = fit.tissue->permittivity_at(frequency);
     plot.x.push_back(1e-9 * frequency);
@@ -35,7 +35,7 @@ void FitReport::add_results(Results& results) {
   if (model_.fits.empty()) {
     return;
   }
-  std::vector<double> frequencies = fitted_frequencies(model_.band()[0], model_.band()[1]);
+  std::vector<double> frequencies = fitted_frequencies(model_.band[0], model_.band[1]);
   std::string text =
       "tissue,poles,frequency_hz,permittivity,conductivity_s_m,gabriel_permittivity,gabriel_conductivity_s_m,"
       "largest_error\n";

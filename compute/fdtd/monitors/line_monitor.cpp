@@ -9,11 +9,16 @@ namespace {
 constexpr int max_plotted_points = 500;
 constexpr int max_plotted_frequencies = 8;
 
-std::vector<Lattice> lattices_along(const Monitor& line, const Grid& grid) {
-  const Vec3d start = grid.to_cells(line.from);
-  Lattice lattice{.origin = start.as<float>(), .counts = {1, 1, line.points}};
-  lattice.steps[2] = (grid.to_cells(line.point(1)) - start).as<float>();
-  std::vector<Lattice> lattices(3, lattice);
+std::vector<Vec3> places_along(const Monitor& line, const GridLines& lines) {
+  std::vector<Vec3> places(line.points);
+  for (int point = 0; point < line.points; ++point) {
+    places[point] = lines.to_cells(line.point(point)).as<float>();
+  }
+  return places;
+}
+
+std::vector<Lattice> lattices_along(const Monitor& line) {
+  std::vector<Lattice> lattices(3, {.counts = {1, 1, line.points}});
   lattices[1].component = 1;
   lattices[2].component = 2;
   return lattices;
@@ -22,7 +27,8 @@ std::vector<Lattice> lattices_along(const Monitor& line, const Grid& grid) {
 }  // namespace
 
 LineMonitor::LineMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
-    : FrequencyMonitor(model, monitor, queue, lattices_along(monitor, model.grid), monitor.total),
+    : FrequencyMonitor(model, monitor, queue, lattices_along(monitor), monitor.total,
+                       places_along(monitor, model.lines)),
       plotted_(queue, std::size_t{max_plotted_points} * max_plotted_frequencies) {}
 
 Plot LineMonitor::plot(std::size_t /*index*/) {

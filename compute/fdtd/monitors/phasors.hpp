@@ -1,9 +1,10 @@
 #pragma once
 
 #include <complex>
+#include <optional>
 
-#include "compute/fdtd/monitors/recorder.hpp"
-#include "compute/fdtd/scene/model.hpp"
+#include "compute/fdtd/monitors/linear_prediction.hpp"
+#include "compute/fdtd/monitors/sentinels.hpp"
 
 namespace warpglass::fdtd {
 
@@ -15,12 +16,17 @@ struct Lattice {
   std::array<Vec3, 3> steps{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   int first_row = 0;  ///< Its first row among all the lattices of one monitor.
   std::size_t first_point = 0;
+  const Vec3* places =
+      nullptr;  ///< On the back end: the points of a single row that is not regular in cells.
 
   WG_HOST_DEVICE std::size_t points() const {
     return static_cast<std::size_t>(counts.x) * counts.y * counts.z;
   }
 
   WG_HOST_DEVICE Vec3 place(int row, int along) const {
+    if (places != nullptr) {
+      return places[along];
+    }
     const Vec3 at = Vec3i{row / counts.y, row % counts.y, along}.as<float>();
     return origin + at.x * steps[0] + at.y * steps[1] + at.z * steps[2];
   }
@@ -36,18 +42,33 @@ struct ComputePhaseFactors {
   const double* frequencies;
   double time;
   double weight;
+  const Phasor* own_weights;  ///< A further weight for each frequency, or null.
   Phasor* turns;
 
   WG_HOST_DEVICE void operator()(int i) const {
     const double angle = -2 * pi * frequencies[i] * time;
-    turns[i] = {static_cast<float>(weight * std::cos(angle)), static_cast<float>(weight * std::sin(angle))};
+    const double re = weight * std::cos(angle);
+    const double im = weight * std::sin(angle);
+    const Phasor own = own_weights != nullptr ? own_weights[i] : Phasor{1, 0};
+    turns[i] = {static_cast<float>(re * own.re - im * own.im), static_cast<float>(re * own.im + im * own.re)};
+  }
+};
+
+/// Gathers the sentinels' DFT sums as [frequency][sentinel].
+struct GatherSentinelSums {
+  const Phasor* sums;
+  std::size_t points;
+  const Sentinel* sentinels;
+  int count;
+  Phasor* gathered;
+
+  WG_HOST_DEVICE void operator()(int sentinel, int frequency) const {
+    gathered[frequency * count + sentinel] = sums[frequency * points + sentinels[sentinel].point];
   }
 };
 
 /// A running DFT into [frequency][point]. One call takes one point and several frequencies.
 struct AccumulatePhasors {
-  static constexpr int frequencies_at_once = 16;
-
   Fields fields;
   const Lattice* lattices;
   int lattice_count;
@@ -56,6 +77,7 @@ struct AccumulatePhasors {
   bool total;
   const Phasor* turns;
   int frequencies;
+  int frequencies_at_once;
   Phasor* sums;
 
   WG_HOST_DEVICE void operator()(int along, int row_and_group) const {
@@ -82,8 +104,9 @@ struct AccumulatePhasors {
 /// A monitor whose results come from running DFTs of the fields, accumulated on the back end.
 class FrequencyMonitor : public Recorder {
  public:
+  /// With `places`, each lattice is one row of those points.
   FrequencyMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue,
-                   std::vector<Lattice> lattices, bool total);
+                   std::vector<Lattice> lattices, bool total, const std::vector<Vec3>& places = {});
 
   std::int64_t next_stop(std::int64_t steps) const override {
     return next_multiple(steps, steps_between_samples_);
@@ -91,7 +114,17 @@ class FrequencyMonitor : public Recorder {
   void record(const Fields& fields, std::int64_t steps) override;
   void finish() override;
   void rewind() override;
-  void serialize(StateArchive& archive) override { archive.buffer(sums_); }
+  void serialize(StateArchive& archive) override;
+
+  /// Begins a pass, in which it records one frequency alone or, with 0, all.
+  void start_pass(double frequency);
+
+  /// Whether it records anything in this pass.
+  bool is_recording() const;
+
+  /// The sentinels' record, at the frequencies of this pass. All ranks must call it.
+  SentinelRecord sentinels();
+  void serialize_sentinels(StateArchive& archive) { sentinels_.serialize(archive); }
 
  protected:
   using Complex = std::complex<double>;
@@ -117,11 +150,29 @@ class FrequencyMonitor : public Recorder {
   Buffer<Phasor> sums_;
   bool finished_ = false;
 
+  /// The source that the results are normalized to. May be null.
+  const Source* reference() const {
+    return monitor_.alone ? &model_.sources[monitor_.source] : model_.reference();
+  }
+
+  /// The monitors that it draws on, which record along with it.
+  std::vector<FrequencyMonitor*> parts_;
+
  private:
   std::vector<std::complex<float>> download(std::size_t frequency, std::size_t first,
                                             std::size_t count) const;
 
+  void choose_sentinels(const std::vector<Vec3>& places);
+  void accumulate(const Fields& fields, std::int64_t steps);
+  const Phasor* own_weights(std::int64_t steps);
+
   bool total_;
+  double only_frequency_ = 0;
+  double quiet_time_;
+  Sentinels sentinels_;
+  Buffer<Vec3> places_;
+  Buffer<Phasor> own_weights_;
+  std::optional<std::size_t> weighted_stage_;  ///< The tail filter's stage that `own_weights_` holds.
   int steps_between_samples_;
   int rows_ = 0;
   int longest_row_ = 0;

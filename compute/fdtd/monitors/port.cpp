@@ -39,24 +39,38 @@ PortMonitor::PortMonitor(const FieldModel& model, const Monitor& monitor, Queue&
 
 std::complex<double> PortMonitor::source_voltage(std::size_t frequency) const {
   const double hertz = monitor_.frequencies[frequency];
-  return driven() ? source().amplitude * model_.spectrum(source(), hertz) /
-                        model_.spectrum(*model_.reference(), hertz)
-                  : 0;
+  return driven()
+             ? source().amplitude * model_.spectrum(source(), hertz) / model_.spectrum(*reference(), hertz)
+             : 0;
 }
 
 std::vector<PortMonitor::Reading> PortMonitor::readings() const {
   const Port& port = source().port;
   const std::vector<Phasor> sums = sums_.download();
+
+  // The voltage is the mean over the port's cross-section, and the current the mean along its length.
+  const Vec3d sides = model_.sides_of(port);
+  std::vector<double> weights;
+  for (const Lattice& lattice : lattices_) {
+    for (int point = 0; point < static_cast<int>(lattice.points()); ++point) {
+      const Vec3 place = lattice.place(point / lattice.counts.z, point % lattice.counts.z);
+      const Vec3d spans =
+          model_.lines.spans(port.axis, nearest_node((place - stagger(port.axis)).as<double>()));
+      weights.push_back(lattice.component < 3
+                            ? spans.x * spans.y * spans.z * sides[port.axis] / (sides.x * sides.y * sides.z)
+                            : spans[lattice.component - 3] * spans[port.axis] / sides[port.axis]);
+    }
+  }
   std::vector<Reading> all;
   all.reserve(monitor_.frequencies.size());
   for (std::size_t frequency = 0; frequency < monitor_.frequencies.size(); ++frequency) {
     const auto integral = [&](const Lattice& lattice) {
       Complex total;
-      for (const Phasor& sum :
-           std::span(sums).subspan(frequency * points_ + lattice.first_point, lattice.points())) {
-        total += Complex(sum.re, sum.im);
+      for (std::size_t point = lattice.first_point; point < lattice.first_point + lattice.points(); ++point) {
+        const Phasor sum = sums[frequency * points_ + point];
+        total += weights[point] * Complex(sum.re, sum.im);
       }
-      return port.sign * model_.grid.sides()[lattice.component % 3] * scale(frequency) * total;
+      return 1.0 * port.sign * scale(frequency) * total;
     };
     Complex loops;
     for (std::size_t side = 0; side < loop_signs.size(); ++side) {
@@ -64,8 +78,7 @@ std::vector<PortMonitor::Reading> PortMonitor::readings() const {
     }
     // H is the mean of two time steps, so E is scaled by the same cosine.
     const double averaging = std::cos(pi * monitor_.frequencies[frequency] * model_.grid.time_step);
-    all.push_back({-averaging * integral(lattices_[0]) / port.in_parallel(),
-                   loops / (vacuum_impedance * port.in_series())});
+    all.push_back({-averaging * integral(lattices_[0]), loops / vacuum_impedance});
   }
   return all;
 }

@@ -52,9 +52,8 @@ std::vector<double> Probe::trace(int component) {
   if (component < 3 || values.empty()) {
     return values;
   }
-  const std::vector<double> incident = traces_.channel(monitor_, component + 3);
   for (std::size_t i = 0; i + 1 < values.size(); ++i) {
-    values[i] = (0.5 * (values[i] + values[i + 1]) + incident[i]) / vacuum_impedance;
+    values[i] = 0.5 * (values[i] + values[i + 1]) / vacuum_impedance;
   }
   launch(queue_, sampling("plot", field_components), {field_components},
          SampleProbe{fields_, place(), last_.data()});

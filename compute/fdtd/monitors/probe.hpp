@@ -32,7 +32,7 @@ class Probe final : public Recorder {
   void add_results(Results& results) override;
 
  private:
-  Vec3 place() const { return model_.grid.to_cells(monitor_.from).as<float>(); }
+  Vec3 place() const { return model_.lines.to_cells(monitor_.from).as<float>(); }
 
   /// One component's time series, in V/m or A/m.
   std::vector<double> trace(int component);

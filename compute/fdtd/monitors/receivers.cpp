@@ -18,9 +18,11 @@ std::vector<std::int64_t> as_list(Vec3i vector) {
   return {vector.x, vector.y, vector.z};
 }
 
-std::vector<double> position_of_node(const Grid& grid, Vec3i node) {
-  const Vec3d origin = grid.to_metres({});
-  return as_list((length(origin) < 1e-9 * grid.cell ? Vec3d{} : origin) + grid.sides() * node.as<double>());
+std::vector<double> position_of_node(const FieldModel& model, Vec3i node) {
+  const Vec3d origin = model.lines.to_metres(Vec3d{});
+  const bool starts_at_zero = model.lines.is_uniform() && length(origin) < 1e-9 * model.grid.cell;
+  return as_list(starts_at_zero ? model.lines.sides({}) * node.as<double>()
+                                : model.lines.to_metres(node.as<double>()));
 }
 
 }  // namespace
@@ -36,10 +38,9 @@ Receivers::Receivers(const FieldModel& model, const Traces& traces) : model_(mod
 std::vector<float> Receivers::output(const Monitor& receiver, int index,
                                      std::vector<std::size_t>& shape) const {
   const std::vector<double> samples = traces_.channel(receiver, index);
-  const auto steps = static_cast<std::size_t>(model_.steps);
   const auto traces = static_cast<std::size_t>(model_.scan.traces);
-  const std::size_t iterations =
-      std::min(steps, traces == 1 ? samples.size() : steps) + (model_.e_first() ? 0 : 1);
+  const std::size_t steps = traces == 1 ? samples.size() : static_cast<std::size_t>(model_.steps);
+  const std::size_t iterations = steps + (model_.e_first() ? 0 : 1);
   shape = traces == 1 ? std::vector{iterations} : std::vector{iterations, traces};
 
   // The first row is from before the first step, unless H is recorded after E.
@@ -114,21 +115,21 @@ void Receivers::add_attributes(Results& results) const {
     for (const Source& source : model_.sources) {
       if (source.kind == kind) {
         const std::string group = fmt::format("/srcs/src{}", ++sources);
-        const Vec3i node =
-            kind == Source::Kind::port ? source.port.nodes.low : nearest_node(grid.to_cells(source.position));
+        const Vec3i node = kind == Source::Kind::port ? source.port.nodes.low
+                                                      : nearest_node(model_.lines.to_cells(source.position));
         results.attributes.push_back({group, "Type", type});
-        results.attributes.push_back({group, "Position", position_of_node(grid, node)});
+        results.attributes.push_back({group, "Position", position_of_node(model_, node)});
       }
     }
   }
   const auto in_cells = [&](Vec3d step) {
-    return as_list(nearest_node(grid.to_cells(step) - grid.to_cells({})));
+    return as_list(nearest_node(model_.lines.to_cells(step) - model_.lines.to_cells(Vec3d{})));
   };
   results.attributes.insert(results.attributes.end(),
                             {{"/", "gprMax", "Warpglass"},
                              {"/", "Title", model_.title},
                              {"/", "nx_ny_nz", as_list(grid.cells)},
-                             {"/", "dx_dy_dz", as_list(grid.sides())},
+                             {"/", "dx_dy_dz", as_list(model_.lines.sides({}))},
                              {"/", "dt", grid.time_step},
                              {"/", "nsrc", sources},
                              {"/", "nrx", std::int64_t{std::ssize(receivers_)}},
@@ -161,8 +162,7 @@ void Receivers::add_results(Results& results) {
     results.tables.push_back(std::move(table));
     results.attributes.push_back({group, "Name", receiver.name});
     results.attributes.push_back(
-        {group, "Position",
-         position_of_node(model_.grid, nearest_node(model_.grid.to_cells(receiver.from)))});
+        {group, "Position", position_of_node(model_, nearest_node(model_.lines.to_cells(receiver.from)))});
   }
   if (!receivers_.empty() || model_.like_gprmax()) {
     results.attributes.push_back({"/", "Iterations", static_cast<std::int64_t>(shape.front())});

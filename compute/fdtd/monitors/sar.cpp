@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "compute/core/device/parallel.hpp"
+#include "compute/fdtd/monitors/cubic_cells.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"
 #include "compute/io/data/csv.hpp"
 
@@ -29,21 +30,35 @@ class Losses {
   Losses(const FieldModel& model, const std::vector<CellKind>& kinds,
          const std::vector<MaterialIndex>& indices, const Box& box, double frequency,
          std::vector<std::complex<float>> fields)
-      : model_(model), kinds_(kinds), indices_(indices), cells_(box.size()), fields_(std::move(fields)) {
+      : model_(model),
+        kinds_(kinds),
+        indices_(indices),
+        first_(box.low),
+        cells_(box.size()),
+        fields_(std::move(fields)) {
     for (const Material& material : model.materials) {
       conductivities_.push_back({material.conductivity_at(0, frequency),
                                  material.conductivity_at(1, frequency),
                                  material.conductivity_at(2, frequency)});
+    }
+    for (const CellKind& kind : kinds) {
+      Vec3d& sum = of_edges_.emplace_back();
+      for (int i = 0; i < 12; ++i) {
+        const Mixture& edge = kind.edges.at(i / 4);
+        const double weight = kind.scales.at(i / 4) * edge.weights.at(i % 4);
+        sum[i / 4] += is_metal(model, edge) ? 0 : weight * conductivities_[edge.materials.at(i % 4)][i / 4];
+      }
     }
     for (int axis = 0; axis < 3; ++axis) {
       wraps_[axis] = model.grid.periodic[axis] && cells_[axis] == model.grid.cells[axis];
     }
   }
 
-  /// Twice the time-averaged power density in a cell. The loss of edges whose cells are all lossless is added
-  /// to `stray`.
+  /// Twice the time-averaged power in a cell, over the unit cell's volume. The loss of edges whose cells are
+  /// all lossless is added to `stray`.
   double in_cell(Vec3i cell, double& stray) const {
-    const int cell_material = kind(cell).cell_material;
+    const std::uint32_t cell_material = kind(cell).cell_material;
+    const double own_volume = volume(cell);
     double sum = 0;
     Vector3<std::complex<double>> mean;
     for (int axis = 0; axis < 3; ++axis) {
@@ -57,12 +72,14 @@ class Losses {
         }
         const double around = around_edge(axis, node);
         (around > 0 ? sum : stray) +=
-            own * std::norm(field) * (around > 0 ? conductivities_[cell_material][axis] / around : 0.25);
+            own * std::norm(field) *
+            (around > 0 ? conductivities_[cell_material][axis] * own_volume / around : 0.25);
       }
     }
     const Vec3d across = model_.materials[cell_material].conductivity.off_diagonal;
     for (int axis = 0; axis < 3; ++axis) {
-      sum += 2 * across[axis] * (mean[next_axis(axis)] * std::conj(mean[last_axis(axis)])).real();
+      sum +=
+          2 * own_volume * across[axis] * (mean[next_axis(axis)] * std::conj(mean[last_axis(axis)])).real();
     }
     return sum;
   }
@@ -76,16 +93,18 @@ class Losses {
   }
   const CellKind& kind(Vec3i node) const { return kinds_[indices_[index(node)]]; }
 
+  /// An edge's conductivity times its volume, and a cell's volume, in unit cells.
   double of_edge(int axis, Vec3i node) const {
-    double sum = 0;
-    for (const std::uint16_t material : kind(node).edges[axis]) {
-      sum += material == wall_material ? 0 : 0.25 * conductivities_[material][axis];
-    }
-    return sum;
+    return of_edges_[indices_[index(node)]][axis] *
+           spacing_.volume(axis, component_min(first_ + node, model_.grid.cells - unit_vector<int>(axis)));
+  }
+  double volume(Vec3i cell) const {
+    const Vec3i at = 2 * component_min(first_ + cell, model_.grid.cells - Vec3i{1, 1, 1}) + Vec3i{1, 1, 1};
+    return spacing_.span(0, at.x) * spacing_.span(1, at.y) * spacing_.span(2, at.z);
   }
 
-  /// Sums the conductivities of the four cells around an edge. Cells below the box are taken to equal its
-  /// first ones.
+  /// Sums the conductivities times the volumes of the four cells around an edge. Cells below the box are
+  /// taken to equal its first ones.
   double around_edge(int axis, Vec3i node) const {
     double sum = 0;
     for (int corner = 0; corner < 4; ++corner) {
@@ -93,7 +112,7 @@ class Losses {
       for (int i = 0; i < 3; ++i) {
         cell[i] = cell[i] >= 0 ? cell[i] : (wraps_[i] ? cells_[i] - 1 : 0);
       }
-      sum += conductivities_[kind(cell).cell_material][axis];
+      sum += conductivities_[kind(cell).cell_material][axis] * volume(cell);
     }
     return sum;
   }
@@ -101,10 +120,13 @@ class Losses {
   const FieldModel& model_;
   const std::vector<CellKind>& kinds_;
   const std::vector<MaterialIndex>& indices_;
+  Vec3i first_;
   Vec3i cells_;
   Vector3<bool> wraps_;
   std::vector<std::complex<float>> fields_;
   std::vector<Vec3d> conductivities_;
+  std::vector<Vec3d> of_edges_;  ///< For each kind.
+  Spacing spacing_ = model_.lines.spacing();
 };
 
 Table sar_table(const std::string& name) {
@@ -141,7 +163,7 @@ std::vector<float> SarMonitor::cell_watts(std::size_t frequency, const std::vect
   const Vec3i cells = monitor_.box.size();
   const Losses losses(model_, storage_.kinds(), indices, monitor_.box, monitor_.frequencies[frequency],
                       phasors(frequency));
-  const double to_watts = 0.5 * model_.grid.cell_volume();
+  const double to_watts = 0.5 * std::pow(model_.grid.cell, 3);
   std::vector<float> watts(static_cast<std::size_t>(monitor_.box.volume()));
   std::vector<double> planes(cells.x);
   parallel_for(cells.x, 1, [&](std::int64_t x, std::int64_t /*end*/) {
@@ -160,11 +182,19 @@ std::vector<float> SarMonitor::cell_watts(std::size_t frequency, const std::vect
 void SarMonitor::analyse(std::size_t frequency, const std::vector<MaterialIndex>& indices,
                          Analysis& analysis) const {
   double absorbed = 0;
-  const std::vector<float> watts = cell_watts(frequency, indices, absorbed);
+  std::vector<float> watts = cell_watts(frequency, indices, absorbed);
   std::vector<float> kilograms(watts.size());
   std::vector<SarSummary> sar_summaries(model_.materials.size());
+  const Vec3i cells = monitor_.box.size();
+  const bool is_uniform = model_.lines.is_uniform();
+  Vec3d sides = model_.lines.sides({});
   for (std::size_t i = 0; i < watts.size(); ++i) {
-    const double mass = model_.materials[analysis.materials[i]].density * model_.grid.cell_volume();
+    if (!is_uniform) {
+      const auto row = static_cast<int>(i / cells.z);
+      sides = model_.lines.sides(monitor_.box.low +
+                                 Vec3i{row / cells.y, row % cells.y, static_cast<int>(i % cells.z)});
+    }
+    const double mass = model_.materials[analysis.materials[i]].density * (sides.x * sides.y * sides.z);
     const double sar = mass > 0 ? watts[i] / mass : 0;
     SarSummary& sar_summary = sar_summaries[analysis.materials[i]];
     sar_summary = {sar_summary.kilograms + mass, sar_summary.watts + watts[i],
@@ -186,13 +216,13 @@ void SarMonitor::analyse(std::size_t frequency, const std::vector<MaterialIndex>
     }
   }
   std::vector<double> row{hertz, absorbed, body.kilograms, body.watts / body.kilograms, body.peak};
-  const CubeAverager averager(monitor_.box.size(), kilograms, watts);
+  const CubicCells cubes(model_, monitor_.box);
+  kilograms = cubes.resample(std::move(kilograms));
+  watts = cubes.resample(std::move(watts));
+  const CubeAverager averager(cubes.counts(), kilograms, watts);
   for (const int grams : cube_grams) {
     const CubeAverager::Peak peak = averager.peak(1e-3 * grams);
-    const Vec3d position =
-        std::isnan(peak.sar)
-            ? peak.sar * Vec3d{1, 1, 1}
-            : model_.grid.to_metres((monitor_.box.low + peak.cell).as<double>() + Vec3d{0.5, 0.5, 0.5});
+    const Vec3d position = std::isnan(peak.sar) ? peak.sar * Vec3d{1, 1, 1} : cubes.center_of(peak.cell);
     row.insert(row.end(), {peak.sar, position.x, position.y, position.z});
   }
   for (std::size_t i = 0; i < row.size(); ++i) {
@@ -214,7 +244,8 @@ const SarMonitor::Analysis& SarMonitor::analysis() {
   for (int row = 0; row < cells.x * cells.y; ++row) {
     const std::size_t first = (static_cast<std::size_t>(row) + row / cells.y) * (cells.z + 1);
     for (int z = 0; z < cells.z; ++z) {
-      analysis.materials.push_back(storage_.kinds()[indices[first + z]].cell_material);
+      analysis.materials.push_back(
+          static_cast<std::int32_t>(storage_.kinds()[indices[first + z]].cell_material));
     }
   }
   for (std::size_t frequency = 0; frequency < monitor_.frequencies.size(); ++frequency) {
@@ -247,7 +278,7 @@ Plot SarMonitor::plot(std::size_t /*index*/) {
 void SarMonitor::add_results(Results& results) {
   const Analysis& found = analysis();
   const std::string group = "/" + monitor_.name;
-  Volume volume = add_cell_axes(results, model_.grid, monitor_.name, monitor_.box);
+  Volume volume = add_cell_axes(results, model_.lines, monitor_.name, monitor_.box);
   const auto sides = volume.counts.as<std::size_t>();
   results.datasets.push_back(
       {group + "/sar", "W/kg", {monitor_.frequencies.size(), sides.x, sides.y, sides.z}, found.sar});

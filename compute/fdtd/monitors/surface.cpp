@@ -10,6 +10,21 @@ namespace {
 /// The cells between the objects and the box, so that interpolation does not reach them.
 constexpr int clearance = 2;
 
+/// Adds the rows (0) or the columns (1) of a face's lattice. The rows also carry the face's own offset.
+void add_samples(const FieldModel& model, const Box& box, const Lattice& lattice, int direction,
+                 std::vector<PatchSample>& samples) {
+  const Vec3d way = lattice.steps.at(1 + direction).as<double>();
+  const Vec3d kept = direction == 1 ? way : Vec3d{1, 1, 1} - lattice.steps[2].as<double>();
+  for (int i = 0; i < lattice.counts[1 + direction]; ++i) {
+    const Vec3d place = lattice.origin.as<double>() + 1.0 * i * way;
+    const Vec3d low = model.lines.to_metres(component_max(place - 0.5 * way, box.low.as<double>()));
+    const Vec3d high = model.lines.to_metres(component_min(place + 0.5 * way, box.high.as<double>()));
+    const Vec3d offset = kept * (model.lines.to_metres(place) - model.region().center());
+    samples.push_back(
+        {(offset / model.grid.cell).as<float>(), static_cast<float>(dot(high - low, way) / model.grid.cell)});
+  }
+}
+
 }  // namespace
 
 Box enclosure(const FieldModel& model) {
@@ -31,8 +46,8 @@ Box enclosure(const FieldModel& model) {
     if (source.kind == Source::Kind::port) {
       include(source.port.nodes.low.as<double>(), source.port.nodes.high.as<double>());
     } else if (source.kind != Source::Kind::plane_wave) {
-      include(grid.to_cells(source.position) - Vec3d{1, 1, 1},
-              grid.to_cells(source.position) + Vec3d{1, 1, 1});
+      include(model.lines.to_cells(source.position) - Vec3d{1, 1, 1},
+              model.lines.to_cells(source.position) + Vec3d{1, 1, 1});
     }
   }
   return box;
@@ -65,7 +80,8 @@ double SurfaceMonitor::points_on(const Box& box) {
   return 8 * dot(sides, {sides.y, sides.z, sides.x});
 }
 
-SurfaceMonitor::Faces SurfaceMonitor::faces_of(const Grid& grid, const Box& box) {
+SurfaceMonitor::Faces SurfaceMonitor::faces_of(const FieldModel& model, const Box& box) {
+  const Grid& grid = model.grid;
   Faces faces;
   const Vec3i sides = box.size();
   for (int face = 0; face < 6; ++face) {
@@ -84,7 +100,12 @@ SurfaceMonitor::Faces SurfaceMonitor::faces_of(const Grid& grid, const Box& box)
                       origin,
                       {1, sides[across[0]] + i, sides[across[1]] + 1 - i},
                       {Vec3{}, unit_vector<float>(across[0]), unit_vector<float>(across[1])}};
-      faces.sheets.push_back({(high ? 1.0F : -1.0F) * unit_vector<float>(axis), 2 - i});
+      SurfacePatch& patch =
+          faces.sheets.emplace_back(SurfacePatch{(high ? 1.0F : -1.0F) * unit_vector<float>(axis)});
+      for (const int direction : {0, 1}) {
+        patch.first_sample.at(direction) = static_cast<int>(faces.samples.size());
+        add_samples(model, box, lattice, direction, faces.samples);
+      }
       faces.lattices.push_back(lattice);
       lattice.component = 3 + across.at(1 - i);
       faces.lattices.push_back(lattice);
@@ -95,17 +116,18 @@ SurfaceMonitor::Faces SurfaceMonitor::faces_of(const Grid& grid, const Box& box)
 
 SurfaceMonitor::SurfaceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue, const Box& box,
                                bool total)
-    : SurfaceMonitor(model, monitor, queue, faces_of(model.grid, box), total) {}
+    : SurfaceMonitor(model, monitor, queue, faces_of(model, box), total) {}
 
 SurfaceMonitor::SurfaceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue, Faces faces,
                                bool total)
     : FrequencyMonitor(model, monitor, queue, std::move(faces.lattices), total),
       sheets_(std::move(faces.sheets)),
-      device_sheets_(queue, sheets_) {}
+      samples_(std::move(faces.samples)),
+      device_sheets_(queue, sheets_),
+      device_samples_(queue, samples_) {}
 
-double SurfaceMonitor::power(std::size_t frequency, const Source* wave) const {
+double SurfaceMonitor::power(std::size_t frequency) const {
   const auto values = phasors(frequency);
-  const double wavenumber = 2 * pi * monitor_.frequencies[frequency] / model_.wave_speed();
   double sum = 0;
   for (std::size_t i = 0; i < sheets_.size(); ++i) {
     const Lattice& of_e = lattices_[2 * i];
@@ -113,22 +135,11 @@ double SurfaceMonitor::power(std::size_t frequency, const Source* wave) const {
     const double sign = dot(cross(unit_vector<float>(of_e.component), unit_vector<float>(of_h.component - 3)),
                             sheets_[i].normal);
     for (int point = 0; point < static_cast<int>(of_e.points()); ++point) {
-      const Vec3i at{0, point / of_e.counts.z, point % of_e.counts.z};
-      const int rimmed = sheets_[i].rimmed;
-      const double weight = at[rimmed] == 0 || at[rimmed] == of_e.counts[rimmed] - 1 ? 0.5 : 1;
+      const double area = 1.0 * samples_[sheets_[i].first_sample[0] + point / of_e.counts.z].width *
+                          samples_[sheets_[i].first_sample[1] + point % of_e.counts.z].width;
       const Complex e = values[of_e.first_point + point];
       const Complex h = values[of_h.first_point + point];
-      Complex product = e * std::conj(h);
-      if (wave != nullptr) {
-        const Vec3d position = model_.grid.to_metres(of_e.place(at.y, at.z).as<double>());
-        const Complex incident =
-            wave->amplitude * std::polar(1.0, -wavenumber * dot(wave->direction, position));
-        const double of_incident_h =
-            cross(wave->direction, wave->polarization)[of_h.component - 3] / model_.impedance();
-        product = wave->polarization[of_e.component] * incident * std::conj(h) +
-                  e * std::conj(of_incident_h * incident);
-      }
-      sum += sign * weight * product.real();
+      sum += sign * area * (e * std::conj(h)).real();
     }
   }
   return 0.5 * sum * square(model_.grid.cell) / vacuum_impedance;
@@ -143,7 +154,7 @@ std::vector<SurfaceMonitor::FarField> SurfaceMonitor::radiate(std::size_t freque
   const auto points = static_cast<double>(points_);
   launch(queue_, {"far field", sizeof(Phasor) * points, 8 * points * ways.count()}, {ways.count(), 1, 16},
          RadiationIntegral{device_sheets_.data(), device_sheets_.count(), device_lattices_.data(),
-                           sums_.data() + frequency * points_, grid.middle().as<float>(),
+                           sums_.data() + frequency * points_, device_samples_.data(),
                            static_cast<float>(wavenumber * grid.cell), static_cast<float>(model_.impedance()),
                            ways.data(), sums.data()});
 
@@ -151,7 +162,7 @@ std::vector<SurfaceMonitor::FarField> SurfaceMonitor::radiate(std::size_t freque
   fields.reserve(directions.size());
   for (const FarPhasor& sum : sums.download()) {
     const Complex shift =
-        std::polar(1.0, wavenumber * dot(directions[fields.size()].as<double>(), grid.center));
+        std::polar(1.0, wavenumber * dot(directions[fields.size()].as<double>(), model_.region().center()));
     const Complex factor = Complex(0, -wavenumber / (4 * pi)) * square(grid.cell) * scale(frequency) * shift;
     fields.push_back(factor * (sum.re.as<Complex>() + Complex(0, 1) * sum.im.as<Complex>()));
   }
@@ -189,7 +200,7 @@ Table CrossSection::table() const {
     const double scattered = power(frequency);
     const FarField back = radiate(frequency, {(-wave.direction).as<float>()}).front();
     table.columns[1].values.push_back(scattered / intensity);
-    table.columns[2].values.push_back(-(power(frequency, &wave) + scattered) / intensity);
+    table.columns[2].values.push_back(-of_total_.power(frequency) / intensity);
     table.columns[3].values.push_back(4 * pi * (std::norm(back.x) + std::norm(back.y) + std::norm(back.z)) /
                                       square(wave.amplitude));
   }

@@ -6,11 +6,18 @@
 
 namespace warpglass::fdtd {
 
-/// Tangential E on one face of a box, and the H that crosses it. With half weights on the face's rim, their
-/// products obey the Yee scheme's discrete Poynting theorem.
+/// Tangential E on one face of a box, and the H that crosses it. Weighted by their areas within the face,
+/// their products obey the Yee scheme's discrete Poynting theorem.
 struct SurfacePatch {
   Vec3 normal;
-  int rimmed;  ///< Which of the lattices' y and z directions has points on the rim.
+  std::array<int, 2> first_sample;  ///< Where the samples of the lattices' y and of their z directions begin.
+};
+
+/// A row or a column of a patch. Its position from the phase reference, and its width, are in the grid's unit
+/// cells.
+struct PatchSample {
+  Vec3 offset;
+  float width;
 };
 
 struct FarPhasor {
@@ -25,7 +32,7 @@ struct RadiationIntegral {
   int sheet_count;
   const Lattice* lattices;
   const Phasor* sums;
-  Vec3 origin;  ///< The phase reference.
+  const PatchSample* samples;
   float wavenumber;
   float impedance;
   const Vec3* directions;
@@ -38,31 +45,39 @@ struct RadiationIntegral {
       const Lattice& lattice = lattices[i];
       const Vec3 current = cross(sheets[i / 2].normal, unit_vector<float>(lattice.component % 3));
       const Vec3 radiated = cross(way, lattice.component < 3 ? current : -impedance * cross(way, current));
-      const Phasor size = integral(lattice, sheets[i / 2].rimmed, wavenumber * way);
+      const Phasor size = integral(lattice, sheets[i / 2], wavenumber * way);
       sum.re += size.re * radiated;
       sum.im += size.im * radiated;
     }
     far[index] = sum;
   }
 
-  /// The phase is linear along a row, so Horner's rule needs no sines.
-  WG_HOST_DEVICE Phasor integral(const Lattice& lattice, int rimmed, Vec3 wave) const {
-    const float step = dot(wave, lattice.steps[2]);
-    const Phasor turn{std::cos(step), std::sin(step)};
-    const int last = lattice.counts.z - 1;
+  /// The phase is a row's plus a column's, so several rows share each sine.
+  WG_HOST_DEVICE Phasor integral(const Lattice& lattice, const SurfacePatch& patch, Vec3 wave) const {
+    constexpr int rows_at_once = 16;
+    const auto factor_of = [&](int direction, int index) {
+      const PatchSample sample = samples[patch.first_sample[direction] + index];
+      const float phase = dot(wave, sample.offset);
+      return Phasor{sample.width * std::cos(phase), sample.width * std::sin(phase)};
+    };
+    const auto add_product = [](Phasor& sum, Phasor a, Phasor b) {
+      sum = {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
+    };
     Phasor total{};
-    for (int row = 0; row < lattice.counts.y; ++row) {
-      const Phasor* values = sums + lattice.first_point + static_cast<std::size_t>(row) * lattice.counts.z;
-      Phasor sum{};
-      for (int along = last; along >= 0; --along) {
-        const float weight = rimmed == 2 && (along == 0 || along == last) ? 0.5F : 1;
-        sum = {sum.re * turn.re - sum.im * turn.im + weight * values[along].re,
-               sum.re * turn.im + sum.im * turn.re + weight * values[along].im};
+    for (int first = 0; first < lattice.counts.y; first += rows_at_once) {
+      Phasor rows[rows_at_once]{};
+      for (int along = 0; along < lattice.counts.z; ++along) {
+        const Phasor factor = factor_of(1, along);
+        WG_UNROLL
+        for (int i = 0; i < rows_at_once; ++i) {
+          const auto row = static_cast<std::size_t>(min(first + i, lattice.counts.y - 1));
+          add_product(rows[i], sums[lattice.first_point + row * lattice.counts.z + along], factor);
+        }
       }
-      const float weight = rimmed == 1 && (row == 0 || row == lattice.counts.y - 1) ? 0.5F : 1;
-      const float phase = dot(wave, lattice.place(row, 0) - origin);
-      total.re += weight * (sum.re * std::cos(phase) - sum.im * std::sin(phase));
-      total.im += weight * (sum.re * std::sin(phase) + sum.im * std::cos(phase));
+      WG_UNROLL
+      for (int i = 0; i < rows_at_once; ++i) {
+        add_product(total, rows[i], first + i < lattice.counts.y ? factor_of(0, first + i) : Phasor{});
+      }
     }
     return total;
   }
@@ -79,13 +94,13 @@ class SurfaceMonitor : public FrequencyMonitor {
   SurfaceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue, const Box& box, bool total);
 
   static double points_on(const Box& box);
+  void add_results(Results& /*results*/) override {}
+
+  /// The time-averaged outward Poynting flux, in W.
+  double power(std::size_t frequency) const;
 
  protected:
   using FarField = Vector3<Complex>;
-
-  /// The time-averaged outward Poynting flux, in W. Given a wave, only that of its cross terms with the
-  /// recorded field.
-  double power(std::size_t frequency, const Source* wave = nullptr) const;
 
   /// The far field r exp(ikr) E in each direction, in V, with its phase from the origin.
   std::vector<FarField> radiate(std::size_t frequency, const std::vector<Vec3>& directions) const;
@@ -95,13 +110,16 @@ class SurfaceMonitor : public FrequencyMonitor {
   struct Faces {
     std::vector<SurfacePatch> sheets;
     std::vector<Lattice> lattices;
+    std::vector<PatchSample> samples;
   };
 
-  static Faces faces_of(const Grid& grid, const Box& box);
+  static Faces faces_of(const FieldModel& model, const Box& box);
   SurfaceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue, Faces faces, bool total);
 
   std::vector<SurfacePatch> sheets_;
+  std::vector<PatchSample> samples_;
   Buffer<SurfacePatch> device_sheets_;
+  Buffer<PatchSample> device_samples_;
 };
 
 /// The power that leaves a box, or crosses a plane.
@@ -125,7 +143,10 @@ class FluxMonitor final : public SurfaceMonitor {
 class CrossSection final : public SurfaceMonitor {
  public:
   CrossSection(const FieldModel& model, const Monitor& monitor, Queue& queue)
-      : SurfaceMonitor(model, monitor, queue, enclosure(model), false) {}
+      : SurfaceMonitor(model, monitor, queue, enclosure(model), false),
+        of_total_(model, monitor, queue, enclosure(model), true) {
+    parts_.push_back(&of_total_);
+  }
 
   std::vector<std::string> plot_titles() const override {
     return {"Cross sections " + monitor_.name + " (at the end)"};
@@ -135,6 +156,8 @@ class CrossSection final : public SurfaceMonitor {
 
  private:
   Table table() const;
+
+  SurfaceMonitor of_total_;
 };
 
 }  // namespace warpglass::fdtd

@@ -8,18 +8,16 @@ namespace {
 constexpr std::size_t max_bytes_in_slice = 24'000;
 constexpr std::size_t min_steps_in_slice = 32;
 constexpr std::size_t max_steps_in_slice = 512;
-constexpr int half_step_earlier = -wave_samples_per_step / 2;
 
 class TapList {
  public:
-  TapList(const Grid& grid, TaggedCellList& cells) : grid_(grid), cells_(cells) {}
+  TapList(const FieldModel& model, TaggedCellList& cells)
+      : grid_(model.grid), lines_(model.lines), cells_(cells) {}
 
   void add_probe(Vec3 place) {
-    for (int channel = 0; channel < Traces::probe_channels; ++channel) {
-      const int component = channel < field_components ? channel : channel - 3;
-      for_each_corner(grid_, component, place, [&](Vec3i node, float weight) {
-        add(component, node, channel < field_components ? weight : 0, channel / 3 == 1 ? 0 : weight, 0);
-      });
+    for (int component = 0; component < field_components; ++component) {
+      for_each_corner(grid_, lines_.spacing(), component, place,
+                      [&](const Corner& corner) { add(component, corner); });
       end_channel();
     }
   }
@@ -30,20 +28,21 @@ class TapList {
       node[axis] = clamped(node[axis], 0, grid_.cells[axis]) % grid_.cells[axis];
     }
     const auto add_h = [&](int axis, Vec3i at, double size) {
-      add(3 + axis, at, size / vacuum_impedance, size / vacuum_impedance, half_step_earlier);
+      add(3 + axis, {at, static_cast<float>(size / vacuum_impedance)});
     };
     for (const int output : outputs) {
       const int b = next_axis(output % 3);
       const int c = last_axis(output % 3);
       if (output < 3) {
-        add(output, node, 1, 1, 0);
+        add(output, {node, 1});
       } else if (output < field_components) {
         add_h(output - 3, node, 1);
       } else {
-        add_h(c, node, grid_.sides()[c]);
-        add_h(c, grid_.neighbor(node, b, -1), -grid_.sides()[c]);
-        add_h(b, node, -grid_.sides()[b]);
-        add_h(b, grid_.neighbor(node, c, -1), grid_.sides()[b]);
+        const Vec3d spans = lines_.spans(output % 3, node);
+        add_h(c, node, spans[c]);
+        add_h(c, grid_.neighbor(node, b, -1), -spans[c]);
+        add_h(b, node, -spans[b]);
+        add_h(b, grid_.neighbor(node, c, -1), spans[b]);
       }
       end_channel();
     }
@@ -53,15 +52,14 @@ class TapList {
   std::vector<int> firsts{0};
 
  private:
-  void add(int component, Vec3i node, double weight, double incident_weight, int later) {
-    taps.push_back({cells_.slot(component, node), component, node,
-                    static_cast<float>(weight / grid_.stretch[component % 3]),
-                    static_cast<float>(incident_weight), later});
+  void add(int component, const Corner& corner) {
+    taps.push_back({cells_.slot(component, corner.node), component, corner});
   }
 
   void end_channel() { firsts.push_back(static_cast<int>(taps.size())); }
 
   const Grid& grid_;
+  const GridLines& lines_;
   TaggedCellList& cells_;
 };
 
@@ -77,7 +75,7 @@ Traces::Traces(const FieldModel& model, Queue& queue) : model_(model), queue_(qu
 }
 
 std::size_t Traces::channels_of(const Monitor& monitor) {
-  return monitor.kind == Monitor::Kind::probe ? probe_channels : monitor.outputs.size();
+  return monitor.kind == Monitor::Kind::probe ? field_components : monitor.outputs.size();
 }
 
 double Traces::max_tagged_cells(const FieldModel& model) {
@@ -90,13 +88,12 @@ double Traces::max_tagged_cells(const FieldModel& model) {
 }
 
 void Traces::place(int trace, TaggedCellList& cells) {
-  const Grid& grid = model_.grid;
-  TapList list(grid, cells);
+  TapList list(model_, cells);
   for (const Monitor& monitor : model_.monitors) {
     if (monitor.kind == Monitor::Kind::probe) {
-      list.add_probe(grid.to_cells(monitor.from).as<float>());
+      list.add_probe(model_.lines.to_cells(monitor.from).as<float>());
     } else if (monitor.kind == Monitor::Kind::receiver) {
-      list.add_receiver(nearest_node(grid.to_cells(monitor.from + trace * model_.scan.receiver_step)),
+      list.add_receiver(nearest_node(model_.lines.to_cells(monitor.from + trace * model_.scan.receiver_step)),
                         monitor.outputs);
     }
   }
@@ -124,6 +121,21 @@ void Traces::flush() {
 void Traces::rewind() {
   pending_rows_ = 0;
   samples_.clear();
+}
+
+void Traces::drop_incident_channels() {
+  std::vector<bool> is_kept;
+  for (const Monitor& monitor : model_.monitors) {
+    is_kept.insert(is_kept.end(), channels_of(monitor), true);
+    is_kept.insert(is_kept.end(), monitor.kind == Monitor::Kind::probe ? 3 : 0, false);
+  }
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < samples_.size(); ++i) {
+    if (is_kept[i % is_kept.size()]) {
+      samples_[kept++] = samples_[i];
+    }
+  }
+  samples_.resize(kept);
 }
 
 std::vector<double> Traces::channel(const Monitor& monitor, int index) const {

@@ -5,14 +5,11 @@
 
 namespace warpglass::fdtd {
 
-/// One term of a channel: a tagged cell's sample, and the incident field at the same position.
+/// One term of a channel: a tagged cell's sample, with what it lacks of the total field.
 struct Tap {
   int slot;
   int component;
-  Vec3i node;
-  float weight;
-  float incident_weight;
-  int later;  ///< When the incident field is taken, in table samples after E's time.
+  Corner corner;
 };
 
 /// Turns the tagged cells' samples of several time steps into rows of channels. The incident field is that of
@@ -31,21 +28,19 @@ struct GatherChannels {
     float sum = 0;
     for (int i = first_taps[channel]; i < first_taps[channel + 1]; ++i) {
       const Tap& tap = taps[i];
-      const int later = tap.later + wave_samples_per_step * (step + 1 - steps);
-      sum += tap.weight * samples[step * samples_in_row + tap.slot] +
-             tap.incident_weight * incident.field(tap.component, tap.node, later);
+      const int half_steps = 2 * (step + 1 - steps) - tap.component / 3;
+      sum += tap.corner.weight *
+             (samples[step * samples_in_row + tap.slot] +
+              incident.added(tap.component, tap.corner.node, tap.corner.periods, half_steps, true));
     }
     rows[step * channels + channel] = sum;
   }
 };
 
 /// The time series of all probes and receivers. They accumulate on the back end, and are downloaded once a
-/// slice.
+/// slice. They are of the total field, with H half a time step before E.
 class Traces final : public Recorder {
  public:
-  /// A probe has the total E, then the scattered H half a step earlier, then the incident H.
-  static constexpr int probe_channels = 9;
-
   Traces(const FieldModel& model, Queue& queue);
 
   static double max_tagged_cells(const FieldModel& model);
@@ -66,6 +61,10 @@ class Traces final : public Recorder {
 
   void rewind() override;
   void serialize(StateArchive& archive) override { archive.list(samples_); }
+
+  /// Migrates what the first layout of a checkpoint held: three more channels for each probe, of a plane
+  /// wave's H.
+  void drop_incident_channels();
   void add_results(Results& /*results*/) override {}
 
  private:

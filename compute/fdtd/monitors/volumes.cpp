@@ -35,21 +35,28 @@ std::vector<std::size_t> shape_of(Vec3i counts) {
           static_cast<std::size_t>(counts.z)};
 }
 
-void add_axes(Results& results, const Volume& volume) {
+/// Places a volume whose points, or cells' corners, are `stride` nodes apart, and adds its axes to the
+/// results.
+void add_axes(Results& results, const GridLines& lines, Vec3i first, Vec3i stride, Volume& volume) {
+  volume.origin = lines.to_metres(first.as<double>());
+  volume.spacing = lines.sides(first) * stride.as<double>();
   for (int axis = 0; axis < 3; ++axis) {
+    const auto position = [&](int i) { return lines[axis].position(first[axis] + i * stride[axis]); };
     std::vector<double> coordinates(volume.counts[axis]);
     for (int i = 0; i < volume.counts[axis]; ++i) {
-      coordinates[i] = volume.origin[axis] + (i + (volume.of_cells ? 0.5 : 0)) * volume.spacing[axis];
+      coordinates[i] = volume.of_cells ? 0.5 * (position(i) + position(i + 1)) : position(i);
+    }
+    for (int i = 0; i < volume.counts[axis] + (volume.of_cells ? 1 : 0) && !lines.is_uniform(); ++i) {
+      volume.coordinates.at(axis).push_back(position(i));
     }
     results.datasets.push_back(
         {fmt::format("/{}/{}_m", volume.name, "xyz"[axis]), "m", {coordinates.size()}, coordinates});
   }
 }
 
-Volume add_node_axes(Results& results, const Grid& grid, const Monitor& monitor) {
-  Volume volume{monitor.name, grid.to_metres(monitor.box.low.as<double>()),
-                grid.sides() * monitor.stride.as<double>(), node_counts(monitor)};
-  add_axes(results, volume);
+Volume add_node_axes(Results& results, const GridLines& lines, const Monitor& monitor) {
+  Volume volume{.name = monitor.name, .counts = node_counts(monitor)};
+  add_axes(results, lines, monitor.box.low, monitor.stride, volume);
   return volume;
 }
 
@@ -60,16 +67,13 @@ Vec3i node_counts(const Monitor& monitor) {
   return {sides.x / monitor.stride.x + 1, sides.y / monitor.stride.y + 1, sides.z / monitor.stride.z + 1};
 }
 
-Volume add_cell_axes(Results& results, const Grid& grid, const std::string& name, const Box& box,
+Volume add_cell_axes(Results& results, const GridLines& lines, const std::string& name, const Box& box,
                      Vec3i stride) {
-  Volume volume{.name = name,
-                .origin = grid.to_metres(box.low.as<double>()),
-                .spacing = grid.sides() * stride.as<double>(),
-                .of_cells = true};
+  Volume volume{.name = name, .of_cells = true};
   for (int axis = 0; axis < 3; ++axis) {
     volume.counts[axis] = std::max(1, divide_rounding_up(box.size()[axis], stride[axis]));
   }
-  add_axes(results, volume);
+  add_axes(results, lines, box.low, stride, volume);
   return volume;
 }
 
@@ -113,7 +117,7 @@ void VolumeMonitor::add_field(Results& results, Volume& volume, int first_compon
 }
 
 void VolumeMonitor::add_results(Results& results) {
-  Volume volume = add_node_axes(results, model_.grid, monitor_);
+  Volume volume = add_node_axes(results, model_.lines, monitor_);
   add_field(results, volume, 0);
 
   Table table{monitor_.name, {frequency_column(), {"peak_e_abs", "V/m"}, {"rms_e_abs", "V/m"}}};
@@ -122,12 +126,22 @@ void VolumeMonitor::add_results(Results& results) {
   for (std::size_t first = 0; first < sizes.size(); first += points) {
     double peak = 0;
     double squares = 0;
-    for (const double size : std::span(sizes).subspan(first, points)) {
-      peak = std::max(peak, size);
-      squares += square(size);
+    double space = 0;
+    const float* size = &sizes[first];
+    for (int row = 0; row < volume.counts.x * volume.counts.y; ++row) {
+      const auto span = [&](int axis, int index) {
+        return model_.lines[axis].span(2 * (monitor_.box.low[axis] + index * monitor_.stride[axis]));
+      };
+      const double area = span(0, row / volume.counts.y) * span(1, row % volume.counts.y);
+      for (int z = 0; z < volume.counts.z; ++z, ++size) {
+        const double weight = model_.lines.is_uniform() ? 1 : area * span(2, z);
+        peak = std::max<double>(peak, *size);
+        squares += weight * square<double>(*size);
+        space += weight;
+      }
     }
     table.columns[1].values.push_back(peak);
-    table.columns[2].values.push_back(std::sqrt(squares / static_cast<double>(points)));
+    table.columns[2].values.push_back(std::sqrt(squares / space));
   }
   results.tables.push_back(std::move(table));
 
@@ -151,7 +165,7 @@ void SnapshotMonitor::record(const Fields& fields, std::int64_t steps) {
 }
 
 void SnapshotMonitor::add_results(Results& results) {
-  Volume volume = add_node_axes(results, model_.grid, monitor_);
+  Volume volume = add_node_axes(results, model_.lines, monitor_);
   std::vector<std::size_t> shape = shape_of(volume.counts);
   shape.push_back(3);
   const std::string group = "/" + monitor_.name;
@@ -164,7 +178,7 @@ void SnapshotMonitor::add_results(Results& results) {
 }
 
 void MaterialsMonitor::add_results(Results& results) {
-  Volume volume = add_cell_axes(results, model_.grid, monitor_.name, monitor_.box, monitor_.stride);
+  Volume volume = add_cell_axes(results, model_.lines, monitor_.name, monitor_.box, monitor_.stride);
   const std::vector<MaterialIndex> indices = storage_.download_kinds(monitor_.box);
   const Vec3i nodes = monitor_.box.size() + Vec3i{1, 1, 1};
   std::vector<std::int32_t> materials;
@@ -174,10 +188,11 @@ void MaterialsMonitor::add_results(Results& results) {
       const Vec3i at = monitor_.stride * Vec3i{row / volume.counts.y, row % volume.counts.y, z};
       const CellKind& kind =
           storage_.kinds()[indices[(static_cast<std::size_t>(at.x) * nodes.y + at.y) * nodes.z + at.z]];
-      materials.push_back(kind.cell_material);
+      materials.push_back(static_cast<std::int32_t>(kind.cell_material));
       metal_edges.push_back(0);
       for (int axis = 0; axis < 3; ++axis) {
-        metal_edges.back() |= kind.edges.at(axis)[0] == metal_material ? 1 << axis : 0;
+        const std::uint16_t material = kind.edges.at(axis).materials[0];
+        metal_edges.back() |= material != wall_material && model_.is_metal(material) ? 1 << axis : 0;
       }
     }
   }

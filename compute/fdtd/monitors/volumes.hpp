@@ -76,7 +76,7 @@ class MaterialsMonitor final : public Recorder {
 
 /// The Volume of a box's cells. Their centres' coordinates are added to the results as /NAME/x_m, y_m and
 /// z_m.
-Volume add_cell_axes(Results& results, const Grid& grid, const std::string& name, const Box& box,
+Volume add_cell_axes(Results& results, const GridLines& lines, const std::string& name, const Box& box,
                      Vec3i stride = {1, 1, 1});
 
 }  // namespace warpglass::fdtd

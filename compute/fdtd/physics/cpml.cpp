@@ -30,8 +30,8 @@ PmlLayers pml_shape(const Grid& grid, int axis, int pack) {
 double PmlGrading::loss(const Grid& grid, int axis, double place) const {
   const double depth = depth_in_pml(grid, axis, place);
   // The standard optimum, σ_max = 0.8 (m + 1) / (η dx).
-  const double maximum = 0.8 * (order + 1) * light_speed * grid.time_step /
-                         (grid.sides()[axis] * index.at(place < grid.layers[axis] ? 0 : 1));
+  const double maximum =
+      0.8 * (order + 1) * light_speed * grid.time_step / optical_cell.at(place < grid.layers[axis] ? 0 : 1);
   return depth > 0 ? maximum * std::pow(depth, order) : 0;
 }
 

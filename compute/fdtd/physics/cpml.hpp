@@ -32,6 +32,9 @@ struct PmlLayers {
   const float* weight = nullptr;
   /// Two ψ arrays, for the derivatives of the next and the last axis's components.
   float* memory = nullptr;
+  /// The factor for differences along this axis, at every node: the unit cell over their span. Null for
+  /// cubes.
+  const float* scale = nullptr;
 
   WG_HOST_DEVICE bool hold(int place) const { return place < low_end || place >= high_start; }
   WG_HOST_DEVICE std::size_t volume() const { return static_cast<std::size_t>(sides.x) * sides.y * sides.z; }
@@ -48,8 +51,8 @@ PmlLayers pml_shape(const Grid& grid, int axis, int pack = cells_per_thread);
 /// The polynomial conductivity grading of one axis's PML.
 struct PmlGrading {
   int order = 3;
-  /// The refractive index inside the PML, at the low and at the high end.
-  std::array<double, 2> index{1, 1};
+  /// The refractive index inside the PML times its cells' size, at the low and at the high end, in metres.
+  std::array<double, 2> optical_cell{1, 1};
   /// The complex frequency shift (CFS). Lower frequencies are not absorbed, so static fields do not drift.
   double shift_frequency = 0;
 
@@ -64,12 +67,5 @@ struct PmlProfile {
 
 /// The PML's coefficients at `offset` cells past each node: 0 for E, and 0.5 for H.
 PmlProfile pml_profile(const Grid& grid, int axis, double offset, const PmlGrading& grading);
-
-inline PmlProfile pml_profile(const Grid& grid, int axis, double offset, double permittivity,
-                              double lowest_frequency) {
-  const double index = std::sqrt(permittivity);
-  return pml_profile(grid, axis, offset,
-                     {.index = {index, index}, .shift_frequency = 0.2 * lowest_frequency});
-}
 
 }  // namespace warpglass::fdtd

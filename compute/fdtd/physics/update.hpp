@@ -2,8 +2,8 @@
 
 // Half a time step of the Yee scheme (Yee, 1966) for a pack of cells:
 //   H ← H − (dt/μ) ∇×E,   E ← keep · E + gain · (∇×H − J),
-// with the CPML, dispersion, the incident field and sources. Every back end and every tiling calls this. They
-// own only their loops, their neighbours, and where the PML's and the poles' states are stored.
+// with graded cells, the CPML, dispersion, plane waves and sources. Every back end and every tiling calls
+// this. They own only their loops, their neighbours, and where the PML's and the poles' states are stored.
 
 #include "compute/fdtd/solver/solver.hpp"
 
@@ -78,7 +78,40 @@ struct InPlace {
   WG_INLINE bool owns() const { return true; }
 };
 
-/// `full_physics` adds permeability, poles, and incident waves that decay in the PML.
+/// Adds the plane waves' terms to the differences along one axis, for cells on a total-field boundary.
+template <bool electric, int axis, int N>
+WG_INLINE void inject_waves(const Incident& incident, Vec3i node, int step, Pack<N> (&differences)[2]) {
+  for (int i = 0; i < incident.count; ++i) {
+    const PlaneWave& wave = incident.waves[i];
+    const Vec3i first = incident.global(node);
+    WG_EACH
+    for (int side = 0; side < 2; ++side) {
+      const int lane_on_face = wave.template face<electric>(axis, side) - first[axis];
+      if (lane_on_face < 0 || lane_on_face >= (axis == 2 ? N : 1)) {
+        continue;
+      }
+      WG_EACH
+      for (int which = 0; which < 2; ++which) {
+        const int component = (electric ? 3 : 0) + (which == 0 ? next_axis(axis) : last_axis(axis));
+        if (!wave.has(component)) {
+          continue;
+        }
+        const auto term = [&](int lane) {
+          return wave.template boundary_term<electric>(axis, side, component, first + Vec3i{0, 0, lane},
+                                                       step);
+        };
+        const float single = axis == 2 ? term(lane_on_face) : 0;
+        WG_EACH
+        for (int lane = 0; lane < N; ++lane) {
+          const float added = axis == 2 ? (lane == lane_on_face ? single : 0) : term(lane);
+          differences[which].set(lane, differences[which][lane] + added);
+        }
+      }
+    }
+  }
+}
+
+/// `full_physics` adds graded cells, permeability and poles.
 template <bool electric, bool full_physics, int N, class Memory>
 class HalfStep {
  public:
@@ -95,6 +128,11 @@ class HalfStep {
         memory_(memory) {}
 
   WG_INLINE void operator()(Derivatives<N>& derivatives, Components<N>& values) const {
+    if (solver_.fields.incident.template is_injected<electric>(node_, N)) {
+      inject_waves<electric, 2>(solver_.fields.incident, node_, step_, derivatives[2]);
+      inject_waves<electric, 1>(solver_.fields.incident, node_, step_, derivatives[1]);
+      inject_waves<electric, 0>(solver_.fields.incident, node_, step_, derivatives[0]);
+    }
     absorb<2>(derivatives[2]);
     absorb<1>(derivatives[1]);
     absorb<0>(derivatives[0]);
@@ -106,7 +144,7 @@ class HalfStep {
   /// Applies the update to the curls, which already include the PML's ψ.
   WG_INLINE void finish(const Components<N>& curls, Components<N>& values) const {
     const int row = node_.x * solver_.fields.grid.cells.y + node_.y;
-    float* const poles = full_physics && electric ? solver_.poles.states_at(row, node_.z) : nullptr;
+    float* const poles = full_physics ? own_poles().states_at(row, node_.z) : nullptr;
     advance<0>(curls[0], poles, values[0]);
     advance<1>(curls[1], poles, values[1]);
     advance<2>(curls[2], poles, values[2]);
@@ -118,10 +156,18 @@ class HalfStep {
  private:
   static constexpr int first_component = electric ? 0 : 3;
 
+  WG_INLINE const Poles& own_poles() const { return electric ? solver_.poles : solver_.face_poles; }
+
+  /// Turns differences into derivatives, in the PML's stretched coordinates.
   template <int axis>
   WG_INLINE void absorb(Values (&derivatives)[2]) const {
     const PmlLayers& layers = (electric ? solver_.pml_of_e : solver_.pml_of_h)[axis];
     const int place = node_[axis];
+    if (full_physics && layers.scale != nullptr) {
+      const Values scale = axis == 2 ? Values::load(layers.scale + place) : Values::all(layers.scale[place]);
+      derivatives[0] = scale * derivatives[0];
+      derivatives[1] = scale * derivatives[1];
+    }
     if (!layers.hold(place)) {
       return;
     }
@@ -179,49 +225,16 @@ class HalfStep {
       return;
     }
 
-    const EdgeUpdate* updates = (electric ? fields.updates : fields.face_updates) + axis;
-    Values update[4];
-    Values now = Values::all(0);
-    Values drive = now;
-    if (fields.incident.reaches(first_component + axis)) {
-      look_up<4>(updates, 3, update);
-      if (poles != nullptr || update[2].any() || update[3].any()) {
-        Values next = now;
-        add_incident<axis>(now, next);
-        drive = multiply_add(update[2], now, update[3] * next);
-      }
-    } else {
-      look_up<2>(updates, 3, update);
-    }
+    Values update[2];
+    look_up<2>((electric ? fields.updates : fields.face_updates) + axis, 3, update);
     if (poles != nullptr) {
-      curl = curl - polarize(axis, poles, value + now);
+      curl = curl - polarize(axis, poles, value);
     }
-    value = multiply_add(update[0], value, multiply_add(update[1], curl, drive));
-  }
-
-  /// The incident field before and after this half step.
-  template <int axis>
-  WG_INLINE void add_incident(Values& now, Values& next) const {
-    const Incident& incident = solver_.fields.incident;
-    const int later = wave_samples_per_step * step_ - (electric ? 0 : wave_samples_per_step / 2);
-    const Vec3 first_place = full_physics ? incident.place_of(first_component + axis, node_)
-                                          : node_.as<float>() + stagger(first_component + axis);
-    for (int i = 0; i < incident.count; ++i) {
-      const PlaneWave& wave = incident.waves[i];
-      const float amplitude = wave.amplitude(first_component + axis);
-      WG_EACH
-      for (int lane = 0; lane < N; ++lane) {
-        const Vec3 place{first_place.x, first_place.y, first_place.z + static_cast<float>(lane)};
-        const WaveValues values = wave.at(place, later);
-        const float size = full_physics ? amplitude * wave.left_at(place) : amplitude;
-        now.set(lane, multiply_add(size, values.now, now[lane]));
-        next.set(lane, multiply_add(size, values.next, next[lane]));
-      }
-    }
+    value = multiply_add(update[0], value, update[1] * curl);
   }
 
   WG_INLINE Values polarize(int axis, float* state, const Values& field) const {
-    const Poles& poles = solver_.poles;
+    const Poles& poles = own_poles();
     state += poles.cells * poles.states() * axis;
     const auto count = poles.relaxation_count;
     Values current = Values::all(0);
@@ -232,7 +245,7 @@ class HalfStep {
       current = current + RelaxationOf<Values>{pole[0], pole[1]}.advance(polarization, field);
       keep_pole(state, polarization);
     }
-    for (int i = 0; i < poles.resonance_count; ++i, state += 2 * poles.cells) {
+    for (int i = 0; electric && i < poles.resonance_count; ++i, state += 2 * poles.cells) {
       Values polarization = Values::load(state + memory_.poles_from());
       Values rate = Values::load(state + poles.cells + memory_.poles_from());
       Values pole[6];

@@ -1,9 +1,7 @@
 #pragma once
 
-// The Yee scheme (1966) in the scattered-field formulation of Kunz and Luebbers (1993):
-//   ε ∂Eₛ/∂t + σ Eₛ = ∇×Hₛ − σ Eᵢ − (ε − ε_background) ∂Eᵢ/∂t.
-// H is stored times the impedance of vacuum, so that both fields are in V/m, and a curl is a plain difference
-// of neighbours.
+// The Yee scheme (1966). H is stored times the impedance of vacuum, so that both fields are in V/m, and a
+// curl on cubic cells is a plain difference of neighbours.
 
 #include <array>
 #include <cstdint>
@@ -17,36 +15,23 @@ struct Medium {
   double permittivity = 1;  ///< The relative permittivity.
   double conductivity = 0;
   bool conductor = false;  ///< A perfect electric conductor (PEC).
-  bool wall = false;       ///< A PEC for the scattered field alone.
-
-  auto operator<=>(const Medium&) const = default;
 };
 
-/// E ← keep E + gain curl H + incident_now Eᵢ(t) + incident_next Eᵢ(t + dt)
-struct alignas(16) EdgeUpdate {
+/// E ← keep E + gain curl H
+struct alignas(8) EdgeUpdate {
   float keep = 0;
   float gain = 0;
-  float incident_now = 0;
-  float incident_next = 0;
-
-  WG_HOST_DEVICE bool scatters() const { return incident_now != 0 || incident_next != 0; }
 };
 
-/// The coefficients of Ampère's law, with the loss taken at the half step. The incident wave obeys the
-/// background's law, so the difference from this medium's drives the scattered field.
-inline EdgeUpdate edge_update(const Medium& medium, const Medium& background, const Grid& grid) {
-  if (medium.wall) {
-    return {};
-  }
+/// The coefficients of Ampère's law, with the loss taken at the half step.
+inline EdgeUpdate edge_update(const Medium& medium, const Grid& grid) {
   if (medium.conductor) {
-    return {.incident_next = -1};
+    return {};
   }
   const double loss = 0.5 * medium.conductivity * grid.time_step / vacuum_permittivity;
   const double inertia = medium.permittivity + loss;
-  const double contrast = medium.permittivity - background.permittivity;
   return {static_cast<float>((medium.permittivity - loss) / inertia),
-          static_cast<float>(light_speed * grid.time_step / (grid.cell * inertia)),
-          static_cast<float>((contrast - loss) / inertia), static_cast<float>(-(contrast + loss) / inertia)};
+          static_cast<float>(light_speed * grid.time_step / (grid.cell * inertia))};
 }
 
 /// A node's index into the table of distinct triples of media on its three edges.

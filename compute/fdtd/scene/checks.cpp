@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compute/core/text.hpp"
+#include "compute/fdtd/mesher/mesher.hpp"
 #include "compute/fdtd/monitors/surface.hpp"
 #include "compute/fdtd/monitors/traces.hpp"
 #include "compute/fdtd/sources/sources.hpp"
@@ -39,6 +40,7 @@ class Checker {
       check_monitor(entry, model_.monitors[entry.index()]);
     }
     check_tissues();
+    check_gaps();
     return std::move(warnings_);
   }
 
@@ -49,8 +51,8 @@ class Checker {
 
   void check_grid() {
     const Entry entry = scene_.entry("grid");
-    const Vec3d rounded = grid_.sides() * grid_.interior().as<double>();
-    if (length(rounded - entry.vector("size")) > 1e-3 * grid_.cell) {
+    const Vec3d rounded = model_.region().size();
+    if (given_grid(scene_) && length(rounded - entry.vector("size")) > 1e-3 * grid_.cell) {
       warn(
           entry, "size",
           fmt::format("rounded to whole cells: {:.6g} × {:.6g} × {:.6g} m", rounded.x, rounded.y, rounded.z));
@@ -60,10 +62,6 @@ class Checker {
     }
     if (model_.sources.empty()) {
       warnings_.push_back({{scene_.source}, "source", "there is none, so the fields will stay zero"});
-    }
-    if (std::any_of(model_.materials.begin(), model_.materials.end(),
-                    [](const Material& each) { return each.is_coupled(); })) {
-      require_cubes("a tensor with off-diagonal entries");
     }
   }
 
@@ -79,6 +77,14 @@ class Checker {
                       watched > driven ? "probes and receivers" : "sources, or too large a port", watched,
                       driven, max_tagged_cells,
                       watched > driven ? "; a line or a plane records many points" : ""));
+    }
+    constexpr std::size_t max_bloch_frequencies = 1000;
+    if (needs_bloch_walls(model_) && plan_passes(model_).size() > max_bloch_frequencies) {
+      throw InputError(
+          {scene_.source}, "monitor",
+          fmt::format("a wave that meets periodic walls at an angle takes a run for each frequency, and "
+                      "there may be {}",
+                      max_bloch_frequencies));
     }
     if (model_.stop_share > 0 && model_.scan.traces > 1) {
       scene_.entry("time").fail("stop_below",
@@ -104,15 +110,42 @@ class Checker {
                          fit.tissue->name, percent_text(fit.error())));
       }
     }
-    if (!model_.fits.empty() && (model_.band()[0] < 10 || model_.band()[1] > 1e11)) {
+    if (!model_.fits.empty() && (model_.band[0] < 10 || model_.band[1] > 1e11)) {
       warn(entry, "tissue_tolerance",
            "Gabriel's tissues are known from 10 Hz to 100 GHz, and the scene's band goes beyond that");
     }
   }
 
-  void require_cubes(const char* what) const {
-    if (!grid_.cubic()) {
-      scene_.entry("grid").fail("stretch", fmt::format("{} needs cubic cells", what));
+  /// A sheet moves to a plane of nodes, so a gap of under a cell beside one closes, or has the wrong width.
+  void check_gaps() const {
+    const auto is_sheet = [&](const Object& object) {
+      return model_.is_metal(object.material) &&
+             (object.is_sheet(0) || object.is_sheet(1) || object.is_sheet(2));
+    };
+    if (model_.like_gprmax() || model_.objects.size() > max_meshed_objects ||
+        std::ranges::none_of(model_.objects, is_sheet)) {
+      return;
+    }
+    const double reach = model_.is_graded ? model_.wave_speed() / (model_.band[1] * 10)
+                                          : max_component(model_.lines.sides({}));
+    for (const Interface& face : find_interfaces(model_, model_.region(), reach)) {
+      const Object& object = model_.objects[face.object];
+      const Axis& lines = model_.lines[face.axis];
+      const double position = face.point[face.axis];
+      if (!face.is_flat || face.gap == Interface::none ||
+          !(is_sheet(object) || (face.facing >= 0 && is_sheet(model_.objects[face.facing]))) ||
+          std::abs(lines.place(position + face.gap) - lines.place(position)) > 0.9) {
+        continue;
+      }
+      const Entry entry = scene_.entry("object", face.object);
+      entry.fail(
+          "shape",
+          fmt::format("its gap of {} to {}, at {} = {:.6g}, is narrower than a cell and would close. {}",
+                      with_prefix(std::abs(face.gap), "m"),
+                      face.facing >= 0 ? fmt::format("object.{}", face.facing) : "the wall", "xyz"[face.axis],
+                      position,
+                      model_.is_graded ? "Make them touch, or add a refinement or lines there"
+                                       : "Use a cell of that size or less, or leave grid.cell out"));
     }
   }
 
@@ -131,13 +164,15 @@ class Checker {
     for (int i = 0; i < 6; ++i) {
       const int axis = i % 3;
       const double coordinate = first[axis] + (i < 3 ? 0 : (model_.scan.traces - 1) * step[axis]);
-      const double half = 0.5 * grid_.sides()[axis] * grid_.interior()[axis];
-      if (std::abs(coordinate - grid_.center[axis]) <= std::max(half, asked[axis]) + 1e-6 * grid_.cell) {
+      const Bounds<double> region = model_.region();
+      if (std::abs(coordinate - region.center()[axis]) <=
+          std::max(0.5 * region.size()[axis], model_.lines[axis].is_uniform() ? asked[axis] : 0) +
+              1e-6 * grid_.cell) {
         continue;
       }
-      const double low = model_.like_gprmax() ? grid_.to_metres({})[axis] : grid_.center[axis] - half;
+      const double low = model_.like_gprmax() ? model_.lines[axis].position(0) : region.low[axis];
       const double high =
-          model_.like_gprmax() ? grid_.to_metres(grid_.cells.as<double>())[axis] : grid_.center[axis] + half;
+          model_.like_gprmax() ? model_.lines[axis].position(grid_.cells[axis]) : region.high[axis];
       if (coordinate < low - 1e-6 * grid_.cell || coordinate > high + 1e-6 * grid_.cell) {
         entry.fail(
             key, fmt::format("{4}{0} = {1:.12g} is outside the grid, which spans {0} from {2:.6g} to {3:.6g}",
@@ -171,13 +206,20 @@ class Checker {
     const double min_cells = source.uses_pulse() ? 10 : 5;
     double side = 0;
     for (int axis = 0; axis < 3; ++axis) {
-      side = std::max(side, grid_.cells[axis] > 1 ? grid_.sides()[axis] : 0);
+      // The mesher has seen to its own axes.
+      const bool is_given =
+          !model_.is_graded || !scene_.entry("grid").numbers(fmt::format("lines_{}", "xyz"[axis])).empty();
+      for (int cell = 0; cell < grid_.cells[axis] && grid_.cells[axis] > 1 && is_given; ++cell) {
+        side = std::max(side, model_.lines[axis].width(cell));
+      }
     }
     const auto index_of = [&](const Material& material) {
       // A good conductor's skin depth is under a cell, so the grid treats it like PEC.
       const std::complex<double> permittivity = material.permittivity_at(0, source.highest_frequency);
       const bool metallic = -permittivity.imag() > 100 * std::abs(permittivity.real());
-      return metallic ? 1 : material.index_at(source.highest_frequency);
+      return metallic || !model_.lines.is_uniform()
+                 ? model_.materials[model_.background_material].index_at(source.highest_frequency)
+                 : material.index_at(source.highest_frequency);
     };
     const Material& densest =
         *std::max_element(model_.materials.begin(), model_.materials.end(),
@@ -191,28 +233,33 @@ class Checker {
   }
 
   void check_plane_wave(const Entry& entry, const Source& source) {
-    constexpr double max_tabled_steps = 2e8;
     if (++plane_waves_ > max_plane_waves) {
       entry.fail("kind", fmt::format("a scene may have at most {} plane waves", max_plane_waves));
     }
-    if (std::min(static_cast<double>(model_.steps),
-                 (model_.quiet_time() + source.pulse.middle) / grid_.time_step) > max_tabled_steps ||
-        source.pulse.middle / grid_.time_step > max_tabled_steps) {
-      entry.fail("waveform",
-                 fmt::format("a plane wave may last at most {:.0e} time steps", max_tabled_steps));
+    constexpr double max_table_bytes = 4e9;
+    if (TabulatedWave::bytes(model_, source) > max_table_bytes) {
+      entry.fail("band",
+                 "this pulse lasts too many periods for a plane wave; widen its band, or make it steady");
     }
     require_plain_background("a plane wave");
-    require_cubes("a plane wave");
-    for (int axis = 0; axis < 3; ++axis) {
-      const bool fits =
-          grid_.periodic[axis] ? source.direction[axis] == 0 : std::abs(source.polarization[axis]) > 1 - 1e-9;
-      if ((grid_.layers[axis] == 0 || grid_.high_layers()[axis] == 0) && !fits) {
-        warn(
-            entry, "direction",
-            fmt::format("the wave passes through the walls across {}, which act on the scattered field alone",
-                        "xyz"[axis]));
-        return;
-      }
+    const WaveLayout layout(model_, source);
+    if (layout.ignored_wall >= 0) {
+      const bool is_periodic = grid_.periodic[layout.ignored_wall] && layout.ignored_wall != layout.axis;
+      warn(
+          entry, "direction",
+          fmt::format("the wave passes through the walls across {}, which act on the scattered field alone{}",
+                      "xyz"[layout.ignored_wall],
+                      is_periodic ? ". They take its phase only if it is the one source" : ""));
+    }
+    const auto is_in_time = [](const Monitor& each) {
+      return each.frequencies.empty() && each.kind != Monitor::Kind::materials;
+    };
+    if (needs_bloch_walls(model_) && !source.pulse.steady &&
+        std::ranges::any_of(model_.monitors, is_in_time)) {
+      warn(entry, "direction",
+           fmt::format(
+               "the periodic walls have this angle at one frequency at a time, and monitors in time show {}",
+               with_prefix(plan_passes(model_).back().frequency, "Hz")));
     }
   }
 
@@ -230,14 +277,17 @@ class Checker {
         (max_component(size) < 1 || max_component(size) > 20 * max_component(grid_.cells))) {
       warn(entry, "scale",
            fmt::format("the mesh is {} across, and the grid {}; is this the file's unit?",
-                       with_prefix(max_component(size) * grid_.cell, "m"),
-                       with_prefix(max_component(grid_.interior()) * grid_.cell, "m")));
-    } else if (object.radius > 0 && object.radius < 0.5) {
-      warn(entry, "radius", "this is under half a cell, so the grid may miss it; a wire is never missed");
+                       with_prefix(max_component(object.extent.size()), "m"),
+                       with_prefix(max_component(model_.region().size()), "m")));
+    } else if (object.kind != Object::Kind::wire && object.radius > 0 &&
+               2 * object.radius <
+                   -max_component(-model_.lines.sides(nearest_node(object.bounds.center())))) {
+      warn(entry, "radius", "this is under half a cell, so the grid has little of its shape");
     }
     for (const Source& source : model_.sources) {
       for (int axis = 0; axis < 3; ++axis) {
-        if (source.direction[axis] != 0 && model_.reaches_pml(object, axis, source.direction[axis] < 0)) {
+        if (source.direction[axis] != 0 && model_.reaches_pml(object, axis, source.direction[axis] < 0) &&
+            std::ranges::count(WaveLayout(model_, source).layers, static_cast<int>(entry.index())) == 0) {
           warn(entry, key,
                "this object reaches into the absorbing layers (PML) that a plane wave enters by, so it "
                "scatters as "
@@ -311,7 +361,6 @@ class Checker {
         check_enclosure(entry, monitor);
         break;
       case Kind::flux:
-        require_cubes("flux");
         if (const Vec3i sides = monitor.box.size(); (sides.x > 0) + (sides.y > 0) + (sides.z > 0) < 2) {
           entry.fail("max", "flux needs a box or a plane, and this has no area");
         }
@@ -322,7 +371,6 @@ class Checker {
         }
         break;
       case Kind::sar:
-        require_cubes("SAR");
         if (max_component(-monitor.box.size()) >= 0 ||
             std::none_of(model_.materials.begin(), model_.materials.end(),
                          [](const Material& each) { return each.density > 0; })) {
@@ -344,11 +392,10 @@ class Checker {
       entry.fail("kind", *cause);
     }
     require_plain_background(what);
-    require_cubes(what);
   }
 
   void check_frequencies(const Entry& entry, const Monitor& monitor) {
-    const Source& first = *model_.reference();
+    const Source& first = monitor.alone ? model_.sources[monitor.source] : *model_.reference();
     const auto differs = [&](const Source& other) {
       return other.amplitude != 0 && (other.lowest_frequency != first.lowest_frequency ||
                                       other.highest_frequency != first.highest_frequency);
@@ -377,7 +424,7 @@ class Checker {
       warn(entry, "frequencies",
            with_prefix(*weak, "Hz") + " is outside the source's band, so its result is noisy");
     }
-    if (mixed) {
+    if (mixed && !monitor.alone) {
       warn(entry, "frequencies",
            "the sources' bands differ, and results are relative to the first one's spectrum");
     }

@@ -25,7 +25,14 @@ std::string cell_that_fits(const Scene& scene, double share) {
   while (growth < max_component(grid.cells) && cells_at(growth) > 0.85 * share * grid.count()) {
     growth *= 1.02;
   }
-  return fmt::format("A cell of about {:.2g} or more fits.", grid.cell * growth);
+  const Entry entry = scene.entry("grid");
+  if (entry.number("cell") == 0) {
+    return fmt::format(
+        "A grid.resolution of about {:.2g} or less fits. An object that is meant to be endless needs a "
+        "grid.size.",
+        entry.number("resolution") / growth);
+  }
+  return fmt::format("A cell of about {:.2g} or more fits.", entry.number("cell") * growth);
 }
 
 /// An upper bound on the ADE states of one edge. Four materials meet at an edge, and may share poles.
@@ -39,11 +46,12 @@ double pole_states(const FieldModel& model) {
   return static_cast<double>(std::min(4 * maximum, all.debye.size() + 2 * all.lorentz.size()));
 }
 
-/// The cells in the bounding box of all dispersive materials.
-double dispersive_cells(const FieldModel& model) {
+/// The cells in the bounding box of all dispersive materials or, for H, of all good conductors.
+double dispersive_cells(const FieldModel& model, bool of_h) {
   const Vec3d cells = model.grid.cells.as<double>();
   const auto has_poles = [&](int material) {
-    return material >= 0 && model.materials[material].is_dispersive();
+    return material >= 0 &&
+           (of_h ? model.materials[material].skin_depth > 0 : model.materials[material].is_dispersive());
   };
   Vec3d low = has_poles(model.background_material) ? Vec3d{} : cells;
   Vec3d high = cells - low;
@@ -65,12 +73,14 @@ double grid_bytes(const FieldModel& model) {
   const Grid grid = model.grid.as_stored();
   const Vec3d inside = grid.interior().as<double>();
   const double states = pole_states(model);
-  double floats =
-      3 * states * dispersive_cells(model) + 3 * (2.2 + states) * AnisotropicCoupling::bounds(model).volume();
+  double floats = 3 * states * dispersive_cells(model, false) +
+                  3.0 * static_cast<double>(model.skin.debye.size()) * dispersive_cells(model, true) +
+                  3 * (2.2 + states) * AnisotropicCoupling::bounds(model).volume();
   for (int axis = 0; axis < 3; ++axis) {
     floats += 4.0 * static_cast<double>(pml_shape(grid, axis, cells_per_vector).volume());
   }
-  return bytes_per_cell * static_cast<double>(grid.stored()) + sizeof(float) * floats +
+  const double parts = needs_bloch_walls(model) ? 2 : 1;
+  return parts * (bytes_per_cell * static_cast<double>(grid.stored()) + sizeof(float) * floats) +
          sizeof(SliceCell) * dot(inside, Vec3d{inside.y, inside.z, inside.x});
 }
 
@@ -95,11 +105,12 @@ std::array<double, 2> monitor_bytes(const FieldModel& model, const Monitor& moni
       const double rows =
           monitor.kind == Kind::far_field ? 2 * frequencies * square(monitor.polar_steps + 1.0) : 0;
       const double points = SurfaceMonitor::points_on(enclosure(model));
-      return {phasors * points, sizeof(Phasor) * points + 10 * bytes_per_result * rows};
+      return {(monitor.kind == Kind::far_field ? 1 : 2) * phasors * points,
+              sizeof(Phasor) * points + 10 * bytes_per_result * rows};
     }
     case Kind::port: {
       const Port& port = model.sources[monitor.source].port;
-      const double bytes = 5 * phasors * port.in_parallel() * port.in_series();
+      const double bytes = 5 * phasors * port.edge_count();
       return {bytes, bytes};
     }
     case Kind::sar:
@@ -131,7 +142,7 @@ Footprint footprint(const Scene& scene) {
     on_back_end += working;
     on_host += host;
     traces += bytes_per_result * static_cast<double>(Traces::channels_of(monitor)) *
-              static_cast<double>(model.steps) * model.scan.traces;
+              static_cast<double>(model.expected_steps) * model.scan.traces;
   }
 
   Footprint footprint{
@@ -146,7 +157,7 @@ Footprint footprint(const Scene& scene) {
   constexpr double few_recorders = 100;
   const auto recorders = static_cast<double>(std::ranges::count_if(
       model.monitors, [](const Monitor& monitor) { return Traces::channels_of(monitor) > 0; }));
-  const std::int64_t steps = model.steps * model.scan.traces;
+  const std::int64_t steps = model.expected_steps * model.scan.traces;
   if (recorders > few_recorders && traces + tagged_cells > std::max(of_grid, on_host)) {
     footprint.blame = {{scene.source},
                        "monitor",
@@ -157,7 +168,8 @@ Footprint footprint(const Scene& scene) {
   } else if (on_back_end > 4 * of_grid || on_host > 8 * of_grid) {
     footprint.blame = {{scene.source}, "monitor", "recording so many points and frequencies"};
   } else {
-    footprint.blame = scene.entry("grid").diagnostic("cell", describe_grid(grid.cells.as<double>()));
+    footprint.blame = scene.entry("grid").diagnostic(model.is_graded ? "resolution" : "cell",
+                                                     describe_grid(grid.cells.as<double>()));
     footprint.advice = cell_that_fits;
   }
   return footprint;

@@ -1,4 +1,5 @@
 #include "compute/core/text.hpp"
+#include "compute/fdtd/materials/metals.hpp"
 #include "compute/fdtd/materials/tissues.hpp"
 #include "compute/fdtd/scene/parameters.hpp"
 
@@ -11,6 +12,14 @@ std::vector<std::string> tissue_choices() {
   std::erase_if(names, [](const std::string& name) {
     return name != lower_case(name) && find_tissue(lower_case(name)) != nullptr;
   });
+  return names;
+}
+
+std::vector<std::string> metals_and_vacuum() {
+  std::vector<std::string> names{"pec", "vacuum"};
+  for (const Metal& metal : metals) {
+    names.emplace_back(metal.name);
+  }
   return names;
 }
 
@@ -64,6 +73,12 @@ Section material_section() {
            .length = 9,
            .when = own,
            .help = "The same at all frequencies."},
+          {.key = "loss_tangent",
+           .label = "Loss tangent",
+           .initial = 0.0,
+           .range = {0, 1},
+           .when = own,
+           .help = "Held over the scene's band, at whose middle the permittivity is as given."},
           {.key = "permeability",
            .label = "Permeability",
            .type = Type::tensor,
@@ -109,8 +124,8 @@ Section object_section() {
            .type = Type::choice,
            .initial = "sphere",
            .choices = {"sphere", "box", "cylinder", "wire", "plate", "mesh", "voxels"},
-           .help = "Where objects overlap, the later one wins. Wires and plates have no thickness, and move "
-                   "to the nearest nodes."},
+           .help = "Where objects overlap, the later one wins. A wire moves to the nearest nodes, and a "
+                   "plate is a flat metal sheet."},
           required_point("center", "Centre", {0, 0, 0}, {"shape", {"sphere"}}, "The sphere's centre."),
           point_parameter(
               "center", "Centre", {0, 0, 0},
@@ -125,6 +140,15 @@ Section object_section() {
            .when = {"shape", {"sphere", "cylinder"}},
            .required = true,
            .help = "The sphere's or the cylinder's radius."},
+          {.key = "radius",
+           .label = "Radius",
+           .initial = 0.0,
+           .unit = "m",
+           .range = any_length_or_none,
+           .when = {"shape", {"wire"}},
+           .help =
+               "With 0, it is about a seventh of a uniform cell, or on a graded grid a 400th of the shortest "
+               "wavelength."},
           required_point("min", "Low corner", {-0.01, -0.01, -0.01}, {"shape", {"box"}},
                          "The corner with the lowest coordinates."),
           required_point("min", "Low corner", {-0.01, -0.01, 0.01}, {"shape", {"plate"}},
@@ -208,19 +232,18 @@ Section object_section() {
            .label = "Material",
            .type = Type::reference,
            .initial = "pec",
-           .choices = with_tissues({"pec", "vacuum"}),
+           .choices = with_tissues(metals_and_vacuum()),
            .refers_to = "material",
            .when = {"shape", {"sphere", "box", "cylinder", "wire", "plate", "mesh"}},
            .required = true,
-           .help = std::string(
-                       "What it is made of: a material, a tissue, vacuum, or pec, the perfect conductor. ") +
+           .help = std::string("What it is made of: a material, a metal, a tissue, vacuum, or pec, the "
+                               "perfect conductor. ") +
                    which_fat_is_which},
           {.key = "average",
            .label = "Average",
            .type = Type::flag,
            .initial = true,
-           .help = "Whether an edge that lies in its surface takes the mean of both sides, or is all of this "
-                   "material."},
+           .help = "Whether the cells that its surface cuts are resolved. Otherwise it is a staircase."},
       }};
 }
 

@@ -19,17 +19,62 @@ double Source::signal(double time) const {
   return time >= start && time <= stop ? waveform.at(time - start) : 0;
 }
 
-double FieldModel::lead_time(const Source& source) const {
-  const Vec3d way = source.direction;
-  double cells = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    cells += std::abs(way[axis]) * std::max(grid.middle()[axis], grid.cells[axis] - grid.middle()[axis]);
+std::vector<std::complex<double>> TailFilter::weights(double frequency, double time_step) const {
+  const double angle = 2 * pi * frequency * time_step * static_cast<double>(lag);
+  std::vector<std::complex<double>> sums(coefficients.size());
+  std::complex<double> sum;
+  for (std::size_t j = coefficients.size(); j-- > 0;) {
+    sums[j] = sum += coefficients[j] * std::polar(1.0, angle * static_cast<double>(j));
   }
-  return (grid.cell * cells + std::abs(dot(way, grid.center))) / wave_speed();
+  for (std::complex<double>& weight : sums) {
+    weight /= sum;
+  }
+  return sums;
+}
+
+double FieldModel::lead_time(const Source& source) const {
+  const Bounds<double> whole = lines.to_metres(Bounds<double>{{}, grid.cells.as<double>()});
+  const Vec3d center = region().center();
+  const Vec3d reach = component_max(center - whole.low, whole.high - center);
+  return (dot(absolute(source.direction), reach) + std::abs(dot(source.direction, center))) / wave_speed();
+}
+
+double FieldModel::transit_time() const {
+  Bounds<double> all;
+  for (const Object& object : objects) {
+    all = all.with(object.extent);
+  }
+  for (const Source& source : sources) {
+    all = source.kind == Source::Kind::port ? all.with(source.port.drawn) : all.with(source.position);
+  }
+  for (const Monitor& monitor : monitors) {
+    const bool is_boxed = monitor.box.high != Vec3i{};
+    all = is_boxed
+              ? all.with(lines.to_metres(monitor.box.low.as<double>()))
+                    .with(lines.to_metres(monitor.box.high.as<double>()))
+              : all.with(monitor.from).with(monitor.kind == Monitor::Kind::line ? monitor.to : monitor.from);
+  }
+  double index = 1;
+  for (const Material& material : materials) {
+    index = std::max(index, std::sqrt(max_component(material.permittivity.diagonal) *
+                                      max_component(material.permeability)));
+  }
+  const Vec3d sides = component_min(all.high, region().high) - component_max(all.low, region().low);
+  return length(component_max(sides, Vec3d{})) * index / light_speed;
+}
+
+bool FieldModel::varies_along(int axis) const {
+  return grid.cells[axis] > 1 ||
+         std::ranges::any_of(sources, [&](const Source& wave) { return wave.direction[axis] != 0; });
+}
+
+bool FieldModel::is_slanted(const Source& wave) const {
+  return wave.kind == Source::Kind::plane_wave && wave.amplitude != 0 &&
+         dot(absolute(wave.direction), grid.periodic.as<double>()) > 0;
 }
 
 double FieldModel::quiet_time() const {
-  double time = 0;
+  double time = ringing_time;
   for (const Source& source : sources) {
     time = std::max(time, source.amplitude != 0 ? source.end() + lead_time(source) : 0);
   }
@@ -48,29 +93,9 @@ int FieldModel::steps_between_samples() const {
     }
   }
   // The count is even, since the GPU takes two time steps at a time.
-  const int steps = static_cast<int>(clamped(0.5 / (highest * grid.time_step), 1.0, 64.0));
+  const int steps =
+      static_cast<int>(clamped(0.5 / (highest * grid.time_step), 1.0, is_graded ? 4096.0 : 64.0));
   return std::max(1, steps / 2 * 2);
-}
-
-std::array<double, 2> FieldModel::band() const {
-  constexpr double widest_ratio = 100;
-  double low = std::numeric_limits<double>::infinity();
-  double high = 0;
-  for (const Source& source : sources) {
-    if (source.amplitude != 0) {
-      low = std::min(low, source.lowest_frequency > 0 ? source.lowest_frequency
-                                                      : source.highest_frequency / widest_ratio);
-      high = std::max(high, source.highest_frequency);
-    }
-  }
-  for (const Monitor& monitor : monitors) {
-    for (const double frequency : monitor.frequencies) {
-      low = std::min(low, frequency);
-      high = std::max(high, frequency);
-    }
-  }
-  const double well_resolved = light_speed / (100 * grid.cell);
-  return high > 0 ? std::array{low, high} : std::array{well_resolved, well_resolved};
 }
 
 const Source* FieldModel::reference() const {
@@ -108,6 +133,16 @@ std::complex<double> FieldModel::spectrum(const Source& source, double frequency
     sum += source.signal(time) * std::polar(interval, -2 * pi * frequency * time);
   }
   return sum;
+}
+
+Vec3d FieldModel::sides_of(const Port& port) const {
+  Vec3d sides;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int i = 0; i < port.edges()[axis]; ++i) {
+      sides[axis] += lines[axis].span(2 * (port.nodes.low[axis] + i) + (axis == port.axis ? 1 : 0));
+    }
+  }
+  return sides;
 }
 
 bool FieldModel::reaches_pml(const Object& object, int axis, bool high) const {

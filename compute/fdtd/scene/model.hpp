@@ -1,11 +1,14 @@
 #pragma once
 
+#include <complex>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "compute/core/math/affine.hpp"
 #include "compute/core/scene/scene.hpp"
+#include "compute/fdtd/grid/lines.hpp"
 #include "compute/fdtd/materials/tissue_fit.hpp"
 #include "compute/fdtd/sources/pulse.hpp"
 #include "compute/fdtd/sources/waveform.hpp"
@@ -17,20 +20,23 @@ namespace warpglass::fdtd {
 /// Grid nodes from `low` to `high` inclusive, or the cells between them.
 using Box = Bounds<int>;
 
-/// A solid or a thin conductor. Its coordinates are in cells from node 0.
+/// A solid or a thin conductor. Its coordinates are in metres, but for `bounds`.
 struct Object {
   enum class Kind : std::uint8_t { sphere, box, cylinder, wire, plate, mesh, voxels };
 
-  bool is_sphere = false;
-  Bounds<double> bounds{{}, {}};
-  Medium medium;  ///< Its material's medium along x, without poles.
   Kind kind = Kind::box;
   int material = vacuum_material;
-  bool averaged = true;  ///< Whether edges in its surface may average their materials.
+  bool averaged = true;  ///< Whether the cells that its surface cuts are resolved, rather than a staircase.
 
-  Vec3d from;  ///< The ends of a cylinder's axis, or of a wire.
+  /// Its bounding box as it was drawn, and as it is on the grid. They differ for what moves to the nearest
+  /// nodes: wires, voxels, and metal that is thinner than a cell.
+  Bounds<double> drawn{{}, {}};
+  Bounds<double> extent{{}, {}};
+  Bounds<double> bounds{{}, {}};  ///< The extent, in cells from node 0.
+
+  Vec3d from;  ///< A sphere's centre, or the ends of a cylinder's axis or of a wire.
   Vec3d to;
-  double radius = 0;  ///< In units of the grid's `cell`.
+  double radius = 0;
 
   std::shared_ptr<const ClosedMesh> mesh;
   /// The images of the mesh file's unit vectors. Its origin maps to `from`.
@@ -41,6 +47,11 @@ struct Object {
   std::vector<int> material_of_label;
   bool heading_chose_labels = false;  ///< As `LabelTable::heading_chose_column`.
 
+  bool has_flat_faces() const { return kind == Kind::box || kind == Kind::plate; }
+
+  /// Whether it is a box or a plate with no thickness on the grid along an axis.
+  bool is_sheet(int axis) const { return has_flat_faces() && extent.low[axis] == extent.high[axis]; }
+
   Vec3d place_of(Vec3d vertex) const {
     return from + vertex.x * mesh_axes[0] + vertex.y * mesh_axes[1] + vertex.z * mesh_axes[2];
   }
@@ -48,6 +59,7 @@ struct Object {
 
 /// A lumped port: the edges along `axis` in a box of nodes, as parallel columns of edges in series.
 struct Port {
+  Bounds<double> drawn{{}, {}};  ///< In metres.
   Box nodes{{}, {}};
   int axis = 0;
   int sign = 1;  ///< Positive if the voltage rises along the axis.
@@ -55,7 +67,7 @@ struct Port {
 
   int in_series() const { return nodes.size()[axis]; }
   Vec3i edges() const { return nodes.size() + Vec3i{1, 1, 1} - unit_vector<int>(axis); }
-  double in_parallel() const { return 1.0 * edges().x * edges().y * edges().z / in_series(); }
+  double edge_count() const { return 1.0 * edges().x * edges().y * edges().z; }
 };
 
 struct Source {
@@ -107,6 +119,7 @@ struct Monitor {
   Vec3i stride{1, 1, 1};
   bool total = true;      ///< Whether it records the total field rather than the scattered field.
   int source = 0;         ///< A port's index among the sources.
+  bool alone = false;     ///< Whether that port is driven without the other sources, in a pass of its own.
   int polar_steps = 0;    ///< A far field's steps in θ, from one pole to the other.
   std::int64_t step = 0;  ///< A snapshot's time step.
   /// A receiver's outputs: field components, and from 6 on the currents along the axes.
@@ -124,18 +137,54 @@ struct Scan {
 
 enum class Convention : std::uint8_t { warpglass, gprmax, gprmax_3_1_7, gprmax_4 };
 
+/// A box in which the mesher keeps the cells small.
+struct Refinement {
+  Bounds<double> box;
+  double cell = 0;
+};
+
+/// Adds the field's remaining ringing to the running DFTs, by weighting their last samples. If the signals
+/// obey Σ aⱼ x(t + j·lag) = 0, a DFT's limit is the mean of its partial sums at those times, weighted by aⱼ
+/// exp(iω j·lag).
+struct TailFilter {
+  std::int64_t first_step = 0;
+  std::int64_t lag = 0;  ///< In time steps.
+  std::vector<double> coefficients;
+
+  std::int64_t last_step() const { return first_step + lag * (std::ssize(coefficients) - 1); }
+
+  /// Which lag a time step falls in, from 1 on, or 0 before the filter begins.
+  std::size_t stage_at(std::int64_t step) const {
+    return coefficients.empty() || step <= first_step ? 0 : (step - first_step + lag - 1) / lag;
+  }
+
+  /// The samples' weight in each stage.
+  std::vector<std::complex<double>> weights(double frequency, double time_step) const;
+};
+
 struct FieldModel {
   Grid grid;
-  std::int64_t steps = 0;  ///< The time steps of one trace.
+  GridLines lines;
+  bool is_graded = false;  ///< Whether the scene gives no cell.
+  std::int64_t steps =
+      0;  ///< The time steps of the current pass. With no duration, the most that it may take.
+  std::int64_t expected_steps = 0;
+  double tolerance = 0;  ///< With no duration, the change in the results at which a pass ends. Otherwise 0.
+  TailFilter tail;
   double courant_factor = 0;
   Medium background;
+  std::array<double, 2>
+      band{};  ///< The frequencies that the sources and the monitors span. It starts above zero.
   std::vector<Object> objects;
   std::vector<Source> sources;
   std::vector<Monitor> monitors;
   std::vector<Material> materials;
   int background_material = vacuum_material;
   std::vector<TissueFit> fits;
-  double stop_share = 0;  ///< The run stops when the energy falls to this fraction of its peak.
+  /// A good conductor's surface impedance as a permittivity: 1 + (1 − i) √(middle frequency / frequency).
+  Material skin;
+  double ringing_time = 0;  ///< When the flat layers have stopped ringing under the plane waves.
+  double stop_share = 0;    ///< The run stops when the energy falls to this fraction of its peak.
   Scan scan;
   Convention convention = Convention::warpglass;
   std::string title;
@@ -146,10 +195,12 @@ struct FieldModel {
   /// Whether E is updated before H, as gprMax did when its tests' results were stored.
   bool e_first() const { return convention == Convention::gprmax; }
 
+  bool is_metal(int material) const { return materials[material].conductor; }
+
   /// Whether an edge that touches this material of an object takes it alone, without averaging.
   bool is_rigid(const Object& object, int material) const {
     const bool thin = object.kind == Object::Kind::wire || object.kind == Object::Kind::plate;
-    return material == metal_material || !object.averaged || (thin && like_gprmax());
+    return is_metal(material) || !object.averaged || (thin && like_gprmax());
   }
 
   double background_permeability() const {
@@ -171,9 +222,16 @@ struct FieldModel {
   /// The longest sampling interval of the DFTs that avoids aliasing, in time steps.
   int steps_between_samples() const;
 
-  /// The frequency band that the sources and the monitors span. It starts above zero.
-  std::array<double, 2> band() const;
-  double middle_frequency() const { return 0.5 * (band()[0] + band()[1]); }
+  double middle_frequency() const { return 0.5 * (band[0] + band[1]); }
+
+  /// How long the slowest wave takes to cross the objects, sources and monitors.
+  double transit_time() const;
+
+  /// Whether the field can differ from one side of a cell to the other along an axis.
+  bool varies_along(int axis) const;
+
+  /// Whether a plane wave meets periodic walls at an angle, so that each period lags the one before.
+  bool is_slanted(const Source& wave) const;
 
   /// The source that frequency-domain results are normalized to: the first that is driven. May be null.
   const Source* reference() const;
@@ -187,20 +245,29 @@ struct FieldModel {
   /// ∫ window(t) signal(t) exp(−2πi f t) dt
   std::complex<double> spectrum(const Source& source, double frequency) const;
 
+  /// The sides of the volume that a port's edges stand for.
+  Vec3d sides_of(const Port& port) const;
+
   Box interior() const { return {grid.layers, grid.cells - grid.high_layers()}; }
+  Bounds<double> region() const {
+    return lines.to_metres(Bounds<double>{interior().low.as<double>(), interior().high.as<double>()});
+  }
 
   /// Whether an object reaches into the PML at the low or the high end of an axis.
   bool reaches_pml(const Object& object, int axis, bool high) const;
 };
 
+inline constexpr double max_time_steps = 1e9;
 inline constexpr double bytes_per_cell = field_components * sizeof(float) + sizeof(MaterialIndex);
 
 /// Throws InputError if the values do not make a model at all.
 FieldModel read_model(const Scene& scene);
-Grid read_grid(const Scene& scene);
 
-/// The nearest node. Coordinates far outside any grid are clamped.
-Vec3i nearest_node(Vec3d place);
+/// The cells of a scene that gives its size and its cell, or nothing.
+std::optional<Grid> given_grid(const Scene& scene);
+
+/// The grid's cells alone. Where the scene gives its size and its cell, this reads no file.
+Grid read_grid(const Scene& scene);
 
 /// "a grid of 85×85×85 cells"
 std::string describe_grid(Vec3d cells);

@@ -14,66 +14,110 @@ Parameter axis_boundary(const std::string& axis) {
           .help = "Other walls for the two ends of the " + axis + " axis."};
 }
 
-Section grid_section() {
-  return {.key = "grid",
-          .label = "Grid",
+Parameter own_lines(const std::string& axis) {
+  return {.key = "lines_" + axis,
+          .label = "Lines along " + axis,
+          .type = Type::numbers,
+          .initial = Numbers{},
+          .unit = "m",
+          .range = any_coordinate,
+          .length = 0,
+          .help = "All the grid lines along " + axis +
+                  ", from wall to wall, in place of its size and its cells."};
+}
+
+Section refine_section() {
+  return {.key = "refine",
+          .label = "Refinements",
+          .max_items = 1000,
           .parameters = {
-              {.key = "size",
-               .label = "Size",
-               .type = Type::numbers,
-               .initial = Numbers{0.1, 0.1, 0.1},
-               .unit = "m",
-               .range = any_length,
-               .help = "The region's sides, rounded to whole cells."},
+              required_point("min", "Low corner", {-0.01, -0.01, -0.01}, {},
+                             "Of a box in which a graded grid is finer."),
+              required_point("max", "High corner", {0.01, 0.01, 0.01}, {}, "The opposite corner."),
               {.key = "cell",
                .label = "Cell",
-               .initial = 0.002,
+               .initial = 0.001,
                .unit = "m",
                .range = any_length,
-               .help = "The side of the cells.",
+               .required = true,
+               .help = "The largest side of the cells in the box.",
                .fineness = Fineness::step},
-              point_parameter("center", "Centre", {0, 0, 0}, "The region's middle."),
-              {.key = "stretch",
-               .label = "Stretch",
-               .type = Type::numbers,
-               .initial = Numbers{1, 1, 1},
-               .range = {1e-4, 1e4},
-               .help = "Multiplies the cell's sides. Plane waves, full tensors, flux, far fields and SAR "
-                       "need cubes."},
-              {.key = "boundary",
-               .label = "Walls",
-               .type = Type::choice,
-               .initial = "absorbing",
-               .choices = {"absorbing", "pec", "periodic"},
-               .help = "A perfectly matched layer (PML), outside the size; a perfect electric conductor "
-                       "(PEC); or periodic."},
-              axis_boundary("x"),
-              axis_boundary("y"),
-              axis_boundary("z"),
-              {.key = "layers",
-               .label = "Layers",
-               .type = Type::integer,
-               .initial = 10.0,
-               .unit = "cells",
-               .range = {4, 64},
-               .help = "The thickness of each PML."},
-              {.key = "wall_layers",
-               .label = "Layers by wall",
-               .type = Type::integers,
-               .initial = Numbers(6, -1),
-               .unit = "cells",
-               .range = {-1, 256},
-               .length = 6,
-               .help = "For the low x, y and z walls, then the high ones. 0 turns a PML into a PEC wall, "
-                       "and -1 leaves it as it is."},
-              {.key = "background",
-               .label = "Background",
-               .type = Type::reference,
-               .initial = "vacuum",
-               .choices = with_tissues({"vacuum"}),
-               .refers_to = "material",
-               .help = std::string("What fills the space between objects. ") + which_fat_is_which},
           }};
+}
+
+Section grid_section() {
+  return {
+      .key = "grid",
+      .label = "Grid",
+      .parameters = {
+          {.key = "size",
+           .label = "Size",
+           .type = Type::numbers,
+           .initial = Numbers{0, 0, 0},
+           .unit = "m",
+           .range = any_length_or_none,
+           .help = "The region's sides, rounded to whole cells if they are uniform. Along an axis with 0, it "
+                   "holds the model with room around it."},
+          {.key = "cell",
+           .label = "Cell",
+           .initial = 0.0,
+           .unit = "m",
+           .range = any_length_or_none,
+           .help = "The side of uniform cells. With 0, graded cells are made for the model.",
+           .fineness = Fineness::step},
+          {.key = "resolution",
+           .label = "Resolution",
+           .initial = 20.0,
+           .unit = "cells",
+           .range = {5, 1000},
+           .help =
+               "Sets a graded grid's accuracy: the cells in each material's shortest wavelength. Those in "
+               "gaps, at metal edges and on curves shrink in proportion.",
+           .fineness = Fineness::divisions},
+          own_lines("x"),
+          own_lines("y"),
+          own_lines("z"),
+          point_parameter("center", "Centre", {0, 0, 0}, "The region's middle, where its size is given."),
+          {.key = "stretch",
+           .label = "Stretch",
+           .type = Type::numbers,
+           .initial = Numbers{1, 1, 1},
+           .range = {1e-4, 1e4},
+           .help = "Multiplies the sides of uniform cells."},
+          {.key = "boundary",
+           .label = "Walls",
+           .type = Type::choice,
+           .initial = "absorbing",
+           .choices = {"absorbing", "pec", "periodic"},
+           .help = "A perfectly matched layer (PML), outside the size; a perfect electric conductor "
+                   "(PEC); or periodic."},
+          axis_boundary("x"),
+          axis_boundary("y"),
+          axis_boundary("z"),
+          {.key = "layers",
+           .label = "Layers",
+           .type = Type::integer,
+           .initial = 10.0,
+           .unit = "cells",
+           .range = {4, 64},
+           .help = "The thickness of each PML."},
+          {.key = "wall_layers",
+           .label = "Layers by wall",
+           .type = Type::integers,
+           .initial = Numbers(6, -1),
+           .unit = "cells",
+           .range = {-1, 256},
+           .length = 6,
+           .help = "For the low x, y and z walls, then the high ones. 0 turns a PML into a PEC wall, "
+                   "and -1 leaves it as it is."},
+          {.key = "background",
+           .label = "Background",
+           .type = Type::reference,
+           .initial = "vacuum",
+           .choices = with_tissues({"vacuum"}),
+           .refers_to = "material",
+           .help = std::string("What fills the space between objects. ") + which_fat_is_which},
+      }};
 }
 
 Section time_section() {
@@ -83,10 +127,17 @@ Section time_section() {
       .parameters = {
           {.key = "duration",
            .label = "Duration",
-           .initial = 1e-8,
+           .initial = 0.0,
            .unit = "s",
-           .range = {1e-21, 1e3},
-           .help = "The simulated time, or the most that it may be."},
+           .range = {0, 1e3},
+           .help =
+               "The simulated time, or the most that it may be. With 0, the run lasts until its results have "
+               "converged."},
+          {.key = "tolerance",
+           .label = "Tolerance",
+           .initial = 1e-3,
+           .range = {1e-6, 0.1},
+           .help = "With no duration, the relative change in the results at which they count as converged."},
           {.key = "stop_below",
            .label = "Stop below",
            .initial = 0.0,
@@ -249,8 +300,8 @@ std::vector<std::string> with_tissues(std::vector<std::string> names) {
 }
 
 std::vector<Section> sections() {
-  return {view_section(),   grid_section(),    time_section(), material_section(), object_section(),
-          source_section(), monitor_section(), scan_section(), solver_section()};
+  return {view_section(),   grid_section(),   refine_section(),  time_section(), material_section(),
+          object_section(), source_section(), monitor_section(), scan_section(), solver_section()};
 }
 
 }  // namespace warpglass::fdtd

@@ -15,6 +15,7 @@ Section source_section();
 Section monitor_section();
 
 inline constexpr Range any_length{1e-12, 1e6};
+inline constexpr Range any_length_or_none{0, any_length.high};
 
 Parameter required_point(const char* key, const char* label, Numbers initial, Condition when,
                          const char* help);

@@ -3,25 +3,48 @@
 #include <algorithm>
 
 #include "compute/core/text.hpp"
+#include "compute/fdtd/grid/conformal.hpp"
+#include "compute/fdtd/monitors/convergence.hpp"
 #include "compute/fdtd/scene/read_parts.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
-constexpr double max_cells_along_axis = 40'000;
-constexpr double max_steps = 1e9;
+/// Cells that metal cuts are kept stable by adding to their inertia. A shorter time step needs less of that.
+constexpr double cut_cell_courant = 0.9;
 
-bool follows_gprmax(const Scene& scene) {
-  return scene.entry("solver").text("convention").starts_with("gprmax");
+std::array<double, 2> band_of(const Scene& scene, const std::vector<Source>& sources) {
+  constexpr double widest_ratio = 100;
+  double low = std::numeric_limits<double>::infinity();
+  double high = 0;
+  for (const Source& source : sources) {
+    if (source.amplitude != 0) {
+      low = std::min(low, source.lowest_frequency > 0 ? source.lowest_frequency
+                                                      : source.highest_frequency / widest_ratio);
+      high = std::max(high, source.highest_frequency);
+    }
+  }
+  for (const Entry& monitor : scene.entries("monitor")) {
+    for (const double frequency : read_frequencies(monitor)) {
+      low = std::min(low, frequency);
+      high = std::max(high, frequency);
+    }
+  }
+  constexpr double any_frequency = 3e9;
+  const double cell = scene.entry("grid").number("cell");
+  const double well_resolved = cell > 0 ? light_speed / (100 * cell) : any_frequency;
+  return high > 0 ? std::array{low, high} : std::array{well_resolved, well_resolved};
 }
 
-/// The Courant (CFL) limit of the time step. gprMax leaves an axis of one cell out of it.
-double stable_step(const Grid& grid, bool like_gprmax) {
+/// The Courant (CFL) limit of the time step. A graded grid, and gprMax, leave an axis of one cell out of it.
+double stable_step(const FieldModel& model) {
   double sum = 0;
   for (int axis = 0; axis < 3; ++axis) {
-    sum += like_gprmax && grid.cells[axis] == 1 ? 0 : 1 / square(grid.stretch[axis]);
+    const bool counts = model.varies_along(axis) || !(model.like_gprmax() || model.is_graded);
+    sum += counts ? 1 / square(model.lines[axis].smallest() / model.grid.cell) : 0;
   }
-  return grid.cell / (light_speed * std::sqrt(sum > 0 ? sum : 1));
+  const double share = has_cut_metal(model) ? cut_cell_courant : 1;
+  return share * model.grid.cell / (light_speed * std::sqrt(sum > 0 ? sum : 1));
 }
 
 /// Delays the pulses so that all pass the origin together, with equal phases, and none starts inside the
@@ -37,8 +60,14 @@ void align_pulses(FieldModel& model) {
   }
 }
 
-Medium medium_of(const Material& material) {
-  return {material.permittivity.diagonal.x, material.conductivity.diagonal.x, material.conductor};
+void read_duration(const Entry& time, FieldModel& model) {
+  const double steps = std::ceil(time.number("duration") / model.grid.time_step);
+  if (steps > max_time_steps) {
+    time.fail("duration", fmt::format("this is {:.3g} time steps of {}, and a run may have {:.0e}", steps,
+                                      with_prefix(model.grid.time_step, "s"), max_time_steps));
+  }
+  model.steps = model.expected_steps =
+      static_cast<std::int64_t>(steps) + (steps > 0 && model.e_first() ? 1 : 0);
 }
 
 }  // namespace
@@ -52,85 +81,63 @@ Vec3d read_diagonal(const Entry& entry, const char* key) {
   return {numbers[0], numbers[apart], numbers[2 * apart]};
 }
 
-Vec3i nearest_node(Vec3d place) {
-  Vec3i node;
-  for (int axis = 0; axis < 3; ++axis) {
-    // A tie rounds down, whichever way the division rounded.
-    node[axis] = static_cast<int>(std::round(clamped(place[axis] - 1e-6, -1e6, 1e6)));
-  }
-  return node;
-}
-
 Grid read_grid(const Scene& scene) {
-  const Entry entry = scene.entry("grid");
-  Grid grid{
-      .cell = entry.number("cell"), .stretch = entry.vector("stretch"), .center = entry.vector("center")};
-  Vec3d cells;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::string& own = entry.text(fmt::format("boundary_{}", "xyz"[axis]));
-    const std::string& boundary = own == "same" ? entry.text("boundary") : own;
-    const auto pml_of = [&](int wall) {
-      const auto given = static_cast<int>(entry.numbers("wall_layers")[wall]);
-      return boundary != "absorbing" ? 0 : (given >= 0 ? given : entry.integer("layers"));
-    };
-    grid.periodic[axis] = boundary == "periodic";
-    grid.layers[axis] = pml_of(axis);
-    grid.extra_layers[axis] = pml_of(3 + axis) - pml_of(axis);
-
-    const double inside = std::round(entry.vector("size")[axis] / grid.sides()[axis]);
-    if (inside < 1) {
-      entry.fail("cell", fmt::format("{} is larger than the grid's size along {}",
-                                     exact_text(grid.sides()[axis]), "xyz"[axis]));
-    }
-    cells[axis] = inside + pml_of(axis) + pml_of(3 + axis);
-  }
-  if (max_component(cells) > max_cells_along_axis) {
-    entry.fail(
-        "cell",
-        fmt::format("{} needs {}, and no side may have more than {} cells", describe_grid(cells),
-                    with_prefix(bytes_per_cell * cells.x * cells.y * cells.z, "B"), max_cells_along_axis));
-  }
-  grid.cells = cells.as<int>();
-  grid.flat = grid.cells.z == 1 && grid.cells.y > 1;
-  grid.pitch =
-      divide_rounding_up(grid.flat ? grid.cells.y : grid.cells.z, cells_per_vector) * cells_per_vector;
-  grid.time_step = scene.entry("time").number("courant") * stable_step(grid, follows_gprmax(scene));
-  return grid;
+  const std::optional<Grid> given = given_grid(scene);
+  return given ? *given : read_model(scene).grid;
 }
 
 FieldModel read_model(const Scene& scene) {
   const Entry time = scene.entry("time");
   const Entry scan = scene.entry("scan");
-  FieldModel model{.grid = read_grid(scene),
+  FieldModel model{.is_graded = scene.entry("grid").number("cell") == 0,
                    .courant_factor = time.number("courant"),
                    .stop_share = time.number("stop_below"),
                    .scan = {scan.integer("traces"), scan.vector("source_step"), scan.vector("receiver_step")},
                    .convention = scene.entry("solver").choice<Convention>("convention"),
                    .title = scene.title};
-  const double steps = std::ceil(time.number("duration") / model.grid.time_step);
-  if (steps > max_steps) {
-    time.fail("duration", fmt::format("this is {:.3g} time steps of {}, and a run may have {:.0e}", steps,
-                                      with_prefix(model.grid.time_step, "s"), max_steps));
-  }
-  model.steps = static_cast<std::int64_t>(steps) + (model.e_first() ? 1 : 0);
+  given_grid(scene);  // an impossible grid is refused before any file is read
 
   MaterialList materials(scene, model);
   model.background_material = *materials.find(scene.entry("grid").text("background"));
   for (const Entry& entry : scene.entries("object")) {
-    model.objects.push_back(read_object(entry, model.grid, materials));
+    model.objects.push_back(read_object(entry, materials));
   }
   for (const Entry& entry : scene.entries("source")) {
-    model.sources.push_back(read_source(entry, model.grid));
+    model.sources.push_back(read_source(entry));
   }
+  model.band = band_of(scene, model.sources);
+  materials.fit_to_band();
+  const Material& background = model.materials[model.background_material];
+  model.background = {background.permittivity.diagonal.x, background.conductivity.diagonal.x,
+                      background.conductor};
+
+  lay_out_grid(scene, model);
+  for (const Entry& entry : scene.entries("object")) {
+    place_object(entry, model, model.objects[entry.index()]);
+  }
+  model.grid.time_step = model.courant_factor * stable_step(model);
+  for (const Entry& entry : scene.entries("source")) {
+    Source& source = model.sources[entry.index()];
+    source.waveform.time_step = model.grid.time_step;
+    if (source.kind == Source::Kind::port) {
+      place_port(entry, model, source.port);
+    }
+  }
+  align_pulses(model);
+
+  read_duration(time, model);
   for (const Entry& entry : scene.entries("monitor")) {
     model.monitors.push_back(read_monitor(entry, model));
   }
-  materials.fit_tissues();
-  model.background = medium_of(model.materials[model.background_material]);
-  for (Object& object : model.objects) {
-    object.medium = medium_of(model.materials[object.material]);
+  if (model.steps == 0) {
+    model.tolerance = time.number("tolerance");
+    plan_duration(model);
   }
-  align_pulses(model);
+  if (static_cast<double>(model.expected_steps) >= max_time_steps) {
+    time.fail("duration",
+              fmt::format("the sources last over {:.0e} time steps of {}, which is more than a run may have",
+                          max_time_steps, with_prefix(model.grid.time_step, "s")));
+  }
   return model;
 }
 

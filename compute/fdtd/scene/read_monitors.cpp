@@ -14,29 +14,12 @@ bool has_key(const Entry& entry, const char* key) {
   return entry.applies(entry.parameter(key));
 }
 
-std::vector<double> read_frequencies(const Entry& entry) {
-  const Numbers& given = entry.numbers("frequencies");
-  const int count = entry.integer("sweep");
-  if (count == 0) {
-    return given;
-  }
-  if (given.size() != 2 || given[0] >= given[1] || count < 2) {
-    entry.fail("sweep",
-               "a sweep has 2 or more points, and needs two frequencies: its lowest, then its highest");
-  }
-  std::vector<double> frequencies(count);
-  for (int i = 0; i < count; ++i) {
-    frequencies[i] = std::lerp(given[0], given[1], i / (count - 1.0));
-  }
-  return frequencies;
-}
-
 /// A monitor's box, clipped to the region inside the PML or, for gprMax, to the whole grid.
 Box read_region(const Entry& entry, const FieldModel& model) {
   const Box bounds =
       model.like_gprmax() && !has_key(entry, "frequencies") ? Box{{}, model.grid.cells} : model.interior();
-  Box box{nearest_node(model.grid.to_cells(entry.vector("min"))),
-          nearest_node(model.grid.to_cells(entry.vector("max")))};
+  Box box{nearest_node(model.lines.to_cells(entry.vector("min"))),
+          nearest_node(model.lines.to_cells(entry.vector("max")))};
   if (max_component(entry.vector("min") - entry.vector("max")) > 0) {
     entry.fail("max", "each coordinate must be at least that of min");
   }
@@ -104,7 +87,7 @@ std::vector<int> read_outputs(const Entry& entry) {
 void flatten_to_plane(const Entry& entry, const FieldModel& model, Box& box) {
   const auto axis = entry.choice<int>("axis");
   const int node =
-      nearest_node(model.grid.to_cells(entry.number("offset") * unit_vector<double>(axis)))[axis];
+      nearest_node(model.lines.to_cells(entry.number("offset") * unit_vector<double>(axis)))[axis];
   if (node < model.interior().low[axis] || node > model.interior().high[axis]) {
     entry.fail("offset", "the plane lies outside the grid");
   }
@@ -112,6 +95,26 @@ void flatten_to_plane(const Entry& entry, const FieldModel& model, Box& box) {
 }
 
 }  // namespace
+
+std::vector<double> read_frequencies(const Entry& entry) {
+  if (!has_key(entry, "frequencies")) {
+    return {};
+  }
+  const Numbers& given = entry.numbers("frequencies");
+  const int count = entry.integer("sweep");
+  if (count == 0) {
+    return given;
+  }
+  if (given.size() != 2 || given[0] >= given[1] || count < 2) {
+    entry.fail("sweep",
+               "a sweep has 2 or more points, and needs two frequencies: its lowest, then its highest");
+  }
+  std::vector<double> frequencies(count);
+  for (int i = 0; i < count; ++i) {
+    frequencies[i] = std::lerp(given[0], given[1], i / (count - 1.0));
+  }
+  return frequencies;
+}
 
 Monitor read_monitor(const Entry& entry, const FieldModel& model) {
   Monitor monitor{.kind = entry.choice<MonitorKind>("kind"),
@@ -125,9 +128,7 @@ Monitor read_monitor(const Entry& entry, const FieldModel& model) {
   if (monitor.stride.as<double>() != read_diagonal(entry, "stride")) {
     entry.fail("stride", "expected whole numbers of cells");
   }
-  if (has_key(entry, "frequencies")) {
-    monitor.frequencies = read_frequencies(entry);
-  }
+  monitor.frequencies = read_frequencies(entry);
   if (has_key(entry, "min")) {
     monitor.box = read_region(entry, model);
   }
@@ -137,11 +138,14 @@ Monitor read_monitor(const Entry& entry, const FieldModel& model) {
     monitor.box = around_bodies(model, monitor.box);
   } else if (monitor.kind == MonitorKind::port) {
     monitor.source = find_port(entry, model);
+    const auto is_driven = [](const Source& source) { return source.amplitude != 0; };
+    monitor.alone =
+        is_driven(model.sources[monitor.source]) && std::ranges::count_if(model.sources, is_driven) > 1;
   } else if (monitor.kind == MonitorKind::receiver) {
     monitor.outputs = read_outputs(entry);
   } else if (monitor.kind == MonitorKind::snapshot) {
     const double step = std::round(entry.number("time") / model.grid.time_step);
-    if (step > static_cast<double>(model.steps)) {
+    if (step > (model.steps > 0 ? static_cast<double>(model.steps) : max_time_steps)) {
       entry.fail("time", "this is after the run's end");
     }
     monitor.step = static_cast<std::int64_t>(step);

@@ -5,10 +5,6 @@
 namespace warpglass::fdtd {
 namespace {
 
-Vec3d in_cells(const Grid& grid, Vec3d lengths) {
-  return lengths * Vec3d{1 / grid.sides().x, 1 / grid.sides().y, 1 / grid.sides().z};
-}
-
 /// Runs `read`, and reports a file's error under the key that names the file.
 template <class Read>
 auto read_file_of(const Entry& entry, const Read& read) {
@@ -22,77 +18,124 @@ auto read_file_of(const Entry& entry, const Read& read) {
   }
 }
 
-void read_corners_of(const Entry& entry, const Grid& grid, Object& object) {
-  object.bounds.low = grid.to_cells(entry.vector("min"));
-  object.bounds.high = grid.to_cells(entry.vector("max"));
-  if (max_component(object.bounds.low - object.bounds.high) > 0) {
+void read_corners_of(const Entry& entry, Object& object) {
+  object.drawn = {entry.vector("min"), entry.vector("max")};
+  if (max_component(-object.drawn.size()) > 0) {
     entry.fail("max", "each coordinate must be at least that of min");
   }
-  if (object.kind == Object::Kind::plate) {
-    const Vec3d thickness = object.bounds.high - object.bounds.low;
-    const int normal =
-        thickness.z <= min(thickness.x, thickness.y) ? 2 : (thickness.y <= thickness.x ? 1 : 0);
-    if (thickness[normal] >= 1) {
-      entry.fail("max", "a plate is flat: min and max must agree along one axis");
-    }
-    object.bounds.low[normal] = object.bounds.high[normal] =
-        0.5 * (object.bounds.low[normal] + object.bounds.high[normal]);
-    object.bounds.low = nearest_node(object.bounds.low).as<double>();
-    object.bounds.high = nearest_node(object.bounds.high).as<double>();
-  }
 }
 
-void read_ends(const Entry& entry, const Grid& grid, Object& object) {
-  const bool is_wire = object.kind == Object::Kind::wire;
-  const auto end = [&](const char* key) {
-    const Vec3d place = grid.to_cells(entry.vector(key));
-    return is_wire ? nearest_node(place).as<double>() : place;
-  };
-  object.bounds.low = object.bounds.high = object.from = end("from");
-  object.to = end("to");
-  if (object.from == object.to) {
-    entry.fail("to", is_wire ? "both ends fall on the same node of the grid" : "the ends must differ");
-  }
-  object.radius = is_wire ? 0 : entry.number("radius") / grid.cell;
-  const Vec3d along = normalized(entry.vector("to") - entry.vector("from"));
+Bounds<double> around_cylinder(const Object& object) {
+  const Vec3d along = normalized(object.to - object.from);
   Vec3d reach;
   for (int axis = 0; axis < 3; ++axis) {
-    reach[axis] = object.radius * std::sqrt(max(0.0, 1 - square(along[axis]))) / grid.stretch[axis];
+    reach[axis] = object.radius * std::sqrt(max(0.0, 1 - square(along[axis])));
   }
-  for (const Vec3d place : {object.from - reach, object.from + reach, object.to - reach, object.to + reach}) {
-    object.bounds = object.bounds.with(place);
-  }
+  return {component_min(object.from, object.to) - reach, component_max(object.from, object.to) + reach};
 }
 
-void read_mesh(const Entry& entry, const Grid& grid, Object& object) {
+void read_ends(const Entry& entry, Object& object) {
+  object.from = entry.vector("from");
+  object.to = entry.vector("to");
+  if (object.from == object.to) {
+    entry.fail("to", "the ends must differ");
+  }
+  object.radius = entry.number("radius");
+  object.drawn = around_cylinder(object);
+}
+
+void read_mesh(const Entry& entry, Object& object) {
   object.mesh = read_file_of(entry, read_closed_mesh);
-  object.from = grid.to_cells(entry.vector("translate"));
+  object.from = entry.vector("translate");
   for (int axis = 0; axis < 3; ++axis) {
     object.mesh_axes.at(axis) =
-        in_cells(grid, entry.number("scale") *
-                           euler_rotation(entry.vector("rotate")).vector(unit_vector<double>(axis)));
+        entry.number("scale") * euler_rotation(entry.vector("rotate")).vector(unit_vector<double>(axis));
   }
-  object.bounds.low = object.bounds.high = object.place_of(object.mesh->vertices.front());
+  object.drawn = {};
   for (const Vec3d vertex : object.mesh->vertices) {
-    object.bounds = object.bounds.with(object.place_of(vertex));
+    object.drawn = object.drawn.with(object.place_of(vertex));
   }
 }
 
-void read_voxel_model(const Entry& entry, const Grid& grid, MaterialList& materials, Object& object) {
+void read_voxel_model(const Entry& entry, MaterialList& materials, Object& object) {
   const VoxelFormat format{entry.text("dataset"), entry.vector("dimensions").as<int>(),
                            1 << entry.choice<int>("type"), entry.text("order") == "x_fastest"};
   object.voxels = read_file_of(entry, [&](const std::string& path) { return read_voxels(path, format); });
   read_label_materials(entry, materials, object);
+  const Vec3d size = read_diagonal(entry, "voxel") * object.voxels->counts.as<double>();
+  object.drawn = {entry.vector("center") - 0.5 * size, entry.vector("center") + 0.5 * size};
+}
 
-  // With its corner on a node, a model whose voxels are the grid's cells is taken exactly.
-  const Vec3d size = in_cells(grid, read_diagonal(entry, "voxel")) * object.voxels->counts.as<double>();
-  object.bounds.low = nearest_node(grid.to_cells(entry.vector("center")) - 0.5 * size).as<double>();
-  object.bounds.high = object.bounds.low + size;
+Vec3d on_nearest_node(const FieldModel& model, Vec3d position) {
+  return model.lines.to_metres(nearest_node(model.lines.to_cells(position)).as<double>());
+}
+
+/// Metal that is thinner than a cell becomes a sheet in a plane of nodes: one that a face lies in, or the
+/// nearest.
+void flatten_thin_metal(const FieldModel& model, Object& object) {
+  constexpr double rounding = 1e-3;
+  const Bounds<double> places = model.lines.to_cells(object.drawn);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (places.size()[axis] >= 1 - rounding) {
+      continue;
+    }
+    double node = nearest_node(places.center())[axis];
+    for (const double face : {places.low[axis], places.high[axis]}) {
+      node = std::abs(face - std::round(face)) < rounding ? std::round(face) : node;
+    }
+    object.extent.low[axis] = object.extent.high[axis] = model.lines[axis].position(node);
+  }
+}
+
+void place_plate(const Entry& entry, const FieldModel& model, Object& object) {
+  const Vec3d thickness = model.lines.to_cells(object.drawn).size();
+  const int normal = thickness.z <= min(thickness.x, thickness.y) ? 2 : (thickness.y <= thickness.x ? 1 : 0);
+  if (thickness[normal] >= 1) {
+    entry.fail("max", "a plate is flat: min and max must agree along one axis");
+  }
+  if (model.is_metal(object.material) && object.averaged && !model.like_gprmax()) {
+    flatten_thin_metal(model, object);
+    return;
+  }
+  if (model.is_graded && !model.is_metal(object.material)) {
+    entry.fail("material", "a plate is a metal sheet. Draw a film of another material as a thin box");
+  }
+  object.extent.low[normal] = object.extent.high[normal] = object.drawn.center()[normal];
+  object.extent = {on_nearest_node(model, object.extent.low), on_nearest_node(model, object.extent.high)};
+}
+
+/// A metal rod is a wire if its radius is under half of the cells across it, and otherwise a cylinder.
+void choose_wire_or_cylinder(const FieldModel& model, Object& object) {
+  const Vec3d along = absolute(normalized(object.to - object.from));
+  double across = std::numeric_limits<double>::infinity();
+  for (int axis = 0; axis < 3; ++axis) {
+    const int node = nearest_node(model.lines.to_cells(object.drawn.center()))[axis];
+    const double cell = min(model.lines[axis].width(node - 1), model.lines[axis].width(node));
+    across = along[axis] < 0.9 ? min(across, cell) : across;
+  }
+  const bool spans_cells = on_nearest_node(model, object.from) != on_nearest_node(model, object.to);
+  if (object.radius >= 0.5 * across) {
+    object.kind = Object::Kind::cylinder;
+  } else if (spans_cells && length(object.to - object.from) > 4 * object.radius) {
+    object.kind = Object::Kind::wire;
+  }
+}
+
+void place_wire(const Entry& entry, const FieldModel& model, Object& object) {
+  object.from = on_nearest_node(model, object.from);
+  object.to = on_nearest_node(model, object.to);
+  if (object.from == object.to) {
+    entry.fail("to", "both ends fall on the same node of the grid");
+  }
+  if (!model.is_metal(object.material) && (model.is_graded || object.radius > 0)) {
+    entry.fail("material", "a wire is of metal. Draw a rod of another material as a cylinder");
+  }
+  object.extent = Bounds<double>{}.with(object.from).with(object.to);
 }
 
 }  // namespace
 
-Object read_object(const Entry& entry, const Grid& grid, MaterialList& materials) {
+Object read_object(const Entry& entry, MaterialList& materials) {
   using Kind = Object::Kind;
   Object object{.kind = entry.choice<Kind>("shape"), .averaged = entry.flag("average")};
   if (object.kind != Kind::voxels) {
@@ -100,28 +143,58 @@ Object read_object(const Entry& entry, const Grid& grid, MaterialList& materials
   }
   switch (object.kind) {
     case Kind::sphere:
-      object.is_sphere = true;
-      object.radius = entry.number("radius") / grid.cell;
-      object.from = grid.to_cells(entry.vector("center"));
-      object.bounds.low = object.from - in_cells(grid, entry.number("radius") * Vec3d{1, 1, 1});
-      object.bounds.high = 2 * object.from - object.bounds.low;
+      object.radius = entry.number("radius");
+      object.from = entry.vector("center");
+      object.drawn = Bounds<double>{object.from, object.from}.grown(object.radius);
       break;
     case Kind::box:
     case Kind::plate:
-      read_corners_of(entry, grid, object);
+      read_corners_of(entry, object);
       break;
     case Kind::cylinder:
     case Kind::wire:
-      read_ends(entry, grid, object);
+      read_ends(entry, object);
       break;
     case Kind::mesh:
-      read_mesh(entry, grid, object);
+      read_mesh(entry, object);
       break;
     case Kind::voxels:
-      read_voxel_model(entry, grid, materials, object);
+      read_voxel_model(entry, materials, object);
       break;
   }
+  object.extent = object.drawn;
   return object;
+}
+
+void place_object(const Entry& entry, const FieldModel& model, Object& object) {
+  using Kind = Object::Kind;
+  const bool is_resolved_metal = model.is_metal(object.material) && object.averaged && !model.like_gprmax();
+  if (object.kind == Kind::wire && object.radius == 0 && model.is_graded) {
+    // Its effective radius would otherwise depend on the cells.
+    constexpr double radii_in_wavelength = 400;
+    const double thinnest =
+        0.2 * -max_component(-model.lines.sides(nearest_node(model.lines.to_cells(object.from))));
+    object.radius = min(light_speed / (model.band[1] * radii_in_wavelength), thinnest);
+  }
+  if ((object.kind == Kind::wire || object.kind == Kind::cylinder) && is_resolved_metal) {
+    choose_wire_or_cylinder(model, object);
+  }
+  if (object.kind == Kind::wire) {
+    place_wire(entry, model, object);
+  } else if (object.kind == Kind::plate) {
+    place_plate(entry, model, object);
+  } else if (object.kind == Kind::box && is_resolved_metal) {
+    flatten_thin_metal(model, object);
+  } else if (object.kind == Kind::voxels) {
+    // With its corner on a node, a model whose voxels are the grid's cells is taken exactly.
+    object.extent.low = on_nearest_node(model, object.drawn.low);
+    object.extent.high = object.extent.low + object.drawn.size();
+  }
+  object.bounds = model.lines.to_cells(object.extent);
+  if (object.kind == Kind::wire || (object.kind == Kind::plate && !is_resolved_metal)) {
+    object.bounds = {nearest_node(object.bounds.low).as<double>(),
+                     nearest_node(object.bounds.high).as<double>()};
+  }
 }
 
 }  // namespace warpglass::fdtd

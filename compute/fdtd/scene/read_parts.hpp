@@ -23,10 +23,15 @@ class MaterialList {
   /// Warns that a name is read as Gabriel's fat, where the IT'IS database's may have been meant.
   void warn_about_fat(Diagnostic where);
 
-  /// Fits Debye poles to the tissues. Call it once all materials and the model's band are known.
-  void fit_tissues();
+  /// Fits Debye poles to the tissues and the loss tangents, and turns good conductors into surface
+  /// impedances. Call it once all objects and the model's band are known.
+  void fit_to_band();
 
  private:
+  void fit_tissues();
+  void fit_loss_tangents();
+  void find_good_conductors();
+
   const Scene& scene_;
   FieldModel& model_;
   std::map<std::string, Entry> own_;
@@ -34,8 +39,17 @@ class MaterialList {
   std::vector<std::pair<int, const Tissue*>> tissues_;
 };
 
-Object read_object(const Entry& entry, const Grid& grid, MaterialList& materials);
-Source read_source(const Entry& entry, const Grid& grid);
+// These read what is drawn, in metres.
+Object read_object(const Entry& entry, MaterialList& materials);
+Source read_source(const Entry& entry);
+std::vector<double> read_frequencies(const Entry& entry);  ///< Empty for a monitor in time.
+
+/// Gives the model its grid and its lines, but no time step.
+void lay_out_grid(const Scene& scene, FieldModel& model);
+
+// These put it on the grid.
+void place_object(const Entry& entry, const FieldModel& model, Object& object);
+void place_port(const Entry& entry, const FieldModel& model, Port& port);
 Monitor read_monitor(const Entry& entry, const FieldModel& model);
 
 /// Gives each label of the object's voxels its material.

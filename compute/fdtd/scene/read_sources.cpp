@@ -1,10 +1,13 @@
+#include <fmt/format.h>
+
+#include "compute/core/text.hpp"
 #include "compute/fdtd/scene/read_parts.hpp"
 
 namespace warpglass::fdtd {
 namespace {
 
-void read_waveform(const Entry& entry, const Grid& grid, Source& source) {
-  source.waveform = {entry.choice<Shape>("waveform"), entry.number("frequency"), grid.time_step};
+void read_waveform(const Entry& entry, Source& source) {
+  source.waveform = {entry.choice<Shape>("waveform"), entry.number("frequency")};
   if (source.waveform.shape == Shape::pulse) {
     const Numbers& band = entry.numbers("band");
     if (band[1] - band[0] <= 1e-6 * band[1] || band[1] < 1e-3) {
@@ -42,34 +45,65 @@ void read_plane_wave(const Entry& entry, Source& source) {
   }
 }
 
-Port read_port(const Entry& entry, const Grid& grid) {
-  const Vec3i from = nearest_node(grid.to_cells(entry.vector("from")));
-  const Vec3i to = nearest_node(grid.to_cells(entry.vector("to")));
-  Port port{.axis = entry.choice<int>("axis"), .resistance = entry.number("resistance")};
-  int spanned = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    port.nodes.low[axis] = min(from[axis], to[axis]);
-    port.nodes.high[axis] = max(from[axis], to[axis]);
-    spanned += from[axis] != to[axis] ? 1 : 0;
-    port.axis = entry.text("axis") == "auto" && from[axis] != to[axis] ? axis : port.axis;
+Port read_port(const Entry& entry) {
+  Port port{.drawn = Bounds<double>{}.with(entry.vector("from")).with(entry.vector("to")),
+            .axis = entry.choice<int>("axis"),
+            .resistance = entry.number("resistance")};
+  if (entry.text("axis") == "auto") {
+    const Vec3d size = port.drawn.size();
+    port.axis = size.z >= max(size.x, size.y) ? 2 : (size.y >= size.x ? 1 : 0);
   }
-  if (entry.text("axis") == "auto" && spanned > 1) {
-    entry.fail("axis", "the port is a sheet or a block, so say which axis its voltage is along");
-  }
-  if (spanned == 0 || port.in_series() == 0) {
-    entry.fail("to", "the port's ends fall on the same node along its axis; it must span a cell or more");
-  }
-  port.sign = to[port.axis] > from[port.axis] ? 1 : -1;
+  port.sign = entry.vector("to")[port.axis] > entry.vector("from")[port.axis] ? 1 : -1;
   return port;
+}
+
+/// A port on the axis of a rod that the grid resolves must cut the rod's whole cross-section.
+void widen_to_rod(const Object& rod, Port& port) {
+  const Bounds<double> reach = rod.drawn.grown(1e-6 * rod.radius);
+  const Vec3d offset = port.drawn.center() - rod.from;
+  const Vec3d along = unit_vector<double>(port.axis);
+  if (length(cross(rod.to - rod.from, along)) > 1e-6 * rod.radius ||
+      length(cross(offset, along)) > 0.1 * rod.radius || port.drawn.low[port.axis] < reach.low[port.axis] ||
+      port.drawn.high[port.axis] > reach.high[port.axis]) {
+    return;
+  }
+  for (const int axis : {next_axis(port.axis), last_axis(port.axis)}) {
+    port.nodes.low[axis] =
+        min(port.nodes.low[axis], static_cast<int>(std::ceil(rod.bounds.low[axis] - 1e-3)));
+    port.nodes.high[axis] =
+        max(port.nodes.high[axis], static_cast<int>(std::floor(rod.bounds.high[axis] + 1e-3)));
+  }
 }
 
 }  // namespace
 
-Source read_source(const Entry& entry, const Grid& grid) {
+void place_port(const Entry& entry, const FieldModel& model, Port& port) {
+  const Bounds<double> places = model.lines.to_cells(port.drawn);
+  port.nodes = {nearest_node(places.low), nearest_node(places.high)};
+  const Vec3i size = port.nodes.size();
+  if (entry.text("axis") == "auto" && (size.x > 0) + (size.y > 0) + (size.z > 0) > 1) {
+    entry.fail("axis", "the port is a sheet or a block, so say which axis its voltage is along");
+  }
+  if (port.in_series() == 0 || (places.size()[port.axis] < 0.99 && !model.like_gprmax())) {
+    const double length = port.drawn.size()[port.axis];
+    entry.fail("to", length == 0
+                         ? "the port has no length along its axis; it must span a cell or more"
+                         : fmt::format("the port is {} long, and it must span a cell or more. Use a cell of "
+                                       "that size or less, or leave grid.cell out",
+                                       with_prefix(length, "m")));
+  }
+  for (const Object& object : model.objects) {
+    if (object.kind == Object::Kind::cylinder && model.is_metal(object.material) && !model.like_gprmax()) {
+      widen_to_rod(object, port);
+    }
+  }
+}
+
+Source read_source(const Entry& entry) {
   Source source{.kind = entry.choice<Source::Kind>("kind"), .amplitude = entry.number("amplitude")};
-  read_waveform(entry, grid, source);
+  read_waveform(entry, source);
   if (source.kind == Source::Kind::port) {
-    source.port = read_port(entry, grid);
+    source.port = read_port(entry);
     return source;
   }
   source.position = entry.vector("position");

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compute/fdtd/scene/model.hpp"
+#include "compute/fdtd/grid/cut_cells.hpp"
 
 namespace warpglass::fdtd {
 namespace {
@@ -44,6 +44,9 @@ bool may_vary_in_pml(const FieldModel& model, const Object& object) {
 ResultFiles result_files(const Scene& scene) {
   using Kind = Monitor::Kind;
   ResultFiles files{.companions = {{"_tissues.csv"}}};
+  const Entry grid = scene.entry("grid");
+  const bool is_uniform = grid.number("cell") > 0 && grid.numbers("lines_x").empty() &&
+                          grid.numbers("lines_y").empty() && grid.numbers("lines_z").empty();
   for (const Entry& monitor : scene.entries("monitor")) {
     const std::string& name = monitor.text("name");
     const auto kind = monitor.choice<Kind>("kind");
@@ -52,7 +55,7 @@ ResultFiles result_files(const Scene& scene) {
     }
     if (kind == Kind::plane || kind == Kind::volume || kind == Kind::sar || kind == Kind::snapshot ||
         kind == Kind::materials) {
-      files.companions.push_back({name + ".vti"});
+      files.companions.push_back({name + (is_uniform ? ".vti" : ".vtr")});
     }
     if (kind == Kind::far_field) {
       files.tables.push_back({name + ".summary.csv"});
@@ -78,6 +81,19 @@ std::vector<Correction> corrections(const Scene& scene) {
   }
   if (std::ranges::any_of(model.objects, &Object::heading_chose_labels)) {
     all.push_back({"a table's heading now says which column names the materials", true});
+  }
+  const auto has_moved = [&](const Object& object) {
+    return needs_resolving(model, object) || model.materials[object.material].skin_depth > 0;
+  };
+  if (std::ranges::any_of(model.objects, has_moved) || has_cut_metal(model)) {
+    all.push_back(
+        {"surfaces are now resolved within the cells, and good conductors have their skin effect", true});
+  }
+  if (std::ranges::count(model.sources, Source::Kind::plane_wave, &Source::kind) > 0) {
+    all.push_back({"plane waves now enter on a total-field boundary", true});
+  }
+  if (std::ranges::any_of(model.monitors, &Monitor::alone)) {
+    all.push_back({"a port that is driven and monitored is now driven alone", true});
   }
   return all;
 }

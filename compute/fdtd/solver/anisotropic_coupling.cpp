@@ -22,7 +22,7 @@ Rows rows_of(const Eigen::Matrix3d& matrix) {
 NodeCoupling node_coupling(const FieldModel& model, const NodeKind& kind) {
   const Grid& grid = model.grid;
   const Material material = mixed(model, kind.first);
-  const double immediate = DiscretePoles(material, grid, 0).immediate;
+  const double immediate = DiscretePoles(material, grid).immediate;
   Eigen::Matrix3d inertia = Eigen::Matrix3d::Identity();
   Eigen::Matrix3d keep = Eigen::Matrix3d::Zero();
   Eigen::Matrix3d by_old = Eigen::Matrix3d::Zero();
@@ -50,12 +50,14 @@ NodeCoupling node_coupling(const FieldModel& model, const NodeKind& kind) {
 /// A node's kind, or nothing unless two or three axes are coupled.
 std::optional<NodeKind> node_kind(const FieldModel& model, const MaterialGrid& sampled, Vec3i node) {
   const Grid grid = sampled.planes.cut(model.grid);
-  const auto edge = [&](int axis, Vec3i at) -> const Mixture& {
-    return sampled.kinds[sampled.indices[grid.index(at)]].edges.at(axis);
+  const auto kind_at = [&](Vec3i at) -> const CellKind& {
+    return sampled.kinds[sampled.indices[grid.index(at)]];
   };
+  const auto edge = [&](int axis, Vec3i at) -> const Mixture& { return kind_at(at).edges.at(axis); };
   const auto may_couple = [&](int axis) {
-    return (node[axis] > 0 || grid.periodic[axis]) &&
-           edge(axis, node) == edge(axis, grid.neighbor(node, axis, -1));
+    const Vec3i before = grid.neighbor(node, axis, -1);
+    return (node[axis] > 0 || grid.periodic[axis]) && edge(axis, node) == edge(axis, before) &&
+           kind_at(node).scales.at(axis) == 1 && kind_at(before).scales.at(axis) == 1;
   };
   for (int first = 0; first < 2; ++first) {
     NodeKind kind{edge(first, node), 0};
@@ -66,7 +68,7 @@ std::optional<NodeKind> node_kind(const FieldModel& model, const MaterialGrid& s
       return material != wall_material && model.materials[material].is_coupled();
     };
     if ((kind.second & (kind.second - 1)) != 0 &&
-        std::any_of(kind.first.begin(), kind.first.end(), is_coupled)) {
+        std::any_of(kind.first.materials.begin(), kind.first.materials.end(), is_coupled)) {
       return kind;
     }
   }

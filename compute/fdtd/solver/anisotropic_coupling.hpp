@@ -96,8 +96,12 @@ struct SolveCorrections {
     for (int axis = 0; axis < 3; ++axis) {
       correction[axis] = memory[axis * volume];
       old_field[axis] = memory[(3 + axis) * volume];
-      new_field[axis] = 0.5F * (fields.at_node(axis, node, true) +
-                                fields.at_node(axis, fields.grid.neighbor(node, axis, -1), true));
+      // Each edge counts by its length, which keeps the operator symmetric on a graded grid.
+      const Vec3i before = fields.grid.neighbor(node, axis, -1);
+      const float own = fields.spacing.span(axis, 2 * node[axis] + 1);
+      const float other = fields.spacing.span(axis, 2 * before[axis] + 1);
+      new_field[axis] =
+          (own * fields.stored(axis, node) + other * fields.stored(axis, before)) / (own + other);
       current[axis] =
           poles.advance(fields.edge(axis, node), memory + (6 + axis) * volume, 3 * volume, correction[axis]);
     }
@@ -135,7 +139,7 @@ class AnisotropicCoupling {
   const CoupledNodes& nodes() const { return nodes_; }
   Buffer<float>& state() { return memory_; }
 
-  /// Applies the correction after a time step. The incident field must be that of the step's end.
+  /// Applies the correction after a time step.
   void correct(Queue& queue, const Fields& fields, const Poles& poles) const;
 
  private:

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "compute/core/device/launch.hpp"
+#include "compute/fdtd/solver/bloch_walls.hpp"
+#include "compute/fdtd/sources/wave_layout.hpp"
 
 namespace warpglass::fdtd {
 namespace {
@@ -17,29 +19,36 @@ std::size_t padded_floats(std::size_t floats) {
 Block::Block(const FieldModel& model, Queue& queue, const MaterialGrid& sampled,
              const Coefficients& coefficients, const std::array<PmlGrading, 3>& gradings,
              const StorageOptions& options)
-    : model_(model), queue_(queue), planes_(sampled.planes), materials_(queue, sampled.indices) {
+    : model_(model),
+      queue_(queue),
+      planes_(sampled.planes),
+      has_bloch_walls_(needs_bloch_walls(model)),
+      materials_(queue, sampled.indices) {
   const Grid grid = planes_.cut(model.grid);
   fields_ = {.grid = grid,
              .courant = static_cast<float>(light_speed * grid.time_step / grid.cell),
              .component_stride = component_stride(grid),
-             .materials = materials_.data(),
-             .unstretch = Vec3d{1 / grid.stretch.x, 1 / grid.stretch.y, 1 / grid.stretch.z}.as<float>()};
-  const std::size_t pole_floats = add_poles(sampled, coefficients);
-  coupling_ = AnisotropicCoupling(model, sampled, solver_.poles.states(), queue);
-  add_state(options, gradings, pole_floats);
+             .materials = materials_.data()};
+  pole_layouts_ = {lay_out_poles(sampled, coefficients.poles, solver_.poles),
+                   lay_out_poles(sampled, coefficients.face_poles, solver_.face_poles)};
+  for (AnisotropicCoupling& coupling : std::span(couplings_).first(has_bloch_walls_ ? 2 : 1)) {
+    coupling = AnisotropicCoupling(model, sampled, solver_.poles.states(), queue);
+  }
+  add_state(options, gradings);
+  add_spacing();
 }
 
-std::size_t Block::add_poles(const MaterialGrid& sampled, const Coefficients& coefficients) {
-  Poles& poles = solver_.poles;
-  poles.relaxation_count = coefficients.relaxation_count;
-  poles.resonance_count = coefficients.resonance_count;
+Block::PoleLayout Block::lay_out_poles(const MaterialGrid& sampled, const PoleTables& tables, Poles& poles) {
+  poles.relaxation_count = tables.relaxation_count;
+  poles.resonance_count = tables.resonance_count;
   if (poles.states() == 0) {
-    return 0;
+    return {};
   }
+  PoleLayout layout;
   const int pitch = model_.grid.pitch;
   std::vector<PoleRow> rows(sampled.indices.size() / pitch);
   parallel_for(std::ssize(rows), 256, [&](std::int64_t begin, std::int64_t end) {
-    const auto has_poles = [&](MaterialIndex index) { return coefficients.dispersive[index] != 0; };
+    const auto has_poles = [&](MaterialIndex index) { return tables.dispersive[index] != 0; };
     for (std::int64_t i = begin; i < end; ++i) {
       const auto row = std::span(sampled.indices).subspan(i * pitch, pitch);
       const auto first = std::find_if(row.begin(), row.end(), has_poles) - row.begin();
@@ -54,20 +63,39 @@ std::size_t Block::add_poles(const MaterialGrid& sampled, const Coefficients& co
   const std::size_t rows_in_plane = rows.size() / fields_.grid.cells.x;
   for (PoleRow& row : rows) {
     if ((&row - rows.data()) % rows_in_plane == 0) {
-      poles_before_plane_.push_back(poles.cells);
+      layout.before_plane.push_back(poles.cells);
     }
     row.first_vector = static_cast<std::uint32_t>(poles.cells / cells_per_vector);
     poles.cells += row.end - row.first;
   }
-  poles_before_plane_.push_back(poles.cells);
-  pole_rows_ = Buffer<PoleRow>(queue_, rows);
-  poles.rows = pole_rows_.data();
-  return poles.cells * 3 * poles.states();
+  layout.before_plane.push_back(poles.cells);
+  layout.rows = Buffer<PoleRow>(queue_, rows);
+  poles.rows = layout.rows.data();
+  return layout;
+}
+
+void Block::add_spacing() {
+  const Grid& grid = fields_.grid;
+  for (int axis = 0; axis < 3 && !model_.lines.is_cubic(); ++axis) {
+    std::vector<float> spans;
+    std::array<std::vector<float>, 2> scales;
+    for (int half_cell = 0; half_cell < 2 * grid.cells[axis]; ++half_cell) {
+      const int node = axis == 0 ? planes_.global(half_cell / 2) : half_cell / 2;
+      spans.push_back(model_.lines.relative_spans(axis)[2 * node + half_cell % 2]);
+      scales.at(half_cell % 2).push_back(1 / spans.back());
+    }
+    fields_.spacing.spans.at(axis) = profiles_.emplace_back(queue_, spans).data();
+    for (int of_h = 0; of_h < 2; ++of_h) {
+      scales.at(of_h).resize(max(grid.cells[axis], grid.pitch));
+      (of_h == 0 ? solver_.pml_of_e : solver_.pml_of_h).at(grid.slot(axis)).scale =
+          profiles_.emplace_back(queue_, scales.at(of_h)).data();
+    }
+  }
 }
 
 GpuMethod Block::choose_method(const StorageOptions& options) const {
   if constexpr (built_with_cuda) {
-    if (!queue_.on_gpu() || !coupling_.empty()) {
+    if (!queue_.on_gpu() || !couplings_[0].empty() || has_bloch_walls_) {
       return GpuMethod::passes;
     }
     // Below these sizes, the overlap and the start-up of tiles cost as much as they save.
@@ -90,12 +118,14 @@ GpuMethod Block::choose_method(const StorageOptions& options) const {
   return GpuMethod::passes;
 }
 
-void Block::add_state(const StorageOptions& options, const std::array<PmlGrading, 3>& gradings,
-                      std::size_t pole_floats) {
+void Block::add_state(const StorageOptions& options, const std::array<PmlGrading, 3>& gradings) {
   const Grid grid = fields_.grid.as_stored();
   const Vec3i axes = model_.grid.to_slots(Vec3i{0, 1, 2});
   std::vector<std::pair<float**, std::size_t>> arrays{
-      {&fields_.values, field_components * fields_.component_stride}, {&solver_.poles.memory, pole_floats}};
+      {&fields_.values, field_components * fields_.component_stride}};
+  for (Poles* poles : {&solver_.poles, &solver_.face_poles}) {
+    arrays.emplace_back(&poles->memory, poles->cells * 3 * poles->states());
+  }
   for (int which = 0; which < field_components; ++which) {
     const int slot = which % 3;
     PmlProfile profile =
@@ -117,8 +147,9 @@ void Block::add_state(const StorageOptions& options, const std::array<PmlGrading
   solver_.method = choose_method(options);
   const bool tiled = solver_.method == GpuMethod::tiles;
   const std::size_t skew = tiled && !grid.periodic.z ? cells_per_thread : 0;
-  state_ = Buffer<float>(queue_, (tiled ? 2 : 1) * state_floats_ + skew);
+  state_ = Buffer<float>(queue_, (tiled || has_bloch_walls_ ? 2 : 1) * state_floats_ + skew);
   solver_.second_copy = tiled ? static_cast<std::ptrdiff_t>(state_floats_) : 0;
+  fields_.bloch.imaginary = has_bloch_walls_ ? static_cast<std::ptrdiff_t>(state_floats_) : 0;
   float* next = state_.data() + skew;
   for (const auto& [start, floats] : arrays) {
     *start = std::exchange(next, next + padded_floats(floats));
@@ -149,15 +180,18 @@ void Block::trim_pml(PmlLayers& layers, PmlProfile& profile, int slot) const {
   profile = std::move(part);
 }
 
-void Block::use_tables(const Fields& fields, const Poles& poles) {
-  fields_.updates = fields.updates;
-  fields_.face_updates = fields.face_updates;
-  fields_.permittivities = fields.permittivities;
-  fields_.permeabilities = fields.permeabilities;
-  fields_.cell_materials = fields.cell_materials;
-  solver_.poles.relaxations = poles.relaxations;
-  solver_.poles.resonances = poles.resonances;
-  solver_.poles.dispersive = poles.dispersive;
+void Block::use_tables(const Solver& tables) {
+  fields_.updates = tables.fields.updates;
+  fields_.face_updates = tables.fields.face_updates;
+  fields_.permittivities = tables.fields.permittivities;
+  fields_.inertias = tables.fields.inertias;
+  fields_.permeabilities = tables.fields.permeabilities;
+  fields_.cell_materials = tables.fields.cell_materials;
+  for (Poles Solver::* const member : {&Solver::poles, &Solver::face_poles}) {
+    (solver_.*member).relaxations = (tables.*member).relaxations;
+    (solver_.*member).resonances = (tables.*member).resonances;
+    (solver_.*member).dispersive = (tables.*member).dispersive;
+  }
   solver_.fields = fields_;
   solver_.fields.grid = fields_.grid.as_stored();
   set_incident(fields_.incident);
@@ -191,16 +225,13 @@ void Block::set_incident(const Incident& incident) {
   fields_.incident.planes = {planes_};
   stored.planes = {};
   stored.planes.at(grid.slot(0)) = planes_;
-  stored.absent = (1U << field_components) - 1;
-  for (int i = 0; i < stored.count; ++i) {
-    PlaneWave& wave = stored.waves.at(i);
-    wave.electric = grid.to_slots(wave.electric);
-    wave.magnetic = grid.to_slots(wave.magnetic);
-    wave.slowness = grid.to_slots(wave.slowness);
-    std::rotate(wave.fade.begin(), wave.fade.begin() + (grid.flat ? 2 : 0), wave.fade.end());
-    for (int component = 0; component < field_components; ++component) {
-      stored.absent &= wave.amplitude(component) != 0 ? ~(1U << component) : ~0U;
-    }
+  for (PlaneWave& wave : std::span(stored.waves).first(grid.flat ? stored.count : 0)) {
+    wave.axis = grid.slot(wave.axis);
+    wave.low = grid.to_slots(wave.low);
+    wave.high = grid.to_slots(wave.high);
+    std::rotate(wave.delays.begin(), wave.delays.begin() + 2, wave.delays.end());
+    auto& rows = wave.background.first_rows;
+    rows = {rows[2], rows[0], rows[1], rows[5], rows[3], rows[4]};
   }
 }
 
@@ -208,30 +239,90 @@ void Block::advance(int steps, const float* drives, int row) {
   const std::ptrdiff_t skipped = static_cast<std::ptrdiff_t>(row) * solver_.tagged_cells.row();
   solver_.tagged_cells.drives = drives + skipped;
   solver_.tagged_cells.samples = samples_.data() + skipped;
-  if (coupling_.empty()) {
+  if (couplings_[0].empty() && !has_bloch_walls_) {
     advance_fields(queue_, solver_, steps);
     fields_.values = solver_.fields.values;
     fields_.incident.skip(steps);
     return;
   }
   for (int step = 0; step < steps; ++step) {
-    float* const samples = solver_.tagged_cells.samples;
-    advance_fields(queue_, solver_, 1);
-    fields_.incident.skip(1);
-    coupling_.correct(queue_, fields_, solver_.poles);
-    launch(queue_, sampling("tensors", 3.0 * tagged_indices_.count()), {tagged_indices_.count()},
-           ResampleTaggedCells{fields_, tagged_indices_.data(), samples});
+    step_with_corrections();
+  }
+}
+
+void Block::step_with_corrections() {
+  float* const samples = solver_.tagged_cells.samples;
+  Solver imaginary = solver_;
+  if (has_bloch_walls_) {
+    shift_across_walls(false);
+    imaginary.move_state(fields_.bloch.imaginary);
+    imaginary.fields.incident.turn_quarter();
+    advance_fields(queue_, imaginary, 1);  // first, so that the real part's samples replace its own
+  }
+  advance_fields(queue_, solver_, 1);
+  fields_.incident.skip(1);
+  shift_across_walls(true);
+
+  Fields part = fields_;
+  for (const Solver* solver : {&solver_, &imaginary}) {
+    const AnisotropicCoupling& coupling = couplings_.at(solver == &solver_ ? 0 : 1);
+    part.values = solver->fields.values;
+    if (!coupling.empty()) {
+      coupling.correct(queue_, part, solver->poles);
+    }
+  }
+  launch(queue_, sampling("monitors", 3.0 * tagged_indices_.count()), {tagged_indices_.count()},
+         ResampleTaggedCells{fields_, tagged_indices_.data(), samples});
+  shift_across_walls(false);
+}
+
+void Block::shift_across_walls(bool electric) {
+  const Vec3i cells = fields_.grid.cells;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int last = model_.grid.cells[axis] - 1;
+    if (fields_.bloch.phase[axis] != 0 && (axis != 0 || planes_.has(last))) {
+      const Extent extent{cells[next_axis(axis)], cells[last_axis(axis)], 16384};
+      launch(queue_, sampling("walls", 4 * static_cast<double>(extent.count())), extent,
+             ShiftAcrossWall{fields_, axis, axis == 0 ? planes_.local(last) : last, electric});
+    }
   }
 }
 
 void Block::clear() {
   state_.zero();
-  coupling_.state().zero();
+  for (AnisotropicCoupling& coupling : couplings_) {
+    coupling.state().zero();
+  }
 }
 
 void Block::serialize(StateArchive& archive) {
-  archive.device_bytes(fields_.values, sizeof(float) * state_floats_);
-  archive.buffer(coupling_.state());
+  archive.device_bytes(fields_.values, sizeof(float) * (state_floats_ + fields_.bloch.imaginary));
+  for (AnisotropicCoupling& coupling : couplings_) {
+    archive.buffer(coupling.state());
+  }
+}
+
+void Block::remove_stretch() {
+  const auto divide = [this](float* start, std::size_t count, double factor) {
+    if (factor != 1 && count > 0) {
+      std::vector<float> values(count);
+      queue_.download(values.data(), start, count * sizeof(float));
+      std::ranges::transform(values, values.begin(),
+                             [&](float value) { return static_cast<float>(value / factor); });
+      queue_.upload(start, values.data(), count * sizeof(float));
+    }
+  };
+  const Vec3d stretch = model_.grid.to_slots(model_.lines.sides({}) / model_.grid.cell);
+  for (int which = 0; which < field_components; ++which) {
+    const int slot = which % 3;
+    const PmlLayers& layers = (which < 3 ? solver_.pml_of_e : solver_.pml_of_h).at(slot);
+    const std::size_t of_poles = which < 3 ? solver_.poles.cells * solver_.poles.states() : 0;
+    divide(fields_.values + which * fields_.component_stride, fields_.component_stride, stretch[slot]);
+    divide(layers.memory, layers.volume(), stretch[slot] * stretch[next_axis(slot)]);
+    divide(layers.memory + layers.volume(), layers.volume(), stretch[slot] * stretch[last_axis(slot)]);
+    divide(solver_.poles.memory + slot * of_poles, of_poles,
+           stretch[next_axis(slot)] * stretch[last_axis(slot)]);
+  }
 }
 
 std::vector<std::span<float>> Block::state_of(int x) const {
@@ -255,15 +346,23 @@ std::vector<std::span<float>> Block::state_of(int x) const {
           layers.volume() / layers.sides[across]);
     }
   }
-  const Poles& poles = solver_.poles;
-  if (poles.rows != nullptr) {
-    add(poles.memory + poles_before_plane_[plane], 3 * poles.states(), poles.cells,
-        poles_before_plane_[plane + 1] - poles_before_plane_[plane]);
+  for (const Poles* poles : {&solver_.poles, &solver_.face_poles}) {
+    const std::vector<std::size_t>& before = pole_layouts_.at(poles == &solver_.poles ? 0 : 1).before_plane;
+    if (poles->rows != nullptr) {
+      add(poles->memory + before[plane], 3 * poles->states(), poles->cells,
+          before[plane + 1] - before[plane]);
+    }
   }
-  if (const Box coupled = AnisotropicCoupling::bounds(model_); x >= coupled.low.x && x < coupled.high.x) {
-    const CoupledNodes& nodes = coupling_.nodes();
-    add(nodes.memory + nodes.index({plane, nodes.low.y, nodes.low.z}), 3 * (2 + poles.states()),
-        nodes.volume(), nodes.volume() / nodes.counts.x);
+  for (std::size_t i = 0, count = has_bloch_walls_ ? spans.size() : 0; i < count; ++i) {
+    spans.emplace_back(spans[i].data() + fields_.bloch.imaginary, spans[i].size());
+  }
+  const Box coupled = AnisotropicCoupling::bounds(model_);
+  for (const AnisotropicCoupling& coupling : couplings_) {
+    if (const CoupledNodes& nodes = coupling.nodes();
+        !coupling.empty() && x >= coupled.low.x && x < coupled.high.x) {
+      add(nodes.memory + nodes.index({plane, nodes.low.y, nodes.low.z}), 3 * (2 + solver_.poles.states()),
+          nodes.volume(), nodes.volume() / nodes.counts.x);
+    }
   }
   return spans;
 }

@@ -12,7 +12,7 @@ namespace warpglass::fdtd {
 /// Stands for a tagged cell that another block holds.
 inline constexpr std::size_t elsewhere = ~std::size_t{0};
 
-/// Copies E into the tagged cells' samples again, after the anisotropic correction has changed it.
+/// Copies E into the tagged cells' samples again, after a correction has changed it.
 struct ResampleTaggedCells {
   Fields fields;
   const std::size_t* cells;
@@ -47,8 +47,8 @@ class Block {
   Buffer<float>& samples() { return samples_; }
   const Buffer<float>& samples() const { return samples_; }
 
-  /// Points this block at the coefficient tables of `fields` and `poles`. Their other members are ignored.
-  void use_tables(const Fields& fields, const Poles& poles);
+  /// Points this block at the coefficient tables of a solver. Its other members are ignored.
+  void use_tables(const Solver& tables);
 
   /// Replaces the tagged cells, which are numbered in the whole grid and get material indices from `first`
   /// on. Returns their previous indices, with 0 for cells held elsewhere.
@@ -56,11 +56,15 @@ class Block {
 
   /// Sets the incident field for the current time step, in the model's axes.
   void set_incident(const Incident& incident);
+  void set_bloch_phase(Vec3 phase) { fields_.bloch.phase = phase; }
 
   /// Takes time steps. It reads `drives`, and writes the samples from row `row` on.
   void advance(int steps, const float* drives, int row);
   void clear();
   void serialize(StateArchive& archive);
+
+  /// Migrates the first layout of a checkpoint, in which each component was stored times its edge's stretch.
+  void remove_stretch();
 
   /// The arrays that hold one x plane of the whole grid, in an order that every block shares. The tiled
   /// kernel swaps two copies of the state, so the live one is `shift` floats past these.
@@ -68,9 +72,18 @@ class Block {
   std::ptrdiff_t shift() const { return solver_.second_copy < 0 ? -solver_.second_copy : 0; }
 
  private:
-  std::size_t add_poles(const MaterialGrid& sampled, const Coefficients& coefficients);
-  void add_state(const StorageOptions& options, const std::array<PmlGrading, 3>& gradings,
-                 std::size_t pole_floats);
+  /// The rows of one field's poles, and the dispersive cells before each plane, with a last entry for the
+  /// total.
+  struct PoleLayout {
+    Buffer<PoleRow> rows;
+    std::vector<std::size_t> before_plane;
+  };
+
+  PoleLayout lay_out_poles(const MaterialGrid& sampled, const PoleTables& tables, Poles& poles);
+  void add_spacing();
+  void step_with_corrections();
+  void shift_across_walls(bool electric);
+  void add_state(const StorageOptions& options, const std::array<PmlGrading, 3>& gradings);
   void trim_pml(PmlLayers& layers, PmlProfile& profile, int slot) const;
   GpuMethod choose_method(const StorageOptions& options) const;
 
@@ -79,13 +92,13 @@ class Block {
   PlaneRange planes_;
   Solver solver_;
   Fields fields_;
-  AnisotropicCoupling coupling_;
+  /// The second is for the imaginary part, with Bloch walls.
+  std::array<AnisotropicCoupling, 2> couplings_;
   std::map<std::size_t, MaterialIndex> before_tagging_;
-  /// The dispersive cells before each plane, with a last entry for the total.
-  std::vector<std::size_t> poles_before_plane_;
+  std::array<PoleLayout, 2> pole_layouts_;
+  bool has_bloch_walls_;
 
   Buffer<MaterialIndex> materials_;
-  Buffer<PoleRow> pole_rows_;
   std::vector<Buffer<float>> profiles_;
   Buffer<float> state_;
   std::size_t state_floats_ = 0;  ///< The size of one copy of the state.

@@ -19,7 +19,11 @@ FieldStorage::FieldStorage(const FieldModel& model, Queue& queue, const Options&
     }
   }
 
-  unmixed_ = sampled.unmixed;
+  for (int axis = 0; axis < 3; ++axis) {
+    spans_.at(axis) = Buffer<float>(queue, model.lines.relative_spans(axis));
+  }
+  is_staircase_ = sampled.is_staircase;
+  used_objects_ = std::move(sampled.used);
   kinds_ = std::move(sampled.kinds);
   untagged_kinds_ = kinds_.size();
   upload_tables();
@@ -35,16 +39,21 @@ void FieldStorage::upload_tables() {
     queue_.upload(memory, table.data(), table.size() * sizeof(T));
     return reinterpret_cast<const T*>(memory);
   };
-  fields_.updates = upload(coefficients_.updates);
-  fields_.face_updates = upload(coefficients_.face_updates);
-  fields_.permittivities = upload(coefficients_.permittivities);
-  fields_.permeabilities = upload(coefficients_.permeabilities);
-  fields_.cell_materials = upload(coefficients_.cell_materials);
-  const Poles poles{.relaxations = upload(coefficients_.relaxations),
-                    .resonances = upload(coefficients_.resonances),
-                    .dispersive = upload(coefficients_.dispersive)};
+  const auto upload_poles = [&](const PoleTables& poles) {
+    return Poles{.relaxations = upload(poles.relaxations),
+                 .resonances = upload(poles.resonances),
+                 .dispersive = upload(poles.dispersive)};
+  };
+  Solver tables{.poles = upload_poles(coefficients_.poles),
+                .face_poles = upload_poles(coefficients_.face_poles)};
+  tables.fields.updates = upload(coefficients_.updates);
+  tables.fields.face_updates = upload(coefficients_.face_updates);
+  tables.fields.permittivities = upload(coefficients_.permittivities);
+  tables.fields.inertias = upload(coefficients_.inertias);
+  tables.fields.permeabilities = upload(coefficients_.permeabilities);
+  tables.fields.cell_materials = upload(coefficients_.cell_materials);
   for (Block* block : blocks_) {
-    block->use_tables(fields_, poles);
+    block->use_tables(tables);
   }
   follow_slab();
 }
@@ -53,6 +62,9 @@ void FieldStorage::follow_slab() {
   fields_ = slab_->fields();
   fields_.grid = model_.grid;
   fields_.incident.planes = {};
+  if (!model_.lines.is_cubic()) {
+    fields_.spacing = {{spans_[0].data(), spans_[1].data(), spans_[2].data()}};
+  }
   fields_.held = subdomain_.held;
   fields_.owned = subdomain_.owned;
 }
@@ -129,6 +141,13 @@ std::vector<MaterialIndex> FieldStorage::download_kinds(const Box& nodes) const 
 void FieldStorage::set_incident(const Incident& incident) {
   for (Block* block : blocks_) {
     block->set_incident(incident);
+  }
+  follow_slab();
+}
+
+void FieldStorage::set_bloch_phase(Vec3d phase) {
+  for (Block* block : blocks_) {
+    block->set_bloch_phase(phase.as<float>());
   }
   follow_slab();
 }

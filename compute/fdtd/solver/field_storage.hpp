@@ -50,7 +50,10 @@ class FieldStorage {
   const Fields& fields() const { return fields_; }
   const std::vector<CellKind>& kinds() const { return kinds_; }
   const std::array<PmlGrading, 3>& gradings() const { return gradings_; }
-  bool unmixed() const { return unmixed_; }
+
+  // As in MaterialGrid.
+  bool is_staircase() const { return is_staircase_; }
+  bool is_used(std::size_t object) const { return used_objects_[object] != 0; }
 
   /// Each node's material index, as [x][y][z].
   std::vector<MaterialIndex> download_kinds(const Box& nodes) const;
@@ -68,11 +71,13 @@ class FieldStorage {
 
   /// Sets the incident field for the current time step, in the model's axes.
   void set_incident(const Incident& incident);
+  void set_bloch_phase(Vec3d phase);
 
   /// Takes time steps. Drives are read, and samples written, from row 0 on.
   void advance(int steps);
   void clear();
   void serialize(StateArchive& archive);
+  void remove_stretch() { slab_->remove_stretch(); }
 
  private:
   void upload_tables();
@@ -84,7 +89,8 @@ class FieldStorage {
   Fields fields_;
   std::vector<CellKind> kinds_;
   std::size_t untagged_kinds_ = 0;
-  bool unmixed_ = false;
+  bool is_staircase_ = false;
+  std::vector<std::uint8_t> used_objects_;
   Coefficients untagged_;
   Coefficients coefficients_;
   std::array<PmlGrading, 3> gradings_;
@@ -94,6 +100,7 @@ class FieldStorage {
   std::optional<Halo> halo_;
   std::vector<Block*> blocks_;  ///< The slab, and the halo's copies of its ends.
   std::vector<Buffer<char>> tables_;
+  std::array<Buffer<float>, 3> spans_;
   Buffer<float> drives_;
 };
 

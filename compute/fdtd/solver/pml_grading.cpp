@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compute/fdtd/sources/wave_layout.hpp"
+
 namespace warpglass::fdtd {
 namespace {
 
@@ -73,45 +75,22 @@ std::array<PmlGrading, 3> choose_gradings(const FieldModel& model, const Materia
       return mean_index(model, summed_over(ranks, count_cell_materials(model, sampled, owned, axis, plane)));
     };
     const auto [low, high] = matched_planes(model, axis);
-    grading.index = {index_in(low), index_in(high)};
+    const Axis& lines = model.lines[axis];
+    grading.optical_cell = {index_in(low) * lines.width(0), index_in(high) * lines.width(lines.cells() - 1)};
     if (model.like_gprmax()) {
       grading.order = 4;
       continue;
     }
-    // The CFS lies well below the band. An incident wave that decays in the PML needs equal loss at all
-    // frequencies.
-    const auto fades = [&](const Source& source) { return fades_along(model, source, axis); };
-    const double share = std::any_of(model.sources.begin(), model.sources.end(), fades) ? 0.002 : 0.2;
-    grading.shift_frequency = share * std::max(model.band()[0], 0.05 * model.band()[1]);
+    // Between Bloch walls the wave meets the PML at its own angle, and decays by the cosine of that.
+    if (needs_bloch_walls(model)) {
+      for (double& cell : grading.optical_cell) {
+        cell *= std::max(std::abs(model.reference()->direction[axis]), 0.1);
+      }
+    }
+    // The CFS lies well below the band.
+    grading.shift_frequency = 0.2 * std::max(model.band[0], 0.05 * model.band[1]);
   }
   return gradings;
-}
-
-bool fades_along(const FieldModel& model, const Source& wave, int axis) {
-  return wave.direction[axis] != 0 &&
-         std::any_of(model.objects.begin(), model.objects.end(), [&](const Object& object) {
-           return model.reaches_pml(object, axis, wave.direction[axis] > 0);
-         });
-}
-
-std::vector<float> fading(const FieldModel& model, const Source& wave, int axis, const PmlGrading& grading) {
-  const Grid& grid = model.grid;
-  const int last = 2 * grid.cells[axis];
-  std::vector<float> left(last + 2 * cells_per_vector, 1);  // the rows' padding reads it too
-  if (!fades_along(model, wave, axis)) {
-    return left;
-  }
-  const bool upward = wave.direction[axis] > 0;
-  const double steps_in_half_cell =
-      0.5 * grid.cell * std::abs(wave.direction[axis]) / (model.wave_speed() * grid.time_step);
-  const int first = 2 * (upward ? model.interior().high : model.interior().low)[axis];
-  const int way = upward ? 1 : -1;
-  double exponent = 0;
-  for (int i = first; i != (upward ? last : 0); i += way) {
-    exponent += steps_in_half_cell * grading.loss(grid, axis, 0.5 * i + 0.25 * way);
-    left[i + way] = static_cast<float>(std::exp(-exponent));
-  }
-  return left;
 }
 
 }  // namespace warpglass::fdtd

@@ -3,6 +3,7 @@
 #include "compute/core/device/queue.hpp"
 #include "compute/fdtd/physics/cpml.hpp"
 #include "compute/fdtd/physics/poles.hpp"
+#include "compute/fdtd/physics/yee.hpp"
 #include "compute/fdtd/sources/incident.hpp"
 
 namespace warpglass::fdtd {
@@ -14,7 +15,15 @@ inline std::size_t component_stride(const Grid& grid) {
   return divide_rounding_up(grid.stored(), page) * page + skew;
 }
 
-/// The fields at time step n: E at n dt, and H half a step earlier. The arrays are on the back end.
+/// Periodic walls with a phase between them. The field is then complex, and its imaginary part is a second
+/// state.
+struct BlochWalls {
+  std::ptrdiff_t imaginary = 0;  ///< The offset in floats of the imaginary part's state, or 0 without one.
+  Vec3 phase;                    ///< The delay of one period along each axis, in radians.
+};
+
+/// The fields at time step n: E at n dt, and H half a step earlier. The arrays are on the back end. They hold
+/// the total field, but for what lies outside a plane wave's total-field region.
 struct Fields {
   Grid grid;
   float courant = 0;  ///< The Courant number, c dt / dx.
@@ -23,12 +32,15 @@ struct Fields {
   const MaterialIndex* materials = nullptr;
   const EdgeUpdate* updates = nullptr;    ///< E's update coefficients, three for each material index.
   const float* permittivities = nullptr;  ///< Three for each material index.
+  /// What multiplies E² in the energy: the permittivities, scaled where metal cuts or crowds an edge.
+  const float* inertias = nullptr;
   Incident incident;
   const EdgeUpdate* face_updates = nullptr;  ///< H's update coefficients. Null if nothing is magnetic.
   const float* permeabilities = nullptr;     ///< Null if nothing is magnetic.
   const std::uint16_t* cell_materials =
       nullptr;  ///< For each material index, the model's material in the cell.
-  Vec3 unstretch{1, 1, 1};
+  Spacing spacing;
+  BlochWalls bloch;
   PlaneRange held;   ///< The planes that the arrays hold.
   PlaneRange owned;  ///< The planes that this rank owns. Two more are held on each side.
 
@@ -46,31 +58,45 @@ struct Fields {
   WG_HOST_DEVICE int edge(int axis, Vec3i node) const { return 3 * materials[index(node)] + grid.slot(axis); }
 
   WG_HOST_DEVICE float curl_e(int axis, Vec3i node) const {
-    const int b = next_axis(axis);
-    const int c = last_axis(axis);
-    return (stored(c, grid.neighbor(node, b, 1)) - stored(c, node)) -
-           (stored(b, grid.neighbor(node, c, 1)) - stored(b, node));
+    const auto derivative = [&](int which, int along) {
+      const Vec3i next = grid.neighbor(node, along, 1);
+      const float difference = stored(which, next) - stored(which, node) +
+                               (incident.count == 0 ? 0 : incident.term_for_h(along, which, node));
+      return spacing.spans[0] == nullptr ? difference : difference / spacing.span(along, 2 * node[along] + 1);
+    };
+    return derivative(last_axis(axis), next_axis(axis)) - derivative(next_axis(axis), last_axis(axis));
   }
 
-  /// H one time step later. It is valid outside the PML.
+  /// The stored H one time step later, but for its poles' currents. It is valid outside the PML.
   WG_HOST_DEVICE float next_h(int axis, Vec3i node) const {
     const float h = stored(3 + axis, node);
-    if (face_updates == nullptr) {
-      return advance_h(h, curl_e(axis, node), courant);
-    }
-    constexpr int half_step = wave_samples_per_step / 2;
-    const EdgeUpdate update = face_updates[edge(axis, node)];
-    return advance_e(h, -curl_e(axis, node), update) +
-           update.incident_now * incident.field(3 + axis, node, -half_step) +
-           update.incident_next * incident.field(3 + axis, node, half_step);
+    return face_updates == nullptr ? advance_h(h, curl_e(axis, node), courant)
+                                   : advance_e(h, -curl_e(axis, node), face_updates[edge(axis, node)]);
   }
 
-  /// A component at n dt, valid outside the PML. H is advanced by half a time step.
-  WG_HOST_DEVICE float at_node(int which, Vec3i node, bool total) const {
+  /// The stored component at n dt. H is the mean of two time steps.
+  WG_HOST_DEVICE float centred(int which, Vec3i node) const {
     const float value = stored(which, node);
-    const float scattered =
-        unstretch[which % 3] * (which < 3 ? value : 0.5F * (value + next_h(which - 3, node)));
-    return total ? scattered + incident.field(which, node) : scattered;
+    return which < 3 ? value : 0.5F * (value + next_h(which - 3, node));
+  }
+
+  /// A component at n dt, valid outside the PML. `periods` chooses an image across periodic walls.
+  WG_HOST_DEVICE float at_node(int which, Vec3i node, bool total, Vec3i periods = {}) const {
+    float value = centred(which, node);
+    if (bloch.imaginary != 0 && (periods.x != 0 || periods.y != 0 || periods.z != 0)) {
+      Fields other = *this;
+      other.values += bloch.imaginary;
+      other.incident.turn_quarter();
+      const float phase = dot(bloch.phase, periods.as<float>());
+      value = std::cos(phase) * value + std::sin(phase) * other.centred(which, node);
+    }
+    if (incident.count == 0) {
+      return value;
+    }
+    const auto added = [&](int half_steps) {
+      return incident.added(which, node, periods, half_steps, total);
+    };
+    return value + (which < 3 ? added(0) : 0.5F * (added(-1) + added(1)));
   }
 
   /// A component interpolated at a position in cells. It is 0 in another rank's subdomain, so that ranks can
@@ -80,8 +106,9 @@ struct Fields {
       return 0;
     }
     float sum = 0;
-    for_each_corner(grid, which, place,
-                    [&](Vec3i node, float weight) { sum += weight * at_node(which, node, total); });
+    for_each_corner(grid, spacing, which, place, [&](const Corner& corner) {
+      sum += corner.weight * at_node(which, corner.node, total, corner.periods);
+    });
     return sum;
   }
 };
@@ -111,6 +138,7 @@ struct Solver {
   std::array<PmlLayers, 3> pml_of_h;
   std::array<PmlLayers, 3> pml_of_e;
   Poles poles;
+  Poles face_poles;  ///< The Debye poles of H, which give good conductors their surface impedance.
   TaggedCells tagged_cells;
 
   GpuMethod method = GpuMethod::passes;
@@ -121,10 +149,7 @@ struct Solver {
 
   /// Whether it needs more than lossy dielectrics, for which there are leaner kernels.
   bool needs_full_physics() const {
-    const auto fades = [](const PlaneWave& wave) { return wave.fade[0] != nullptr; };
-    return poles.rows != nullptr || fields.face_updates != nullptr || fields.incident.is_divided() ||
-           std::any_of(fields.incident.waves.begin(), fields.incident.waves.begin() + fields.incident.count,
-                       fades);
+    return poles.rows != nullptr || fields.face_updates != nullptr || pml_of_e[0].scale != nullptr;
   }
 
   /// Advances the incident field and the tagged cells' rows past time steps that have been taken.
@@ -136,13 +161,19 @@ struct Solver {
     }
   }
 
-  void swap_copies() {
-    fields.values += second_copy;
-    poles.memory += poles.rows != nullptr ? second_copy : 0;
+  /// Points at another copy of the state, `floats` further on.
+  void move_state(std::ptrdiff_t floats) {
+    fields.values += floats;
+    poles.memory += floats;
+    face_poles.memory += floats;
     for (int axis = 0; axis < 3; ++axis) {
-      pml_of_h.at(axis).memory += second_copy;
-      pml_of_e.at(axis).memory += second_copy;
+      pml_of_h.at(axis).memory += floats;
+      pml_of_e.at(axis).memory += floats;
     }
+  }
+
+  void swap_copies() {
+    move_state(second_copy);
     second_copy = -second_copy;
   }
 };
@@ -199,9 +230,9 @@ inline constexpr double flops_of_e = 18;
 /// The timeline stage of `steps` time steps, which read and write all the state `sweeps` times.
 inline Stage updating(const Solver& solver, int steps, double sweeps) {
   const double cells = solver.fields.grid.count();
-  const double bytes = 50 * cells + 2 * pml_traffic(solver.pml_of_h) + pole_traffic(solver.poles);
-  return {"update H and E", sweeps * bytes,
-          steps * ((flops_of_h + flops_of_e) * cells + pole_traffic(solver.poles) / 2)};
+  const double of_poles = pole_traffic(solver.poles) + pole_traffic(solver.face_poles);
+  const double bytes = 50 * cells + 2 * pml_traffic(solver.pml_of_h) + of_poles;
+  return {"update H and E", sweeps * bytes, steps * ((flops_of_h + flops_of_e) * cells + of_poles / 2)};
 }
 
 /// The timeline stage that interpolates `values` field values, each from eight nodes.

@@ -35,7 +35,7 @@ namespace {
 
 using Vector = Pack<cells_per_vector>;
 
-/// The slow path, for vectors that are more than one plain medium.
+/// The slow path, for vectors with sources, probes, or many poles.
 template <bool electric>
 HWY_NOINLINE void finish_in_full(const Solver& solver, Vec3i node, int step, const MaterialIndex* materials,
                                  const Vector (&curls)[3], float* target) {
@@ -48,6 +48,15 @@ HWY_NOINLINE void finish_in_full(const Solver& solver, Vec3i node, int step, con
   for (int axis = 0; axis < 3; ++axis) {
     values[axis].store(target + axis * stride);
   }
+}
+
+/// The slow path for a vector on a plane wave's total-field boundary.
+template <bool electric>
+HWY_NOINLINE void inject_all(const Incident& incident, Vec3i node, int step,
+                             Derivatives<cells_per_vector>& differences) {
+  inject_waves<electric, 2>(incident, node, step, differences[2]);
+  inject_waves<electric, 1>(incident, node, step, differences[1]);
+  inject_waves<electric, 0>(incident, node, step, differences[0]);
 }
 
 /// A row's part of the PML across one axis.
@@ -74,27 +83,33 @@ struct RowPml {
   }
 };
 
-/// Updates one row. What is constant along it is computed once, as are the coefficients of a run of one
-/// medium.
+/// Updates one row at a time. What is constant along it is computed once, and the coefficients of each
+/// combination of materials in a vector are cached.
 template <bool electric>
 class RowUpdate {
  public:
-  HWY_INLINE RowUpdate(const Solver& solver, int step)
-      : solver_(solver), layers_(electric ? solver.pml_of_e : solver.pml_of_h), step_(step) {}
+  HWY_INLINE explicit RowUpdate(const Solver& solver)
+      : solver_(solver),
+        layers_(electric ? solver.pml_of_e : solver.pml_of_h),
+        poles_(electric ? solver.poles : solver.face_poles) {}
 
-  HWY_INLINE void operator()(int x, int y) {
+  HWY_INLINE void operator()(int x, int y, int step) {
+    step_ = step;
     const Vec3i start{x, y, 0};
-    if (layers_[0].hold(x) || layers_[1].hold(y)) {
-      update<true>(start);
+    const bool in_pml = layers_[0].hold(x) || layers_[1].hold(y);
+    if (layers_[0].scale != nullptr) {
+      in_pml ? update<true, true>(start) : update<false, true>(start);
     } else {
-      update<false>(start);
+      in_pml ? update<true, false>(start) : update<false, false>(start);
     }
   }
 
  private:
+  static constexpr int cache_bits = 7;
+  static constexpr int max_cached_poles = 4;
   static constexpr int direction = electric ? -1 : 1;
 
-  template <bool in_pml>
+  template <bool in_pml, bool graded>
   HWY_NOINLINE void update(Vec3i start) {
     const Fields& fields = solver_.fields;
     const Grid& grid = fields.grid;
@@ -113,6 +128,7 @@ class RowUpdate {
     const std::array rows{RowPml(layers_[0], start, 0), RowPml(layers_[1], start, 1),
                           RowPml(across_z, start, 2)};
     const std::array held{layers_[0].hold(start.x), layers_[1].hold(start.y)};
+    const bool is_lit = fields.incident.template is_injected<electric>(start, length);
 
     for (int z = 0; z < length; z += cells_per_vector) {
       const Vector own[3]{Vector::load(here + z), Vector::load(here + stride + z),
@@ -127,6 +143,18 @@ class RowUpdate {
         const float* row = here + i * stride;
         derivatives[2][i] = difference<electric>(
             own[i], wraps ? across_ends(own[i], row, z, length) : Vector::load(row + z + direction));
+      }
+      if (HWY_UNLIKELY(is_lit) &&
+          fields.incident.template is_injected<electric>({start.x, start.y, z}, cells_per_vector)) {
+        inject({start.x, start.y, z}, derivatives);
+      }
+      if constexpr (graded) {
+        const Vector scales[3]{Vector::all(layers_[0].scale[start.x]), Vector::all(layers_[1].scale[start.y]),
+                               Vector::load(across_z.scale + z)};
+        WG_EACH
+        for (int i = 0; i < 6; ++i) {
+          derivatives[i / 2][i % 2] = scales[i / 2] * derivatives[i / 2][i % 2];
+        }
       }
       if (across_z.hold(z)) {
         rows[2].absorb(z < across_z.low_end ? z : z - across_z.high_start + across_z.low_end,
@@ -143,12 +171,26 @@ class RowUpdate {
     }
   }
 
+  /// The slow path gets a copy, so that the differences stay in registers for all other vectors.
+  HWY_INLINE void inject(Vec3i node, Derivatives<cells_per_vector>& differences) const {
+    Derivatives<cells_per_vector> copy;
+    WG_EACH
+    for (int i = 0; i < 6; ++i) {
+      copy[i / 2][i % 2].lanes = differences[i / 2][i % 2].lanes;
+    }
+    inject_all<electric>(solver_.fields.incident, node, step_, copy);
+    WG_EACH
+    for (int i = 0; i < 6; ++i) {
+      differences[i / 2][i % 2].lanes = copy[i / 2][i % 2].lanes;
+    }
+  }
+
   HWY_INLINE void finish(Vec3i node, const MaterialIndex* materials,
                          const Derivatives<cells_per_vector>& derivatives, float* target,
                          std::size_t stride) {
     const auto pack = MaterialPack<cells_per_vector>::load(materials);
     Coefficients* medium =
-        &known_[node.z == 0 ? 0 : (node.z + cells_per_vector < solver_.fields.grid.cells.z ? 1 : 2)];
+        &known_[((pack.words[0] + (pack.words[1] << 7)) * 0x9e3779b97f4a7c15ULL) >> (64 - cache_bits)];
     if (HWY_UNLIKELY(pack.words[0] != medium->materials.words[0] ||
                      pack.words[1] != medium->materials.words[1])) {
       learn(pack, *medium);
@@ -162,6 +204,21 @@ class RowUpdate {
       finish_in_full<electric>(solver_, node, step_, materials, curls, target);
       return;
     }
+    if (HWY_UNLIKELY(medium->has_poles)) {
+      float* state = poles_.states_at(node.x * solver_.fields.grid.cells.y + node.y, node.z);
+      WG_EACH
+      for (int axis = 0; axis < 3; ++axis) {
+        const Vector value = Vector::load(target + axis * stride);
+        Vector curl = curl_of<electric>(derivatives, axis);
+        for (int i = 0; i < poles_.relaxation_count; ++i, state += poles_.cells) {
+          Vector polarization = Vector::load(state);
+          curl = curl - medium->relaxations[axis][i].advance(polarization, value);
+          polarization.store(state);
+        }
+        multiply_add(medium->keep[axis], value, medium->gain[axis] * curl).store(target + axis * stride);
+      }
+      return;
+    }
     WG_EACH
     for (int axis = 0; axis < 3; ++axis) {
       float* value = target + axis * stride;
@@ -171,12 +228,14 @@ class RowUpdate {
     }
   }
 
-  /// The coefficients of the last vector's materials.
+  /// The coefficients of one vector's materials.
   struct Coefficients {
+    MaterialPack<cells_per_vector> materials{{~0ULL, 0}};
+    bool plain = false;  ///< Whether these are all that it needs.
+    bool has_poles = false;
     Vector keep[3];
     Vector gain[3];
-    MaterialPack<cells_per_vector> materials{{~0ULL, 0}};
-    bool plain = false;
+    RelaxationOf<Vector> relaxations[3][max_cached_poles];
   };
 
   HWY_NOINLINE void learn(const MaterialPack<cells_per_vector>& materials, Coefficients& medium) const {
@@ -195,19 +254,25 @@ class RowUpdate {
       medium.gain[axis].lanes = Vector::Lanes{row(0).gain, row(1).gain, row(2).gain, row(3).gain,
                                               row(4).gain, row(5).gain, row(6).gain, row(7).gain};
     }
+    medium.has_poles = false;
     for (int lane = 0; lane < cells_per_vector; ++lane) {
-      medium.plain &= is_plain(table, materials[lane]);
+      medium.plain &= materials[lane] < solver_.tagged_cells.first;
+      medium.has_poles |= poles_.rows != nullptr && poles_.dispersive[materials[lane]] != 0;
     }
-  }
-
-  HWY_INLINE bool is_plain(const EdgeUpdate* table, int material) const {
-    if (material >= solver_.tagged_cells.first ||
-        (electric && solver_.poles.rows != nullptr && solver_.poles.dispersive[material] != 0)) {
-      return false;
+    const int count = poles_.relaxation_count;
+    medium.plain &= !medium.has_poles || (poles_.resonance_count == 0 && count <= max_cached_poles);
+    for (int axis = 0; axis < 3 && medium.plain && medium.has_poles; ++axis) {
+      for (int i = 0; i < count; ++i) {
+        const auto of = [&](int lane) -> const Relaxation& {
+          return poles_.relaxations[(3 * materials[lane] + axis) * count + i];
+        };
+        RelaxationOf<Vector>& pole = medium.relaxations[axis][i];
+        pole.by_state.lanes = Vector::Lanes{of(0).by_state, of(1).by_state, of(2).by_state, of(3).by_state,
+                                            of(4).by_state, of(5).by_state, of(6).by_state, of(7).by_state};
+        pole.by_field.lanes = Vector::Lanes{of(0).by_field, of(1).by_field, of(2).by_field, of(3).by_field,
+                                            of(4).by_field, of(5).by_field, of(6).by_field, of(7).by_field};
+      }
     }
-    const int first = 3 * material;
-    return table == nullptr || solver_.fields.incident.count == 0 ||
-           !(table[first].scatters() || table[first + 1].scatters() || table[first + 2].scatters());
   }
 
   /// `shifted_in_row` for the vector that wraps, as one shuffle and one blend.
@@ -224,28 +289,30 @@ class RowUpdate {
 
   const Solver& solver_;
   const std::array<PmlLayers, 3>& layers_;
-  int step_;
-  /// A row's two ends hold the wall and the padding, so each has its own cached coefficients.
-  std::array<Coefficients, 3> known_;
+  const Poles& poles_;
+  int step_ = 0;
+  std::array<Coefficients, 1 << cache_bits> known_;
 };
 
 template <bool electric>
-void update_rows(const Solver& solver, int x, const Trapezoid& xs, const Trapezoid& ys, int step) {
+void update_rows(RowUpdate<electric>& update, Vec3i cells, int x, const Trapezoid& xs, const Trapezoid& ys,
+                 int step) {
   if (x < xs.first(step, electric) || x >= xs.end(step, electric)) {
     return;
   }
-  const Vec3i cells = solver.fields.grid.cells;
-  RowUpdate<electric> update(solver, step);
   for (int y = ys.first(step, electric), end = ys.end(step, electric); y < end; ++y) {
-    update(x < 0 ? x + cells.x : x, y < 0 ? y + cells.y : y);
+    update(x < 0 ? x + cells.x : x, y < 0 ? y + cells.y : y, step);
   }
 }
 
 void sweep_slab(const Solver& solver, const Trapezoid& xs, const Trapezoid& ys, int steps) {
+  RowUpdate<false> of_h(solver);
+  RowUpdate<true> of_e(solver);
+  const Vec3i cells = solver.fields.grid.cells;
   for (int front = xs.low - 1; front < xs.high + 2 * steps; ++front) {
     for (int step = 0; step < steps; ++step) {
-      update_rows<false>(solver, front - step, xs, ys, step);
-      update_rows<true>(solver, front - step, xs, ys, step);
+      update_rows(of_h, cells, front - step, xs, ys, step);
+      update_rows(of_e, cells, front - step, xs, ys, step);
     }
   }
 }

@@ -1,6 +1,10 @@
 #pragma once
 
-#include <algorithm>
+// Plane waves by the total-field/scattered-field method (TF/SF; Taflove and Hagness, chapter 5). Inside a
+// wave's box the grid holds the total field, and no source, so metal is opaque to rounding. Outside it, the
+// grid holds the total less the background wave, which is read from a table.
+
+#include <array>
 #include <cstdint>
 
 #include "compute/fdtd/physics/pack.hpp"
@@ -10,104 +14,163 @@ namespace warpglass::fdtd {
 
 inline constexpr int max_plane_waves = 4;
 
-/// Linear interpolation at this rate errs by 0.03% at 20 cells a wavelength.
-inline constexpr int wave_samples_per_step = 4;
+/// A table has this many samples in the band's shortest period. Cubic interpolation then errs by 4e-5.
+inline constexpr int samples_per_period = 32;
 
-/// A waveform and its slope at one instant and one time step later, so that an update needs a single load.
-struct alignas(16) WaveSample {
-  float now;
-  float now_slope;
-  float next;
-  float next_slope;
+/// A time in table samples, with 32 fractional bits. Integers make it independent of how a run is sliced.
+using TableTime = std::int64_t;
+inline constexpr double one_table_sample = 4294967296.0;
+
+/// The waveform of each component at each node along one axis, from the time that the wave's front gets
+/// there.
+struct WaveTable {
+  const float* values = nullptr;
+  std::array<int, field_components> first_rows{};  ///< A component's row for node 0, or -1 if it is zero.
+  int length = 0;
+  bool repeats = false;  ///< Whether the last period goes on for ever. Otherwise the waveforms end in zeros.
+
+  WG_INLINE float at(int row, TableTime time) const {
+    const std::int64_t whole = time >> 32;
+    const int last = length - 3;
+    const std::int64_t looped = last - samples_per_period + ((whole - last) & (samples_per_period - 1));
+    if (whole < 1 || (whole >= last && !repeats)) {
+      return 0;
+    }
+    const float* sample = values + std::int64_t{row} * length + (whole < last ? whole : looped);
+    const float t = static_cast<float>(static_cast<std::uint32_t>(time)) * 0x1p-32F;
+
+    // Lagrange's cubic, as the chord and its correction by the second differences.
+    const float here = sample[0];
+    const float next = sample[1];
+    const float bend = (2 - t) * (sample[-1] - 2 * here + next) + (1 + t) * (here - 2 * next + sample[2]);
+    return here + t * (next - here + (t - 1) * (1.0F / 6) * bend);
+  }
 };
 
-struct WaveValues {
-  float now;
-  float next;
-};
-
-/// An analytic plane wave at one time step, read from a table of its waveform that begins with zeros.
+/// One plane wave at one time step.
 struct PlaneWave {
-  Vec3 electric;  ///< Polarization times amplitude.
-  Vec3 magnetic;
-  Vec3 slowness;  ///< The delay for each cell travelled, in table samples.
-  float fraction = 0;
-  std::int64_t sample_at_node_zero = 0;
-  const WaveSample* table = nullptr;
-  std::int64_t last_sample = 0;
+  static constexpr int unbounded = 1 << 28;
 
-  /// The wave's attenuation in the PML, for each axis and each half cell. Null unless an object reaches into
-  /// the PML.
-  std::array<const float*, 3> fade{};
+  /// The wave with what the model's flat layers reflect and transmit, and the wave alone.
+  WaveTable background;
+  WaveTable free;
+  int axis = 0;  ///< The axis along which the tables' rows lie.
 
-  /// The waveform at a position in cells, `later` table samples from now.
-  WG_INLINE WaveValues at(Vec3 place, int later = 0) const {
-    const float position =
-        multiply_add(-slowness.z, place.z,
-                     multiply_add(-slowness.y, place.y, multiply_add(-slowness.x, place.x, fraction)));
-    const float whole = std::floor(position);
-    const int index = static_cast<int>(sample_at_node_zero) + later + static_cast<int>(whole);
-    const WaveSample sample = table[min(max(index, 0), static_cast<int>(last_sample))];
-    const float between = position - whole;
-    return {multiply_add(between, sample.now_slope, sample.now),
-            multiply_add(between, sample.next_slope, sample.next)};
+  /// The front's delay at each half cell along each axis, or null for none. Entries go one period either way.
+  std::array<const TableTime*, 3> delays{};
+  Vec3i cells;
+
+  /// The first and the last node of the total-field region.
+  Vec3i low;
+  Vec3i high;
+
+  TableTime now = 0;
+  TableTime half_step = 0;
+  TableTime quarter_period = 0;  ///< With Bloch walls, how much later the wave's imaginary part is.
+
+  WG_INLINE bool has(int component) const { return background.first_rows[component] >= 0; }
+
+  WG_INLINE bool is_inside(int along, int half_cell) const {
+    return half_cell >= 2 * low[along] && half_cell <= 2 * high[along];
   }
 
-  WG_INLINE float left_at(Vec3 place) const {
-    const Vec3i half_cells = (2 * place).as<int>();
-    return fade[0] == nullptr ? 1 : fade[0][half_cells.x] * fade[1][half_cells.y] * fade[2][half_cells.z];
+  /// A component at a position in half cells, `half_steps` after E's time.
+  WG_INLINE float read(const WaveTable& table, int component, Vec3i at, int half_steps) const {
+    TableTime time = now + half_steps * half_step;
+    WG_EACH
+    for (int along = 0; along < 3; ++along) {
+      time -= delays[along] != nullptr ? delays[along][at[along]] : 0;
+    }
+    const int first_row = table.first_rows[component];
+    return first_row < 0 ? 0 : table.at(first_row + at[axis] / 2, time);
   }
 
-  WG_INLINE float amplitude(int component) const {
-    return (component < 3 ? electric : magnetic)[component % 3];
+  /// The nodes whose differences along an axis cross the low (0) or the high (1) face of the region.
+  template <bool electric>
+  WG_INLINE int face(int along, int side) const {
+    return side == 0 ? low[along] - (electric ? 0 : 1) : high[along];
+  }
+
+  /// What a node on a face adds to its difference of a component, `step` time steps from now.
+  template <bool electric>
+  WG_INLINE float boundary_term(int along, int side, int component, Vec3i node, int step) const {
+    Vec3i at = half_cells(component, node);
+    if (!is_inside(next_axis(along), at[next_axis(along)]) ||
+        !is_inside(last_axis(along), at[last_axis(along)])) {
+      return 0;
+    }
+    at[along] = side == 0 ? 2 * low[along] - (electric ? 1 : 0) : 2 * high[along] + (electric ? 1 : 0);
+    const float value = read(background, component, at, 2 * step + (electric ? 1 : 0));
+    return side == 0 ? -value : value;
   }
 };
 
-/// The incident field: the plane waves that are crossing the grid, from one time step on.
+/// The plane waves that are crossing the grid, from one time step on.
 struct Incident {
   std::array<PlaneWave, max_plane_waves> waves{};
   int count = 0;
-  /// A bit for each component that no wave has, so that its updates can be skipped.
-  unsigned absent = 0;
 
   /// For a subdomain, where its nodes are in the whole grid. A flat grid's storage has x as its second axis.
   std::array<PlaneRange, 2> planes{};
 
-  bool is_divided() const { return count > 0 && (planes[0].is_part() || planes[1].is_part()); }
-
-  WG_INLINE Vec3 place_of(int component, Vec3i node) const {
-    return Vec3i{planes[0].global(node.x), planes[1].global(node.y), node.z}.as<float>() + stagger(component);
+  WG_INLINE Vec3i global(Vec3i node) const {
+    return {planes[0].global(node.x), planes[1].global(node.y), node.z};
   }
 
-  WG_INLINE bool reaches(int component) const { return count > 0 && (absent >> component & 1U) == 0; }
+  /// Whether any of `length` cells along z is in the plane of a total-field boundary.
+  template <bool electric>
+  WG_INLINE bool is_injected(Vec3i node, int length) const {
+    bool found = false;
+    for (int i = 0; i < count; ++i) {
+      WG_EACH
+      for (int side = 0; side < 2; ++side) {
+        const auto ahead = [&](int axis) { return waves[i].face<electric>(axis, side) - global(node)[axis]; };
+        found |=
+            ahead(0) == 0 || ahead(1) == 0 || static_cast<unsigned>(ahead(2)) < static_cast<unsigned>(length);
+      }
+    }
+    return found;
+  }
 
-  /// One component of the incident field at a node, `later` table samples from now.
-  WG_HOST_DEVICE float field(int component, Vec3i node, int later = 0) const {
-    const Vec3 place = place_of(component, node);
+  /// What the next update of H adds to its difference of one of E's components.
+  WG_HOST_DEVICE float term_for_h(int along, int component, Vec3i node) const {
+    float sum = 0;
+    for (int i = 0; i < 2 * count; ++i) {
+      const PlaneWave& wave = waves[i / 2];
+      if (wave.face<false>(along, i % 2) == node[along]) {
+        sum += wave.boundary_term<false>(along, i % 2, component, node, 0);
+      }
+    }
+    return sum;
+  }
+
+  /// What turns a stored value into the total field, or into the scattered field, which lacks the free waves.
+  WG_HOST_DEVICE float added(int component, Vec3i node, Vec3i periods, int half_steps, bool total) const {
+    const Vec3i own = half_cells(component, node);
     float sum = 0;
     for (int i = 0; i < count; ++i) {
-      const float amplitude = waves[i].amplitude(component);
-      sum += amplitude != 0 ? amplitude * waves[i].left_at(place) * waves[i].at(place, later).now : 0;
+      const PlaneWave& wave = waves[i];
+      Vec3i at = own + 2 * periods * wave.cells;
+      at[wave.axis] = own[wave.axis];
+      if (!wave.is_inside(0, own.x) || !wave.is_inside(1, own.y) || !wave.is_inside(2, own.z)) {
+        sum += wave.read(wave.background, component, at, half_steps);
+      }
+      sum -= total ? 0 : wave.read(wave.free, component, at, half_steps);
     }
     return sum;
   }
 
   void skip(int steps) {
     for (int i = 0; i < count; ++i) {
-      waves.at(i).sample_at_node_zero += std::int64_t{wave_samples_per_step} * steps;
+      waves.at(i).now += 2 * waves.at(i).half_step * steps;
     }
   }
 
-  /// The scattered-field source term of an edge in this time step.
-  WG_HOST_DEVICE float drive(int axis, Vec3i node, const EdgeUpdate& update) const {
-    float sum = 0;
+  /// Turns the waves into their imaginary parts.
+  WG_HOST_DEVICE void turn_quarter() {
     for (int i = 0; i < count; ++i) {
-      if (const float amplitude = waves[i].electric[axis]; amplitude != 0) {
-        const WaveValues values = waves[i].at(place_of(axis, node));
-        sum += amplitude * (update.incident_now * values.now + update.incident_next * values.next);
-      }
+      waves[i].now -= waves[i].quarter_period;
     }
-    return sum;
   }
 };
 

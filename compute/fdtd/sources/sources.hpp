@@ -1,6 +1,8 @@
 #pragma once
 
 #include "compute/fdtd/solver/field_storage.hpp"
+#include "compute/fdtd/sources/pass.hpp"
+#include "compute/fdtd/sources/tabulated_wave.hpp"
 
 namespace warpglass::fdtd {
 
@@ -37,7 +39,7 @@ struct SpreadSignals {
 /// A model's plane waves, dipoles and ports, on the back end.
 class Sources {
  public:
-  Sources(const FieldModel& model, Queue& queue, const std::array<PmlGrading, 3>& gradings = {});
+  Sources(const FieldModel& model, Queue& queue, const std::array<PmlGrading, 3>& gradings);
 
   static double table_bytes(const FieldModel& model);
 
@@ -51,22 +53,16 @@ class Sources {
   /// so stopping there makes results independent of the slice size.
   std::int64_t next_change(std::int64_t step) const;
 
-  /// Registers the cells that one trace of a B-scan drives. Call `connect` once the storage has tagged them.
-  void place(int trace, TaggedCellList& cells);
+  const std::vector<TabulatedWave>& waves() const { return waves_; }
+
+  /// Registers the cells that one pass drives. Call `connect` once the storage has tagged them.
+  void place(const Pass& pass, TaggedCellList& cells);
   void connect(const FieldStorage& storage, int max_steps);
 
   /// Computes the tagged cells' source terms for `steps` time steps.
   void drive(FieldStorage& storage, std::int64_t first_step, int steps);
 
  private:
-  struct Wave {
-    PlaneWave at_step_zero;
-    Buffer<WaveSample> table;
-    std::array<Buffer<float>, 3> fades;
-    double first_step;
-    double end_step;
-  };
-
   /// A source term, before the material's update coefficient is applied.
   struct Current {
     int slot;
@@ -75,14 +71,15 @@ class Sources {
     bool forced = false;
   };
 
-  void add_wave(const Source& source, const std::array<PmlGrading, 3>& gradings);
+  std::array<double, 2> active_steps(const TabulatedWave& wave) const;
   void place_dipole(int index, Vec3d position, TaggedCellList& cells);
   void place_port(int index, TaggedCellList& cells);
   double signal(const Source& source, std::int64_t step) const;
 
   const FieldModel& model_;
   Queue& queue_;
-  std::vector<Wave> waves_;
+  Pass pass_;
+  std::vector<TabulatedWave> waves_;
   std::vector<Current> currents_;
   Buffer<Drive> drives_;
   Buffer<float> signals_;

@@ -5,6 +5,7 @@
 #include "compute/core/device/launch.hpp"
 #include "compute/core/graphics/frame.hpp"
 #include "compute/fdtd/monitors/sar.hpp"
+#include "compute/fdtd/view/raster.hpp"
 
 namespace warpglass::fdtd {
 
@@ -35,6 +36,26 @@ struct DisplayedField {
 
   WG_HOST_DEVICE int cell_material_at(Vec3i cell) const {
     return fields.owned.has(cell.x) ? fields.cell_materials[fields.materials[fields.index(cell)]] : 0;
+  }
+
+  /// The material in the middle of a box of cells. A wire, a sheet or a source anywhere in it comes first.
+  WG_HOST_DEVICE int material_in(const Bounds<float>& box) const {
+    const Vec3i middle = cell_at(box.center());
+    if (!fields.owned.has(middle.x)) {
+      return 0;
+    }
+    int shown = cell_material_at(middle);
+    const Vec3i first = cell_at(box.low);
+    const Vec3i last = component_max(first, cell_at(box.high - Vec3{0.01F, 0.01F, 0.01F}));
+    for (Vec3i cell = first; cell.x <= last.x; ++cell.x) {
+      for (cell.y = first.y; cell.y <= last.y; ++cell.y) {
+        for (cell.z = first.z; cell.z <= last.z; ++cell.z) {
+          const int own = cell_material_at(cell);
+          shown = own >= probe_marker || (own == metal_material && shown < probe_marker) ? own : shown;
+        }
+      }
+    }
+    return shown;
   }
 
   WG_HOST_DEVICE float value_at(Vec3 place, int normal) const {
@@ -104,10 +125,10 @@ struct Panel {
   int height;
 };
 
-/// One layer of cells, at their centres, with the top row first.
+/// One layer of pixels, at their centres, with the top row first.
 struct SampleSlice {
   DisplayedField shown;
-  Box box{{}, {}};
+  Raster raster;
   int normal;
   float depth;  ///< The slice's position along its normal, in cells.
   SliceCell* cells;
@@ -117,11 +138,16 @@ struct SampleSlice {
     const int up = last_axis(normal);
     Vec3 place;
     place[normal] = depth;
-    place[across] = static_cast<float>(box.low[across] + column) + 0.5F;
-    place[up] = static_cast<float>(box.high[up] - row) - 0.5F;
+    place[across] = raster.place(across, 2 * column + 1);
+    place[up] = raster.place(up, 2 * (raster.counts[up] - row) - 1);
     const float value = shown.value_at(place, normal);
-    cells[static_cast<std::size_t>(row) * box.size()[across] + column] = {
-        value, shown.cell_material_at(shown.cell_at(place))};
+    Bounds<float> around{place, place};
+    around.low[across] = raster.place(across, 2 * column);
+    around.high[across] = raster.place(across, 2 * column + 2);
+    around.low[up] = raster.place(up, 2 * (raster.counts[up] - row - 1));
+    around.high[up] = raster.place(up, 2 * (raster.counts[up] - row));
+    cells[static_cast<std::size_t>(row) * raster.counts[across] + column] = {value,
+                                                                             shown.material_in(around)};
     return size_of(value);
   }
 };

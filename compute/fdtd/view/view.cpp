@@ -65,8 +65,19 @@ bool navigate(Scene& scene, const Gesture& gesture) {
   if (gesture.kind != Gesture::Kind::scroll) {
     return false;
   }
-  const double cells = read_grid(scene).interior()[view.choice<int>("axis")];
-  const double position = clamped(view.number("position") + gesture.amount / cells, 0.0, 1.0);
+  const int axis = view.choice<int>("axis");
+  const double now = view.number("position");
+  double position = 0;
+  if (const std::optional<Grid> given = given_grid(scene)) {
+    position = now + gesture.amount / given->interior()[axis];
+  } else {
+    const FieldModel model = read_model(scene);
+    const Bounds<double> region = model.region();
+    const double place =
+        model.lines[axis].place(std::lerp(region.low[axis], region.high[axis], now)) + gesture.amount;
+    position = (model.lines[axis].position(place) - region.low[axis]) / region.size()[axis];
+  }
+  position = clamped(position, 0.0, 1.0);
   scene.set("view.position", std::round(1e5 * position) / 1e5);
   return true;
 }
@@ -75,6 +86,7 @@ View::View(const Scene& scene, const FieldModel& model, const Receivers& receive
     : model_(model),
       receivers_(receivers),
       queue_(queue),
+      pixels_(model, max_slice_pixels(model), queue),
       sequential_(queue, sequential_color_map()),
       diverging_(queue, diverging_color_map()) {
   apply(scene);
@@ -99,12 +111,10 @@ void View::apply(const Scene& scene) {
     }
   }
   if (has_volume() && texels_.size() == 0) {
-    const Vec3i cells = model_.grid.interior();
-    const int stride = divide_rounding_up(max_component(cells), texels_across(queue_));
-    const Vec3i counts{divide_rounding_up(cells.x, stride), divide_rounding_up(cells.y, stride),
-                       divide_rounding_up(cells.z, stride)};
+    texel_raster_ = RasterStorage(model_, texels_across(queue_), queue_);
+    const Vec3i counts = texel_raster_.raster().counts;
     texels_ = Buffer<SliceCell>(queue_, static_cast<std::size_t>(counts.x) * counts.y * counts.z);
-    texture_ = {counts, stride, texels_.data()};
+    texture_ = {counts, texels_.data()};
     rendering_ = Buffer<Rgba>(queue_, square<std::size_t>(rendering_side(queue_)));
   }
 }
@@ -120,7 +130,11 @@ bool View::has_slice(int normal) const {
 }
 
 double View::depth(int normal) const {
-  return model_.grid.layers[normal] + settings_.positions[normal] * model_.grid.interior()[normal];
+  const Bounds<double> region = model_.region();
+  return model_.lines.is_uniform()
+             ? model_.grid.layers[normal] + settings_.positions[normal] * model_.grid.interior()[normal]
+             : model_.lines[normal].place(
+                   std::lerp(region.low[normal], region.high[normal], settings_.positions[normal]));
 }
 
 FrameLayout View::layout() const {
@@ -146,7 +160,7 @@ Panel View::panel(int index, int width, int height) const {
 }
 
 float View::sample_slice(const DisplayedField& shown, int normal) {
-  const SampleSlice body{shown, model_.interior(), normal, static_cast<float>(depth(normal)),
+  const SampleSlice body{shown, pixels_.raster(), normal, static_cast<float>(depth(normal)),
                          slices_.at(normal).data()};
   const Totals own = reduce(queue_, sampling("draw", 1.0 * columns(normal) * rows(normal)),
                             {columns(normal), rows(normal), 1024}, body);
@@ -158,7 +172,7 @@ float View::sample_volume(const DisplayedField& shown, int trace) {
   const bool is_new = std::exchange(trace_in_texture_, trace) != trace;
   const Totals own = reduce(queue_, sampling("draw", texels_.count()),
                             {texture_.counts.z, texture_.counts.x * texture_.counts.y, 1024},
-                            SampleTexture{shown, model_.interior(), texture_, is_new});
+                            SampleTexture{shown, texel_raster_.raster(), texture_, is_new});
   texels_.merge();
   return total_of(queue_.ranks().all_gather(own)).peak;
 }
@@ -201,7 +215,7 @@ void View::paint(const ColorSlice& body) {
 }
 
 void View::draw_volume(const Coloring& coloring, const PictureTarget& target) {
-  const Vec3d stretch = model_.grid.stretch;
+  const Vec3d stretch = texel_raster_.sides() / max_component(texel_raster_.sides());
   const Vec3d to_texels{1 / stretch.x, 1 / stretch.y, 1 / stretch.z};
   const double azimuth = settings_.azimuth * pi / 180;
   const double elevation = settings_.elevation * pi / 180;
@@ -253,7 +267,7 @@ std::string View::caption(const ViewInputs& inputs) const {
   std::string text = "t = " + with_prefix(inputs.time, "s");
   for (int normal = 0; normal < 3; ++normal) {
     if (has_slice(normal)) {
-      const double height = model_.grid.to_metres(depth(normal) * unit_vector<double>(normal))[normal];
+      const double height = model_.lines[normal].position(depth(normal));
       text += fmt::format(", {} = {}", "xyz"[normal],
                           with_prefix(std::abs(height) < 1e-9 * model_.grid.cell ? 0 : height, "m"));
     }
@@ -316,8 +330,8 @@ std::string View::inspect(PicturePoint point) const {
     const int across = next_axis(normal);
     const int up = last_axis(normal);
     const Vec3d position =
-        model_.grid.to_metres((model_.interior().low[across] + column + 0.5) * unit_vector<double>(across) +
-                              (model_.interior().high[up] - row - 0.5) * unit_vector<double>(up));
+        model_.region().low + pixels_.sides() * ((column + 0.5) * unit_vector<double>(across) +
+                                                 (rows(normal) - row - 0.5) * unit_vector<double>(up));
     const std::string where =
         fmt::format("at {} = {}, {} = {}", "xyz"[across], with_prefix(position[across], "m"), "xyz"[up],
                     with_prefix(position[up], "m"));

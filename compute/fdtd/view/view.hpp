@@ -50,10 +50,10 @@ class View {
     double elevation = 0;
   };
 
-  int columns(int normal) const { return model_.grid.interior()[next_axis(normal)]; }
-  int rows(int normal) const { return model_.grid.interior()[last_axis(normal)]; }
+  int columns(int normal) const { return pixels_.raster().counts[next_axis(normal)]; }
+  int rows(int normal) const { return pixels_.raster().counts[last_axis(normal)]; }
   double aspect(int normal) const {
-    return model_.grid.stretch[last_axis(normal)] / model_.grid.stretch[next_axis(normal)];
+    return pixels_.sides()[last_axis(normal)] / pixels_.sides()[next_axis(normal)];
   }
   double depth(int normal) const;
   bool has_slice(int normal) const;
@@ -77,6 +77,8 @@ class View {
   const Receivers& receivers_;
   Queue& queue_;
   ViewSettings settings_;
+  RasterStorage pixels_;
+  RasterStorage texel_raster_;
   std::array<Buffer<SliceCell>, 3> slices_;
   Buffer<SliceCell> texels_;
   Texture texture_{};

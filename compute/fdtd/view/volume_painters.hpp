@@ -6,10 +6,9 @@
 
 namespace warpglass::fdtd {
 
-/// A coarse copy of the grid: each texel stands for `stride` cells a side.
+/// A coarse copy of the grid.
 struct Texture {
   Vec3i counts;
-  int stride;
   SliceCell* texels;
 
   WG_HOST_DEVICE SliceCell& at(Vec3i texel) const {
@@ -19,30 +18,16 @@ struct Texture {
 
 struct SampleTexture {
   DisplayedField shown;
-  Box box{{}, {}};
+  Raster raster;
   Texture texture;
   bool with_cell_materials;
 
   WG_HOST_DEVICE Totals operator()(int z, int row) const {
     const Vec3i texel{row / texture.counts.y, row % texture.counts.y, z};
-    const Vec3i first = box.low + texture.stride * texel;
-    const Vec3 middle = first.as<float>() + 0.5F * static_cast<float>(texture.stride) * Vec3{1, 1, 1};
     SliceCell& cell = texture.at(texel);
-    cell.value = shown.value_at(middle, 2);
-    if (with_cell_materials && !shown.fields.owned.has(shown.cell_at(middle).x)) {
-      cell.cell_material = 0;
-    } else if (with_cell_materials) {
-      // A wire or a source must not fall between the texels.
-      cell.cell_material = shown.cell_material_at(shown.cell_at(middle));
-      const int side = texture.stride;
-      for (int i = 0; i < side * side * side; ++i) {
-        const int cell_material = shown.cell_material_at(
-            shown.cell_at((first + Vec3i{i / side / side, i / side % side, i % side}).as<float>()));
-        cell.cell_material = cell_material >= probe_marker ||
-                                     (cell_material == metal_material && cell.cell_material < probe_marker)
-                                 ? cell_material
-                                 : cell.cell_material;
-      }
+    cell.value = shown.value_at(raster.place_of(texel), 2);
+    if (with_cell_materials) {
+      cell.cell_material = shown.material_in({raster.place_of(texel, 0), raster.place_of(texel, 2)});
     }
     return size_of(cell.value);
   }

@@ -1,6 +1,7 @@
 #include "compute/io/data/vti.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -20,14 +21,17 @@ std::string vti_header(const Volume& volume) {
   const Vec3i last = volume.of_cells ? volume.counts : volume.counts - Vec3i{1, 1, 1};
   const std::string extent = fmt::format("0 {} 0 {} 0 {}", last.x, last.y, last.z);
   const char* kind = volume.of_cells ? "CellData" : "PointData";
+  const char* type = volume.is_regular() ? "ImageData" : "RectilinearGrid";
+  const std::string placement =
+      fmt::format(R"( Origin="{} {} {}" Spacing="{} {} {}")", volume.origin.x, volume.origin.y,
+                  volume.origin.z, volume.spacing.x, volume.spacing.y, volume.spacing.z);
   std::string text = fmt::format(
       "<?xml version=\"1.0\"?>\n"
-      "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"{}\" header_type=\"UInt64\">\n"
-      "<ImageData WholeExtent=\"{}\" Origin=\"{} {} {}\" Spacing=\"{} {} {}\">\n"
-      "<Piece Extent=\"{}\">\n<{} Scalars=\"{}\">\n",
-      std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian", extent, volume.origin.x,
-      volume.origin.y, volume.origin.z, volume.spacing.x, volume.spacing.y, volume.spacing.z, extent, kind,
-      markup_text(volume.arrays.front().name));
+      "<VTKFile type=\"{0}\" version=\"1.0\" byte_order=\"{1}\" header_type=\"UInt64\">\n"
+      "<{0} WholeExtent=\"{2}\"{3}>\n"
+      "<Piece Extent=\"{2}\">\n<{4} Scalars=\"{5}\">\n",
+      type, std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian", extent,
+      volume.is_regular() ? placement : "", kind, markup_text(volume.arrays.front().name));
   std::uint64_t offset = 0;
   for (const Volume::Array& array : volume.arrays) {
     text += fmt::format(
@@ -36,7 +40,16 @@ std::string vti_header(const Volume& volume) {
         markup_text(array.name), array.components, offset);
     offset += sizeof(offset) + bytes_of(volume, array);
   }
-  return text + fmt::format("</{}>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_", kind);
+  text += fmt::format("</{}>\n", kind);
+  if (!volume.is_regular()) {
+    text += "<Coordinates>\n";
+    for (const std::vector<double>& positions : volume.coordinates) {
+      text += fmt::format("<DataArray type=\"Float64\" format=\"ascii\">{}</DataArray>\n",
+                          fmt::join(positions, " "));
+    }
+    text += "</Coordinates>\n";
+  }
+  return text + fmt::format("</Piece>\n</{}>\n<AppendedData encoding=\"raw\">\n_", type);
 }
 
 /// VTK has x fastest, so this transposes, several z planes at a time to use whole cache lines.

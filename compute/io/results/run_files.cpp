@@ -90,7 +90,8 @@ void add_companions(FileBatch& files, const std::string& prefix, const Results& 
     files.add(prefix + result.file_name).stream(result.write);
   }
   for (const Volume& volume : results.volumes) {
-    write_vti(files.add(prefix + volume.name + ".vti"), volume, results.datasets);
+    write_vti(files.add(prefix + volume.name + (volume.is_regular() ? ".vti" : ".vtr")), volume,
+              results.datasets);
   }
   for (const LinearImage& image : results.images) {
     if (!image.on_request) {

@@ -46,12 +46,8 @@ Body make_body(int side) {
   for (int tissue = 0; tissue < tissues; ++tissue) {
     for (int axis = 0; axis < 3; ++axis) {
       body.coefficients.push_back(
-          fdtd::edge_update({1.0 + tissue * (6 + axis), 0.1 * tissue * (1 + axis)}, {}, grid_of(side)));
+          fdtd::edge_update({1.0 + tissue * (6 + axis), 0.1 * tissue * (1 + axis)}, grid_of(side)));
     }
-  }
-  for (int x = 0; x < side; ++x) {
-    const auto wave_at = [&](float delay) { return std::sin(0.2F * (static_cast<float>(x) - delay)); };
-    body.wave.push_back({.now = wave_at(0), .next = wave_at(courant)});
   }
   return body;
 }
@@ -78,9 +74,7 @@ double expected_e(const Body& body, std::size_t index) {
   const auto cell = static_cast<int>(index % cube.cells());
   const Vec3i at{cell / side / side, cell / side % side, cell % side};
   const EdgeUpdate edge = body.coefficients[3 * body.tissue[cell] + axis];
-  const WaveSample wave = axis == 2 ? body.wave[at.x] : WaveSample{};
-  return edge.keep * old_e(axis, at) + edge.gain * circulation(new_h, axis, at, -1) +
-         edge.incident_now * wave.now + edge.incident_next * wave.next;
+  return edge.keep * old_e(axis, at) + edge.gain * circulation(new_h, axis, at, -1);
 }
 
 template <class From, class To>
@@ -121,10 +115,9 @@ void plain_step_on_cpu(Queue& queue, const Arrays& arrays) {
 struct Materials {
   Buffer<MaterialIndex> tissue;
   Buffer<EdgeUpdate> coefficients;
-  Buffer<WaveSample> wave;
 
   Materials(Queue& queue, const Body& body)
-      : tissue(queue, body.tissue), coefficients(queue, body.coefficients), wave(queue, body.wave) {}
+      : tissue(queue, body.tissue), coefficients(queue, body.coefficients) {}
 };
 
 template <class Field>
@@ -135,10 +128,8 @@ class Plain final : public Trial {
         materials_(queue, body),
         e_(queue, rearranged<SeparateField, Field>(body.e)),
         h_(queue, rearranged<SeparateField, Field>(body.h)) {
-    const Arrays arrays{{body.side, materials_.tissue.data(), materials_.wave.data()},
-                        e_.data(),
-                        h_.data(),
-                        materials_.coefficients.data()};
+    const Arrays arrays{
+        {body.side, materials_.tissue.data()}, e_.data(), h_.data(), materials_.coefficients.data()};
     step_ = queue.on_gpu() ? plain_step_on_gpu(queue, arrays, approach)
                            : [&queue, arrays] { plain_step_on_cpu<Field>(queue, arrays); };
   }
@@ -170,11 +161,6 @@ class Warpglass final : public Trial {
     }
     fields.materials = materials_.tissue.data();
     fields.updates = materials_.coefficients.data();
-    fields.incident.count = 1;
-    fields.incident.waves[0] = {.electric = {0, 0, 1},
-                                .slowness = {-1, 0, 0},
-                                .table = materials_.wave.data(),
-                                .last_sample = body.side - 1};
   }
 
   void frame() override { fdtd::step_fields(queue(), solver_); }
@@ -203,8 +189,7 @@ class Shader final : public Trial {
         e_(0, body.e),
         h_(1, body.h),
         tissue_(2, body.tissue),
-        coefficients_(3, body.coefficients),
-        wave_(4, body.wave) {}
+        coefficients_(3, body.coefficients) {}
 
   ExecutionSite site() const override { return gl_.site(); }
   std::vector<float> result() override { return e_.download(); }
@@ -229,7 +214,6 @@ class Shader final : public Trial {
   GlStorage h_;
   GlStorage tissue_;
   GlStorage coefficients_;
-  GlStorage wave_;
 };
 
 template <class Field>

@@ -1,7 +1,7 @@
 #pragma once
 
-// One step of scattered-field FDTD on a periodic cube of tissues, whose side is a power of two. A plane wave
-// along x drives Ez, and each tissue has coefficients for each axis.
+// One step of FDTD on a periodic cube of tissues, whose side is a power of two. Each tissue has coefficients
+// for each axis.
 
 #include "compute/fdtd/solver/solver.hpp"
 #include "compute/lab/measure/comparison.hpp"
@@ -10,7 +10,6 @@ namespace warpglass::lab::fdtd_update {
 
 using fdtd::EdgeUpdate;
 using fdtd::MaterialIndex;
-using fdtd::WaveSample;
 
 inline constexpr float courant = 0.5F;
 inline constexpr int tissues = 8;
@@ -22,13 +21,11 @@ struct Body {
   std::vector<float> h;
   std::vector<MaterialIndex> tissue;
   std::vector<EdgeUpdate> coefficients;  ///< Three update coefficients for each tissue.
-  std::vector<WaveSample> wave;          ///< The incident wave at each x.
 };
 
 struct Cube {
   int side;
   const MaterialIndex* tissue;
-  const WaveSample* wave;
 
   WG_HOST_DEVICE int cells() const { return side * side * side; }
 
@@ -124,10 +121,8 @@ WG_HOST_DEVICE void update_e(const Cube& cube, const Field& e, const Field& h, c
   const EdgeUpdate x = table[row];
   const EdgeUpdate y = table[row + 1];
   const EdgeUpdate z = table[row + 2];
-  const WaveSample wave = cube.wave[at.x];
-  e.store(cell, Vec3{x.keep, y.keep, z.keep} * e.load(cell) +
-                    Vec3{x.gain, y.gain, z.gain} * curl<-1>(cube, h, at) +
-                    Vec3{0, 0, z.incident_now * wave.now + z.incident_next * wave.next});
+  e.store(cell,
+          Vec3{x.keep, y.keep, z.keep} * e.load(cell) + Vec3{x.gain, y.gain, z.gain} * curl<-1>(cube, h, at));
 }
 
 enum class Layout : std::uint8_t { float3, float4, separate };

@@ -5,12 +5,12 @@
 namespace warpglass::lab::fdtd_update {
 namespace {
 
-__constant__ float4 constant_rows[3 * tissues];
+__constant__ float2 constant_rows[3 * tissues];
 
 struct ConstantTable {
   __device__ EdgeUpdate operator[](int row) const {
-    const float4 loaded = constant_rows[row];
-    return {loaded.x, loaded.y, loaded.z, loaded.w};
+    const float2 loaded = constant_rows[row];
+    return {loaded.x, loaded.y};
   }
 };
 
@@ -18,8 +18,9 @@ struct TextureTable {
   cudaTextureObject_t rows;
 
   __device__ EdgeUpdate operator[](int row) const {
-    const auto loaded = tex1Dfetch<float4>(rows, row);
-    return {loaded.x, loaded.y, loaded.z, loaded.w};
+    // A texel holds two rows.
+    const auto loaded = tex1Dfetch<float4>(rows, row / 2);
+    return row % 2 == 0 ? EdgeUpdate{loaded.x, loaded.y} : EdgeUpdate{loaded.z, loaded.w};
   }
 };
 
@@ -73,7 +74,7 @@ std::function<void()> plain_step_on_gpu(Queue& queue, const Arrays& arrays, Appr
     return [&queue, arrays] { step<cell_along_fast_axis, SeparateField>(queue, arrays, ConstantTable{}); };
   }
   if (approach.coefficients == Memory::texture) {
-    return [&queue, arrays, texture = std::make_shared<CudaTexture>(arrays.coefficients, 3 * tissues)] {
+    return [&queue, arrays, texture = std::make_shared<CudaTexture>(arrays.coefficients, 3 * tissues / 2)] {
       step<cell_along_fast_axis, SeparateField>(queue, arrays, TextureTable{texture->get()});
     };
   }

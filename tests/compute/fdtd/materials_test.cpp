@@ -220,8 +220,8 @@ TEST(FdtdMaterialKeys, ThatCannotWorkAreRefused) {
   for (const auto& [keys, message] : cases) {
     EXPECT_THAT(refusal("fdtd", fmt::format("material = [{{name = 'm', {}}}]", keys)), HasSubstr(message));
   }
-  EXPECT_THAT(refusal("fdtd", "object = [{material = 'copper'}]"),
-              ::testing::AllOf(HasSubstr("copper"), ::testing::Not(HasSubstr("Did you mean"))));
+  EXPECT_THAT(refusal("fdtd", "object = [{material = 'quartz'}]"),
+              ::testing::AllOf(HasSubstr("quartz"), ::testing::Not(HasSubstr("Did you mean"))));
 }
 
 }  // namespace

@@ -158,18 +158,23 @@ TEST(FdtdCubes, AverageAnExponentialFallAsCalculusDoes) {
   EXPECT_TRUE(std::isnan(averager.peak(0.065).sar));
 }
 
-TEST(FdtdCubes, TouchTissueWithEachFaceOnAFlatPhantom) {
-  const Outcome outcome = finish(scene_of("fdtd", R"(
-grid = {size = [0.06, 0.06, 0.07], cell = 0.002}
-time.duration = 6e-9
+TEST(FdtdCubes, OfAFlatPhantomHardlyDependOnTheCells) {
+  const auto peak = [](const char* cell) {
+    return finish(scene_of("fdtd", R"(
+grid.size = [0.06, 0.06, 0.07]
 material = [{name = "t", permittivity = 40, conductivity = 1.8, density = 1000}]
 object = [{shape = "box", min = [-0.024, -0.024, -0.024], max = [0.024, 0.024, 0.01], material = "t"}]
 source = [{position = [0, 0, 0.02], polarization = [1, 0, 0], band = [1.5e9, 3.5e9]}]
-monitor = [{kind = "sar", name = "s", frequencies = [2.45e9]}]
-)"),
-                                 Backend::cpu);
-  // From the same cells' SAR, gprMax 4.0.2's averaging gives this. Cubes with a face in air would give 0.877.
-  EXPECT_NEAR(outcome.column("s", "peak_10g_w_kg").at(0), 0.856, 0.001);
+monitor = [{kind = "sar", name = "s", frequencies = [2.45e9]}])",
+                           {cell}),
+                  Backend::cpu)
+        .column("s", "peak_10g_w_kg")
+        .at(0);
+  };
+  // The phantom's top is half way between nodes of the 2 mm cells, and on those of the 1 mm cells.
+  const double fine = peak("grid.cell=0.001");
+  EXPECT_NEAR(peak("grid.cell=0.002") / fine, 1, 0.05);
+  EXPECT_NEAR(peak("grid.resolution=12") / fine, 1, 0.03);
 }
 
 TEST(FdtdCubes, SpreadAHotCellOverExactlyTheirMass) {
@@ -201,7 +206,6 @@ TEST(FdtdMonitorKeys, ThatCannotWorkAreRefusedOrWarnedOf) {
       {"source.0.resistance=0", "resistance, which is 0"},
       {"source.0.waveform=steady", "a steady source holds only"},
       {"grid.boundary_x=pec", "a far field needs"},
-      {"grid.stretch=[1, 1, 0.5]", "needs cubic cells"},
       {"scan.traces=3", "cannot stop early"},
   };
   for (const auto& [change, message] : cases) {

@@ -1,4 +1,4 @@
-#include "compute/fdtd/materials/tissue_fit.hpp"
+#include "compute/fdtd/materials/debye_fit.hpp"
 
 #include <Eigen/QR>
 #include <algorithm>
@@ -21,18 +21,18 @@ Eigen::VectorXd solve_non_negative(Eigen::MatrixXd design, const Eigen::VectorXd
 }
 
 /// Fits Debye poles. The problem is linear in all but the relaxation times, which a pattern search finds.
-class TissueFitter {
+class DebyeFitter {
  public:
-  TissueFitter(const std::vector<const Tissue*>& tissues, double low, double high)
-      : tissues_(tissues), frequencies_(fitted_frequencies(low, high)) {
-    for (const Tissue* tissue : tissues) {
+  DebyeFitter(const std::vector<Spectrum>& spectra, double low, double high)
+      : count_(spectra.size()), frequencies_(fitted_frequencies(low, high)) {
+    for (const Spectrum& spectrum : spectra) {
       for (const double frequency : frequencies_) {
-        targets_.push_back(tissue->permittivity_at(frequency));
+        targets_.push_back(spectrum(frequency));
       }
     }
   }
 
-  std::vector<TissueFit> with_poles(int count) const {
+  std::vector<DebyeFit> with_poles(int count) const {
     // The poles that matter reach a little beyond the band, on both sides.
     const double slowest = 2 / (2 * pi * frequencies_.front());
     const double fastest = 0.1 / (2 * pi * frequencies_.back());
@@ -61,23 +61,22 @@ class TissueFitter {
  private:
   double worst_error(const std::vector<double>& times) const {
     double sum = 0;
-    for (const TissueFit& fit : with_times(times)) {
+    for (const DebyeFit& fit : with_times(times)) {
       sum += square(square(fit.permittivity_error)) + square(square(fit.conductivity_error));
     }
     return sum;
   }
 
-  std::vector<TissueFit> with_times(const std::vector<double>& times) const {
-    std::vector<TissueFit> fits;
-    fits.reserve(tissues_.size());
-    for (std::size_t i = 0; i < tissues_.size(); ++i) {
-      fits.push_back(fit_one(*tissues_[i], &targets_[i * frequencies_.size()], times));
+  std::vector<DebyeFit> with_times(const std::vector<double>& times) const {
+    std::vector<DebyeFit> fits;
+    fits.reserve(count_);
+    for (std::size_t i = 0; i < count_; ++i) {
+      fits.push_back(fit_one(&targets_[i * frequencies_.size()], times));
     }
     return fits;
   }
 
-  TissueFit fit_one(const Tissue& tissue, const std::complex<double>* targets,
-                    const std::vector<double>& times) const {
+  DebyeFit fit_one(const std::complex<double>* targets, const std::vector<double>& times) const {
     // The unknowns are ε∞ − 1, σ and the poles' strengths. Each frequency gives a row for the relative error
     // of the real part, and one for that of the loss.
     Eigen::MatrixXd design = Eigen::MatrixXd::Zero(2 * std::ssize(frequencies_), 2 + std::ssize(times));
@@ -97,7 +96,7 @@ class TissueFitter {
     }
     const Eigen::VectorXd solution = solve_non_negative(std::move(design), wanted);
 
-    TissueFit fit{&tissue, {.name = tissue.name, .density = tissue.density}};
+    DebyeFit fit;
     fit.material.permittivity.diagonal = (1 + solution[0]) * Vec3d{1, 1, 1};
     fit.material.conductivity.diagonal = solution[1] * Vec3d{1, 1, 1};
     for (Eigen::Index pole = 0; pole < std::ssize(times); ++pole) {
@@ -113,9 +112,9 @@ class TissueFitter {
     return fit;
   }
 
-  const std::vector<const Tissue*>& tissues_;
+  std::size_t count_;
   std::vector<double> frequencies_;
-  std::vector<std::complex<double>> targets_;  ///< [tissue][frequency]
+  std::vector<std::complex<double>> targets_;  ///< [spectrum][frequency]
 };
 
 }  // namespace
@@ -129,12 +128,12 @@ std::vector<double> fitted_frequencies(double low, double high) {
   return frequencies;
 }
 
-std::vector<TissueFit> fit_tissues(const std::vector<const Tissue*>& tissues, double low, double high,
-                                   double tolerance) {
-  const TissueFitter fitter(tissues, low, high);
+std::vector<DebyeFit> fit_debye_poles(const std::vector<Spectrum>& spectra, double low, double high,
+                                      double tolerance) {
+  const DebyeFitter fitter(spectra, low, high);
   for (int count = 0;; ++count) {
-    std::vector<TissueFit> fits = fitter.with_poles(count);
-    if (count == max_fitted_poles || std::all_of(fits.begin(), fits.end(), [&](const TissueFit& fit) {
+    std::vector<DebyeFit> fits = fitter.with_poles(count);
+    if (count == max_fitted_poles || std::all_of(fits.begin(), fits.end(), [&](const DebyeFit& fit) {
           return fit.error() <= tolerance;
         })) {
       return fits;

@@ -1,0 +1,176 @@
+#include "compute/fdtd/sources/connections.hpp"
+
+#include <fmt/format.h>
+
+#include "compute/fdtd/grid/solids.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+/// The edges in and just around a box of nodes.
+class Neighborhood {
+ public:
+  Neighborhood(const FieldModel& model, const FieldStorage& storage, const Box& nodes)
+      : model_(model),
+        storage_(storage),
+        box_{component_max(nodes.low - Vec3i{1, 1, 1}, Vec3i{}),
+             component_min(nodes.high + Vec3i{1, 1, 1}, model.grid.cells)},
+        indices_(storage.download_kinds(box_)) {}
+
+  const Mixture* find(const Edge& edge) const {
+    const Vec3i at = edge.node - box_.low;
+    const Vec3i counts = box_.size() + Vec3i{1, 1, 1};
+    if (max_component(-at) > 0 || max_component(at - counts) >= 0) {
+      return nullptr;
+    }
+    return &storage_.kinds()[indices_[(static_cast<std::size_t>(at.x) * counts.y + at.y) * counts.z + at.z]]
+                .edges.at(edge.axis);
+  }
+
+  bool is_metal(const Edge& edge) const {
+    return find(edge) != nullptr && fdtd::is_metal(model_, *find(edge));
+  }
+
+  /// Whether an edge is metal, or carries more conduction than displacement current.
+  bool conducts(const Edge& edge) const {
+    if (find(edge) == nullptr) {
+      return false;
+    }
+    const Material material = mixed(model_, *find(edge));
+    const std::complex<double> permittivity = material.permittivity_at(edge.axis, model_.band[0]);
+    return material.conductor || -permittivity.imag() > permittivity.real();
+  }
+
+ private:
+  const FieldModel& model_;
+  const FieldStorage& storage_;
+  Box box_;
+  std::vector<MaterialIndex> indices_;
+};
+
+bool touches_conductor(const Neighborhood& around, const Port& port, Vec3i node, bool is_high) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_own = axis == port.axis;
+    if ((!(is_own && !is_high) && around.conducts({node, axis})) ||
+        (!(is_own && is_high) && around.conducts({node - unit_vector<int>(axis), axis}))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Whether the column of edges from a node shorts a port: one of its own in a wall, or one beside it that is
+/// metal and is joined to its end.
+bool is_bridge(const Neighborhood& around, const Port& port, Vec3i first) {
+  const Vec3i own = component_max(port.nodes.low, component_min(first, port.nodes.high));
+  const int across =
+      own[next_axis(port.axis)] != first[next_axis(port.axis)] ? next_axis(port.axis) : last_axis(port.axis);
+  for (int k = 0; k < port.in_series(); ++k) {
+    const Edge edge{first + k * unit_vector<int>(port.axis), port.axis};
+    if (!around.is_metal(edge) || (own == first && around.find(edge)->materials[0] != wall_material)) {
+      return false;
+    }
+  }
+  const Vec3i link = component_min(own, first);
+  return own == first || (around.is_metal({link, across}) &&
+                          around.is_metal({link + port.in_series() * unit_vector<int>(port.axis), across}));
+}
+
+void check_port(const Entry& entry, const Port& port, const Neighborhood& around,
+                std::vector<Diagnostic>& warnings) {
+  const Vec3i along = unit_vector<int>(port.axis);
+  const Vec3i u = unit_vector<int>(next_axis(port.axis));
+  const Vec3i v = unit_vector<int>(last_axis(port.axis));
+  const int across_u = dot(port.edges(), u);
+  const int across_v = dot(port.edges(), v);
+  std::array<bool, 2> touches{};
+  bool is_shorted = false;
+  for (int i = -1; i <= across_u; ++i) {
+    for (int j = -1; j <= across_v; ++j) {
+      const Vec3i first = port.nodes.low + i * u + j * v;
+      const int outside = (i < 0 || i == across_u ? 1 : 0) + (j < 0 || j == across_v ? 1 : 0);
+      is_shorted |= outside < 2 && is_bridge(around, port, first);
+      for (const bool is_high : {false, true}) {
+        touches.at(is_high ? 1 : 0) |=
+            outside == 0 &&
+            touches_conductor(around, port, first + (is_high ? port.in_series() : 0) * along, is_high);
+      }
+    }
+  }
+  if (is_shorted) {
+    warnings.push_back(entry.diagnostic("from",
+                                        "metal beside this port joins its two ends, so it is shorted. Widen "
+                                        "it to cut all of the metal, or move it"));
+  } else if (!touches[0] || !touches[1]) {
+    const bool is_from = touches[port.sign > 0 ? 1 : 0] || !touches[port.sign > 0 ? 0 : 1];
+    warnings.push_back(entry.diagnostic(
+        is_from ? "from" : "to",
+        fmt::format(
+            "{} touches no conductor, so it is an open circuit. Move it onto the metal that it should feed",
+            touches[0] || touches[1] ? "this end of the port" : "the port")));
+  }
+}
+
+/// A magnetic current is in metal if all the edges around its face are.
+bool is_in_metal(const FieldModel& model, const FieldStorage& storage, const Source& dipole) {
+  const Vec3d place = model.lines.to_cells(dipole.position);
+  const Vec3i node = component_min(component_max(nearest_node(place), Vec3i{}), model.grid.cells);
+  const Neighborhood around(model, storage, {node, node});
+  const bool is_magnetic = dipole.kind == Source::Kind::magnetic_dipole;
+  bool is_free = false;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (dipole.polarization[axis] == 0) {
+      continue;
+    }
+    for_each_corner(model.grid, model.lines.spacing(), (is_magnetic ? 3 : 0) + axis, place.as<float>(),
+                    [&](const Corner& corner) {
+                      Vec3i at = corner.node;
+                      for (int along = 0; along < 3; ++along) {
+                        at[along] += at[along] < node[along] - 1 ? model.grid.cells[along] : 0;
+                      }
+                      const Vec3i u = unit_vector<int>(next_axis(axis));
+                      const Vec3i v = unit_vector<int>(last_axis(axis));
+                      const bool is_closed = is_magnetic ? around.is_metal({at, next_axis(axis)}) &&
+                                                               around.is_metal({at + v, next_axis(axis)}) &&
+                                                               around.is_metal({at, last_axis(axis)}) &&
+                                                               around.is_metal({at + u, last_axis(axis)})
+                                                         : around.is_metal({at, axis});
+                      is_free |= !is_closed && corner.weight > 1e-4F;
+                    });
+  }
+  return !is_free;
+}
+
+}  // namespace
+
+std::vector<Diagnostic> check_connections(const Scene& scene, const FieldModel& model,
+                                          const FieldStorage& storage) {
+  std::vector<Diagnostic> warnings;
+  if (model.like_gprmax()) {
+    return warnings;
+  }
+  for (const Entry& entry : scene.entries("source")) {
+    const Source& source = model.sources[entry.index()];
+    if (source.kind == Source::Kind::port) {
+      check_port(entry, source.port, Neighborhood(model, storage, source.port.nodes), warnings);
+    } else if (source.kind != Source::Kind::plane_wave && is_in_metal(model, storage, source)) {
+      warnings.push_back(entry.diagnostic(
+          "position",
+          "this source lies in metal or along a metal wall, so it radiates nothing. Move it off"));
+    }
+  }
+  constexpr std::size_t max_named = 10;
+  const Bounds<double> grid{{}, model.grid.cells.as<double>()};
+  for (std::size_t i = 0, named = 0; i < model.objects.size() && named < max_named; ++i) {
+    if (!storage.is_used(i) && overlap(model.objects[i].bounds, grid)) {
+      warnings.push_back(scene.entry("object", i)
+                             .diagnostic("shape",
+                                         "this object covers nothing: it has no volume, lies between the "
+                                         "grid's edges, or is hidden by later objects"));
+      ++named;
+    }
+  }
+  return warnings;
+}
+
+}  // namespace warpglass::fdtd
