@@ -3,7 +3,9 @@
 // What the tests of the FDTD field share. The constants are CODATA's, not the solver's.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <complex>
 
 #include "tests/support/scenes.hpp"
@@ -24,6 +26,47 @@ inline Complex phasor(const Outcome& outcome, const std::string& monitor, std::s
 /// What a conductivity adds to a relative permittivity, for exp(iωt).
 inline Complex loss_of(double conductivity, double frequency) {
   return {0, -conductivity * impedance * light_speed / (2 * pi * frequency)};
+}
+
+inline double surface_resistance(double conductivity, double frequency) {
+  return std::sqrt(pi * frequency * impedance / (light_speed * conductivity));
+}
+
+struct SlabResponse {
+  Complex reflected;
+  Complex transmitted;
+};
+
+/// Airy's formulas for a slab in vacuum, with E along its faces (TE) or H along them (TM).
+inline SlabResponse airy(Complex permittivity, double thickness, double frequency, double angle = 0,
+                         bool is_te = true) {
+  const Complex inside = std::sqrt(permittivity - square(std::sin(angle)));
+  const Complex admittance = is_te ? inside / std::cos(angle) : permittivity * std::cos(angle) / inside;
+  const Complex phase = 2 * pi * frequency / light_speed * thickness * inside;
+  const Complex half_sine = Complex(0, 0.5) * std::sin(phase);
+  const Complex transmitted = 1.0 / (std::cos(phase) + (admittance + 1.0 / admittance) * half_sine);
+  return {(1.0 / admittance - admittance) * half_sine * transmitted, transmitted};
+}
+
+inline double time_step_of(const Outcome& outcome) {
+  return std::get<double>(
+      std::ranges::find(outcome.results.attributes, "time_step_s", &Attribute::name)->value);
+}
+
+/// The frequency of the highest peak in a trace's spectrum, under a Hann window.
+inline double peak_frequency(const std::vector<double>& times, const std::vector<double>& trace, double low,
+                             double high) {
+  std::pair<double, double> best;
+  for (int i = 0; i <= 4000; ++i) {
+    const double frequency = std::lerp(low, high, i / 4000.0);
+    Complex sum;
+    for (std::size_t n = 0; n < trace.size(); n += 8) {
+      sum += std::polar(square(std::sin(pi * times[n] / times.back())), 2 * pi * frequency * times[n]) *
+             trace[n];
+    }
+    best = std::max(best, {std::abs(sum), frequency});
+  }
+  return best.second;
 }
 
 /// Every kind of material and source at once, on sides that are not multiples of the vector width.

@@ -65,6 +65,17 @@ int MetalGrid::metal_of(const Edge& edge) const {
   return material == wall_material ? metal_material : material;
 }
 
+bool MetalGrid::is_port(const Edge& edge) const {
+  return std::ranges::any_of(model_.sources, [&](const Source& source) {
+    Vec3i offset = edge.node - source.port.nodes.low;
+    for (int axis = 0; axis < 3; ++axis) {
+      offset[axis] += offset[axis] < 0 && model_.grid.periodic[axis] ? model_.grid.cells[axis] : 0;
+    }
+    return source.kind == Source::Kind::port && source.port.axis == edge.axis &&
+           max_component(-offset) <= 0 && max_component(offset - source.port.edges()) < 0;
+  });
+}
+
 std::array<Edge, 4> MetalGrid::outline(Vec3i node, int normal) const {
   const int u = next_axis(normal);
   const int v = last_axis(normal);

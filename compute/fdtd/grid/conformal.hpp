@@ -65,6 +65,7 @@ class MetalGrid {
   /// The share of an edge outside metal, and the metal on it.
   float open(const Edge& edge) const;
   int metal_of(const Edge& edge) const;
+  bool is_port(const Edge& edge) const;
 
   /// The edges around a face, in order from its node along the next axis.
   std::array<Edge, 4> outline(Vec3i node, int normal) const;

@@ -55,8 +55,8 @@ class CutCell {
   std::vector<Unknown> stabilize() {
     constexpr int max_rounds = 200;
     const double plain = 4 * dot(inverse_sides_, inverse_sides_);
-    const double limit =
-        max(4 / square(light_speed * model_.grid.time_step / min(model_.courant_factor, 1.0) * 0.995), plain);
+    constexpr double safety = 0.99;
+    const double limit = max(safety * 4 / square(light_speed * model_.grid.time_step), plain);
     for (int round = 0; round < max_rounds; ++round) {
       const Eigen::Matrix<double, cell_faces, cell_edges> curl = scaled_curl();
       const Eigen::SelfAdjointEigenSolver<Eigen::Matrix<double, cell_faces, cell_faces>> solver(
@@ -95,11 +95,14 @@ class CutCell {
           is_edge ? (part.is_coupled() ? 1 : part.permittivity.diagonal[axis]) : part.permeability[axis];
       unknown.material += mixture.weights[i] * value;
     }
+    if (is_edge && open == 0 && metal_.is_port({unknown.node, axis})) {
+      unknown.material = 1;  // a port replaces the metal in its gap
+    }
     const bool is_crowded = cut != nullptr && (is_edge ? cut->edge_crowding.at(axis) != std::array{1.0F, 1.0F}
                                                        : cut->face_crowding.at(axis) != 1);
     const double along_normal = square(normal[axis]);
     const double share = is_edge ? along_normal : dot(normal, normal) - along_normal;
-    unknown.cost = is_crowded ? 30 : square(open) * (share + least_cost) * (is_edge ? 0.5 : 1);
+    unknown.cost = is_crowded ? 30 : square(open > 0 ? open : 1) * (share + least_cost) * (is_edge ? 0.5 : 1);
   }
 
   /// The curl from edges to faces, scaled so that both carry their shares of the cell's energy.

@@ -194,9 +194,6 @@ MaterialGrid sample_materials(const FieldModel& model, std::size_t spare, const 
     if (!sampled) {
       sampled = sampler.sample(&precision, false);
     }
-    if (getenv("WGD") && sampled) {
-      fprintf(stderr, "precision %d kinds %zu\n", precision.fractions, sampled->kinds.size());
-    }
   }
   for (const bool unmixed : {false, true}) {
     if (!sampled) {

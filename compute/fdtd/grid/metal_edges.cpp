@@ -93,6 +93,43 @@ double fit_wedge(Spokes& spokes, int first, int open, double thickness) {
   return square(current) / loss;
 }
 
+/// The complex potential beside a slab that fills x > 0, −1 < y < 0, by the Schwarz–Christoffel map
+/// π z = sinh(2u) / 2 − u. Its imaginary part, that of cosh u, is the voltage.
+std::complex<double> beside_slab(std::complex<double> point) {
+  // Newton's method follows the point in from far away, where the slab is a half-plane.
+  constexpr int stages = 12;
+  const std::complex<double> middle(0, -0.5);
+  const double angle = std::arg(middle - point) + pi;
+  std::complex<double> u(0.5 * std::log(4 * pi * std::abs(point - middle) * (1 << stages)), 0.5 * angle);
+  for (int step = 2 * stages; step >= -4; --step) {
+    const std::complex<double> target = middle + (point - middle) * std::exp2(0.5 * max(step, 0));
+    u -= (0.5 * std::sinh(2.0 * u) - u - pi * target) / (2.0 * square(std::sinh(u)));
+  }
+  return std::cosh(u);
+}
+
+/// The same for the rim of a sheet whose faces were drawn `above` and `below` its plane, where spoke `first`
+/// + 1 is up.
+void fit_thick_rim(Spokes& spokes, int first, double above, double below) {
+  const auto length = [&](int k) { return spokes.at((first + k) % 4).length; };
+  const auto potential = [&](double x, double y) {
+    // A point that the drawn metal covers moves to its face.
+    y = x < 0 ? y : (y > 0 ? max(y, 1.01 * above) : min(y, -1.01 * below));
+    return beside_slab(std::complex<double>(x, y - above) / (above + below));
+  };
+  const std::array corners{
+      potential(0.5 * length(0), 0.5 * length(1)), potential(-0.5 * length(2), 0.5 * length(1)),
+      potential(-0.5 * length(2), -0.5 * length(3)), potential(0.5 * length(0), -0.5 * length(3))};
+  const std::array ends{potential(0, length(1)), potential(-length(2), 0), potential(0, -length(3))};
+  // The stretch of the edges beside a sheet already stands for part of this.
+  const std::array stretches{1 - above / length(1), 1.0, 1 - below / length(3)};
+  for (int k = 0; k < 3; ++k) {
+    Spoke& spoke = spokes.at((first + k + 1) % 4);
+    spoke.flux = (corners.at(k) - corners.at(k + 1)).real();
+    spoke.voltage = ends.at(k).imag() / stretches.at(k);
+  }
+}
+
 class EdgeFinder {
  public:
   explicit EdgeFinder(const MetalGrid& metal) : metal_(metal), model_(metal.model()) {
@@ -102,10 +139,9 @@ class EdgeFinder {
           radii_[key_of(edge)] = object.radius;
         }
       }
-      for (int axis = 0; axis < 3; ++axis) {
-        if (object.is_sheet(axis) && model_.materials[object.material].skin_depth > 0) {
-          sheets_.emplace_back(object.extent.grown(1e-3 * model_.grid.cell), object.drawn.size()[axis]);
-        }
+      if (model_.is_metal(object.material) && object.has_flat_faces() &&
+          object.extent.size() != object.drawn.size()) {
+        sheets_.push_back(&object);
       }
     }
   }
@@ -134,14 +170,18 @@ class EdgeFinder {
  private:
   std::size_t key_of(const Edge& edge) const { return 3 * model_.grid.index(edge.node) + edge.axis; }
 
-  /// A sheet that is drawn with no thickness is taken as a few skin depths thick.
-  double thickness_at(const Edge& edge, double skin_depth) const {
+  /// How far the drawn metal reaches from a sheet's rim along a spoke, and against it.
+  std::array<double, 2> faces_at(const Edge& edge, const Spoke& up) const {
     const Vec3d middle = model_.lines.to_metres(edge.node.as<double>() + stagger(edge.axis).as<double>());
-    double thickness = 3 * skin_depth;
-    for (const auto& [box, own] : sheets_) {
-      thickness = overlap(box, {middle, middle}) ? max(thickness, own) : thickness;
+    for (const Object* sheet : sheets_) {
+      if (sheet->is_sheet(up.axis) &&
+          overlap(sheet->extent.grown(1e-3 * model_.grid.cell), {middle, middle})) {
+        const double high = sheet->drawn.high[up.axis] - middle[up.axis];
+        const double low = middle[up.axis] - sheet->drawn.low[up.axis];
+        return up.is_up ? std::array{high, low} : std::array{low, high};
+      }
     }
-    return thickness;
+    return {};
   }
 
   void add(const Edge& edge, double skin_depth, std::vector<Treatment>& found) const {
@@ -167,7 +207,14 @@ class EdgeFinder {
           fit_wire(spokes, crowds ? radius->second : bare_radius * min(spokes[0].length, spokes[1].length));
     } else if (first >= 0 && is_whole) {
       crowds = model_.is_graded;
-      width = fit_wedge(spokes, first, open, skin_depth > 0 ? thickness_at(edge, skin_depth) : 1);
+      const auto [above, below] =
+          open == 3 ? faces_at(edge, spokes.at((first + 1) % 4)) : std::array<double, 2>{};
+      // A sheet that is drawn with no thickness is taken as a few skin depths thick.
+      width = fit_wedge(spokes, first, open, std::max({above + below, 3 * skin_depth, 1e-30}));
+      const double rounding = 1e-3 * model_.grid.cell;
+      if (crowds && above + below > rounding && min(above, below) > -rounding) {
+        fit_thick_rim(spokes, first, max(above, 0.0), max(below, 0.0));
+      }
     } else {
       for (int turn = 0; turn < 4; ++turn) {
         Spoke& spoke = spokes.at(turn);
@@ -184,7 +231,7 @@ class EdgeFinder {
   const MetalGrid& metal_;
   const FieldModel& model_;
   std::map<std::size_t, double> radii_;
-  std::vector<std::pair<Bounds<double>, double>> sheets_;  ///< Each lossy sheet's box and thickness.
+  std::vector<const Object*> sheets_;  ///< Those that were drawn with a thickness.
 };
 
 void apply_treatment(const Treatment& treatment, MetalGrid& metal) {

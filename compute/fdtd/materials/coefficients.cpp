@@ -79,7 +79,8 @@ void Coefficients::add(const FieldModel& model, const CellKind& kind, const Lump
     Material material = mixed(model, mixture, kind.scales.at(axis));
     const bool is_wall = mixture.materials[0] == wall_material;
     if (material.conductor && !is_wall && (lumped.conductivity[axis] > 0 || lumped.forced[axis])) {
-      material = {};  // a port replaces the conductor in its gap
+      material = mixed(model, Mixture::of(vacuum_material),
+                       kind.scales.at(axis));  // a port replaces the conductor in its gap
     }
     cell_materials.back() = material.conductor && !is_wall ? metal_material : cell_materials.back();
     inertias.push_back(

@@ -104,23 +104,8 @@ std::vector<double> Grading::kept_anchors(const Sizing& sizing) const {
   return {kept.begin(), kept.end()};
 }
 
-std::vector<double> Grading::lines(bool periodic) const {
-  const double period = periodic ? high_ - low_ : 0;
-  const Sizing wanted(limits_, growth_, period);
-  const std::vector<double> anchors = kept_anchors(wanted);
-
-  // Rounding up to whole cells makes those of a short span smaller, so its neighbours grade from them too.
-  std::vector<Limit> limits = limits_;
-  for (std::size_t i = 0; i + 1 < anchors.size(); ++i) {
-    const double span = anchors[i + 1] - anchors[i];
-    const int count = whole_cells(wanted.integrate(anchors[i], anchors[i + 1]).back().second);
-    if (count <= 2) {
-      limits.push_back({anchors[i], anchors[i + 1], span / count});
-    }
-  }
-  const Sizing sizing(limits, growth_, period);
-
-  std::vector<double> lines{low_};
+std::vector<double> Grading::fill(const std::vector<double>& anchors, const Sizing& sizing) {
+  std::vector<double> lines{anchors.front()};
   for (std::size_t i = 0; i + 1 < anchors.size(); ++i) {
     const auto table = sizing.integrate(anchors[i], anchors[i + 1]);
     const int count = whole_cells(table.back().second);
@@ -134,6 +119,30 @@ std::vector<double> Grading::lines(bool periodic) const {
     lines.push_back(anchors[i + 1]);
   }
   return lines;
+}
+
+std::vector<double> Grading::lines(bool periodic) const {
+  constexpr int max_rounds = 6;
+  const double period = periodic ? high_ - low_ : 0;
+  const std::vector<double> anchors = kept_anchors(Sizing(limits_, growth_, period));
+
+  // Rounding up to whole cells makes those of a short span smaller, and its neighbours must then grade from
+  // them.
+  const double steepest = std::max(1.6, 1.1 * std::exp(growth_));
+  std::vector<Limit> limits = limits_;
+  for (int round = 1;; ++round) {
+    std::vector<double> lines = fill(anchors, Sizing(limits, growth_, period));
+    const std::size_t before = limits.size();
+    for (std::size_t i = 1; i + 1 < lines.size(); ++i) {
+      const auto [small, large] = std::minmax({lines[i] - lines[i - 1], lines[i + 1] - lines[i]});
+      if (large > steepest * small) {
+        limits.push_back({lines[i], lines[i], slack * small});
+      }
+    }
+    if (limits.size() == before || round == max_rounds) {
+      return lines;
+    }
+  }
 }
 
 }  // namespace warpglass::fdtd

@@ -42,6 +42,7 @@ class Grading {
   class Sizing;
 
   std::vector<double> kept_anchors(const Sizing& sizing) const;
+  static std::vector<double> fill(const std::vector<double>& anchors, const Sizing& sizing);
 
   double low_;
   double high_;

@@ -196,10 +196,6 @@ bool Convergence::check_monitors(std::int64_t steps) {
   const bool has_crossed = steps - quiet_step() > steps_in(model_, 6 * model_.transit_time());
   const bool has_converged =
       share < decayed_share ? state_.agreements >= 2 : state_.agreements >= 3 && has_crossed;
-  if (getenv("WGD")) {
-    fprintf(stderr, "check %ld t=%g change %g share %g order %zu lag %ld\n", steps,
-            steps * model_.grid.time_step, state_.change, share, tail.coefficients.size(), tail.lag);
-  }
   const bool is_empty = !is_steady(model_) && share < rounding_share;
   state_.gave_up =
       !has_converged && !is_empty && static_cast<double>(steps) > 0.6 * static_cast<double>(model_.steps) ? 1

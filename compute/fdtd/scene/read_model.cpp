@@ -116,11 +116,12 @@ FieldModel read_model(const Scene& scene) {
     place_object(entry, model, model.objects[entry.index()]);
   }
   model.grid.time_step = model.courant_factor * stable_step(model);
+  const Geometry geometry(model, 0, 0);
   for (const Entry& entry : scene.entries("source")) {
     Source& source = model.sources[entry.index()];
     source.waveform.time_step = model.grid.time_step;
     if (source.kind == Source::Kind::port) {
-      place_port(entry, model, source.port);
+      place_port(entry, geometry, source.port);
     }
   }
   align_pulses(model);

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "compute/fdtd/scene/model.hpp"
+#include "compute/fdtd/grid/tracer.hpp"
 
 namespace warpglass::fdtd {
 
@@ -49,7 +49,7 @@ void lay_out_grid(const Scene& scene, FieldModel& model);
 
 // These put it on the grid.
 void place_object(const Entry& entry, const FieldModel& model, Object& object);
-void place_port(const Entry& entry, const FieldModel& model, Port& port);
+void place_port(const Entry& entry, const Geometry& geometry, Port& port);
 Monitor read_monitor(const Entry& entry, const FieldModel& model);
 
 /// Gives each label of the object's voxels its material.

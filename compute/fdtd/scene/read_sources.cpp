@@ -75,9 +75,33 @@ void widen_to_rod(const Object& rod, Port& port) {
   }
 }
 
+/// The part of a port that is buried in solid metal at either end would be shorted by it, so the port ends
+/// there.
+void trim_to_gap(const Geometry& geometry, Port& port) {
+  const FieldModel& model = geometry.model();
+  Tracer tracer(geometry);
+  for (int index = 0; index < std::ssize(model.objects); ++index) {
+    if (geometry.solid(index) != nullptr && overlap(model.objects[index].extent, port.drawn)) {
+      tracer.objects.push_back(index);
+    }
+  }
+  double& low = port.drawn.low[port.axis];
+  double& high = port.drawn.high[port.axis];
+  const auto line = tracer.trace({port.axis, port.drawn.center(), low, high});
+  const auto is_open = [&](const Interval& interval) { return !model.is_metal(interval.material); };
+  if (std::ranges::any_of(line, is_open)) {
+    low = std::ranges::find_if(line, is_open)->start;
+    high = std::find_if(line.rbegin(), line.rend(), is_open)->end;
+  }
+}
+
 }  // namespace
 
-void place_port(const Entry& entry, const FieldModel& model, Port& port) {
+void place_port(const Entry& entry, const Geometry& geometry, Port& port) {
+  const FieldModel& model = geometry.model();
+  if (!model.like_gprmax()) {
+    trim_to_gap(geometry, port);
+  }
   const Bounds<double> places = model.lines.to_cells(port.drawn);
   port.nodes = {nearest_node(places.low), nearest_node(places.high)};
   const Vec3i size = port.nodes.size();

@@ -50,7 +50,8 @@ struct DisplayedField {
     for (Vec3i cell = first; cell.x <= last.x; ++cell.x) {
       for (cell.y = first.y; cell.y <= last.y; ++cell.y) {
         for (cell.z = first.z; cell.z <= last.z; ++cell.z) {
-          const int own = cell_material_at(cell);
+          const int own =
+              fields.held.has(cell.x) ? fields.cell_materials[fields.materials[fields.index(cell)]] : 0;
           shown = own >= probe_marker || (own == metal_material && shown < probe_marker) ? own : shown;
         }
       }

@@ -106,6 +106,17 @@ TEST_P(UnderMpi, SoDoThoseOfEachKindOfWallMaterialAndSource) {
   }
 }
 
+TEST_P(UnderMpi, SoDoThoseOnAGradedGridWithCutMetalAndNoDuration) {
+  const QString copper = "object.1={center=[-0.004,0.006,0.004], radius=0.009, material='copper'}";
+  const QString sheet =
+      "object.2={shape='box', min=[0.012,-0.01,-0.01], max=[0.0121,0.01,0.01], material='pec'}";
+  const QString slanted = "source.0={kind='plane_wave', direction=[0.6,0,0.8], polarization=[0.8,1,-0.6]}";
+  expect_one_ranks_results(
+      {3, {copper, sheet, "grid={cell=0, resolution=6}", "time={duration=0, tolerance=0.02}"}});
+  expect_one_ranks_results({2, {copper, sheet}});
+  expect_one_ranks_results({2, {slanted, copper, "grid={boundary='periodic', boundary_z='absorbing'}"}});
+}
+
 TEST_P(UnderMpi, PostersAndSweepsAreDealtOut) {
   for (const int ranks : {1, 3}) {
     const QString name = QString::number(ranks);

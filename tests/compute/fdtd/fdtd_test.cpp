@@ -38,21 +38,6 @@ monitor = [{name = "p", position = [0.008, -0.005, 0.011]},
            {kind = "line", name = "l", from = [-0.01, 0, 0], to = [0.01, 0.005, 0], points = 9, frequencies = [5e9, 9e9]}]
 )";
 
-double peak_frequency(const std::vector<double>& times, const std::vector<double>& trace, double low,
-                      double high) {
-  std::pair<double, double> best;
-  for (int i = 0; i <= 4000; ++i) {
-    const double frequency = std::lerp(low, high, i / 4000.0);
-    Complex sum;
-    for (std::size_t n = 0; n < trace.size(); n += 8) {
-      sum += std::polar(square(std::sin(pi * times[n] / times.back())), 2 * pi * frequency * times[n]) *
-             trace[n];
-    }
-    best = std::max(best, {std::abs(sum), frequency});
-  }
-  return best.second;
-}
-
 BACKEND_SUITE(Fdtd);
 
 TEST_P(Fdtd, CavityRingsAtItsLowestModeAndKeepsItsEnergy) {

@@ -174,7 +174,7 @@ monitor = [{kind = "sar", name = "s", frequencies = [2.45e9]}])",
   // The phantom's top is half way between nodes of the 2 mm cells, and on those of the 1 mm cells.
   const double fine = peak("grid.cell=0.001");
   EXPECT_NEAR(peak("grid.cell=0.002") / fine, 1, 0.05);
-  EXPECT_NEAR(peak("grid.resolution=12") / fine, 1, 0.03);
+  EXPECT_NEAR(peak("grid.cell=0") / fine, 1, 0.03);
 }
 
 TEST(FdtdCubes, SpreadAHotCellOverExactlyTheirMass) {

@@ -157,9 +157,11 @@ TEST(FdtdOnGpu, EveryMethodGivesTheSameBitsAndTheCpusNumbers) {
       "material=[{name = 'a', permittivity = 4, conductivity = 0.3, density = 1000}, {name = 'b', "
       "permittivity = 2}]",
       "object.1.max=[0.008, 0.002, 0.009]"};
+  const Overrides graded{"grid={cell = 0, resolution = 7}", "object.2.material=copper",
+                         "object.3={center = [-0.004, -0.004, 0.006], radius = 0.003, material = 'copper'}"};
   for (const char* walls : {"absorbing", "pec", "periodic"}) {
     for (const char* size : {"0.021, 0.018, 0.023", "0.019, 0.047, 0.12", "0.07, 0.02, 0.064"}) {
-      for (Overrides changes : {Overrides{}, lean}) {
+      for (Overrides changes : {Overrides{}, lean, graded}) {
         SCOPED_TRACE(fmt::format("{}, {}, {}", walls, size, changes.size()));
         changes.insert(changes.end(), {fmt::format("grid={{boundary = '{}', size = [{}]}}", walls, size),
                                        "solver.method=passes"});
