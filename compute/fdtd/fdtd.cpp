@@ -310,8 +310,8 @@ class Fdtd final : public Simulation, public Paced {
     }
     const auto count = static_cast<int>(end - steps_);
     sources_.drive(storage_, steps_, count);
-    storage_.set_incident(sources_.incident_at(steps_, count + 1));
-    storage_.advance(count);
+    storage_.set_incident(sources_.incident_at(steps_));
+    storage_.advance(count, sources_.inject(steps_, count));
     if (records_time_) {
       traces_.gather(storage_, count);
     }

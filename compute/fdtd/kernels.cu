@@ -12,6 +12,7 @@
 #include "compute/fdtd/view/volume_painters.hpp"
 
 WG_GPU_BODY(warpglass::fdtd::SpreadSignals);
+WG_GPU_BODY(warpglass::fdtd::ComputeBoundaryTerms);
 WG_GPU_BODY(warpglass::fdtd::RemoveCorrections);
 WG_GPU_BODY(warpglass::fdtd::SolveCorrections);
 WG_GPU_BODY(warpglass::fdtd::AddCorrections);

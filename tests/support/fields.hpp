@@ -81,7 +81,7 @@ object = [{center = [0.001, 0, 0.002], radius = 0.005, material = "a"},
 source = [{kind = "plane_wave", direction = [1, 2, 2], polarization = [2, -2, 1], band = [2e9, 15e9]},
           {position = [0.004, 0.0033, -0.008], polarization = [1, 1, 1], amplitude = 1e-8, band = [2e9, 15e9]},
           {kind = "magnetic_dipole", position = [0, 0.006, 0], amplitude = 1e-6, band = [2e9, 15e9]},
-          {kind = "port", from = [-0.0055, 0.005, 0.0005], to = [-0.0055, 0.005, 0.0025], amplitude = 1e-3, band = [2e9, 15e9]}]
+          {kind = "port", from = [-0.0005, 0.002, 0.0005], to = [-0.0005, 0.002, 0.0025], amplitude = 1e-3, band = [2e9, 15e9]}]
 monitor = [{name = "p", position = [0.008, -0.005, 0.011]},
            {kind = "receiver", name = "r", position = [0.001, 0, 0.002], outputs = "Ez Hx Iy"},
            {kind = "port", name = "feed", frequencies = [5e9]},

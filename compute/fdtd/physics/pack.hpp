@@ -43,6 +43,9 @@ struct alignas(sizeof(float) * N) Pack {
   static WG_INLINE Pack all(float value) {
     return each([&](int /*lane*/) { return value; });
   }
+  static WG_INLINE Pack only(int chosen, float value) {
+    return each([&](int lane) { return lane == chosen ? value : 0; });
+  }
   static WG_INLINE Pack load(const float* from) { return *reinterpret_cast<const Pack*>(from); }
   WG_INLINE void store(float* to) const {
 #ifdef __CUDA_ARCH__
@@ -72,6 +75,10 @@ struct alignas(sizeof(float) * N) Pack {
   Lanes lanes;
 
   static WG_INLINE Pack all(float value) { return {value - Lanes{}}; }
+
+  static WG_INLINE Pack only(int chosen, float value) {
+    return {Lanes{0, 1, 2, 3, 4, 5, 6, 7} == static_cast<float>(chosen) ? value - Lanes{} : Lanes{}};
+  }
 
   static WG_INLINE Pack load(const float* from) {
     Pack pack;

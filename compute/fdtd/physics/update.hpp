@@ -74,42 +74,12 @@ struct InPlace {
   WG_INLINE std::ptrdiff_t poles_from() const { return 0; }
   WG_INLINE std::ptrdiff_t poles_to() const { return 0; }
 
+  /// Whether H's poles are a time step behind, with the H of that step still in the fields.
+  static constexpr bool replays_face_poles = false;
+
   /// Whether this thread's update is the one that is stored. In a tile's overlap it is not.
   WG_INLINE bool owns() const { return true; }
 };
-
-/// Adds the plane waves' terms to the differences along one axis, for cells on a total-field boundary.
-template <bool electric, int axis, int N>
-WG_INLINE void inject_waves(const Incident& incident, Vec3i node, int step, Pack<N> (&differences)[2]) {
-  for (int i = 0; i < incident.count; ++i) {
-    const PlaneWave& wave = incident.waves[i];
-    const Vec3i first = incident.global(node);
-    WG_EACH
-    for (int side = 0; side < 2; ++side) {
-      const int lane_on_face = wave.template face<electric>(axis, side) - first[axis];
-      if (lane_on_face < 0 || lane_on_face >= (axis == 2 ? N : 1)) {
-        continue;
-      }
-      WG_EACH
-      for (int which = 0; which < 2; ++which) {
-        const int component = (electric ? 3 : 0) + (which == 0 ? next_axis(axis) : last_axis(axis));
-        if (!wave.has(component)) {
-          continue;
-        }
-        const auto term = [&](int lane) {
-          return wave.template boundary_term<electric>(axis, side, component, first + Vec3i{0, 0, lane},
-                                                       step);
-        };
-        const float single = axis == 2 ? term(lane_on_face) : 0;
-        WG_EACH
-        for (int lane = 0; lane < N; ++lane) {
-          const float added = axis == 2 ? (lane == lane_on_face ? single : 0) : term(lane);
-          differences[which].set(lane, differences[which][lane] + added);
-        }
-      }
-    }
-  }
-}
 
 /// `full_physics` adds graded cells, permeability and poles.
 template <bool electric, bool full_physics, int N, class Memory>
@@ -128,10 +98,9 @@ class HalfStep {
         memory_(memory) {}
 
   WG_INLINE void operator()(Derivatives<N>& derivatives, Components<N>& values) const {
-    if (solver_.fields.incident.template is_injected<electric>(node_, N)) {
-      inject_waves<electric, 2>(solver_.fields.incident, node_, step_, derivatives[2]);
-      inject_waves<electric, 1>(solver_.fields.incident, node_, step_, derivatives[1]);
-      inject_waves<electric, 0>(solver_.fields.incident, node_, step_, derivatives[0]);
+    const Injection& injection = solver_.injection;
+    if (injection.count > 0 && !(injection.is_row_quiet(node_) && injection.is_span_quiet(node_.z, N))) {
+      injection.add_terms<electric>(node_, step_, derivatives);
     }
     absorb<2>(derivatives[2]);
     absorb<1>(derivatives[1]);
@@ -239,9 +208,16 @@ class HalfStep {
     const auto count = poles.relaxation_count;
     Values current = Values::all(0);
     for (int i = 0; i < count; ++i, state += poles.cells) {
-      Values polarization = Values::load(state + memory_.poles_from());
+      constexpr bool replays = !electric && Memory::replays_face_poles;
+      Values polarization = Values::load(state + (replays ? 0 : memory_.poles_from()));
       Values pole[2];
       look_up<2>(&poles.relaxations[axis * count + i], 3 * count, pole);
+      if constexpr (replays) {
+        const Fields& fields = solver_.fields;
+        RelaxationOf<Values>{pole[0], pole[1]}.advance(
+            polarization,
+            Values::load(fields.values + (3 + axis) * fields.component_stride + fields.grid.index(node_)));
+      }
       current = current + RelaxationOf<Values>{pole[0], pole[1]}.advance(polarization, field);
       keep_pole(state, polarization);
     }

@@ -194,7 +194,6 @@ void Block::use_tables(const Solver& tables) {
   }
   solver_.fields = fields_;
   solver_.fields.grid = fields_.grid.as_stored();
-  set_incident(fields_.incident);
 }
 
 std::vector<MaterialIndex> Block::set_tagged_cells(std::vector<std::size_t> cells, int first, int max_steps) {
@@ -219,20 +218,9 @@ std::vector<MaterialIndex> Block::set_tagged_cells(std::vector<std::size_t> cell
   return before;
 }
 
-void Block::set_incident(const Incident& incident) {
-  const Grid& grid = model_.grid;
-  Incident& stored = solver_.fields.incident = fields_.incident = incident;
-  fields_.incident.planes = {planes_};
-  stored.planes = {};
-  stored.planes.at(grid.slot(0)) = planes_;
-  for (PlaneWave& wave : std::span(stored.waves).first(grid.flat ? stored.count : 0)) {
-    wave.axis = grid.slot(wave.axis);
-    wave.low = grid.to_slots(wave.low);
-    wave.high = grid.to_slots(wave.high);
-    std::rotate(wave.delays.begin(), wave.delays.begin() + 2, wave.delays.end());
-    auto& rows = wave.background.first_rows;
-    rows = {rows[2], rows[0], rows[1], rows[5], rows[3], rows[4]};
-  }
+void Block::set_injection(const Injection& injection) {
+  solver_.injection = injection;
+  solver_.injection.planes.at(model_.grid.slot(0)) = planes_;
 }
 
 void Block::advance(int steps, const float* drives, int row) {
@@ -242,7 +230,6 @@ void Block::advance(int steps, const float* drives, int row) {
   if (couplings_[0].empty() && !has_bloch_walls_) {
     advance_fields(queue_, solver_, steps);
     fields_.values = solver_.fields.values;
-    fields_.incident.skip(steps);
     return;
   }
   for (int step = 0; step < steps; ++step) {
@@ -256,11 +243,10 @@ void Block::step_with_corrections() {
   if (has_bloch_walls_) {
     shift_across_walls(false);
     imaginary.move_state(fields_.bloch.imaginary);
-    imaginary.fields.incident.turn_quarter();
+    imaginary.injection.turn_quarter();
     advance_fields(queue_, imaginary, 1);  // first, so that the real part's samples replace its own
   }
   advance_fields(queue_, solver_, 1);
-  fields_.incident.skip(1);
   shift_across_walls(true);
 
   Fields part = fields_;

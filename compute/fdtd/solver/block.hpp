@@ -54,8 +54,8 @@ class Block {
   /// on. Returns their previous indices, with 0 for cells held elsewhere.
   std::vector<MaterialIndex> set_tagged_cells(std::vector<std::size_t> cells, int first, int max_steps);
 
-  /// Sets the incident field for the current time step, in the model's axes.
-  void set_incident(const Incident& incident);
+  /// Sets the plane waves' terms from the current time step on.
+  void set_injection(const Injection& injection);
   void set_bloch_phase(Vec3 phase) { fields_.bloch.phase = phase; }
 
   /// Takes time steps. It reads `drives`, and writes the samples from row `row` on.

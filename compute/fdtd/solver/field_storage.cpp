@@ -59,9 +59,10 @@ void FieldStorage::upload_tables() {
 }
 
 void FieldStorage::follow_slab() {
+  const Incident incident = fields_.incident;
   fields_ = slab_->fields();
   fields_.grid = model_.grid;
-  fields_.incident.planes = {};
+  fields_.incident = incident;
   if (!model_.lines.is_cubic()) {
     fields_.spacing = {{spans_[0].data(), spans_[1].data(), spans_[2].data()}};
   }
@@ -138,13 +139,6 @@ std::vector<MaterialIndex> FieldStorage::download_kinds(const Box& nodes) const 
   return indices;
 }
 
-void FieldStorage::set_incident(const Incident& incident) {
-  for (Block* block : blocks_) {
-    block->set_incident(incident);
-  }
-  follow_slab();
-}
-
 void FieldStorage::set_bloch_phase(Vec3d phase) {
   for (Block* block : blocks_) {
     block->set_bloch_phase(phase.as<float>());
@@ -152,7 +146,11 @@ void FieldStorage::set_bloch_phase(Vec3d phase) {
   follow_slab();
 }
 
-void FieldStorage::advance(int steps) {
+void FieldStorage::advance(int steps, const Injection& injection) {
+  for (Block* block : blocks_) {
+    block->set_injection(injection);
+  }
+  fields_.incident.skip(steps);
   if (halo_) {
     halo_->advance(steps, drives_.data());
   } else {

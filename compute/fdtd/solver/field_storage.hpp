@@ -70,11 +70,11 @@ class FieldStorage {
   double gain(int slot) const;
 
   /// Sets the incident field for the current time step, in the model's axes.
-  void set_incident(const Incident& incident);
+  void set_incident(const Incident& incident) { fields_.incident = incident; }
   void set_bloch_phase(Vec3d phase);
 
   /// Takes time steps. Drives are read, and samples written, from row 0 on.
-  void advance(int steps);
+  void advance(int steps, const Injection& injection);
   void clear();
   void serialize(StateArchive& archive);
   void remove_stretch() { slab_->remove_stretch(); }

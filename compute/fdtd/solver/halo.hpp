@@ -42,7 +42,7 @@ class Halo {
        const MaterialGrid& sampled, const Coefficients& coefficients,
        const std::array<PmlGrading, 3>& gradings);
 
-  /// The copies of the slab's ends, which need the same coefficients, tagged cells and incident field as the
+  /// The copies of the slab's ends, which need the same coefficients, tagged cells and plane waves as the
   /// slab.
   std::vector<Block>& ends() { return ends_; }
 

@@ -2,9 +2,9 @@
 
 #include "compute/core/device/queue.hpp"
 #include "compute/fdtd/physics/cpml.hpp"
+#include "compute/fdtd/physics/injection.hpp"
 #include "compute/fdtd/physics/poles.hpp"
 #include "compute/fdtd/physics/yee.hpp"
-#include "compute/fdtd/sources/incident.hpp"
 
 namespace warpglass::fdtd {
 
@@ -140,6 +140,7 @@ struct Solver {
   Poles poles;
   Poles face_poles;  ///< The Debye poles of H, which give good conductors their surface impedance.
   TaggedCells tagged_cells;
+  Injection injection;
 
   GpuMethod method = GpuMethod::passes;
   /// For the tiled kernel: the offset in floats of the second copy of each state.
@@ -152,9 +153,9 @@ struct Solver {
     return poles.rows != nullptr || fields.face_updates != nullptr || pml_of_e[0].scale != nullptr;
   }
 
-  /// Advances the incident field and the tagged cells' rows past time steps that have been taken.
+  /// Advances the plane waves' terms and the tagged cells' rows past time steps that have been taken.
   void skip(int steps) {
-    fields.incident.skip(steps);
+    injection.skip(steps);
     if (tagged_cells.count > 0) {
       tagged_cells.drives += static_cast<std::ptrdiff_t>(steps) * tagged_cells.row();
       tagged_cells.samples += static_cast<std::ptrdiff_t>(steps) * tagged_cells.row();

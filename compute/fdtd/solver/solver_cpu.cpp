@@ -50,15 +50,6 @@ HWY_NOINLINE void finish_in_full(const Solver& solver, Vec3i node, int step, con
   }
 }
 
-/// The slow path for a vector on a plane wave's total-field boundary.
-template <bool electric>
-HWY_NOINLINE void inject_all(const Incident& incident, Vec3i node, int step,
-                             Derivatives<cells_per_vector>& differences) {
-  inject_waves<electric, 2>(incident, node, step, differences[2]);
-  inject_waves<electric, 1>(incident, node, step, differences[1]);
-  inject_waves<electric, 0>(incident, node, step, differences[0]);
-}
-
 /// A row's part of the PML across one axis.
 struct RowPml {
   float* memory = nullptr;
@@ -98,9 +89,11 @@ class RowUpdate {
     const Vec3i start{x, y, 0};
     const bool in_pml = layers_[0].hold(x) || layers_[1].hold(y);
     if (layers_[0].scale != nullptr) {
-      in_pml ? update<true, true>(start) : update<false, true>(start);
+      in_pml ? update<true, true, true>(start) : update<false, true, true>(start);
+    } else if (solver_.injection.count > 0) {
+      in_pml ? update<true, false, true>(start) : update<false, false, true>(start);
     } else {
-      in_pml ? update<true, false>(start) : update<false, false>(start);
+      in_pml ? update<true, false, false>(start) : update<false, false, false>(start);
     }
   }
 
@@ -109,7 +102,7 @@ class RowUpdate {
   static constexpr int max_cached_poles = 4;
   static constexpr int direction = electric ? -1 : 1;
 
-  template <bool in_pml, bool graded>
+  template <bool in_pml, bool graded, bool lit>
   HWY_NOINLINE void update(Vec3i start) {
     const Fields& fields = solver_.fields;
     const Grid& grid = fields.grid;
@@ -128,7 +121,8 @@ class RowUpdate {
     const std::array rows{RowPml(layers_[0], start, 0), RowPml(layers_[1], start, 1),
                           RowPml(across_z, start, 2)};
     const std::array held{layers_[0].hold(start.x), layers_[1].hold(start.y)};
-    const bool is_lit = fields.incident.template is_injected<electric>(start, length);
+    const Injection& injection = solver_.injection;
+    const bool is_row_quiet = injection.is_row_quiet(start);
 
     for (int z = 0; z < length; z += cells_per_vector) {
       const Vector own[3]{Vector::load(here + z), Vector::load(here + stride + z),
@@ -144,9 +138,8 @@ class RowUpdate {
         derivatives[2][i] = difference<electric>(
             own[i], wraps ? across_ends(own[i], row, z, length) : Vector::load(row + z + direction));
       }
-      if (HWY_UNLIKELY(is_lit) &&
-          fields.incident.template is_injected<electric>({start.x, start.y, z}, cells_per_vector)) {
-        inject({start.x, start.y, z}, derivatives);
+      if (lit && injection.count > 0 && !(is_row_quiet && injection.is_span_quiet(z, cells_per_vector))) {
+        injection.add_terms<electric>({start.x, start.y, z}, step_, derivatives);
       }
       if constexpr (graded) {
         const Vector scales[3]{Vector::all(layers_[0].scale[start.x]), Vector::all(layers_[1].scale[start.y]),
@@ -168,20 +161,6 @@ class RowUpdate {
         }
       }
       finish({start.x, start.y, z}, materials + z, derivatives, target + z, stride);
-    }
-  }
-
-  /// The slow path gets a copy, so that the differences stay in registers for all other vectors.
-  HWY_INLINE void inject(Vec3i node, Derivatives<cells_per_vector>& differences) const {
-    Derivatives<cells_per_vector> copy;
-    WG_EACH
-    for (int i = 0; i < 6; ++i) {
-      copy[i / 2][i % 2].lanes = differences[i / 2][i % 2].lanes;
-    }
-    inject_all<electric>(solver_.fields.incident, node, step_, copy);
-    WG_EACH
-    for (int i = 0; i < 6; ++i) {
-      differences[i / 2][i % 2].lanes = copy[i / 2][i % 2].lanes;
     }
   }
 

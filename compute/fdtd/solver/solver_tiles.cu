@@ -112,6 +112,9 @@ struct AcrossSteps {
   __device__ std::ptrdiff_t poles_from() const { return step == 0 ? 0 : second_copy; }
   __device__ std::ptrdiff_t poles_to() const { return second_copy; }
   __device__ bool owns() const { return owned; }
+
+  /// A tile's overlap takes the second step of H too, and has nowhere to keep its poles' states.
+  static constexpr bool replays_face_poles = step > 0;
 };
 
 template <bool electric>

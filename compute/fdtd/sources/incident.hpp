@@ -68,8 +68,6 @@ struct PlaneWave {
   TableTime half_step = 0;
   TableTime quarter_period = 0;  ///< With Bloch walls, how much later the wave's imaginary part is.
 
-  WG_INLINE bool has(int component) const { return background.first_rows[component] >= 0; }
-
   WG_INLINE bool is_inside(int along, int half_cell) const {
     return half_cell >= 2 * low[along] && half_cell <= 2 * high[along];
   }
@@ -85,23 +83,17 @@ struct PlaneWave {
     return first_row < 0 ? 0 : table.at(first_row + at[axis] / 2, time);
   }
 
-  /// The nodes whose differences along an axis cross the low (0) or the high (1) face of the region.
-  template <bool electric>
-  WG_INLINE int face(int along, int side) const {
-    return side == 0 ? low[along] - (electric ? 0 : 1) : high[along];
-  }
-
-  /// What a node on a face adds to its difference of a component, `step` time steps from now.
-  template <bool electric>
-  WG_INLINE float boundary_term(int along, int side, int component, Vec3i node, int step) const {
+  /// What the next update of H adds to a node's difference of one of E's components, where it crosses the
+  /// boundary.
+  WG_INLINE float term_for_h(int along, int component, Vec3i node) const {
     Vec3i at = half_cells(component, node);
-    if (!is_inside(next_axis(along), at[next_axis(along)]) ||
+    const bool is_low = node[along] == low[along] - 1;
+    if ((!is_low && node[along] != high[along]) || !is_inside(next_axis(along), at[next_axis(along)]) ||
         !is_inside(last_axis(along), at[last_axis(along)])) {
       return 0;
     }
-    at[along] = side == 0 ? 2 * low[along] - (electric ? 1 : 0) : 2 * high[along] + (electric ? 1 : 0);
-    const float value = read(background, component, at, 2 * step + (electric ? 1 : 0));
-    return side == 0 ? -value : value;
+    at[along] = 2 * (is_low ? low : high)[along];
+    return (is_low ? -1.0F : 1.0F) * read(background, component, at, 0);
   }
 };
 
@@ -110,36 +102,10 @@ struct Incident {
   std::array<PlaneWave, max_plane_waves> waves{};
   int count = 0;
 
-  /// For a subdomain, where its nodes are in the whole grid. A flat grid's storage has x as its second axis.
-  std::array<PlaneRange, 2> planes{};
-
-  WG_INLINE Vec3i global(Vec3i node) const {
-    return {planes[0].global(node.x), planes[1].global(node.y), node.z};
-  }
-
-  /// Whether any of `length` cells along z is in the plane of a total-field boundary.
-  template <bool electric>
-  WG_INLINE bool is_injected(Vec3i node, int length) const {
-    bool found = false;
-    for (int i = 0; i < count; ++i) {
-      WG_EACH
-      for (int side = 0; side < 2; ++side) {
-        const auto ahead = [&](int axis) { return waves[i].face<electric>(axis, side) - global(node)[axis]; };
-        found |=
-            ahead(0) == 0 || ahead(1) == 0 || static_cast<unsigned>(ahead(2)) < static_cast<unsigned>(length);
-      }
-    }
-    return found;
-  }
-
-  /// What the next update of H adds to its difference of one of E's components.
   WG_HOST_DEVICE float term_for_h(int along, int component, Vec3i node) const {
     float sum = 0;
-    for (int i = 0; i < 2 * count; ++i) {
-      const PlaneWave& wave = waves[i / 2];
-      if (wave.face<false>(along, i % 2) == node[along]) {
-        sum += wave.boundary_term<false>(along, i % 2, component, node, 0);
-      }
+    for (int i = 0; i < count; ++i) {
+      sum += waves[i].term_for_h(along, component, node);
     }
     return sum;
   }

@@ -10,7 +10,7 @@ Sources::Sources(const FieldModel& model, Queue& queue, const std::array<PmlGrad
     : model_(model), queue_(queue) {
   for (const Source& source : model.sources) {
     if (source.kind == Source::Kind::plane_wave && source.amplitude != 0) {
-      waves_.emplace_back(model, source, gradings, queue);
+      boundaries_.emplace_back(model, waves_.emplace_back(model, source, gradings, queue), queue);
     }
   }
 }
@@ -18,7 +18,9 @@ Sources::Sources(const FieldModel& model, Queue& queue, const std::array<PmlGrad
 double Sources::table_bytes(const FieldModel& model) {
   double bytes = 0;
   for (const Source& source : model.sources) {
-    bytes += source.kind == Source::Kind::plane_wave ? TabulatedWave::bytes(model, source) : 0;
+    bytes += source.kind == Source::Kind::plane_wave
+                 ? TabulatedWave::bytes(model, source) + BoundaryTerms::bytes(model, source)
+                 : 0;
   }
   return bytes;
 }
@@ -39,22 +41,39 @@ std::array<double, 2> Sources::active_steps(const TabulatedWave& wave) const {
   return {2 * std::floor(wave.start() / two_steps) - 2, 2 * std::floor((wave.end() + lag) / two_steps) + 4};
 }
 
-Incident Sources::incident_at(std::int64_t step, int steps) const {
+bool Sources::is_active(const TabulatedWave& wave, std::int64_t step) const {
+  const auto [first, end] = active_steps(wave);
+  return pass_.port < 0 && static_cast<double>(step) >= first && static_cast<double>(step) < end;
+}
+
+Incident Sources::incident_at(std::int64_t step) const {
   Incident incident;
   for (const TabulatedWave& wave : waves_) {
-    const auto [first, end] = active_steps(wave);
-    if (pass_.port < 0 && static_cast<double>(step + steps) >= first + 2 && static_cast<double>(step) < end) {
+    if (is_active(wave, step)) {
       incident.waves.at(incident.count++) = wave.at(step, pass_.frequency);
     }
   }
   return incident;
 }
 
+Injection Sources::inject(std::int64_t step, int steps) {
+  Injection injection;
+  for (std::size_t i = 0; i < waves_.size(); ++i) {
+    if (is_active(waves_[i], step)) {
+      injection.add(boundaries_[i].compute(waves_[i].at(step, pass_.frequency), steps));
+    }
+  }
+  return injection;
+}
+
 std::int64_t Sources::next_change(std::int64_t step) const {
   auto next = static_cast<double>(model_.steps);
-  for (const TabulatedWave& wave : waves_) {
-    for (const double change : active_steps(wave)) {
+  for (std::size_t i = 0; i < waves_.size(); ++i) {
+    for (const double change : active_steps(waves_[i])) {
       next = change > static_cast<double>(step) ? std::min(next, change) : next;
+    }
+    if (is_active(waves_[i], step)) {
+      next = std::min(next, static_cast<double>(step - step % 2 + boundaries_[i].capacity()));
     }
   }
   return static_cast<std::int64_t>(next);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "compute/fdtd/solver/field_storage.hpp"
+#include "compute/fdtd/sources/boundary_terms.hpp"
 #include "compute/fdtd/sources/pass.hpp"
-#include "compute/fdtd/sources/tabulated_wave.hpp"
 
 namespace warpglass::fdtd {
 
@@ -46,12 +46,14 @@ class Sources {
   /// An upper bound on the cells that the sources tag.
   static double max_tagged_cells(const FieldModel& model);
 
-  /// The incident field at a time step, without the waves that stay outside the grid for the next `steps`.
-  Incident incident_at(std::int64_t step, int steps = 1) const;
+  /// The plane waves that are on the grid at a time step.
+  Incident incident_at(std::int64_t step) const;
 
-  /// The next time step at which a wave enters or leaves. Updates with and without one may round differently,
-  /// so stopping there makes results independent of the slice size.
+  /// The next time step at which a wave enters or leaves, or its terms run out.
   std::int64_t next_change(std::int64_t step) const;
+
+  /// Works out the plane waves' boundary terms for `steps` time steps.
+  Injection inject(std::int64_t step, int steps);
 
   const std::vector<TabulatedWave>& waves() const { return waves_; }
 
@@ -72,6 +74,7 @@ class Sources {
   };
 
   std::array<double, 2> active_steps(const TabulatedWave& wave) const;
+  bool is_active(const TabulatedWave& wave, std::int64_t step) const;
   void place_dipole(int index, Vec3d position, TaggedCellList& cells);
   void place_port(int index, TaggedCellList& cells);
   double signal(const Source& source, std::int64_t step) const;
@@ -80,6 +83,7 @@ class Sources {
   Queue& queue_;
   Pass pass_;
   std::vector<TabulatedWave> waves_;
+  std::vector<BoundaryTerms> boundaries_;  ///< One for each wave.
   std::vector<Current> currents_;
   Buffer<Drive> drives_;
   Buffer<float> signals_;

@@ -210,18 +210,21 @@ WaveTable TabulatedWave::tabulate(const LayeredWave& wave, const LayeredWave& fr
   return {tables_.emplace_back(queue, values).data(), waveforms.first_rows, kept, source_.pulse.steady};
 }
 
+TableTime TabulatedWave::delay_along(int axis, int half_cell) const {
+  const double place = axis == wave_.axis ? half_cell >> 1 : 0.5 * half_cell;
+  const double delay = source_.direction[axis] * model_.lines[axis].position(place) / model_.wave_speed();
+  return std::llround(delay / interval_ * one_table_sample);
+}
+
 void TabulatedWave::add_delays(Queue& queue) {
   constexpr int margin = 2;
   for (int axis = 0; axis < 3; ++axis) {
     if (source_.direction[axis] == 0) {
       continue;
     }
-    const Axis& lines = model_.lines[axis];
     std::vector<TableTime> delays;
-    for (int half_cell = -margin; half_cell <= 2 * (lines.cells() + cells_per_vector) + margin; ++half_cell) {
-      const double place = axis == wave_.axis ? half_cell >> 1 : 0.5 * half_cell;
-      const double delay = source_.direction[axis] * lines.position(place) / model_.wave_speed();
-      delays.push_back(std::llround(delay / interval_ * one_table_sample));
+    for (int half_cell = -margin; half_cell <= 2 * model_.grid.cells[axis] + margin; ++half_cell) {
+      delays.push_back(delay_along(axis, half_cell));
     }
     delays_.at(axis) = Buffer<TableTime>(queue, delays);
     wave_.delays.at(axis) = delays_.at(axis).data() + margin;

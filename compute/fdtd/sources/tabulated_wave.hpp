@@ -18,6 +18,11 @@ class TabulatedWave {
   /// The wave at a time step. `frequency` is that of the Bloch walls, or 0.
   PlaneWave at(std::int64_t step, double frequency) const;
 
+  /// The delay of its front at a position in half cells.
+  TableTime delay_at(Vec3i at) const {
+    return delay_along(0, at.x) + delay_along(1, at.y) + delay_along(2, at.z);
+  }
+
   /// When it first and last is anywhere on the grid.
   double start() const { return start_; }
   double end() const { return end_; }
@@ -31,6 +36,7 @@ class TabulatedWave {
  private:
   WaveTable tabulate(const LayeredWave& wave, const LayeredWave& free, const WaveLayout& layout,
                      Queue& queue);
+  TableTime delay_along(int axis, int half_cell) const;
   void add_delays(Queue& queue);
 
   const FieldModel& model_;

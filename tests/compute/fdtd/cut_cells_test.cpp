@@ -191,10 +191,10 @@ object = [{center = [0.002, 0.0013, -0.0004], radius = 0.0041, material = "pec"}
           {shape = "plate", min = [-0.006, 0.002, 0.0055], max = [0.003, 0.006, 0.0055], material = "pec"},
           {shape = "wire", from = [0.007, -0.006, -0.005], to = [0.007, -0.006, 0.005], radius = 1e-5, material = "pec"}]
 source = [{position = [-0.006, 0.005, -0.004], polarization = [1, 2, 3], band = [3e9, 14e9]}]
-time.duration = 1.6e-6)"),
+time.duration = 2e-6)"),
                                  GetParam());
   const std::vector<double> energy = outcome.dataset("/_energy/energy_j");
-  ASSERT_GT(1.6e-6 / time_step_of(outcome), 1e6);
+  ASSERT_GT(2e-6 / time_step_of(outcome), 1e6);
   EXPECT_NEAR(energy.back() / energy[energy.size() / 10], 1, 1e-3);
 }
 
