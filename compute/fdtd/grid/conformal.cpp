@@ -26,6 +26,14 @@ bool has_cut_metal(const FieldModel& model) {
 MetalGrid::MetalGrid(const FieldModel& model, const MaterialGrid& sampled, std::vector<MetalPlane> planes)
     : model_(model), sampled_(sampled), planes_(std::move(planes)) {}
 
+std::size_t MetalGrid::count() const {
+  std::size_t nodes = 0;
+  for (const MetalPlane& plane : planes_) {
+    nodes += plane.nodes.size();
+  }
+  return nodes;
+}
+
 const CellKind& MetalGrid::kind(Vec3i node) const {
   static const CellKind vacuum;
   return holds(node) ? sampled_.kinds[sampled_.indices[model_.grid.index(sampled_.planes.local(node))]]
@@ -191,7 +199,6 @@ void MetalGrid::finish(int bits) {
       }
     }
   }
-  stabilize_cut_cells(*this, bits);
 }
 
 }  // namespace warpglass::fdtd

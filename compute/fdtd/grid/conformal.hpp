@@ -58,6 +58,7 @@ class MetalGrid {
   bool holds(Vec3i node) const { return sampled_.planes.has(node.x); }
   const MetalPlane& plane(int index) const { return planes_[index]; }
 
+  std::size_t count() const;  ///< Of the cut nodes.
   const CellKind& kind(Vec3i node) const;
   const CutNode* find(Vec3i node) const;
   CutNode& at(Vec3i node);

@@ -3,7 +3,7 @@
 // (Irons's theorem). A cut cell that is over the limit gets more permittivity or permeability, where that
 // disturbs a smooth field least. More of either can only lower its neighbours' eigenvalues.
 
-#include <Eigen/Eigenvalues>
+#include <Eigen/Cholesky>
 #include <set>
 
 #include "compute/core/device/parallel.hpp"
@@ -58,17 +58,23 @@ class CutCell {
     constexpr double safety = 0.99;
     const double limit = max(safety * 4 / square(light_speed * model_.grid.time_step), plain);
     for (int round = 0; round < max_rounds; ++round) {
-      const Eigen::Matrix<double, cell_faces, cell_edges> curl = scaled_curl();
-      const Eigen::SelfAdjointEigenSolver<Eigen::Matrix<double, cell_faces, cell_faces>> solver(
-          curl * curl.transpose());
-      const double largest = solver.eigenvalues()[cell_faces - 1];
-      if (largest <= limit * (1 + 1e-9)) {
+      using Square = Eigen::Matrix<double, cell_faces, cell_faces>;
+      const Eigen::Matrix<double, cell_faces, cell_edges> curl = scaled_curl() / std::sqrt(limit);
+      const Square curl_curl = curl.lazyProduct(curl.transpose());
+      if (((1 + 1e-9) * Square::Identity() - curl_curl).llt().info() == Eigen::Success) {
         break;
       }
+      // A high power of the operator projects onto its fastest modes.
+      Square projector = curl_curl;
+      for (int squaring = 0; squaring < 5; ++squaring) {
+        projector = projector.lazyProduct(projector).eval();
+        projector /= projector.trace();
+      }
+      const double largest = projector.cwiseProduct(curl_curl).sum();
       Eigen::Matrix<double, cell_faces + cell_edges, 1> shares;
-      shares << solver.eigenvectors().col(cell_faces - 1),
-          curl.transpose() * solver.eigenvectors().col(cell_faces - 1) / std::sqrt(largest);
-      raise_cheapest(shares.cwiseAbs2(), largest / limit - 1);
+      shares << projector.diagonal(),
+          projector.lazyProduct(curl).cwiseProduct(curl).colwise().sum().transpose() / largest;
+      raise_cheapest(shares, largest - 1);
     }
     std::vector<Unknown> raised;
     std::copy_if(unknowns_.begin(), unknowns_.end(), std::back_inserter(raised),

@@ -59,8 +59,17 @@ class Sampler {
       return std::nullopt;
     }
     MetalGrid metal(model_, sampled, std::move(planes));
-    metal.finish((precision != nullptr ? *precision : precisions.back()).metal_bits);
-    if (ranks_.any(!merge(metal, sampled)) || (ranks_.count() > 1 && !unite(sampled))) {
+    const int bits = (precision != nullptr ? *precision : precisions.back()).metal_bits;
+    metal.finish(bits);
+
+    // Making many cells stable is slow, so it waits until their kinds are known to fit.
+    if (ranks_.any(metal.count() > max_kinds / ranks_.count())) {
+      if (MaterialGrid trial = sampled; !renumber(metal, trial)) {
+        return std::nullopt;
+      }
+    }
+    stabilize_cut_cells(metal, bits);
+    if (!renumber(metal, sampled)) {
       return std::nullopt;
     }
     ranks_.merge(sampled.used);
@@ -106,15 +115,15 @@ class Sampler {
     return !table.overflowed();
   }
 
+  bool renumber(const MetalGrid& metal, MaterialGrid& sampled) {
+    return !ranks_.any(!merge(metal, sampled)) && (ranks_.count() == 1 || unite(sampled));
+  }
+
   /// Gives the cut nodes kinds of their own, and keeps only the planes that were asked for.
   bool merge(const MetalGrid& metal, MaterialGrid& sampled) const {
     const int count = wanted_.cut(grid_).cells.x;
     const std::size_t plane_size = grid_.index({1, 0, 0});
-    bool has_cut_nodes = false;
-    for (int plane = 0; plane < metal.planes(); ++plane) {
-      has_cut_nodes |= !metal.plane(plane).nodes.empty();
-    }
-    if (!has_cut_nodes && !wanted_.is_part()) {
+    if (metal.count() == 0 && !wanted_.is_part()) {
       return true;
     }
 

@@ -24,35 +24,45 @@ struct WaveBoundary {
   Vec3i high;
   FacePair faces[3];
 
-  template <bool electric, int axis, int N>
+  /// `marches` says where the caller goes next: to the next plane along x, or to the next time step.
+  template <bool electric, bool marches, int axis, int N>
   WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[2]) const {
     WG_EACH
     for (int side = 0; side < 2; ++side) {
       const int lane_on_face = (side == 0 ? low[axis] - (electric ? 0 : 1) : high[axis]) - node[axis];
-      if (lane_on_face < 0 || lane_on_face >= (axis == 2 ? N : 1)) {
+      if (static_cast<unsigned>(lane_on_face) >= (axis == 2 ? N : 1)) {
         continue;
       }
       const FacePair& pair = faces[axis];
       const int offset = step * terms_in_step + node.x * pair.strides[0] + node.y * pair.strides[1] +
                          (axis == 2 ? 0 : node.z);
+      Pack<N> added[2];
       WG_EACH
       for (int which = 0; which < 2; ++which) {
         const int first = pair.first[electric ? 1 : 0][side][which];
-        const Vec3i at =
-            half_cells((electric ? 3 : 0) + (which == 0 ? next_axis(axis) : last_axis(axis)), node);
+        const int component = (electric ? 3 : 0) + (which == 0 ? next_axis(axis) : last_axis(axis));
+        const Vec3i halves = half_cells(component, {});
         const auto is_inside = [&](int along) {
-          return along == axis || (at[along] >= 2 * low[along] && at[along] <= 2 * high[along]);
+          return along == axis || (node[along] >= low[along] && node[along] + halves[along] <= high[along]);
         };
-        if (first < 0 || !is_inside(0) || !is_inside(1)) {
-          continue;
-        }
-        if constexpr (axis == 2) {
-          differences[which] = differences[which] + Pack<N>::only(lane_on_face, terms[first + offset]);
-        } else {
-          differences[which] = differences[which] + Pack<N>::load(terms + (first + offset));
-        }
+
+        // The first terms are zeros. Loading them in place of none lets both loads overlap.
+        const float* term = terms + (first >= 0 && is_inside(0) && is_inside(1) ? first + offset : 0);
+        added[which] = axis == 2 ? Pack<N>::only(lane_on_face, *term) : Pack<N>::load(term);
+#ifdef __CUDA_ARCH__
+        asm volatile("prefetch.global.L1 [%0];" ::"l"(term + (marches ? pair.strides[0] : terms_in_step)));
+#endif
       }
+      differences[0] = differences[0] + added[0];
+      differences[1] = differences[1] + added[1];
     }
+  }
+
+  template <bool electric, bool marches, int N>
+  WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[3][2]) const {
+    add_terms<electric, marches, 2>(node, step, differences[2]);
+    add_terms<electric, marches, 1>(node, step, differences[1]);
+    add_terms<electric, marches, 0>(node, step, differences[0]);
   }
 };
 
@@ -79,14 +89,16 @@ struct Injection {
     return z >= quiet_low.z && z + length - 1 <= quiet_high.z;
   }
 
-  /// `step` is relative to the current time step.
-  template <bool electric, int N>
+  /// `step` is relative to the current time step. The first wave is apart, so that its members are constants.
+  template <bool electric, bool marches, int N>
   WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[3][2]) const {
     node = global(node);
-    for (int i = 0; i < count; ++i) {
-      waves[i].template add_terms<electric, 2>(node, step, differences[2]);
-      waves[i].template add_terms<electric, 1>(node, step, differences[1]);
-      waves[i].template add_terms<electric, 0>(node, step, differences[0]);
+    waves[0].template add_terms<electric, marches>(node, step, differences);
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+    for (int i = 1; i < count; ++i) {
+      waves[i].template add_terms<electric, marches>(node, step, differences);
     }
   }
 

@@ -76,6 +76,7 @@ struct InPlace {
 
   /// Whether H's poles are a time step behind, with the H of that step still in the fields.
   static constexpr bool replays_face_poles = false;
+  static constexpr bool marches = false;  ///< Whether a thread goes on to the next plane along x.
 
   /// Whether this thread's update is the one that is stored. In a tile's overlap it is not.
   WG_INLINE bool owns() const { return true; }
@@ -100,7 +101,7 @@ class HalfStep {
   WG_INLINE void operator()(Derivatives<N>& derivatives, Components<N>& values) const {
     const Injection& injection = solver_.injection;
     if (injection.count > 0 && !(injection.is_row_quiet(node_) && injection.is_span_quiet(node_.z, N))) {
-      injection.add_terms<electric>(node_, step_, derivatives);
+      injection.add_terms<electric, Memory::marches>(node_, step_, derivatives);
     }
     absorb<2>(derivatives[2]);
     absorb<1>(derivatives[1]);

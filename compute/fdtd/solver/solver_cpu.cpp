@@ -88,12 +88,11 @@ class RowUpdate {
     step_ = step;
     const Vec3i start{x, y, 0};
     const bool in_pml = layers_[0].hold(x) || layers_[1].hold(y);
+    const bool is_lit = solver_.injection.count > 0;
     if (layers_[0].scale != nullptr) {
-      in_pml ? update<true, true, true>(start) : update<false, true, true>(start);
-    } else if (solver_.injection.count > 0) {
-      in_pml ? update<true, false, true>(start) : update<false, false, true>(start);
+      is_lit ? update_any<true, true>(start, in_pml) : update_any<true, false>(start, in_pml);
     } else {
-      in_pml ? update<true, false, false>(start) : update<false, false, false>(start);
+      is_lit ? update_any<false, true>(start, in_pml) : update_any<false, false>(start, in_pml);
     }
   }
 
@@ -101,6 +100,11 @@ class RowUpdate {
   static constexpr int cache_bits = 7;
   static constexpr int max_cached_poles = 4;
   static constexpr int direction = electric ? -1 : 1;
+
+  template <bool graded, bool lit>
+  HWY_INLINE void update_any(Vec3i start, bool in_pml) {
+    in_pml ? update<true, graded, lit>(start) : update<false, graded, lit>(start);
+  }
 
   template <bool in_pml, bool graded, bool lit>
   HWY_NOINLINE void update(Vec3i start) {
@@ -138,8 +142,8 @@ class RowUpdate {
         derivatives[2][i] = difference<electric>(
             own[i], wraps ? across_ends(own[i], row, z, length) : Vector::load(row + z + direction));
       }
-      if (lit && injection.count > 0 && !(is_row_quiet && injection.is_span_quiet(z, cells_per_vector))) {
-        injection.add_terms<electric>({start.x, start.y, z}, step_, derivatives);
+      if (lit && !(is_row_quiet && injection.is_span_quiet(z, cells_per_vector))) {
+        injection.add_terms<electric, false>({start.x, start.y, z}, step_, derivatives);
       }
       if constexpr (graded) {
         const Vector scales[3]{Vector::all(layers_[0].scale[start.x]), Vector::all(layers_[1].scale[start.y]),

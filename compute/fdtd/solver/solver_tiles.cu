@@ -115,6 +115,7 @@ struct AcrossSteps {
 
   /// A tile's overlap takes the second step of H too, and has nowhere to keep its poles' states.
   static constexpr bool replays_face_poles = step > 0;
+  static constexpr bool marches = true;
 };
 
 template <bool electric>

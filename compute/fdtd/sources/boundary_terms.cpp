@@ -25,11 +25,11 @@ BoundaryTerms::BoundaryTerms(const FieldModel& model, const TabulatedWave& wave,
   const Grid& grid = model.grid;
   boundary_.low = grid.to_slots(wave.at(0, 0).low);
   boundary_.high = grid.to_slots(wave.at(0, 0).high);
-  std::vector<TermSource> sources;
+  std::vector<TermSource> sources(cells_per_vector);  // the zeros
   for (int slot = 0; slot < 3; ++slot) {
     add_face(grid, wave, slot, sources);
   }
-  sources.resize(divide_rounding_up<std::size_t>(sources.size() + 1, cells_per_vector) * cells_per_vector);
+  sources.resize(divide_rounding_up<std::size_t>(sources.size(), cells_per_vector) * cells_per_vector);
   sources_ = Buffer<TermSource>(queue, sources);
   boundary_.terms_in_step = sources_.count();
 
