@@ -21,6 +21,16 @@ QString stateOf(const WorkerStatus& status) {
   return status.progress.finished() ? StatusLine::tr("Finished") : StatusLine::tr("Paused");
 }
 
+/// The time that the remaining steps would take at the current rate, while it is worth showing.
+QString timeLeft(const WorkerStatus& status) {
+  const Progress& progress = status.progress;
+  if (!status.running || progress.steps == 0 || status.rate <= 0 || !status.error.isEmpty()) {
+    return {};
+  }
+  const double seconds = progress.work * (1 / progress.fraction() - 1) / status.rate;
+  return seconds >= 1 ? StatusLine::tr(", about %1 s to go").arg(seconds, 0, 'f', 0) : QString();
+}
+
 }  // namespace
 
 StatusLine::StatusLine(QWidget* parent)
@@ -52,7 +62,7 @@ void StatusLine::display(const WorkerStatus& status) {
   const QString steps =
       progress.total_steps > 1 ? tr(", step %1 of %2").arg(progress.steps).arg(progress.total_steps) : "";
   progress_->setValue(qRound(barTicks * progress.fraction()));
-  state_->setText(stateOf(status) + steps);
+  state_->setText(stateOf(status) + steps + timeLeft(status));
   if (!status.backend) {
     return;
   }

@@ -52,6 +52,28 @@ TEST_P(FieldWindow, AnEngineerSeesTheGeometryRunsAnAntennaAndExportsItsResults) 
                                                    "results-head.tissues.csv"}));
 }
 
+TEST_P(FieldWindow, ADesignerRefinesAPatchThatHasNoGridAndExportsItsMatch) {
+  User user(example("patch", {"view.steps_per_second=0", "grid.resolution=6"}), GetParam());
+  waitUntil([&] { return user.status().progress.finished(); });
+  const double coarse = user.status().progress.work;
+  user.type("grid.lines_x", "0.01");
+  EXPECT_THAT(user.errorAt("grid.lines_x").toStdString(), HasSubstr("two lines or more"));
+  user.type("grid.lines_x", "");
+  user.type("grid.resolution", "10");
+  user.waitUntilObeyed();
+  waitUntil([&] { return user.status().progress.finished() && user.status().progress.work > coarse; });
+  user.waitUntilIdle();
+  user.screenshot("patch");
+  EXPECT_TRUE(user.status().warnings.isEmpty());
+
+  user.choose("view.layout", "all");
+  user.choose("view.component", "material");
+  user.waitUntilIdle();
+  user.screenshot("patch-materials");
+  user.exportTo("data", "results.h5");
+  EXPECT_THAT(read_file(user.folder() / "results-feed.s1p"), HasSubstr("\n2440000000 "));
+}
+
 TEST(ColorBar, FollowsTheComponentOnAFinishedRun) {
   User user(example("tissue", {"grid.cell=0.01", "time.duration=3e-9", "view.steps_per_second=0"}));
   user.waitUntilIdle();

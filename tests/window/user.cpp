@@ -97,6 +97,7 @@ void User::type(const std::string& path, const QString& text) {
   auto* line = find<ParameterForm>().reveal(path)->findChild<QLineEdit*>();
   line->setFocus();
   line->selectAll();
+  QTest::keyClick(line, Qt::Key_Delete);
   QTest::keyClicks(line, text);
   QTest::keyClick(line, Qt::Key_Return);
 }

@@ -260,6 +260,32 @@ void apply_treatment(const Treatment& treatment, MetalGrid& metal) {
   }
 }
 
+/// A node at a wire's free end stands for only half a cell of the wire, and its edges for less of the wire's
+/// flux. Without this the wire would act half a cell longer at each end.
+void shorten_free_ends(const Treatment& wire, MetalGrid& metal) {
+  const Grid& grid = metal.model().grid;
+  const int along = wire.edge.axis;
+  for (const int way : {-1, 1}) {
+    const Vec3i tip = way > 0 ? grid.neighbor(wire.edge.node, along, 1) : wire.edge.node;
+    std::vector<std::pair<Edge, int>> leaving;
+    for (int axis = 0; axis < 3; ++axis) {
+      for (const int side : {-1, 1}) {
+        const Edge edge{side > 0 ? tip : grid.neighbor(tip, axis, -1), axis};
+        if (metal.holds(edge.node) && metal.open(edge) == 1 && !metal.is_port(edge)) {
+          leaving.emplace_back(edge, side > 0 ? 0 : 1);
+        }
+      }
+    }
+    const Spoke& spoke = wire.spokes[0];
+    const auto crowding =
+        static_cast<float>(spoke.flux * spoke.length / (spoke.voltage * dual_length(wire.spokes, 0)));
+    for (const auto& [edge, end] : std::span(leaving).first(leaving.size() == 5 ? 5 : 0)) {
+      metal.at(edge.node).edge_crowding.at(edge.axis).at(end) *=
+          0.5F * (edge.axis == along ? min(crowding, 1.0F) : 1);
+    }
+  }
+}
+
 }  // namespace
 
 void treat_metal_edges(MetalGrid& metal) {
@@ -271,6 +297,13 @@ void treat_metal_edges(MetalGrid& metal) {
   for (const std::vector<Treatment>& treatments : planes) {
     for (const Treatment& treatment : treatments) {
       apply_treatment(treatment, metal);
+    }
+  }
+  for (const std::vector<Treatment>& treatments : planes) {
+    for (const Treatment& treatment : treatments) {
+      if (treatment.crowds && std::ranges::all_of(treatment.spokes, &Spoke::is_open)) {
+        shorten_free_ends(treatment, metal);
+      }
     }
   }
 }

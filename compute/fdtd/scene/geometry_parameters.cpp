@@ -147,7 +147,7 @@ Section object_section() {
            .range = any_length_or_none,
            .when = {"shape", {"wire"}},
            .help =
-               "With 0, it is about a seventh of a uniform cell, or on a graded grid a 400th of the shortest "
+               "With 0, it is about a fifth of a uniform cell, or on a graded grid a 400th of the shortest "
                "wavelength."},
           required_point("min", "Low corner", {-0.01, -0.01, -0.01}, {"shape", {"box"}},
                          "The corner with the lowest coordinates."),

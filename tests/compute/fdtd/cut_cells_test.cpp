@@ -156,6 +156,25 @@ monitor = [{{kind = "port", name = "p", frequencies = [0.5e9]}}])",
   }
 }
 
+TEST_P(FdtdCutCells, ADipoleResonatesWhereItsRadiusSaysOnAnyCells) {
+  // Hallén's equation with the exact kernel gives these, as its length in wavelengths.
+  for (const auto& [radius, theory] : {std::pair{3e-4, 0.4745}, {5e-5, 0.4821}}) {
+    for (const char* grid : {"grid.cell=0", "grid={cell = 0.006, size = [0.09, 0.09, 0.21]}"}) {
+      const Outcome outcome = finish(scene_of("fdtd",
+                                              fmt::format(R"(
+object = [{{shape = "wire", from = [0, 0, -0.075], to = [0, 0, 0.075], radius = {}, material = "pec"}}]
+source = [{{kind = "port", from = [0, 0, -0.003], to = [0, 0, 0.003], band = [0.6e9, 1.3e9]}}]
+monitor = [{{kind = "port", name = "p", frequencies = [0.9e9, 1e9], sweep = 201}}])",
+                                                          radius),
+                                              {grid}),
+                                     GetParam());
+      const std::vector<double> reactance = outcome.column("p", "reactance_ohm");
+      const auto at = std::ranges::lower_bound(reactance, 0.0) - reactance.begin();
+      EXPECT_NEAR(outcome.column("p", "frequency_hz").at(at) * 0.15 / light_speed / theory, 1, 0.006) << grid;
+    }
+  }
+}
+
 TEST_P(FdtdCutCells, ACopperTraceBetweenNodesCarriesTheSignal) {
   const Outcome outcome = finish(scene_of("fdtd", line_on_given_cells,
                                           {"object.1={shape = 'box', min = [-0.0012, -0.01, 0.000762], max = "

@@ -241,5 +241,19 @@ TEST(FdtdVolumes, HaveXFastestForVtk) {
                     HasSubstr("_" + packed<std::uint64_t>({24}) + packed<float>({0, 10, 1, 11, 2, 12}))));
 }
 
+TEST(FdtdVolumes, OnAGradedGridAreRectilinear) {
+  const ScratchFolder folder;
+  AtomicFile file(folder / "a.vtr");
+  write_vti(file,
+            {.counts = {2, 1, 1},
+             .of_cells = true,
+             .arrays = {{"f", "/f"}},
+             .coordinates = {{{0, 1, 3.5}, {0, 1}, {0, 2}}}},
+            {{"/f", "1", {2}, std::vector<double>{4, 5}}});
+  file.commit();
+  EXPECT_THAT(read_file(folder / "a.vtr"), AllOf(HasSubstr(R"(<RectilinearGrid WholeExtent="0 2 0 1 0 1">)"),
+                                                 HasSubstr(">0 1 3.5</DataArray>")));
+}
+
 }  // namespace
 }  // namespace warpglass::test

@@ -144,6 +144,16 @@ monitor = [{kind = "cross_section", name = "ball", frequencies = [5e9, 8e9]}])";
   }
 }
 
+TEST_P(FdtdMaterials, ALossTangentHoldsOverTheBand) {
+  const Outcome outcome = through_layer("permittivity = 4, loss_tangent = 0.02", 0.02, GetParam());
+  for (std::size_t i = 0; i < layered_frequencies.size(); ++i) {
+    // Causality makes the permittivity fall as a small power of the frequency, from its value in mid-band.
+    const double frequency = layered_frequencies.at(i);
+    const Complex permittivity = 4 * std::pow(frequency / 3e9, -2 * 0.02 / pi) * Complex(1, -0.02);
+    EXPECT_LT(std::abs(phasor(outcome, "on", 3 * i) - through_slab(permittivity, frequency)), 0.002);
+  }
+}
+
 TEST_P(FdtdMaterials, FullTensorsStayStableAtAnyContrastAndInsideTheLayers) {
   constexpr auto crystal = R"(
 grid = {size = [0.008, 0.008, 0.008], cell = 0.001, layers = 4}

@@ -1,4 +1,5 @@
 #include "compute/io/results/checkpoint.hpp"
+#include "compute/io/scene/scene_file.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/files.hpp"
 
@@ -174,6 +175,18 @@ TEST(FdtdOnGpu, EveryMethodGivesTheSameBitsAndTheCpusNumbers) {
       }
     }
   }
+}
+
+TEST(FdtdCheckpoints, OfTheFirstLayoutGoOnToTheSameResults) {
+  const Scene scene = load_scene("tests/data/first-layout.toml");
+  warpglass::Run run(scene, Backend::cpu);
+  load_checkpoint(run, "tests/data/first-layout.bin");
+  EXPECT_GT(run.progress().steps, 200);
+  run.advance_to();
+  // The last slice is left out: by then the field has decayed to its rounding errors.
+  Outcome unbroken = finish(scene, Backend::cpu);
+  std::erase_if(unbroken.results.datasets, [](const Dataset& d) { return d.path.starts_with("/_slice"); });
+  expect_same_results({run.simulation().results()}, unbroken, 1e-3);
 }
 
 TEST(FdtdCheckpoints, ThatAreDamagedOrOfAnotherSceneAreRefused) {
