@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace warpglass::fdtd {
 namespace {
@@ -152,19 +153,52 @@ Mixture Averager::in_series(int component, const Mixture& fractions, double norm
   return weighted;
 }
 
+/// If the middles of two or more of a node's edges are in plasmonic metal, the sum of their directions.
+std::optional<Vec3d> Averager::plasmonic_side(Vec3i node) {
+  const double reach = 0.1 * nudge * model_.grid.cell;
+  Vec3d sum;
+  int count = 0;
+  for (int edge = 0; edge < 6; ++edge) {
+    const Vec3d direction = (edge < 3 ? 1.0 : -1.0) * unit_vector<double>(edge % 3);
+    const Vec3d middle = model_.lines.to_metres(node.as<double>() + 0.5 * direction);
+    const int material = tracer_.trace({2, middle, middle.z - reach, middle.z + reach}).front().material;
+    if (is_plasmonic_[material] || model_.is_metal(material)) {
+      sum = sum + direction;
+      ++count;
+    }
+  }
+  return count >= 2 ? std::optional(sum) : std::nullopt;
+}
+
+/// Any mean of plasmonic metal and a dielectric has a false resonance, and so has an edge that sticks out of
+/// a staircase. So an edge is wholly of that metal if both its ends are, and otherwise has none of it.
+Mixture Averager::on_one_side(int axis, const Bounds<double>& box, const Mixture& fractions) {
+  std::array<Mixture, 2> sides{Mixture::empty(), Mixture::empty()};
+  for (std::size_t i = 0; i < fractions.weights.size(); ++i) {
+    if (fractions.weights[i] > 0) {
+      sides.at(is_plasmonic_[fractions.materials[i]] ? 1 : 0)
+          .add(fractions.materials[i], fractions.weights[i]);
+    }
+  }
+  if (total_weight(sides[0]) == 0 || total_weight(sides[1]) == 0) {
+    return fractions;
+  }
+  const Vec3i node = nearest_node(model_.lines.to_cells(box.center()) - 0.5 * unit_vector<double>(axis));
+  const std::optional<Vec3d> low = plasmonic_side(node);
+  const std::optional<Vec3d> high = plasmonic_side(node + unit_vector<int>(axis));
+  // Ends whose metal lies away from each other are on the two sides of a gap.
+  return sides.at(low && high && !((*low)[axis] < 0 && (*high)[axis] > 0) ? 1 : 0);
+}
+
 /// The tensor's off-diagonal terms are left out, and without them a smoothed oblique interface is biased,
 /// which a staircase is not. So the cell that is averaged narrows as those terms grow: by this factor. The
-/// strength was chosen on balls of permittivity 4 and 46. Curved plasmonic metal stays a staircase, as any
-/// mean of it resonates.
+/// strength was chosen on balls of permittivity 4 and 46.
 double Averager::sharpness_of(int component, const Mixture& fractions, double normal_share) const {
   constexpr double strength = 2;
   double most = 1;
   double least = std::numeric_limits<double>::infinity();
   for (std::size_t i = 0; i < fractions.weights.size(); ++i) {
     if (fractions.weights[i] > 0) {
-      if (component < 3 && is_plasmonic_[fractions.materials[i]]) {
-        return 1e6;
-      }
       most = max(most, std::abs(value_of(component, fractions.materials[i])));
       least = min(least, std::abs(value_of(component, fractions.materials[i])));
     }
@@ -191,6 +225,8 @@ std::optional<Mixture> Averager::average(int component, const Bounds<double>& bo
   Mixture sum = Mixture::empty();
   double open = 0;
   bool has_film = false;
+  std::optional<Mixture> last_line;
+  bool is_level = true;
   Segment segment{axis, {}, box.low[axis], box.high[axis]};
   const auto seconds = points_along(1);
   for (const Quadrature::Point& first : points_along(0)) {
@@ -201,6 +237,7 @@ std::optional<Mixture> Averager::average(int component, const Bounds<double>& bo
       const double share = add_line(segment, line, has_film);
       const double weight = first.weight * second.weight;
       open += weight * share;
+      is_level &= std::exchange(last_line, line).value_or(line) == line;
       if (is_flat && share > 0) {
         add_scaled(sum, in_series(component, rounded_fractions(line, std::identity()), 1), weight * share);
       } else {
@@ -219,6 +256,9 @@ std::optional<Mixture> Averager::average(int component, const Bounds<double>& bo
   } else {
     const auto to_steps = [](double value, int steps) { return std::round(value * steps) / steps; };
     const double normal_share = normal ? square<double>((*normal)[own_axis]) : 1.0 / 3;
+    if (component < 3 && !has_film && !is_level) {
+      sum = on_one_side(own_axis, box, sum);
+    }
     const double sharpness = has_film ? 1 : sharpness_of(component, sum, normal_share);
     sum = rounded_fractions(sum, [&](double whole) {
       const double fraction = max(0.0, 0.5 + (whole - 0.5) * sharpness);

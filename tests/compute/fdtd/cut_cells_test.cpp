@@ -96,6 +96,24 @@ TEST_P(FdtdCutCells, AMetalBallScattersAsMieSaysWithAnErrorThatFallsAtSecondOrde
             0.25 * relative_rms(coarse.column("ball", "scattering_m2"), scattering));
 }
 
+TEST_P(FdtdCutCells, ADrudeBallAbsorbsAsMieSaysWithNoFalsePeakBelowItsPlasmon) {
+  // In nm². Where each edge takes the material at its middle, the third and fourth are several times too
+  // high.
+  const std::vector<double> absorption{122.9, 184.1, 298.8, 549.6, 1258, 4508, 18290};
+  const Outcome outcome = finish(scene_of("fdtd", R"(
+grid = {cell = 3e-9, size = [72e-9, 72e-9, 72e-9], layers = 5}
+time.tolerance = 0.01
+material = [{name = "m", permittivity = 9, drude = [[2180e12, 17e12]]}]
+object = [{center = [0.5e-9, 0.9e-9, 0.2e-9], radius = 25e-9, material = "m"}]
+source = [{kind = "plane_wave", band = [350e12, 800e12]}]
+monitor = [{kind = "cross_section", name = "ball", frequencies = [530e12, 650e12], sweep = 7}])"),
+                                 GetParam());
+  for (std::size_t i = 0; i < absorption.size(); ++i) {
+    EXPECT_NEAR(1e18 * outcome.column("ball", "absorption_m2")[i] / absorption[i], 1, i < 5 ? 0.05 : 0.2)
+        << i;
+  }
+}
+
 TEST_P(FdtdCutCells, ARoundCavityRingsAtBesselsZeroWithAnErrorThatFallsAtSecondOrder) {
   const auto error_with = [&](double cell) {
     const Outcome outcome = finish(scene_of("fdtd", R"(
