@@ -192,6 +192,7 @@ void time_fields_on_gpu() {
   time_field("512³, dipole, unequal cells", Backend::cuda, graded);
   time_field("256³, dipole", Backend::cuda, cube(256, 4e-9, ""));
   time_field("128³, dipole", Backend::cuda, cube(128, 8e-9, ""));
+  time_field("128³, plane wave along z", Backend::cuda, cube(128, 5e-9, along_z));
   time_field("84³, dipole", Backend::cuda, cube(84, 8e-9, ""));
   time_field("64³, dipole", Backend::cuda, cube(64, 8e-9, ""));
   time_field("64³, plane wave along z", Backend::cuda, cube(64, 5e-9, along_z));

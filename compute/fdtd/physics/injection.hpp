@@ -24,22 +24,24 @@ struct WaveBoundary {
   Vec3i high;
   FacePair faces[3];
 
-  /// `marches` says where the caller goes next: to the next plane along x, or to the next time step.
-  template <bool electric, bool marches, int axis, int N>
-  WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[2]) const {
-    WG_EACH
-    for (int side = 0; side < 2; ++side) {
-      const int lane_on_face = (side == 0 ? low[axis] - (electric ? 0 : 1) : high[axis]) - node[axis];
-      if (static_cast<unsigned>(lane_on_face) >= (axis == 2 ? N : 1)) {
-        continue;
-      }
-      const FacePair& pair = faces[axis];
+  template <bool electric, int axis, int N>
+  WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&sums)[2]) const {
+    constexpr unsigned lanes = axis == 2 ? N : 1;
+    const int low_lane = low[axis] - (electric ? 0 : 1) - node[axis];
+    const int high_lane = high[axis] - node[axis];
+    const FacePair& pair = faces[axis];
+    const auto& firsts = pair.first[electric ? 1 : 0];
+
+    // As a loop over the sides that a thread is on, a warp takes both ends of its row in one turn.
+    const int end = static_cast<unsigned>(high_lane) < lanes ? 2 : 1;
+    WG_ROLLED
+    for (int side = static_cast<unsigned>(low_lane) < lanes ? 0 : 1; side < end; ++side) {
       const int offset = step * terms_in_step + node.x * pair.strides[0] + node.y * pair.strides[1] +
                          (axis == 2 ? 0 : node.z);
       Pack<N> added[2];
       WG_EACH
       for (int which = 0; which < 2; ++which) {
-        const int first = pair.first[electric ? 1 : 0][side][which];
+        const int first = side == 0 ? firsts[0][which] : firsts[1][which];
         const int component = (electric ? 3 : 0) + (which == 0 ? next_axis(axis) : last_axis(axis));
         const Vec3i halves = half_cells(component, {});
         const auto is_inside = [&](int along) {
@@ -47,22 +49,14 @@ struct WaveBoundary {
         };
 
         // The first terms are zeros. Loading them in place of none lets both loads overlap.
-        const float* term = terms + (first >= 0 && is_inside(0) && is_inside(1) ? first + offset : 0);
-        added[which] = axis == 2 ? Pack<N>::only(lane_on_face, *term) : Pack<N>::load(term);
-#ifdef __CUDA_ARCH__
-        asm volatile("prefetch.global.L1 [%0];" ::"l"(term + (marches ? pair.strides[0] : terms_in_step)));
-#endif
+        const bool is_lit = first >= 0 && is_inside(0) && is_inside(1);
+        const float* term = terms + (is_lit ? first + offset : 0);
+        added[which] =
+            axis == 2 ? Pack<N>::only(side == 0 ? low_lane : high_lane, *term) : Pack<N>::load(term);
       }
-      differences[0] = differences[0] + added[0];
-      differences[1] = differences[1] + added[1];
+      sums[0] = sums[0] + added[0];
+      sums[1] = sums[1] + added[1];
     }
-  }
-
-  template <bool electric, bool marches, int N>
-  WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[3][2]) const {
-    add_terms<electric, marches, 2>(node, step, differences[2]);
-    add_terms<electric, marches, 1>(node, step, differences[1]);
-    add_terms<electric, marches, 0>(node, step, differences[0]);
   }
 };
 
@@ -81,25 +75,35 @@ struct Injection {
     return {planes[0].global(node.x), planes[1].global(node.y), node.z};
   }
 
-  WG_INLINE bool is_row_quiet(Vec3i node) const {
-    const Vec3i at = global(node);
-    return at.x >= quiet_low.x && at.x <= quiet_high.x && at.y >= quiet_low.y && at.y <= quiet_high.y;
-  }
-  WG_INLINE bool is_span_quiet(int z, int length) const {
-    return z >= quiet_low.z && z + length - 1 <= quiet_high.z;
+  /// Whether a node, and those after it along z up to `length`, are clear of the faces across one axis.
+  WG_INLINE bool is_quiet(int axis, Vec3i node, int length = 1) const {
+    const int at = global(node)[axis];
+    return at >= quiet_low[axis] && at + (axis == 2 ? length - 1 : 0) <= quiet_high[axis];
   }
 
-  /// `step` is relative to the current time step. The first wave is apart, so that its members are constants.
-  template <bool electric, bool marches, int N>
-  WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[3][2]) const {
-    node = global(node);
-    waves[0].template add_terms<electric, marches>(node, step, differences);
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
-    for (int i = 1; i < count; ++i) {
-      waves[i].template add_terms<electric, marches>(node, step, differences);
+  /// Adds to the differences along one axis. `step` is relative to the current time step.
+  template <bool electric, int axis, int N>
+  WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[2]) const {
+    if (is_quiet(axis, node, N)) {
+      return;
     }
+    node = global(node);
+    // The first wave is apart, so that its members are constants.
+    Pack<N> sums[2]{};
+    waves[0].template add_terms<electric, axis>(node, step, sums);
+    WG_ROLLED
+    for (int i = 1; i < count; ++i) {
+      waves[i].template add_terms<electric, axis>(node, step, sums);
+    }
+    differences[0] = differences[0] + sums[0];
+    differences[1] = differences[1] + sums[1];
+  }
+
+  template <bool electric, int N>
+  WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[3][2]) const {
+    add_terms<electric, 2>(node, step, differences[2]);
+    add_terms<electric, 1>(node, step, differences[1]);
+    add_terms<electric, 0>(node, step, differences[0]);
   }
 
   void add(const WaveBoundary& wave) {

@@ -14,6 +14,13 @@
 #define WG_EACH _Pragma("GCC unroll 8")
 #endif
 
+/// Keeps a loop from being unrolled on the GPU.
+#ifdef __CUDA_ARCH__
+#define WG_ROLLED _Pragma("unroll 1")
+#else
+#define WG_ROLLED
+#endif
+
 namespace warpglass::fdtd {
 
 WG_INLINE float multiply_add(float a, float b, float c) {

@@ -2,7 +2,7 @@
 
 // Half a time step of the Yee scheme (Yee, 1966) for a pack of cells:
 //   H ← H − (dt/μ) ∇×E,   E ← keep · E + gain · (∇×H − J),
-// with graded cells, the CPML, dispersion, plane waves and sources. Every back end and every tiling calls
+// with graded cells, the CPML, dispersion and sources. Every back end and every tiling calls
 // this. They own only their loops, their neighbours, and where the PML's and the poles' states are stored.
 
 #include "compute/fdtd/solver/solver.hpp"
@@ -76,7 +76,6 @@ struct InPlace {
 
   /// Whether H's poles are a time step behind, with the H of that step still in the fields.
   static constexpr bool replays_face_poles = false;
-  static constexpr bool marches = false;  ///< Whether a thread goes on to the next plane along x.
 
   /// Whether this thread's update is the one that is stored. In a tile's overlap it is not.
   WG_INLINE bool owns() const { return true; }
@@ -98,11 +97,8 @@ class HalfStep {
         uniform_(materials.known_uniform()),
         memory_(memory) {}
 
+  /// The differences must already include the plane waves' terms.
   WG_INLINE void operator()(Derivatives<N>& derivatives, Components<N>& values) const {
-    const Injection& injection = solver_.injection;
-    if (injection.count > 0 && !(injection.is_row_quiet(node_) && injection.is_span_quiet(node_.z, N))) {
-      injection.add_terms<electric, Memory::marches>(node_, step_, derivatives);
-    }
     absorb<2>(derivatives[2]);
     absorb<1>(derivatives[1]);
     absorb<0>(derivatives[0]);

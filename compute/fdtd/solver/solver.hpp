@@ -153,6 +153,9 @@ struct Solver {
     return poles.rows != nullptr || fields.face_updates != nullptr || pml_of_e[0].scale != nullptr;
   }
 
+  /// The index of its GPU kernel among four: with or without full physics, and with or without plane waves.
+  int kernel_variant() const { return (needs_full_physics() ? 2 : 0) + (injection.count > 0 ? 1 : 0); }
+
   /// Advances the plane waves' terms and the tagged cells' rows past time steps that have been taken.
   void skip(int steps) {
     injection.skip(steps);

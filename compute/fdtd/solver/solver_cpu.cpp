@@ -50,49 +50,66 @@ HWY_NOINLINE void finish_in_full(const Solver& solver, Vec3i node, int step, con
   }
 }
 
-/// A row's part of the PML across one axis.
-struct RowPml {
-  float* memory = nullptr;
-  std::size_t volume = 0;
+/// Vector::all is split into single lanes before it is inlined, since its header has no instruction set.
+HWY_INLINE Vector broadcast(float value) {
+  return {value - Vector::Lanes{}};
+}
 
-  HWY_INLINE RowPml(const PmlLayers& layers, Vec3i start, int axis) : volume(layers.volume()) {
+/// Walks through the ψ of the PML across one axis, in the order in which a strip's vectors need them.
+class PmlCursor {
+ public:
+  HWY_INLINE PmlCursor(const PmlLayers& layers, Vec3i start, int axis) : volume_(layers.volume()) {
     if (axis == 2 && layers.low_end == 0) {
       start.z = layers.high_start;  // the row's first cell that has ψ
     }
     if (layers.hold(start[axis])) {
-      memory = layers.memory + layers.index(start, axis);
+      next_ = layers.memory + layers.index(start, axis);
     }
   }
 
-  HWY_INLINE void absorb(int z, const Vector& decay, const Vector& weight, Vector (&derivatives)[2]) const {
+  HWY_INLINE void absorb(const Vector& decay, const Vector& weight, Vector (&derivatives)[2]) {
     WG_EACH
     for (int i = 0; i < 2; ++i) {
-      Vector kept = Vector::load(memory + i * volume + z);
+      Vector kept = Vector::load(next_ + i * volume_);
       derivatives[i] = derivatives[i] + convolve(kept, derivatives[i], decay, weight);
-      kept.store(memory + i * volume + z);
+      kept.store(next_ + i * volume_);
     }
+    next_ += cells_per_vector;
   }
+
+ private:
+  float* next_ = nullptr;
+  std::size_t volume_ = 0;
 };
 
-/// Updates one row at a time. What is constant along it is computed once, and the coefficients of each
-/// combination of materials in a vector are cached.
+/// Updates a plane in strips: runs of rows that share their PML and the offsets of their neighbours. The
+/// coefficients of each combination of materials in a vector are cached.
 template <bool electric>
-class RowUpdate {
+class PlaneUpdate {
  public:
-  HWY_INLINE explicit RowUpdate(const Solver& solver)
+  HWY_INLINE explicit PlaneUpdate(const Solver& solver)
       : solver_(solver),
         layers_(electric ? solver.pml_of_e : solver.pml_of_h),
         poles_(electric ? solver.poles : solver.face_poles) {}
 
-  HWY_INLINE void operator()(int x, int y, int step) {
+  /// Negative positions wrap.
+  HWY_INLINE void operator()(int x, int first_y, int end_y, int step) {
     step_ = step;
-    const Vec3i start{x, y, 0};
-    const bool in_pml = layers_[0].hold(x) || layers_[1].hold(y);
-    const bool is_lit = solver_.injection.count > 0;
-    if (layers_[0].scale != nullptr) {
-      is_lit ? update_any<true, true>(start, in_pml) : update_any<true, false>(start, in_pml);
-    } else {
-      is_lit ? update_any<false, true>(start, in_pml) : update_any<false, false>(start, in_pml);
+    const Vec3i cells = solver_.fields.grid.cells;
+    x += x < 0 ? cells.x : 0;
+    while (first_y < end_y) {
+      const int y = first_y < 0 ? first_y + cells.y : first_y;
+      int rows = end_y - first_y;
+      for (const int cut : {electric ? 1 : cells.y - 1, layers_[1].low_end, layers_[1].high_start, cells.y}) {
+        rows = cut > y ? std::min(rows, cut - y) : rows;
+      }
+      const bool is_lit = solver_.injection.count > 0;
+      if (layers_[0].scale != nullptr) {
+        is_lit ? update_any<true, true>(x, y, rows) : update_any<true, false>(x, y, rows);
+      } else {
+        is_lit ? update_any<false, true>(x, y, rows) : update_any<false, false>(x, y, rows);
+      }
+      first_y += rows;
     }
   }
 
@@ -102,75 +119,90 @@ class RowUpdate {
   static constexpr int direction = electric ? -1 : 1;
 
   template <bool graded, bool lit>
-  HWY_INLINE void update_any(Vec3i start, bool in_pml) {
-    in_pml ? update<true, graded, lit>(start) : update<false, graded, lit>(start);
+  HWY_INLINE void update_any(int x, int y, int rows) {
+    layers_[0].hold(x) || layers_[1].hold(y) ? update_strip<true, graded, lit>(x, y, rows)
+                                             : update_strip<false, graded, lit>(x, y, rows);
   }
 
   template <bool in_pml, bool graded, bool lit>
-  HWY_NOINLINE void update(Vec3i start) {
+  HWY_NOINLINE void update_strip(int x, int first_y, int rows) {
     const Fields& fields = solver_.fields;
     const Grid& grid = fields.grid;
+    const Vec3i start{x, first_y, 0};
     const auto row_of = [&grid](Vec3i node) {
-      return static_cast<std::size_t>(node.x * grid.cells.y + node.y) * grid.pitch;
+      return static_cast<std::ptrdiff_t>(node.x * grid.cells.y + node.y) * grid.pitch;
     };
-    const std::size_t stride = fields.component_stride;
-    const float* sources = fields.values + (electric ? 3 : 0) * stride;
-    const float* here = sources + row_of(start);
-    const float* along_x = sources + row_of(grid.neighbor(start, 0, direction));
-    const float* along_y = sources + row_of(grid.neighbor(start, 1, direction));
+    const auto stride = static_cast<std::ptrdiff_t>(fields.component_stride);
+    const std::ptrdiff_t along_x = row_of(grid.neighbor(start, 0, direction)) - row_of(start);
+    const std::ptrdiff_t along_y = row_of(grid.neighbor(start, 1, direction)) - row_of(start);
+    const float* here = fields.values + (electric ? 3 : 0) * stride + row_of(start);
     float* target = fields.values + (electric ? 0 : 3) * stride + row_of(start);
     const MaterialIndex* materials = fields.materials + row_of(start);
     const int length = grid.cells.z;
     const PmlLayers across_z = layers_[2];
-    const std::array rows{RowPml(layers_[0], start, 0), RowPml(layers_[1], start, 1),
-                          RowPml(across_z, start, 2)};
-    const std::array held{layers_[0].hold(start.x), layers_[1].hold(start.y)};
+    std::array cursors{PmlCursor(layers_[0], start, 0), PmlCursor(layers_[1], start, 1),
+                       PmlCursor(across_z, start, 2)};
+    const std::array held{layers_[0].hold(x), layers_[1].hold(first_y)};
     const Injection& injection = solver_.injection;
-    const bool is_row_quiet = injection.is_row_quiet(start);
 
-    for (int z = 0; z < length; z += cells_per_vector) {
-      const Vector own[3]{Vector::load(here + z), Vector::load(here + stride + z),
-                          Vector::load(here + 2 * stride + z)};
-      Derivatives<cells_per_vector> derivatives;
-      const bool wraps = electric ? z == 0 : z + cells_per_vector >= length;
-      WG_EACH
-      for (int i = 0; i < 2; ++i) {
-        derivatives[0][i] = difference<electric>(own[1 + i], Vector::load(along_x + (1 + i) * stride + z));
-        derivatives[1][i] =
-            difference<electric>(own[2 - 2 * i], Vector::load(along_y + (2 - 2 * i) * stride + z));
-        const float* row = here + i * stride;
-        derivatives[2][i] = difference<electric>(
-            own[i], wraps ? across_ends(own[i], row, z, length) : Vector::load(row + z + direction));
-      }
-      if (lit && !(is_row_quiet && injection.is_span_quiet(z, cells_per_vector))) {
-        injection.add_terms<electric, false>({start.x, start.y, z}, step_, derivatives);
-      }
-      if constexpr (graded) {
-        const Vector scales[3]{Vector::all(layers_[0].scale[start.x]), Vector::all(layers_[1].scale[start.y]),
-                               Vector::load(across_z.scale + z)};
-        WG_EACH
-        for (int i = 0; i < 6; ++i) {
-          derivatives[i / 2][i % 2] = scales[i / 2] * derivatives[i / 2][i % 2];
-        }
-      }
-      if (across_z.hold(z)) {
-        rows[2].absorb(z < across_z.low_end ? z : z - across_z.high_start + across_z.low_end,
-                       Vector::load(across_z.decay + z), Vector::load(across_z.weight + z), derivatives[2]);
-      }
+    for (int y = first_y; y < first_y + rows; ++y) {
+      const bool is_row_quiet = injection.is_quiet(0, start) && injection.is_quiet(1, {x, y, 0});
+      Vector scales[3];
+      Vector decays[2];
+      Vector weights[2];
       WG_EACH
       for (int axis = 0; axis < 2; ++axis) {
-        if (in_pml && held[axis]) {
-          rows[axis].absorb(z, Vector::all(layers_[axis].decay[start[axis]]),
-                            Vector::all(layers_[axis].weight[start[axis]]), derivatives[axis]);
-        }
+        const int place = axis == 0 ? x : y;
+        scales[axis] = broadcast(graded ? layers_[axis].scale[place] : 1);
+        decays[axis] = broadcast(in_pml && held[axis] ? layers_[axis].decay[place] : 0);
+        weights[axis] = broadcast(in_pml && held[axis] ? layers_[axis].weight[place] : 0);
       }
-      finish({start.x, start.y, z}, materials + z, derivatives, target + z, stride);
+
+      for (int z = 0; z < length; z += cells_per_vector) {
+        const Vector own[3]{Vector::load(here), Vector::load(here + stride), Vector::load(here + 2 * stride)};
+        Derivatives<cells_per_vector> derivatives;
+        const bool wraps = electric ? z == 0 : z + cells_per_vector >= length;
+        WG_EACH
+        for (int i = 0; i < 2; ++i) {
+          derivatives[0][i] =
+              difference<electric>(own[1 + i], Vector::load(here + along_x + (1 + i) * stride));
+          derivatives[1][i] =
+              difference<electric>(own[2 - 2 * i], Vector::load(here + along_y + (2 - 2 * i) * stride));
+          const float* own_at = here + i * stride;
+          derivatives[2][i] = difference<electric>(
+              own[i], wraps ? across_ends(own[i], own_at - z, z, length) : Vector::load(own_at + direction));
+        }
+        if (lit && !(is_row_quiet && injection.is_quiet(2, {0, 0, z}, cells_per_vector))) {
+          injection.add_terms<electric>({x, y, z}, step_, derivatives);
+        }
+        if constexpr (graded) {
+          scales[2] = Vector::load(across_z.scale + z);
+          WG_EACH
+          for (int i = 0; i < 6; ++i) {
+            derivatives[i / 2][i % 2] = scales[i / 2] * derivatives[i / 2][i % 2];
+          }
+        }
+        if (across_z.hold(z)) {
+          cursors[2].absorb(Vector::load(across_z.decay + z), Vector::load(across_z.weight + z),
+                            derivatives[2]);
+        }
+        WG_EACH
+        for (int axis = 0; axis < 2; ++axis) {
+          if (in_pml && held[axis]) {
+            cursors[axis].absorb(decays[axis], weights[axis], derivatives[axis]);
+          }
+        }
+        finish({x, y, z}, materials, derivatives, target, stride);
+        here += cells_per_vector;
+        target += cells_per_vector;
+        materials += cells_per_vector;
+      }
     }
   }
 
   HWY_INLINE void finish(Vec3i node, const MaterialIndex* materials,
                          const Derivatives<cells_per_vector>& derivatives, float* target,
-                         std::size_t stride) {
+                         std::ptrdiff_t stride) {
     const auto pack = MaterialPack<cells_per_vector>::load(materials);
     Coefficients* medium =
         &known_[((pack.words[0] + (pack.words[1] << 7)) * 0x9e3779b97f4a7c15ULL) >> (64 - cache_bits)];
@@ -260,7 +292,7 @@ class RowUpdate {
 
   /// `shifted_in_row` for the vector that wraps, as one shuffle and one blend.
   static HWY_INLINE Vector across_ends(const Vector& here, const float* row, int z, int length) {
-    const Vector beyond = Vector::all(row[electric ? length - 1 : 0]);
+    const Vector beyond = broadcast(row[electric ? length - 1 : 0]);
     if constexpr (electric) {
       return {__builtin_shufflevector(beyond.lanes, here.lanes, 0, 8, 9, 10, 11, 12, 13, 14)};
     } else {
@@ -278,24 +310,19 @@ class RowUpdate {
 };
 
 template <bool electric>
-void update_rows(RowUpdate<electric>& update, Vec3i cells, int x, const Trapezoid& xs, const Trapezoid& ys,
-                 int step) {
-  if (x < xs.first(step, electric) || x >= xs.end(step, electric)) {
-    return;
-  }
-  for (int y = ys.first(step, electric), end = ys.end(step, electric); y < end; ++y) {
-    update(x < 0 ? x + cells.x : x, y < 0 ? y + cells.y : y, step);
+void update_plane(PlaneUpdate<electric>& update, int x, const Trapezoid& xs, const Trapezoid& ys, int step) {
+  if (x >= xs.first(step, electric) && x < xs.end(step, electric)) {
+    update(x, ys.first(step, electric), ys.end(step, electric), step);
   }
 }
 
 void sweep_slab(const Solver& solver, const Trapezoid& xs, const Trapezoid& ys, int steps) {
-  RowUpdate<false> of_h(solver);
-  RowUpdate<true> of_e(solver);
-  const Vec3i cells = solver.fields.grid.cells;
+  PlaneUpdate<false> of_h(solver);
+  PlaneUpdate<true> of_e(solver);
   for (int front = xs.low - 1; front < xs.high + 2 * steps; ++front) {
     for (int step = 0; step < steps; ++step) {
-      update_rows(of_h, cells, front - step, xs, ys, step);
-      update_rows(of_e, cells, front - step, xs, ys, step);
+      update_plane(of_h, front - step, xs, ys, step);
+      update_plane(of_e, front - step, xs, ys, step);
     }
   }
 }

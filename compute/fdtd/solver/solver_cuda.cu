@@ -31,7 +31,8 @@ __device__ Quad derivative(const Grid& grid, const float* array, const Quad& her
   return difference<electric>(here, neighbor);
 }
 
-template <bool electric, bool full_physics>
+/// `lit` adds plane waves.
+template <bool electric, bool full_physics, bool lit>
 __global__ void __launch_bounds__(max_block_threads) update(const __grid_constant__ Solver solver) {
   const Fields& fields = solver.fields;
   const Grid& grid = fields.grid;
@@ -69,6 +70,9 @@ __global__ void __launch_bounds__(max_block_threads) update(const __grid_constan
           derivative<electric>(grid, source + component * stride, own[component], node, axis);
     }
   }
+  if constexpr (lit) {
+    solver.injection.add_terms<electric>(node, 0, derivatives);
+  }
   HalfStep<electric, full_physics, cells_per_thread, InPlace>(solver, node, 0, materials, {})(derivatives,
                                                                                               updated);
 #pragma unroll
@@ -82,9 +86,10 @@ void launch_update(Queue& queue, const Solver& solver) {
   const Grid& grid = solver.fields.grid;
   const int threads_in_plane = grid.cells.y * (grid.pitch / cells_per_thread);
   const dim3 block(queue.choose_shape(electric ? "fdtd::update_e" : "fdtd::update_h", default_shape).x);
-  launch_kernel(queue, solver.needs_full_physics() ? update<electric, true> : update<electric, false>,
-                grid_over(threads_in_plane, grid.cells.x, block), block,
-                1.0 * threads_in_plane * grid.cells.x, solver);
+  constexpr std::array kernels{update<electric, false, false>, update<electric, false, true>,
+                               update<electric, true, false>, update<electric, true, true>};
+  launch_kernel(queue, kernels.at(solver.kernel_variant()), grid_over(threads_in_plane, grid.cells.x, block),
+                block, 1.0 * threads_in_plane * grid.cells.x, solver);
 }
 
 /// All the steps are one stage, since a pair of events would cost a small grid as much as its kernel.

@@ -128,7 +128,7 @@ class Brick {
   }
 
   /// Sends `source` to the neighbouring bricks, and then updates `target` from it.
-  template <bool electric, bool full_physics>
+  template <bool electric, bool full_physics, bool lit>
   __device__ __forceinline__ void advance(int step, const BrickQuad (&source)[3],
                                           BrickQuad (&target)[3]) const {
     const unsigned sequence_number = solver_.sequence_number + step + 1;
@@ -145,24 +145,30 @@ class Brick {
       return;
     }
 
-    Derivatives<cells_per_thread> derivatives;
+    // Plane waves' terms are loaded first, while the neighbours' values are on their way.
+    Derivatives<cells_per_thread> derivatives{};
+    if constexpr (lit) {
+      solver_.injection.add_terms<electric>(node_, step, derivatives);
+    }
+    const auto include = [](BrickQuad& sum, const BrickQuad& more) { sum = lit ? sum + more : more; };
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
       const float* row = reinterpret_cast<const float*>(exchanged + i * blockDim.x + threadIdx.x) - node_.z;
-      derivatives[2][i] = difference<electric>(
-          source[i], shifted_in_row<electric>(source[i], row, node_.z, solver_.fields.grid.cells.z));
+      include(derivatives[2][i],
+              difference<electric>(
+                  source[i], shifted_in_row<electric>(source[i], row, node_.z, solver_.fields.grid.cells.z)));
     }
 #pragma unroll
     for (int axis = 0; axis < 2; ++axis) {
-      BrickQuad(&pair)[2] = derivatives[axis];
+      BrickQuad pair[2];
       if (const int from = (electric ? below_ : above_)[axis]; in_this_block(from)) {
         pair[0] = exchanged[next_axis(axis) * blockDim.x + from % max_brick_threads];
         pair[1] = exchanged[last_axis(axis) * blockDim.x + from % max_brick_threads];
       } else {
         collect(mailbox<electric>(axis, blockIdx.x * max_brick_threads + threadIdx.x), sequence_number, pair);
       }
-      pair[0] = difference<electric>(source[next_axis(axis)], pair[0]);
-      pair[1] = difference<electric>(source[last_axis(axis)], pair[1]);
+      include(derivatives[axis][0], difference<electric>(source[next_axis(axis)], pair[0]));
+      include(derivatives[axis][1], difference<electric>(source[last_axis(axis)], pair[1]));
     }
     HalfStep<electric, full_physics, cells_per_thread, OnChip>(solver_, node_, step, materials_,
                                                                {{}, memories()})(derivatives, target);
@@ -219,7 +225,7 @@ class Brick {
   MaterialPack<cells_per_thread> materials_{};
 };
 
-template <bool full_physics>
+template <bool full_physics, bool lit>
 __global__ void __launch_bounds__(max_brick_threads, 1)
     run_brick(const __grid_constant__ Solver solver, Bricks bricks, int steps) {
   extern __shared__ BrickQuad brick_storage[];
@@ -228,8 +234,8 @@ __global__ void __launch_bounds__(max_brick_threads, 1)
   BrickQuad h[3]{};
   brick.move_state<true>(e, h);
   for (int step = 0; step < steps; ++step) {
-    brick.advance<false, full_physics>(step, e, h);
-    brick.advance<true, full_physics>(step, h, e);
+    brick.advance<false, full_physics, lit>(step, e, h);
+    brick.advance<true, full_physics, lit>(step, h, e);
   }
   brick.move_state<false>(e, h);
 }
@@ -247,7 +253,9 @@ std::size_t mailbox_bytes() {
 void advance_on_chip(Queue& queue, const Solver& solver, int steps) {
   Bricks bricks = *choose_bricks(solver.fields.grid);
   const std::size_t shared_bytes = shared_bytes_per_thread * bricks.threads();
-  const auto kernel = solver.needs_full_physics() ? run_brick<true> : run_brick<false>;
+  constexpr std::array kernels{run_brick<false, false>, run_brick<false, true>, run_brick<true, false>,
+                               run_brick<true, true>};
+  const auto kernel = kernels.at(solver.kernel_variant());
   allow_shared_memory(queue, kernel, max_shared_bytes());
 
   // A cooperative launch guarantees that all blocks are resident at once. Without that, polling could
