@@ -39,8 +39,18 @@ Tiling tile_plane(const Grid& grid, int steps, int threads) {
       static_cast<int>(clamped(steps * grid.count() / min_cell_steps_in_task, 1.0, 1.0 * threads));
   const double row_bytes = 26.0 * grid.pitch * std::min(steps + 1, grid.cells.x);
   const int for_cache = static_cast<int>(std::ceil(grid.cells.y * row_bytes / cached_bytes));
-  const int along_y = std::min(divide_rounding_up(for_cache, tasks) * tasks, grid.cells.y / (2 * steps));
-  const int along_x = std::min(divide_rounding_up(tasks, std::max(along_y, 1)), grid.cells.x / (2 * steps));
+
+  // Threads divide x first. Tiles along y interleave in memory, so that a core prefetches another's rows.
+  const int most_along_x = grid.cells.x / (2 * steps);
+  int along_x = std::min(tasks, most_along_x);
+  while (along_x > 1 && tasks % along_x != 0) {
+    --along_x;
+  }
+  const int sharing = tasks / std::max(along_x, 1);
+  const int along_y = std::min(divide_rounding_up(for_cache, sharing) * sharing, grid.cells.y / (2 * steps));
+  if (along_x * along_y < tasks) {
+    along_x = std::min(divide_rounding_up(tasks, std::max(along_y, 1)), most_along_x);
+  }
 
   const auto xs = split_axis(grid.cells.x, along_x);
   const auto ys = split_axis(grid.cells.y, along_y > 1 ? along_y : 0);
