@@ -96,10 +96,15 @@ struct PlaneRange {
 /// Components 0 to 2 are E, and 3 to 5 are H.
 inline constexpr int field_components = 6;
 
+/// Whether a component lies half a cell past its node along an axis: E along its own, and H along the others.
+WG_HOST_DEVICE inline bool is_staggered(int component, int axis) {
+  return component < 3 ? component == axis : component != 3 + axis;
+}
+
 /// A component's Yee offset from its node, in cells.
 WG_HOST_DEVICE inline Vec3 stagger(int component) {
-  const Vec3 along = 0.5F * unit_vector<float>(component % 3);
-  return component < 3 ? along : Vec3{0.5F, 0.5F, 0.5F} - along;
+  const auto along = [&](int axis) { return is_staggered(component, axis) ? 0.5F : 0.0F; };
+  return {along(0), along(1), along(2)};
 }
 
 /// A component's position, in half cells from node 0.
@@ -143,15 +148,19 @@ WG_HOST_DEVICE void for_each_corner(const Grid& grid, const Spacing& spacing, in
   WG_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const int count = grid.cells[axis];
-    const bool staggered = stagger(component)[axis] > 0;
-    const float shifted = clamped(place[axis], 0.0F, static_cast<float>(count)) - stagger(component)[axis];
+    const bool staggered = is_staggered(component, axis);
+    const float shifted = clamped(place[axis], 0.0F, static_cast<float>(count)) - (staggered ? 0.5F : 0.0F);
     const int below = static_cast<int>(std::floor(shifted));
     share[axis] = shifted - static_cast<float>(below);
 
     // Half a cell from a wall, the mirror image of a sample is the sample itself.
     const bool mirrored = !grid.periodic[axis] && staggered;
-    low[axis] = mirrored ? clamped(below, 0, count - 1) : (below + count) % count;
-    high[axis] = mirrored ? clamped(below + 1, 0, count - 1) : (below + 1 + count) % count;
+    const auto on_grid = [&](int node) {
+      return node >= 0 && node < count ? node
+                                       : (mirrored ? clamped(node, 0, count - 1) : (node + count) % count);
+    };
+    low[axis] = on_grid(below);
+    high[axis] = on_grid(below + 1);
     if (grid.periodic[axis]) {
       low_period[axis] = below < 0 ? -1 : (below >= count ? 1 : 0);
       high_period[axis] = below + 1 >= count ? 1 : 0;
