@@ -289,7 +289,7 @@ std::vector<Variant> variants(Workbench& bench, const Body& body) {
       {.name = "Warpglass, CPU",
        .backend = "cpu",
        .change = "Rows in vectors, with E following H through the cache in one sweep.",
-       .sources = {"fdtd/solver/solver_cpu.cpp:RowUpdate", "fdtd/solver/solver_cpu.cpp:sweep_slab"},
+       .sources = {"fdtd/solver/solver_cpu.cpp:PlaneUpdate", "fdtd/solver/solver_cpu.cpp:sweep_slab"},
        .make = product(Backend::cpu)},
       {.name = "Warpglass",
        .backend = "cuda",
