@@ -188,7 +188,7 @@ void time_fields_on_gpu() {
   time_field("512³, dipole, a conformal metal ball", Backend::cuda,
              cube(512, 1e-9, "", "object.0.material=pec"));
   Overrides graded = cube(512, 1e-9, "");
-  graded.push_back("grid.stretch=[1, 1, 1.000001]");  // takes the graded grid's path
+  graded.emplace_back("grid.stretch=[1, 1, 1.000001]");  // takes the graded grid's path
   time_field("512³, dipole, unequal cells", Backend::cuda, graded);
   time_field("256³, dipole", Backend::cuda, cube(256, 4e-9, ""));
   time_field("128³, dipole", Backend::cuda, cube(128, 8e-9, ""));

@@ -157,6 +157,13 @@ void CutCellSampler::refine_row(const Staircase& staircase, Vec3i first, std::sp
   }
 }
 
+/// A cell at node 0 may reach across a periodic wall.
+bool CutCellSampler::may_be_mixed(Vec3i node, const Bounds<double>& box) const {
+  return min(node.x, min(node.y, node.z)) == 0 || std::ranges::any_of(tracer_.objects, [&](int object) {
+           return geometry_.solid(object)->may_cross(box);
+         });
+}
+
 void CutCellSampler::refine(const Staircase& staircase, Vec3i node, CellKind& kind, MetalPlane& metal) {
   bool has_metal = model_.is_metal(tracer_.base_material);
   bool is_flat = true;
@@ -185,10 +192,7 @@ void CutCellSampler::refine(const Staircase& staircase, Vec3i node, CellKind& ki
       cut.stretch.at(axis) =
           static_cast<float>(stretch_to_sheets(axis, model_.lines.to_metres(node.as<double>()), box));
     }
-    const auto crosses = [&](int object) { return geometry_.solid(object)->may_cross(box); };
-    const bool is_mixed = !is_stepped && (min(node.x, min(node.y, node.z)) == 0 ||
-                                          std::ranges::any_of(tracer_.objects, crosses));
-    if (is_mixed || is_metal(model_, edge)) {
+    if ((!is_stepped && may_be_mixed(node, box)) || is_metal(model_, edge)) {
       edge = averager_.average(axis, box, is_flat).value_or(Mixture::of(model_.background_material));
     }
   }
@@ -259,6 +263,17 @@ double CutCellSampler::open_length(int axis, Vec3i node, CutNode& cut) {
   return least;
 }
 
+/// Returns whether that begins a new arc.
+bool CutCellSampler::extend_outline(bool is_metal, double edges) {
+  const double start = arcs_.empty() ? 0 : arcs_.back().end;
+  const bool is_new = arcs_.empty() || arcs_.back().is_metal != is_metal;
+  if (is_new) {
+    arcs_.push_back({is_metal, start, start});
+  }
+  arcs_.back().end = start + edges;
+  return is_new;
+}
+
 /// Fills `arcs_` with the outline, and returns the metal's normal at one of its crossings.
 std::optional<Vec3> CutCellSampler::trace_outline(int normal, const Bounds<double>& face, CutNode& cut) {
   arcs_.clear();
@@ -270,12 +285,9 @@ std::optional<Vec3> CutCellSampler::trace_outline(int normal, const Bounds<doubl
     for (std::size_t i = 0; i < intervals.size(); ++i) {
       const Interval& interval = intervals[edge < 2 ? i : intervals.size() - 1 - i];
       const bool is_metal = model_.is_metal(interval.material);
-      const double start = arcs_.empty() ? 0 : arcs_.back().end;
-      if (arcs_.empty() || arcs_.back().is_metal != is_metal) {
-        arcs_.push_back({is_metal, start, start});
-        crossing = i > 0 ? (edge < 2 ? interval : intervals[intervals.size() - i]).normal : crossing;
+      if (extend_outline(is_metal, interval.length() / face.size()[axis]) && i > 0) {
+        crossing = intervals[edge < 2 ? i : intervals.size() - i].normal;
       }
-      arcs_.back().end = start + interval.length() / face.size()[axis];
       cut.metal = is_metal ? static_cast<std::uint16_t>(interval.material) : cut.metal;
     }
   }

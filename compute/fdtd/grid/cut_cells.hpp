@@ -26,11 +26,13 @@ class CutCellSampler {
   Bounds<double> support(Vec3i first, int count) const;
   Bounds<double> dual_cell(int component, Vec3i node) const;
   void find_cut_nodes(const Solid& solid, Vec3i first, int count);
+  bool may_be_mixed(Vec3i node, const Bounds<double>& box) const;
   void refine(const Staircase& staircase, Vec3i node, CellKind& kind, MetalPlane& metal);
   bool is_metal_at(Vec3d point);
   double stretch_to_sheets(int axis, Vec3d point, Bounds<double>& box);
   double open_length(int axis, Vec3i node, CutNode& cut);
   void measure_face(int normal, Vec3i node, CutNode& cut, MetalPlane& metal);
+  bool extend_outline(bool is_metal, double edges);
   std::optional<Vec3> trace_outline(int normal, const Bounds<double>& face, CutNode& cut);
   void seal_if_split(int normal, Vec3i node, const Bounds<double>& face, int material, MetalPlane& metal);
 

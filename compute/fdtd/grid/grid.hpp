@@ -136,51 +136,56 @@ struct Corner {
   Vec3i periods;  ///< Across periodic walls, which image of the node is meant: -1, 0 or 1 along each axis.
 };
 
+/// The two samples of a component on either side of a position along one axis.
+struct Bracket {
+  int low;
+  int high;
+  int low_period = 0;
+  int high_period = 0;
+  float share;  ///< The weight of the higher one.
+
+  WG_HOST_DEVICE Bracket(const Grid& grid, const Spacing& spacing, int axis, bool staggered, float place) {
+    const int count = grid.cells[axis];
+    const float shifted = clamped(place, 0.0F, static_cast<float>(count)) - (staggered ? 0.5F : 0.0F);
+    low = static_cast<int>(std::floor(shifted));
+    high = low + 1;
+    share = shifted - static_cast<float>(low);
+    if (low < 0 || high >= count) {
+      if (grid.periodic[axis]) {
+        low_period = low < 0 ? -1 : static_cast<int>(low >= count);
+        high_period = static_cast<int>(high >= count);
+      }
+      // Half a cell from a wall, the mirror image of a sample is the sample itself.
+      const bool mirrored = !grid.periodic[axis] && staggered;
+      low = mirrored ? clamped(low, 0, count - 1) : (low + count) % count;
+      high = mirrored ? clamped(high, 0, count - 1) : (high + count) % count;
+    }
+    if (staggered && spacing.spans[0] != nullptr) {
+      const float first = spacing.span(axis, 2 * low + 1);
+      const float second = spacing.span(axis, 2 * high + 1);
+      share = 2 * (min(share, 0.5F) * first + max(share - 0.5F, 0.0F) * second) / (first + second);
+    }
+  }
+
+  WG_HOST_DEVICE int node(bool is_high) const { return is_high ? high : low; }
+  WG_HOST_DEVICE int period(bool is_high) const { return is_high ? high_period : low_period; }
+};
+
 /// Calls `visit(corner)` for a component's samples around a position in cells, with trilinear weights.
 template <class Visit>
 WG_HOST_DEVICE void for_each_corner(const Grid& grid, const Spacing& spacing, int component, Vec3 place,
                                     const Visit& visit) {
-  Vec3i low;
-  Vec3i high;
-  Vec3i low_period;
-  Vec3i high_period;
-  Vec3 share;
-  WG_UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    const int count = grid.cells[axis];
-    const bool staggered = is_staggered(component, axis);
-    const float shifted = clamped(place[axis], 0.0F, static_cast<float>(count)) - (staggered ? 0.5F : 0.0F);
-    const int below = static_cast<int>(std::floor(shifted));
-    share[axis] = shifted - static_cast<float>(below);
-
-    // Half a cell from a wall, the mirror image of a sample is the sample itself.
-    const bool mirrored = !grid.periodic[axis] && staggered;
-    const auto on_grid = [&](int node) {
-      return node >= 0 && node < count ? node
-                                       : (mirrored ? clamped(node, 0, count - 1) : (node + count) % count);
-    };
-    low[axis] = on_grid(below);
-    high[axis] = on_grid(below + 1);
-    if (grid.periodic[axis]) {
-      low_period[axis] = below < 0 ? -1 : (below >= count ? 1 : 0);
-      high_period[axis] = below + 1 >= count ? 1 : 0;
-    }
-    if (staggered && spacing.spans[0] != nullptr) {
-      const float first = spacing.span(axis, 2 * low[axis] + 1);
-      const float second = spacing.span(axis, 2 * high[axis] + 1);
-      share[axis] =
-          2 * (min(share[axis], 0.5F) * first + max(share[axis] - 0.5F, 0.0F) * second) / (first + second);
-    }
-  }
+  const Bracket xs(grid, spacing, 0, is_staggered(component, 0), place.x);
+  const Bracket ys(grid, spacing, 1, is_staggered(component, 1), place.y);
+  const Bracket zs(grid, spacing, 2, is_staggered(component, 2), place.z);
   for (int corner = 0; corner < 8; ++corner) {
     const bool x = (corner & 1) != 0;
     const bool y = (corner & 2) != 0;
     const bool z = (corner & 4) != 0;
     const float weight =
-        (x ? share.x : 1 - share.x) * (y ? share.y : 1 - share.y) * (z ? share.z : 1 - share.z);
-    const auto choose = [&](Vec3i a, Vec3i b) { return Vec3i{x ? b.x : a.x, y ? b.y : a.y, z ? b.z : a.z}; };
+        (x ? xs.share : 1 - xs.share) * (y ? ys.share : 1 - ys.share) * (z ? zs.share : 1 - zs.share);
     if (weight > 0) {
-      visit(Corner{choose(low, high), weight, choose(low_period, high_period)});
+      visit(Corner{{xs.node(x), ys.node(y), zs.node(z)}, weight, {xs.period(x), ys.period(y), zs.period(z)}});
     }
   }
 }

@@ -184,6 +184,18 @@ class EdgeFinder {
     return {};
   }
 
+  /// Spreads the flux evenly over the faces that are whole. Returns its total.
+  double fit_plain(Spokes& spokes) const {
+    double width = 0;
+    for (int turn = 0; turn < 4; ++turn) {
+      Spoke& spoke = spokes.at(turn);
+      spoke.is_open = spoke.is_open && metal_.is_whole(spoke.face, spoke.normal);
+      spoke.flux = spoke.is_open ? dual_length(spokes, turn) : 0;
+      width += spoke.flux;
+    }
+    return width;
+  }
+
   void add(const Edge& edge, double skin_depth, std::vector<Treatment>& found) const {
     Spokes spokes = spokes_of(metal_, edge);
     int open = 0;
@@ -216,12 +228,7 @@ class EdgeFinder {
         fit_thick_rim(spokes, first, max(above, 0.0), max(below, 0.0));
       }
     } else {
-      for (int turn = 0; turn < 4; ++turn) {
-        Spoke& spoke = spokes.at(turn);
-        spoke.is_open = spoke.is_open && metal_.is_whole(spoke.face, spoke.normal);
-        spoke.flux = spoke.is_open ? dual_length(spokes, turn) : 0;
-        width += spoke.flux;
-      }
+      width = fit_plain(spokes);
     }
     if (width > 0 && (crowds || skin_depth > 0)) {
       found.push_back({edge, spokes, crowds, 0.5 * skin_depth / width});
@@ -260,6 +267,20 @@ void apply_treatment(const Treatment& treatment, MetalGrid& metal) {
   }
 }
 
+/// The wholly open edges that meet at a node, each with its end that is there.
+std::vector<std::pair<Edge, int>> open_edges_at(Vec3i node, const MetalGrid& metal) {
+  std::vector<std::pair<Edge, int>> edges;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const int end : {1, 0}) {
+      const Edge edge{end == 0 ? node : metal.model().grid.neighbor(node, axis, -1), axis};
+      if (metal.holds(edge.node) && metal.open(edge) == 1 && !metal.is_port(edge)) {
+        edges.emplace_back(edge, end);
+      }
+    }
+  }
+  return edges;
+}
+
 /// A node at a wire's free end stands for only half a cell of the wire, and its edges for less of the wire's
 /// flux. Without this the wire would act half a cell longer at each end.
 void shorten_free_ends(const Treatment& wire, MetalGrid& metal) {
@@ -267,15 +288,7 @@ void shorten_free_ends(const Treatment& wire, MetalGrid& metal) {
   const int along = wire.edge.axis;
   for (const int way : {-1, 1}) {
     const Vec3i tip = way > 0 ? grid.neighbor(wire.edge.node, along, 1) : wire.edge.node;
-    std::vector<std::pair<Edge, int>> leaving;
-    for (int axis = 0; axis < 3; ++axis) {
-      for (const int side : {-1, 1}) {
-        const Edge edge{side > 0 ? tip : grid.neighbor(tip, axis, -1), axis};
-        if (metal.holds(edge.node) && metal.open(edge) == 1 && !metal.is_port(edge)) {
-          leaving.emplace_back(edge, side > 0 ? 0 : 1);
-        }
-      }
-    }
+    const std::vector<std::pair<Edge, int>> leaving = open_edges_at(tip, metal);
     const Spoke& spoke = wire.spokes[0];
     const auto crowding =
         static_cast<float>(spoke.flux * spoke.length / (spoke.voltage * dual_length(wire.spokes, 0)));

@@ -34,6 +34,15 @@ Mixture rounded_fractions(Mixture fractions, const Round& round) {
   return fractions;
 }
 
+/// The axis along which a box reaches farthest through a surface. A tie goes to `axis`.
+int most_crossed_axis(Vec3 normal, const Bounds<double>& box, int axis) {
+  const auto tilt = [&](int along) { return std::abs(normal[along]) * box.size()[along]; };
+  for (int other = 0; other < 3; ++other) {
+    axis = tilt(other) > tilt(axis) ? other : axis;
+  }
+  return axis;
+}
+
 }  // namespace
 
 std::span<const Quadrature::Point> Quadrature::across(const Geometry& geometry, std::span<const int> objects,
@@ -206,16 +215,26 @@ double Averager::sharpness_of(int component, const Mixture& fractions, double no
   return 1 + strength * max(0.0, normal_share * (1 - normal_share)) * square(most - least) / (most * least);
 }
 
+/// The mixture for the fractions on the sides of a curved or slanted interface.
+Mixture Averager::across_curve(int component, const Mixture& fractions, double normal_share,
+                               bool has_film) const {
+  const auto to_steps = [](double value, int steps) { return std::round(value * steps) / steps; };
+  const double sharpness = has_film ? 1 : sharpness_of(component, fractions, normal_share);
+  Mixture rounded = rounded_fractions(fractions, [&](double whole) {
+    const double fraction = max(0.0, 0.5 + (whole - 0.5) * sharpness);
+    return has_film ? round_to_bits(fraction, precision_.metal_bits)
+                    : to_steps(fraction, precision_.fractions);
+  });
+  rounded.sort();
+  return in_series(component, rounded, to_steps(normal_share, precision_.normals));
+}
+
 /// Where all surfaces are faces of boxes, each line along the component is in series, and the lines are in
 /// parallel.
 std::optional<Mixture> Averager::average(int component, const Bounds<double>& box, bool is_flat) {
   const int own_axis = component % 3;
   const std::optional<Vec3> normal = is_flat ? std::nullopt : nearest_normal(box);
-  int axis = own_axis;
-  for (int other = 0; other < 3 && normal; ++other) {
-    const auto tilt = [&](int along) { return std::abs((*normal)[along]) * box.size()[along]; };
-    axis = tilt(other) > tilt(axis) ? other : axis;
-  }
+  const int axis = normal ? most_crossed_axis(*normal, box, own_axis) : own_axis;
   const auto points_along = [&](int which) {
     const int across = which == 0 ? next_axis(axis) : last_axis(axis);
     return quadratures_.at(which).across(geometry_, tracer_.objects, across, box.low[across],
@@ -254,19 +273,10 @@ std::optional<Mixture> Averager::average(int component, const Bounds<double>& bo
       weight = round_to_bits(weight / open, precision_.bits);
     }
   } else {
-    const auto to_steps = [](double value, int steps) { return std::round(value * steps) / steps; };
-    const double normal_share = normal ? square<double>((*normal)[own_axis]) : 1.0 / 3;
     if (component < 3 && !has_film && !is_level) {
       sum = on_one_side(own_axis, box, sum);
     }
-    const double sharpness = has_film ? 1 : sharpness_of(component, sum, normal_share);
-    sum = rounded_fractions(sum, [&](double whole) {
-      const double fraction = max(0.0, 0.5 + (whole - 0.5) * sharpness);
-      return has_film ? round_to_bits(fraction, precision_.metal_bits)
-                      : to_steps(fraction, precision_.fractions);
-    });
-    sum.sort();
-    sum = in_series(component, sum, to_steps(normal_share, precision_.normals));
+    sum = across_curve(component, sum, normal ? square<double>((*normal)[own_axis]) : 1.0 / 3, has_film);
   }
   sum.sort();
   return sum;

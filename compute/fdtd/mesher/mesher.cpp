@@ -1,6 +1,7 @@
 #include "compute/fdtd/mesher/mesher.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "compute/fdtd/grid/solids.hpp"
 
@@ -176,8 +177,6 @@ void Mesher::add_wire(const Object& wire) {
 
 void Mesher::add_interfaces(std::span<const Interface> of_object) {
   const Object& object = model_.objects[of_object.front().object];
-  const double width = sorted(object.drawn.size())[1];
-  const double rim = 1e-3 * plain_cell_;
   for (const Interface& face : of_object) {
     const int axis = face.axis;
     const double position = face.point[axis];
@@ -190,26 +189,33 @@ void Mesher::add_interfaces(std::span<const Interface> of_object) {
     if (const double layer = std::abs(face.layer); layer > 0.25 * cell_in(object) && layer < plain_cell_) {
       limit(axis, min(position, position + face.layer), max(position, position + face.layer), layer);
     }
-    if (!face.of_metal) {
-      continue;
+    if (face.of_metal) {
+      add_metal_face(object, face);
     }
+  }
+}
 
-    // Curved surfaces that nearly touch do so only at a point.
-    const double gap = face.is_flat ? std::abs(face.gap) : max(std::abs(face.gap), 0.5 * detail_);
-    if (face.gap != Interface::none) {
-      limit(axis, min(position, position + face.gap), max(position, position + face.gap), gap / cells_in_gap);
-    }
-    if (!face.is_flat) {
-      continue;
-    }
-    const double at_edge = min(min(gap, width > 0 ? width : gap), plain_cell_) / cells_at_edge;
-    limit(axis, position, position, at_edge);
-    for (const int across : {next_axis(axis), last_axis(axis)}) {
-      for (const double edge : {object.drawn.low[across], object.drawn.high[across]}) {
-        const bool is_inside = edge > region_.low[across] && edge < region_.high[across];
-        if (is_inside && (std::abs(face.point[across] - edge) < rim || object.kind == Object::Kind::mesh)) {
-          limit(across, edge, edge, at_edge);
-        }
+void Mesher::add_metal_face(const Object& object, const Interface& face) {
+  const int axis = face.axis;
+  const double position = face.point[axis];
+
+  // Curved surfaces that nearly touch do so only at a point.
+  const double gap = face.is_flat ? std::abs(face.gap) : max(std::abs(face.gap), 0.5 * detail_);
+  if (face.gap != Interface::none) {
+    limit(axis, min(position, position + face.gap), max(position, position + face.gap), gap / cells_in_gap);
+  }
+  if (!face.is_flat) {
+    return;
+  }
+  const double width = sorted(object.drawn.size())[1];
+  const double rim = 1e-3 * plain_cell_;
+  const double at_edge = min(min(gap, width > 0 ? width : gap), plain_cell_) / cells_at_edge;
+  limit(axis, position, position, at_edge);
+  for (const int across : {next_axis(axis), last_axis(axis)}) {
+    for (const double edge : {object.drawn.low[across], object.drawn.high[across]}) {
+      const bool is_inside = edge > region_.low[across] && edge < region_.high[across];
+      if (is_inside && (std::abs(face.point[across] - edge) < rim || object.kind == Object::Kind::mesh)) {
+        limit(across, edge, edge, at_edge);
       }
     }
   }

@@ -24,6 +24,17 @@ struct WaveBoundary {
   Vec3i high;
   FacePair faces[3];
 
+  /// Whether the next or the last axis's component is within a face's rim. The terms know that along z.
+  template <bool electric, int axis>
+  WG_INLINE bool is_on_face(Vec3i node, int which) const {
+    const int component = (electric ? 3 : 0) + (which == 0 ? next_axis(axis) : last_axis(axis));
+    const Vec3i halves = half_cells(component, {});
+    const auto is_inside = [&](int along) {
+      return along == axis || (node[along] >= low[along] && node[along] + halves[along] <= high[along]);
+    };
+    return is_inside(0) && is_inside(1);
+  }
+
   template <bool electric, int axis, int N>
   WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&sums)[2]) const {
     constexpr unsigned lanes = axis == 2 ? N : 1;
@@ -42,14 +53,9 @@ struct WaveBoundary {
       WG_EACH
       for (int which = 0; which < 2; ++which) {
         const int first = side == 0 ? firsts[0][which] : firsts[1][which];
-        const int component = (electric ? 3 : 0) + (which == 0 ? next_axis(axis) : last_axis(axis));
-        const Vec3i halves = half_cells(component, {});
-        const auto is_inside = [&](int along) {
-          return along == axis || (node[along] >= low[along] && node[along] + halves[along] <= high[along]);
-        };
 
         // The first terms are zeros. Loading them in place of none lets both loads overlap.
-        const bool is_lit = first >= 0 && is_inside(0) && is_inside(1);
+        const bool is_lit = first >= 0 && is_on_face<electric, axis>(node, which);
         const float* term = terms + (is_lit ? first + offset : 0);
         added[which] =
             axis == 2 ? Pack<N>::only(side == 0 ? low_lane : high_lane, *term) : Pack<N>::load(term);

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "compute/core/text.hpp"
 #include "compute/fdtd/scene/read_parts.hpp"
 

@@ -82,6 +82,63 @@ class PmlCursor {
   std::size_t volume_ = 0;
 };
 
+/// Turns a strip's differences into derivatives, in the PML's stretched coordinates. `in_pml` is for x and y.
+template <bool in_pml, bool graded>
+class StripStretch {
+ public:
+  HWY_INLINE StripStretch(const std::array<PmlLayers, 3>& layers, Vec3i start)
+      : layers_(layers),
+        across_z_(layers[2]),
+        cursors_{{layers[0], start, 0}, {layers[1], start, 1}, {layers[2], start, 2}},
+        held_{in_pml && layers[0].hold(start.x), in_pml && layers[1].hold(start.y)} {}
+
+  HWY_INLINE void begin_row(int x, int y) {
+    WG_EACH
+    for (int axis = 0; axis < 2; ++axis) {
+      const int place = axis == 0 ? x : y;
+      scales_[axis] = broadcast(graded ? layers_[axis].scale[place] : 1);
+      decays_[axis] = broadcast(held_[axis] ? layers_[axis].decay[place] : 0);
+      weights_[axis] = broadcast(held_[axis] ? layers_[axis].weight[place] : 0);
+    }
+  }
+
+  HWY_INLINE void operator()(int z, Derivatives<cells_per_vector>& derivatives) {
+    if constexpr (graded) {
+      scales_[2] = Vector::load(across_z_.scale + z);
+      WG_EACH
+      for (int i = 0; i < 6; ++i) {
+        derivatives[i / 2][i % 2] = scales_[i / 2] * derivatives[i / 2][i % 2];
+      }
+    }
+    if (across_z_.hold(z)) {
+      cursors_[2].absorb(Vector::load(across_z_.decay + z), Vector::load(across_z_.weight + z),
+                         derivatives[2]);
+    }
+    WG_EACH
+    for (int axis = 0; axis < 2; ++axis) {
+      if (held_[axis]) {
+        cursors_[axis].absorb(decays_[axis], weights_[axis], derivatives[axis]);
+      }
+    }
+  }
+
+ private:
+  Vector scales_[3];
+  Vector decays_[2];
+  Vector weights_[2];
+  const std::array<PmlLayers, 3>& layers_;
+  PmlLayers across_z_;
+  PmlCursor cursors_[3];
+  bool held_[2];
+};
+
+/// In floats, from a value to its next component and to its neighbours.
+struct Offsets {
+  std::ptrdiff_t component;
+  std::ptrdiff_t along_x;
+  std::ptrdiff_t along_y;
+};
+
 /// Updates a plane in strips: runs of rows that share their PML and the offsets of their neighbours. The
 /// coefficients of each combination of materials in a vector are cached.
 template <bool electric>
@@ -132,71 +189,47 @@ class PlaneUpdate {
     const auto row_of = [&grid](Vec3i node) {
       return static_cast<std::ptrdiff_t>(node.x * grid.cells.y + node.y) * grid.pitch;
     };
-    const auto stride = static_cast<std::ptrdiff_t>(fields.component_stride);
-    const std::ptrdiff_t along_x = row_of(grid.neighbor(start, 0, direction)) - row_of(start);
-    const std::ptrdiff_t along_y = row_of(grid.neighbor(start, 1, direction)) - row_of(start);
-    const float* here = fields.values + (electric ? 3 : 0) * stride + row_of(start);
-    float* target = fields.values + (electric ? 0 : 3) * stride + row_of(start);
+    const Offsets offsets{static_cast<std::ptrdiff_t>(fields.component_stride),
+                          row_of(grid.neighbor(start, 0, direction)) - row_of(start),
+                          row_of(grid.neighbor(start, 1, direction)) - row_of(start)};
+    const float* here = fields.values + (electric ? 3 : 0) * offsets.component + row_of(start);
+    float* target = fields.values + (electric ? 0 : 3) * offsets.component + row_of(start);
     const MaterialIndex* materials = fields.materials + row_of(start);
     const int length = grid.cells.z;
-    const PmlLayers across_z = layers_[2];
-    std::array cursors{PmlCursor(layers_[0], start, 0), PmlCursor(layers_[1], start, 1),
-                       PmlCursor(across_z, start, 2)};
-    const std::array held{layers_[0].hold(x), layers_[1].hold(first_y)};
     const Injection& injection = solver_.injection;
+    StripStretch<in_pml, graded> stretch(layers_, start);
 
     for (int y = first_y; y < first_y + rows; ++y) {
       const bool is_row_quiet = injection.is_quiet(0, start) && injection.is_quiet(1, {x, y, 0});
-      Vector scales[3];
-      Vector decays[2];
-      Vector weights[2];
-      WG_EACH
-      for (int axis = 0; axis < 2; ++axis) {
-        const int place = axis == 0 ? x : y;
-        scales[axis] = broadcast(graded ? layers_[axis].scale[place] : 1);
-        decays[axis] = broadcast(in_pml && held[axis] ? layers_[axis].decay[place] : 0);
-        weights[axis] = broadcast(in_pml && held[axis] ? layers_[axis].weight[place] : 0);
-      }
-
+      stretch.begin_row(x, y);
       for (int z = 0; z < length; z += cells_per_vector) {
-        const Vector own[3]{Vector::load(here), Vector::load(here + stride), Vector::load(here + 2 * stride)};
         Derivatives<cells_per_vector> derivatives;
-        const bool wraps = electric ? z == 0 : z + cells_per_vector >= length;
-        WG_EACH
-        for (int i = 0; i < 2; ++i) {
-          derivatives[0][i] =
-              difference<electric>(own[1 + i], Vector::load(here + along_x + (1 + i) * stride));
-          derivatives[1][i] =
-              difference<electric>(own[2 - 2 * i], Vector::load(here + along_y + (2 - 2 * i) * stride));
-          const float* own_at = here + i * stride;
-          derivatives[2][i] = difference<electric>(
-              own[i], wraps ? across_ends(own[i], own_at - z, z, length) : Vector::load(own_at + direction));
-        }
+        take_differences(here, offsets, z, length, derivatives);
         if (lit && !(is_row_quiet && injection.is_quiet(2, {0, 0, z}, cells_per_vector))) {
           injection.add_terms<electric>({x, y, z}, step_, derivatives);
         }
-        if constexpr (graded) {
-          scales[2] = Vector::load(across_z.scale + z);
-          WG_EACH
-          for (int i = 0; i < 6; ++i) {
-            derivatives[i / 2][i % 2] = scales[i / 2] * derivatives[i / 2][i % 2];
-          }
-        }
-        if (across_z.hold(z)) {
-          cursors[2].absorb(Vector::load(across_z.decay + z), Vector::load(across_z.weight + z),
-                            derivatives[2]);
-        }
-        WG_EACH
-        for (int axis = 0; axis < 2; ++axis) {
-          if (in_pml && held[axis]) {
-            cursors[axis].absorb(decays[axis], weights[axis], derivatives[axis]);
-          }
-        }
-        finish({x, y, z}, materials, derivatives, target, stride);
+        stretch(z, derivatives);
+        finish({x, y, z}, materials, derivatives, target, offsets.component);
         here += cells_per_vector;
         target += cells_per_vector;
         materials += cells_per_vector;
       }
+    }
+  }
+
+  static HWY_INLINE void take_differences(const float* here, const Offsets& offsets, int z, int length,
+                                          Derivatives<cells_per_vector>& differences) {
+    const auto [stride, along_x, along_y] = offsets;
+    const Vector own[3]{Vector::load(here), Vector::load(here + stride), Vector::load(here + 2 * stride)};
+    const bool wraps = electric ? z == 0 : z + cells_per_vector >= length;
+    WG_EACH
+    for (int i = 0; i < 2; ++i) {
+      differences[0][i] = difference<electric>(own[1 + i], Vector::load(here + along_x + (1 + i) * stride));
+      differences[1][i] =
+          difference<electric>(own[2 - 2 * i], Vector::load(here + along_y + (2 - 2 * i) * stride));
+      const float* own_at = here + i * stride;
+      differences[2][i] = difference<electric>(
+          own[i], wraps ? across_ends(own[i], own_at - z, z, length) : Vector::load(own_at + direction));
     }
   }
 

@@ -10,6 +10,24 @@ constexpr double max_term_bytes = 8e6;
 constexpr int fewest_steps_on_cpu = 8;
 constexpr int most_steps = 512;
 
+/// Along each storage axis, the terms that a face needs: one where they are all the same.
+Vec3i terms_on_face(const Grid& grid, const PlaneWave& wave, int slot) {
+  const Vec3i axes = grid.to_slots(Vec3i{0, 1, 2});
+  Vec3i counts = grid.to_slots(grid.cells);
+  for (int other = 0; other < 2; ++other) {
+    const bool varies = wave.delays.at(axes[other]) != nullptr || axes[other] == wave.axis;
+    counts[other] = other != slot && varies ? counts[other] : 1;
+  }
+  counts.z = slot == 2 ? 1 : grid.pitch;
+  return counts;
+}
+
+/// `at` is in half cells. E's update takes H from half a time step later.
+TermSource source_of(const TabulatedWave& wave, const PlaneWave& whole, int component, Vec3i at, int side) {
+  return {wave.delay_at(at) - (component >= 3 ? whole.half_step : 0),
+          whole.background.first_rows.at(component) + at[whole.axis] / 2, side == 0 ? -1.0F : 1.0F};
+}
+
 }  // namespace
 
 double BoundaryTerms::bytes(const FieldModel& model, const Source& source) {
@@ -47,13 +65,7 @@ void BoundaryTerms::add_face(const Grid& grid, const TabulatedWave& wave, int sl
   const PlaneWave whole = wave.at(0, 0);
   const Vec3i axes = grid.to_slots(Vec3i{0, 1, 2});
   const int along = axes[slot];
-  Vec3i counts = grid.to_slots(grid.cells);
-  for (int other = 0; other < 2; ++other) {
-    counts[other] = other != slot && (whole.delays.at(axes[other]) != nullptr || axes[other] == whole.axis)
-                        ? counts[other]
-                        : 1;
-  }
-  counts.z = slot == 2 ? 1 : grid.pitch;
+  const Vec3i counts = terms_on_face(grid, whole, slot);
 
   // The tiled kernel marches along x, so a face across z has that axis fastest.
   FacePair& pair = boundary_.faces[slot];
@@ -69,20 +81,17 @@ void BoundaryTerms::add_face(const Grid& grid, const TabulatedWave& wave, int sl
       continue;
     }
     first = static_cast<int>(sources.size());
+    const int half_plane = 2 * plane + (electric ? 2 * side - 1 : 0);
     for (int i = 0; i < counts.x * counts.y * counts.z; ++i) {
       Vec3i node;
       node[axes.z] = i % counts.z;
       node[axes.x] = i / counts.z % counts.x;
       node[axes.y] = i / counts.z / counts.x;
       Vec3i at = half_cells(component, node);
-      at[along] = 2 * plane + (electric ? 2 * side - 1 : 0);
+      at[along] = half_plane;
       const bool is_lit =
           slot == 2 || (node[axes.z] < grid.cells[axes.z] && whole.is_inside(axes.z, at[axes.z]));
-      // E's update takes H from half a time step later.
-      sources.push_back(!is_lit ? TermSource{}
-                                : TermSource{wave.delay_at(at) - (electric ? whole.half_step : 0),
-                                             whole.background.first_rows.at(component) + at[whole.axis] / 2,
-                                             side == 0 ? -1.0F : 1.0F});
+      sources.push_back(is_lit ? source_of(wave, whole, component, at, side) : TermSource{});
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+
 #include "compute/fdtd/grid/solids.hpp"
 
 namespace warpglass::fdtd {
@@ -76,28 +78,32 @@ bool is_bridge(const Neighborhood& around, const Port& port, Vec3i first) {
                           around.is_metal({link + port.in_series() * unit_vector<int>(port.axis), across}));
 }
 
-void check_port(const Entry& entry, const Port& port, const Neighborhood& around,
-                std::vector<Diagnostic>& warnings) {
-  const Vec3i along = unit_vector<int>(port.axis);
+/// Whether any column of edges in a port, or beside it, passes a test. It gets the column's first node.
+bool any_column(const Port& port, bool also_beside, const std::function<bool(Vec3i)>& test) {
   const Vec3i u = unit_vector<int>(next_axis(port.axis));
   const Vec3i v = unit_vector<int>(last_axis(port.axis));
   const int across_u = dot(port.edges(), u);
   const int across_v = dot(port.edges(), v);
-  std::array<bool, 2> touches{};
-  bool is_shorted = false;
   for (int i = -1; i <= across_u; ++i) {
     for (int j = -1; j <= across_v; ++j) {
-      const Vec3i first = port.nodes.low + i * u + j * v;
-      const int outside = (i < 0 || i == across_u ? 1 : 0) + (j < 0 || j == across_v ? 1 : 0);
-      is_shorted |= outside < 2 && is_bridge(around, port, first);
-      for (const bool is_high : {false, true}) {
-        touches.at(is_high ? 1 : 0) |=
-            outside == 0 &&
-            touches_conductor(around, port, first + (is_high ? port.in_series() : 0) * along, is_high);
+      const int outside = static_cast<int>(i < 0 || i == across_u) + static_cast<int>(j < 0 || j == across_v);
+      if (outside <= static_cast<int>(also_beside) && test(port.nodes.low + i * u + j * v)) {
+        return true;
       }
     }
   }
-  if (is_shorted) {
+  return false;
+}
+
+void check_port(const Entry& entry, const Port& port, const Neighborhood& around,
+                std::vector<Diagnostic>& warnings) {
+  const auto end_touches = [&](bool is_high) {
+    const Vec3i to_end = (is_high ? port.in_series() : 0) * unit_vector<int>(port.axis);
+    return any_column(port, false,
+                      [&](Vec3i first) { return touches_conductor(around, port, first + to_end, is_high); });
+  };
+  const std::array touches{end_touches(false), end_touches(true)};
+  if (any_column(port, true, [&](Vec3i first) { return is_bridge(around, port, first); })) {
     warnings.push_back(entry.diagnostic("from",
                                         "metal beside this port joins its two ends, so it is shorted. Widen "
                                         "it to cut all of the metal, or move it"));

@@ -118,6 +118,22 @@ LayeredWave::Complex LayeredWave::inverse_stretch(int node, bool of_h, double fr
   return 1.0 + 1.0 * profile.weight[node] * (1.0 + delay) / (1.0 - 1.0 * profile.decay[node] * delay);
 }
 
+/// Each kind's ε and μ, times ω / c. Metal has 0.
+std::vector<std::array<LayeredWave::Complex, field_components>> LayeredWave::responses_at(
+    double frequency, const Wavenumbers& k) const {
+  // The trapezoidal rule gives each material its response at a slightly higher frequency.
+  const double warped = std::tan(pi * frequency * model_.grid.time_step) / (pi * model_.grid.time_step);
+  std::vector<std::array<Complex, field_components>> responses(materials_.size());
+  for (std::size_t index = 0; index < materials_.size(); ++index) {
+    for (int component = 0; component < field_components; ++component) {
+      const Material& material = materials_[index].at(component);
+      responses[index].at(component) =
+          material.conductor ? 0 : k.in_time * material.permittivity_at(component % 3, warped);
+    }
+  }
+  return responses;
+}
+
 LayeredWave::Column LayeredWave::solve(double frequency) const {
   using Matrix = Eigen::Matrix2cd;
   using Vector = Eigen::Vector2cd;
@@ -132,16 +148,7 @@ LayeredWave::Column LayeredWave::solve(double frequency) const {
   const int cells = model_.grid.cells[axis_];
   const Axis& lines = model_.lines[axis_];
 
-  // The trapezoidal rule gives each material its response at a slightly higher frequency. Metal has 0.
-  const double warped = std::tan(pi * frequency * model_.grid.time_step) / (pi * model_.grid.time_step);
-  std::vector<std::array<Complex, field_components>> responses(materials_.size());
-  for (std::size_t index = 0; index < materials_.size(); ++index) {
-    for (int component = 0; component < field_components; ++component) {
-      const Material& material = materials_[index].at(component);
-      responses[index].at(component) =
-          material.conductor ? 0 : k.in_time * material.permittivity_at(component % 3, warped);
-    }
-  }
+  const auto responses = responses_at(frequency, k);
   const auto response = [&](int node, int component) {
     return responses[indices_[min(node, cells - 1)]].at(component);
   };

@@ -33,6 +33,8 @@ class LayeredWave {
   };
 
   Wavenumbers wavenumbers(double frequency) const;
+  std::vector<std::array<Complex, field_components>> responses_at(double frequency,
+                                                                  const Wavenumbers& k) const;
   Complex inverse_stretch(int node, bool of_h, double frequency) const;
 
   const FieldModel& model_;

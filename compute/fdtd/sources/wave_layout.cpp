@@ -45,6 +45,19 @@ bool has_only_layers(const FieldModel& model, const Source& wave) {
   }) && std::ranges::count(model.sources, Source::Kind::port, &Source::kind) == 0;
 }
 
+/// Whether the walls across an axis leave the wave as it is. A metal wall is invisible to a normal E.
+bool passes_walls(const FieldModel& model, const Source& wave, int axis) {
+  const bool runs_along = wave.direction[axis] == 0;
+  return model.grid.periodic[axis] ? runs_along || needs_bloch_walls(model)
+                                   : runs_along && std::abs(wave.polarization[axis]) > 1 - 1e-9;
+}
+
+bool has_equal_axes(const Material& material) {
+  const auto is_equal = [](Vec3d diagonal) { return diagonal == diagonal.x * Vec3d{1, 1, 1}; };
+  return is_equal(material.permittivity.diagonal) && is_equal(material.conductivity.diagonal) &&
+         is_equal(material.permeability);
+}
+
 }  // namespace
 
 bool needs_bloch_walls(const FieldModel& model) {
@@ -61,47 +74,23 @@ Vec3d bloch_phase(const FieldModel& model, double frequency) {
 
 WaveLayout::WaveLayout(const FieldModel& model, const Source& wave)
     : axis(principal_axis(model, wave)), is_upward(wave.direction[axis] > 0) {
-  const Grid& grid = model.grid;
-  const bool has_bloch_walls = needs_bloch_walls(model);
   const bool is_all_background = model.is_slanted(wave) && has_only_layers(model, wave);
-  bool has_sides = false;
-  for (int along = 0; along < 3; ++along) {
-    // A wave that runs along a wall fills the PML before it. The wall itself is invisible to a normal E.
-    const bool runs_along = wave.direction[along] == 0;
-    const bool passes = grid.periodic[along] ? runs_along || has_bloch_walls
-                                             : runs_along && std::abs(wave.polarization[along]) > 1 - 1e-9;
-    low[along] = passes ? -unbounded : max(runs_along ? 0 : grid.layers[along], 1);
-    high[along] = passes ? unbounded : grid.cells[along] - max(runs_along ? 0 : grid.high_layers()[along], 1);
-    has_sides |= along != axis && !passes;
-
-    const int pml = along == axis && !grid.periodic[along]
-                        ? (is_upward ? grid.layers : grid.high_layers())[along]
-                        : min(grid.layers[along], grid.high_layers()[along]);
-    ignored_wall = pml == 0 && !passes && !(is_all_background && grid.periodic[along]) ? along : ignored_wall;
-  }
+  const bool has_sides = place_faces(model, wave, is_all_background);
 
   // Without sides, the wave need only enter. With them, it must be known all along them.
-  bool reaches_exit = false;
-  bool has_isotropic_layers = true;
+  bool exit_differs = exit_layers(model.grid, wave, axis) == 0;
   for (int index = 0; index < std::ssize(model.objects); ++index) {
     const Object& object = model.objects[index];
-    if (has_sides && is_layer(model, wave, object, axis)) {
-      const Material& material = model.materials[object.material];
+    const bool is_background = has_sides && is_layer(model, wave, object, axis);
+    if (is_background) {
       layers.push_back(index);
-      for (const Vec3d diagonal :
-           {material.permittivity.diagonal, material.conductivity.diagonal, material.permeability}) {
-        has_isotropic_layers &=
-            diagonal == diagonal.x * Vec3d{1, 1, 1} || !model.reaches_pml(object, axis, is_upward);
-      }
-    } else {
-      reaches_exit |= model.reaches_pml(object, axis, is_upward);
     }
+    exit_differs |= model.reaches_pml(object, axis, is_upward) &&
+                    !(is_background && has_equal_axes(model.materials[object.material]));
+    // A metal screen between periodic walls has an exact shadow only if nothing is subtracted behind it.
+    exit_differs |= !has_sides && model.is_metal(object.material);
   }
-  // A metal screen between periodic walls has an exact shadow only if nothing is subtracted behind it.
-  const auto is_metal = [&](const Object& object) { return model.is_metal(object.material); };
-  const bool is_open =
-      !grid.periodic[axis] && (reaches_exit || !has_isotropic_layers || exit_layers(grid, wave, axis) == 0 ||
-                               (!has_sides && std::ranges::any_of(model.objects, is_metal)));
+  const bool is_open = !model.grid.periodic[axis] && exit_differs;
   ends_as_grid = is_open && has_sides;
   if (is_open) {
     (is_upward ? high : low)[axis] = is_upward ? unbounded : -unbounded;
@@ -110,6 +99,30 @@ WaveLayout::WaveLayout(const FieldModel& model, const Source& wave)
     low = {unbounded, unbounded, unbounded};
     high = -low;
   }
+}
+
+bool WaveLayout::place_faces(const FieldModel& model, const Source& wave, bool is_all_background) {
+  const Grid& grid = model.grid;
+  bool has_sides = false;
+  for (int along = 0; along < 3; ++along) {
+    if (passes_walls(model, wave, along)) {
+      low[along] = -unbounded;
+      high[along] = unbounded;
+      continue;
+    }
+    // A wave that runs along a wall fills the PML before it.
+    const bool runs_along = wave.direction[along] == 0;
+    low[along] = max(runs_along ? 0 : grid.layers[along], 1);
+    high[along] = grid.cells[along] - max(runs_along ? 0 : grid.high_layers()[along], 1);
+    has_sides |= along != axis;
+
+    const int entry_layers = (is_upward ? grid.layers : grid.high_layers())[along];
+    const int pml = along == axis && !grid.periodic[along]
+                        ? entry_layers
+                        : min(grid.layers[along], grid.high_layers()[along]);
+    ignored_wall = pml == 0 && !(is_all_background && grid.periodic[along]) ? along : ignored_wall;
+  }
+  return has_sides;
 }
 
 }  // namespace warpglass::fdtd

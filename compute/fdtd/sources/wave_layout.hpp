@@ -23,6 +23,10 @@ struct WaveLayout {
   int ignored_wall = -1;
 
   WaveLayout(const FieldModel& model, const Source& wave);
+
+ private:
+  /// Returns whether the region has faces beside the wave, as well as across its axis.
+  bool place_faces(const FieldModel& model, const Source& wave, bool is_all_background);
 };
 
 /// Whether the walls need a phase: one plane wave meets periodic walls at an angle, and more than flat
