@@ -1,5 +1,7 @@
 #include "tests/app/cli/command.hpp"
 
+#include <algorithm>
+
 namespace warpglass::test {
 namespace {
 
@@ -56,7 +58,9 @@ TEST_F(SweepCommand, AnInterruptedOneGoesOnWhereItStopped) {
       "sweep lamp-room --set image.width=48 --set image.height=48 --backend cpu --out s --vary "
       "render.samples=";
   const auto has_begun_the_third = [&] {
-    return std::filesystem::exists(folder / "s") && folder.names("s").size() >= 6;
+    return std::filesystem::exists(folder / "s") &&
+           std::ranges::any_of(folder.names("s"),
+                               [](const std::string& name) { return name.starts_with("run_1000000"); });
   };
   start(program_under_test().c_str(), (arguments + "1,2,1000000").split(' '));
   EXPECT_EQ(interrupt(has_begun_the_third), 130);
