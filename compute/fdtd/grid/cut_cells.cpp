@@ -210,11 +210,6 @@ void CutCellSampler::refine(const Staircase& staircase, Vec3i node, CellKind& ki
   }
 }
 
-bool CutCellSampler::is_metal_at(Vec3d point) {
-  return model_.is_metal(
-      tracer_.trace({2, point, point.z - 0.1 * nudge_, point.z + 0.1 * nudge_}).front().material);
-}
-
 /// Where a sheet has moved to an end of a cell, moves that end of the box to the sheet's drawn face. Returns
 /// the box's new length over its old one.
 double CutCellSampler::stretch_to_sheets(int axis, Vec3d point, Bounds<double>& box) {
@@ -223,7 +218,8 @@ double CutCellSampler::stretch_to_sheets(int axis, Vec3d point, Bounds<double>& 
     const Object& sheet = model_.objects[index];
     point[axis] = sheet.extent.low[axis];
     if (!sheet.is_sheet(axis) || !model_.is_metal(sheet.material) ||
-        !overlap({point, point}, sheet.extent.grown(2 * nudge_)) || !is_metal_at(point)) {
+        !overlap({point, point}, sheet.extent.grown(2 * nudge_)) ||
+        !model_.is_metal(tracer_.material_at(point))) {
       continue;
     }
     if (std::abs(point[axis] - cell.low[axis]) < nudge_) {
@@ -318,9 +314,7 @@ void CutCellSampler::measure_face(int normal, Vec3i node, CutNode& cut, MetalPla
     }
     seal_if_split(normal, node, face, cut.metal, metal);
 
-    const auto tilt = [&](int axis) { return std::abs((*crossing)[axis]) * face.size()[axis]; };
-    const int axis =
-        tilt(next_axis(normal)) > tilt(last_axis(normal)) ? next_axis(normal) : last_axis(normal);
+    const int axis = most_crossed_axis(*crossing, face, last_axis(normal));
     const int other = 3 - normal - axis;
     Segment segment{axis, face.low, whole.low[axis], whole.high[axis]};
     double open = 1;
@@ -359,7 +353,7 @@ void CutCellSampler::seal_if_split(int normal, Vec3i node, const Bounds<double>&
                   : largest;
   }
   const auto is_metal_between = [&](const std::vector<Vec3d>& points) {
-    return is_metal_at(0.5 * (points[0] + points[1]));
+    return model_.is_metal(tracer_.material_at(0.5 * (points[0] + points[1])));
   };
   if (!(of_metal > 2 ? is_metal_between(middles[0]) : lies_within_edge || is_metal_between(middles[1]))) {
     return;

@@ -28,7 +28,6 @@ class CutCellSampler {
   void find_cut_nodes(const Solid& solid, Vec3i first, int count);
   bool may_be_mixed(Vec3i node, const Bounds<double>& box) const;
   void refine(const Staircase& staircase, Vec3i node, CellKind& kind, MetalPlane& metal);
-  bool is_metal_at(Vec3d point);
   double stretch_to_sheets(int axis, Vec3d point, Bounds<double>& box);
   double open_length(int axis, Vec3i node, CutNode& cut);
   void measure_face(int normal, Vec3i node, CutNode& cut, MetalPlane& metal);

@@ -7,10 +7,6 @@
 
 namespace warpglass::fdtd {
 
-/// How far sample points are offset from a surface, in the grid's unit cells. It is well above the rounding
-/// of a mesh's floats.
-inline constexpr double nudge = 2e-4;
-
 /// What all rows of a staircase share.
 class Palette {
  public:

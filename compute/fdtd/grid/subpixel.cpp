@@ -34,7 +34,8 @@ Mixture rounded_fractions(Mixture fractions, const Round& round) {
   return fractions;
 }
 
-/// The axis along which a box reaches farthest through a surface. A tie goes to `axis`.
+}  // namespace
+
 int most_crossed_axis(Vec3 normal, const Bounds<double>& box, int axis) {
   const auto tilt = [&](int along) { return std::abs(normal[along]) * box.size()[along]; };
   for (int other = 0; other < 3; ++other) {
@@ -42,8 +43,6 @@ int most_crossed_axis(Vec3 normal, const Bounds<double>& box, int axis) {
   }
   return axis;
 }
-
-}  // namespace
 
 std::span<const Quadrature::Point> Quadrature::across(const Geometry& geometry, std::span<const int> objects,
                                                       int axis, double low, double high, int parts) {
@@ -164,13 +163,12 @@ Mixture Averager::in_series(int component, const Mixture& fractions, double norm
 
 /// If the middles of two or more of a node's edges are in plasmonic metal, the sum of their directions.
 std::optional<Vec3d> Averager::plasmonic_side(Vec3i node) {
-  const double reach = 0.1 * nudge * model_.grid.cell;
   Vec3d sum;
   int count = 0;
   for (int edge = 0; edge < 6; ++edge) {
     const Vec3d direction = (edge < 3 ? 1.0 : -1.0) * unit_vector<double>(edge % 3);
     const Vec3d middle = model_.lines.to_metres(node.as<double>() + 0.5 * direction);
-    const int material = tracer_.trace({2, middle, middle.z - reach, middle.z + reach}).front().material;
+    const int material = tracer_.material_at(middle);
     if (is_plasmonic_[material] || model_.is_metal(material)) {
       sum = sum + direction;
       ++count;

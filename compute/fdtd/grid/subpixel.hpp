@@ -13,6 +13,9 @@ struct Precision {
   int metal_bits;
 };
 
+/// The axis along which a box reaches farthest through a surface. A tie goes to `axis`.
+int most_crossed_axis(Vec3 normal, const Bounds<double>& box, int axis);
+
 /// The lines across an interval at which it is integrated: split at the faces of boxes, and each piece into
 /// equal parts.
 class Quadrature {

@@ -56,6 +56,11 @@ void Tracer::focus(std::span<const int> candidates, const Bounds<double>& box) {
   std::reverse(objects.begin(), objects.end());
 }
 
+int Tracer::material_at(Vec3d point) {
+  const double reach = 0.1 * nudge * geometry_.model().grid.cell;
+  return trace({2, point, point.z - reach, point.z + reach}).front().material;
+}
+
 std::span<const Interval> Tracer::trace(Segment segment) {
   const Bounds<double>& walls = geometry_.walls();
   const Vec3d periods = geometry_.periods();

@@ -6,6 +6,10 @@
 
 namespace warpglass::fdtd {
 
+/// How far sample points are offset from a surface, in the grid's unit cells. It is well above the rounding
+/// of a mesh's floats.
+inline constexpr double nudge = 2e-4;
+
 /// An interval of a line that is of one material.
 struct Interval {
   double start;
@@ -53,6 +57,8 @@ class Tracer {
 
   /// The intervals of a segment, which last until the next call. Neighbours differ in material.
   std::span<const Interval> trace(Segment segment);
+
+  int material_at(Vec3d point);
 
   /// Keeps those of `candidates` whose surfaces may cross a box, and makes the last that fills it the base.
   void focus(std::span<const int> candidates, const Bounds<double>& box);

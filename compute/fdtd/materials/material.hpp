@@ -12,6 +12,11 @@ namespace warpglass::fdtd {
 /// Whether no eigenvalue is below `bound`, to within the rounding of typed digits.
 bool has_eigenvalues_from(const Symmetric3d& tensor, double bound);
 
+/// Whether a diagonal tensor is the same along all axes.
+inline bool is_scalar(Vec3d diagonal) {
+  return diagonal.x == diagonal.y && diagonal.x == diagonal.z;
+}
+
 /// χ = strength / (1 + iω time)
 struct DebyePole {
   double strength;

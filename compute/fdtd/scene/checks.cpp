@@ -15,7 +15,6 @@ namespace warpglass::fdtd {
 namespace {
 
 bool is_plain_dielectric(const Material& material) {
-  const auto is_scalar = [](Vec3d diagonal) { return diagonal.x == diagonal.y && diagonal.x == diagonal.z; };
   return !material.is_dispersive() && !material.is_coupled() && material.magnetic_loss == 0 &&
          material.conductivity.diagonal == Vec3d{} && is_scalar(material.permittivity.diagonal) &&
          is_scalar(material.permeability);

@@ -53,9 +53,8 @@ bool passes_walls(const FieldModel& model, const Source& wave, int axis) {
 }
 
 bool has_equal_axes(const Material& material) {
-  const auto is_equal = [](Vec3d diagonal) { return diagonal == diagonal.x * Vec3d{1, 1, 1}; };
-  return is_equal(material.permittivity.diagonal) && is_equal(material.conductivity.diagonal) &&
-         is_equal(material.permeability);
+  return is_scalar(material.permittivity.diagonal) && is_scalar(material.conductivity.diagonal) &&
+         is_scalar(material.permeability);
 }
 
 }  // namespace
