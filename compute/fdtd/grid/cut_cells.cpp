@@ -157,7 +157,7 @@ void CutCellSampler::refine_row(const Staircase& staircase, Vec3i first, std::sp
   }
 }
 
-/// A cell at node 0 may reach across a periodic wall.
+/// Whether a surface may cross a component's cell. At node 0 the cell may reach across a periodic wall.
 bool CutCellSampler::may_be_mixed(Vec3i node, const Bounds<double>& box) const {
   return min(node.x, min(node.y, node.z)) == 0 || std::ranges::any_of(tracer_.objects, [&](int object) {
            return geometry_.solid(object)->may_cross(box);
@@ -259,7 +259,7 @@ double CutCellSampler::open_length(int axis, Vec3i node, CutNode& cut) {
   return least;
 }
 
-/// Returns whether that begins a new arc.
+/// Appends a length, in edges, of metal or of open space to `arcs_`. Returns whether it begins a new arc.
 bool CutCellSampler::extend_outline(bool is_metal, double edges) {
   const double start = arcs_.empty() ? 0 : arcs_.back().end;
   const bool is_new = arcs_.empty() || arcs_.back().is_metal != is_metal;

@@ -179,7 +179,7 @@ std::optional<Vec3d> Averager::plasmonic_side(Vec3i node) {
 
 /// Any mean of plasmonic metal and a dielectric has a false resonance, and so has an edge that sticks out of
 /// a staircase. So an edge is wholly of that metal if both its ends are, and otherwise has none of it.
-Mixture Averager::on_one_side(int axis, const Bounds<double>& box, const Mixture& fractions) {
+Mixture Averager::staircase_plasmonic(int axis, const Bounds<double>& box, const Mixture& fractions) {
   std::array<Mixture, 2> sides{Mixture::empty(), Mixture::empty()};
   for (std::size_t i = 0; i < fractions.weights.size(); ++i) {
     if (fractions.weights[i] > 0) {
@@ -214,8 +214,8 @@ double Averager::sharpness_of(int component, const Mixture& fractions, double no
 }
 
 /// The mixture for the fractions on the sides of a curved or slanted interface.
-Mixture Averager::across_curve(int component, const Mixture& fractions, double normal_share,
-                               bool has_film) const {
+Mixture Averager::average_curved(int component, const Mixture& fractions, double normal_share,
+                                 bool has_film) const {
   const auto to_steps = [](double value, int steps) { return std::round(value * steps) / steps; };
   const double sharpness = has_film ? 1 : sharpness_of(component, fractions, normal_share);
   Mixture rounded = rounded_fractions(fractions, [&](double whole) {
@@ -243,7 +243,7 @@ std::optional<Mixture> Averager::average(int component, const Bounds<double>& bo
   double open = 0;
   bool has_film = false;
   std::optional<Mixture> last_line;
-  bool is_level = true;
+  bool are_lines_equal = true;  // as they are across a flat interface that is normal to them
   Segment segment{axis, {}, box.low[axis], box.high[axis]};
   const auto seconds = points_along(1);
   for (const Quadrature::Point& first : points_along(0)) {
@@ -254,7 +254,7 @@ std::optional<Mixture> Averager::average(int component, const Bounds<double>& bo
       const double share = add_line(segment, line, has_film);
       const double weight = first.weight * second.weight;
       open += weight * share;
-      is_level &= std::exchange(last_line, line).value_or(line) == line;
+      are_lines_equal &= std::exchange(last_line, line).value_or(line) == line;
       if (is_flat && share > 0) {
         add_scaled(sum, in_series(component, rounded_fractions(line, std::identity()), 1), weight * share);
       } else {
@@ -271,10 +271,10 @@ std::optional<Mixture> Averager::average(int component, const Bounds<double>& bo
       weight = round_to_bits(weight / open, precision_.bits);
     }
   } else {
-    if (component < 3 && !has_film && !is_level) {
-      sum = on_one_side(own_axis, box, sum);
+    if (component < 3 && !has_film && !are_lines_equal) {
+      sum = staircase_plasmonic(own_axis, box, sum);
     }
-    sum = across_curve(component, sum, normal ? square<double>((*normal)[own_axis]) : 1.0 / 3, has_film);
+    sum = average_curved(component, sum, normal ? square<double>((*normal)[own_axis]) : 1.0 / 3, has_film);
   }
   sum.sort();
   return sum;

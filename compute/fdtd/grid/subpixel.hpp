@@ -49,9 +49,9 @@ class Averager {
   std::optional<Vec3> nearest_normal(const Bounds<double>& box);
   double add_line(const Segment& segment, Mixture& fractions, bool& has_film);
   std::optional<Vec3d> plasmonic_side(Vec3i node);
-  Mixture on_one_side(int axis, const Bounds<double>& box, const Mixture& fractions);
+  Mixture staircase_plasmonic(int axis, const Bounds<double>& box, const Mixture& fractions);
   double sharpness_of(int component, const Mixture& fractions, double normal_share) const;
-  Mixture across_curve(int component, const Mixture& fractions, double normal_share, bool has_film) const;
+  Mixture average_curved(int component, const Mixture& fractions, double normal_share, bool has_film) const;
   Mixture in_series(int component, const Mixture& fractions, double normal_share) const;
 
   const Geometry& geometry_;

@@ -24,7 +24,8 @@ struct WaveBoundary {
   Vec3i high;
   FacePair faces[3];
 
-  /// Whether the next or the last axis's component is within a face's rim. The terms know that along z.
+  /// Whether a tangential component lies within a face's extent in x and y. Beyond its extent in z, the
+  /// stored terms are zeros. `which` is 0 for the next axis's component, and 1 for the last's.
   template <bool electric, int axis>
   WG_INLINE bool is_on_face(Vec3i node, int which) const {
     const int component = (electric ? 3 : 0) + (which == 0 ? next_axis(axis) : last_axis(axis));
@@ -43,7 +44,7 @@ struct WaveBoundary {
     const FacePair& pair = faces[axis];
     const auto& firsts = pair.first[electric ? 1 : 0];
 
-    // As a loop over the sides that a thread is on, a warp takes both ends of its row in one turn.
+    // The loop covers only this thread's sides, so a warp's threads at both ends of a row do not diverge.
     const int end = static_cast<unsigned>(high_lane) < lanes ? 2 : 1;
     WG_ROLLED
     for (int side = static_cast<unsigned>(low_lane) < lanes ? 0 : 1; side < end; ++side) {
@@ -55,8 +56,8 @@ struct WaveBoundary {
         const int first = side == 0 ? firsts[0][which] : firsts[1][which];
 
         // The first terms are zeros. Loading them in place of none lets both loads overlap.
-        const bool is_lit = first >= 0 && is_on_face<electric, axis>(node, which);
-        const float* term = terms + (is_lit ? first + offset : 0);
+        const bool has_term = first >= 0 && is_on_face<electric, axis>(node, which);
+        const float* term = terms + (has_term ? first + offset : 0);
         added[which] =
             axis == 2 ? Pack<N>::only(side == 0 ? low_lane : high_lane, *term) : Pack<N>::load(term);
       }

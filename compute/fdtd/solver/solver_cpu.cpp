@@ -50,7 +50,8 @@ HWY_NOINLINE void finish_in_full(const Solver& solver, Vec3i node, int step, con
   }
 }
 
-/// Vector::all is split into single lanes before it is inlined, since its header has no instruction set.
+/// GCC compiles Vector::all for the baseline instruction set, to an insert for each lane. This is one
+/// broadcast.
 HWY_INLINE Vector broadcast(float value) {
   return {value - Vector::Lanes{}};
 }
@@ -160,11 +161,11 @@ class PlaneUpdate {
       for (const int cut : {electric ? 1 : cells.y - 1, layers_[1].low_end, layers_[1].high_start, cells.y}) {
         rows = cut > y ? std::min(rows, cut - y) : rows;
       }
-      const bool is_lit = solver_.injection.count > 0;
+      const bool has_waves = solver_.injection.count > 0;
       if (layers_[0].scale != nullptr) {
-        is_lit ? update_any<true, true>(x, y, rows) : update_any<true, false>(x, y, rows);
+        has_waves ? update_any<true, true>(x, y, rows) : update_any<true, false>(x, y, rows);
       } else {
-        is_lit ? update_any<false, true>(x, y, rows) : update_any<false, false>(x, y, rows);
+        has_waves ? update_any<false, true>(x, y, rows) : update_any<false, false>(x, y, rows);
       }
       first_y += rows;
     }
@@ -175,13 +176,13 @@ class PlaneUpdate {
   static constexpr int max_cached_poles = 4;
   static constexpr int direction = electric ? -1 : 1;
 
-  template <bool graded, bool lit>
+  template <bool graded, bool plane_waves>
   HWY_INLINE void update_any(int x, int y, int rows) {
-    layers_[0].hold(x) || layers_[1].hold(y) ? update_strip<true, graded, lit>(x, y, rows)
-                                             : update_strip<false, graded, lit>(x, y, rows);
+    layers_[0].hold(x) || layers_[1].hold(y) ? update_strip<true, graded, plane_waves>(x, y, rows)
+                                             : update_strip<false, graded, plane_waves>(x, y, rows);
   }
 
-  template <bool in_pml, bool graded, bool lit>
+  template <bool in_pml, bool graded, bool plane_waves>
   HWY_NOINLINE void update_strip(int x, int first_y, int rows) {
     const Fields& fields = solver_.fields;
     const Grid& grid = fields.grid;
@@ -205,7 +206,7 @@ class PlaneUpdate {
       for (int z = 0; z < length; z += cells_per_vector) {
         Derivatives<cells_per_vector> derivatives;
         take_differences(here, offsets, z, length, derivatives);
-        if (lit && !(is_row_quiet && injection.is_quiet(2, {0, 0, z}, cells_per_vector))) {
+        if (plane_waves && !(is_row_quiet && injection.is_quiet(2, {0, 0, z}, cells_per_vector))) {
           injection.add_terms<electric>({x, y, z}, step_, derivatives);
         }
         stretch(z, derivatives);

@@ -31,8 +31,7 @@ __device__ Quad derivative(const Grid& grid, const float* array, const Quad& her
   return difference<electric>(here, neighbor);
 }
 
-/// `lit` adds plane waves.
-template <bool electric, bool full_physics, bool lit>
+template <bool electric, bool full_physics, bool plane_waves>
 __global__ void __launch_bounds__(max_block_threads) update(const __grid_constant__ Solver solver) {
   const Fields& fields = solver.fields;
   const Grid& grid = fields.grid;
@@ -70,7 +69,7 @@ __global__ void __launch_bounds__(max_block_threads) update(const __grid_constan
           derivative<electric>(grid, source + component * stride, own[component], node, axis);
     }
   }
-  if constexpr (lit) {
+  if constexpr (plane_waves) {
     solver.injection.add_terms<electric>(node, 0, derivatives);
   }
   HalfStep<electric, full_physics, cells_per_thread, InPlace>(solver, node, 0, materials, {})(derivatives,

@@ -128,7 +128,7 @@ class Brick {
   }
 
   /// Sends `source` to the neighbouring bricks, and then updates `target` from it.
-  template <bool electric, bool full_physics, bool lit>
+  template <bool electric, bool full_physics, bool plane_waves>
   __device__ __forceinline__ void advance(int step, const BrickQuad (&source)[3],
                                           BrickQuad (&target)[3]) const {
     const unsigned sequence_number = solver_.sequence_number + step + 1;
@@ -147,10 +147,10 @@ class Brick {
 
     // Plane waves' terms are loaded first, while the neighbours' values are on their way.
     Derivatives<cells_per_thread> derivatives{};
-    if constexpr (lit) {
+    if constexpr (plane_waves) {
       solver_.injection.add_terms<electric>(node_, step, derivatives);
     }
-    const auto include = [](BrickQuad& sum, const BrickQuad& more) { sum = lit ? sum + more : more; };
+    const auto include = [](BrickQuad& sum, const BrickQuad& more) { sum = plane_waves ? sum + more : more; };
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
       const float* row = reinterpret_cast<const float*>(exchanged + i * blockDim.x + threadIdx.x) - node_.z;
@@ -225,7 +225,7 @@ class Brick {
   MaterialPack<cells_per_thread> materials_{};
 };
 
-template <bool full_physics, bool lit>
+template <bool full_physics, bool plane_waves>
 __global__ void __launch_bounds__(max_brick_threads, 1)
     run_brick(const __grid_constant__ Solver solver, Bricks bricks, int steps) {
   extern __shared__ BrickQuad brick_storage[];
@@ -234,8 +234,8 @@ __global__ void __launch_bounds__(max_brick_threads, 1)
   BrickQuad h[3]{};
   brick.move_state<true>(e, h);
   for (int step = 0; step < steps; ++step) {
-    brick.advance<false, full_physics, lit>(step, e, h);
-    brick.advance<true, full_physics, lit>(step, h, e);
+    brick.advance<false, full_physics, plane_waves>(step, e, h);
+    brick.advance<true, full_physics, plane_waves>(step, h, e);
   }
   brick.move_state<false>(e, h);
 }

@@ -181,11 +181,11 @@ struct March {
 };
 
 /// Updates one plane. It takes E of the plane after `node`, and H of its own. It leaves its new E in `e`, and
-/// the previous plane's new H in `h`, which are what the second time step needs. `lit` says that the thread
-/// may be on a plane wave's boundary.
+/// the previous plane's new H in `h`, which are what the second time step needs. `on_tfsf` says that
+/// the thread may be on a plane wave's total-field/scattered-field (TF/SF) boundary.
 template <int step, bool full_physics>
 __device__ __forceinline__ void advance_plane(const Solver& solver, TileMemory& shared, March& march,
-                                              Vec3i node, TileMaterials materials, bool active, bool lit,
+                                              Vec3i node, TileMaterials materials, bool active, bool on_tfsf,
                                               const AcrossSteps<step>& memory, TileQuad (&e)[3],
                                               TileQuad (&h)[3]) {
   const unsigned here = threadIdx.x;
@@ -195,7 +195,7 @@ __device__ __forceinline__ void advance_plane(const Solver& solver, TileMemory& 
       {shared.e[step][1][above] - march.e[2], shared.e[step][0][above] - march.e[0]},
       {along_z<false>(march.e[0]), along_z<false>(march.e[1])}};
   if (active) {
-    if (lit) {
+    if (on_tfsf) {
       solver.injection.add_terms<false>(node, step, derivatives);
     }
     HalfStep<false, full_physics, cells_per_thread, AcrossSteps<step>>(solver, node, step, materials, memory)(
@@ -220,7 +220,7 @@ __device__ __forceinline__ void advance_plane(const Solver& solver, TileMemory& 
     h[axis] = h_before;
   }
   if (step + 1 < tile_steps ? active : memory.owned) {
-    if (lit) {
+    if (on_tfsf) {
       solver.injection.add_terms<true>(node, step, of_h);
     }
     HalfStep<true, full_physics, cells_per_thread, AcrossSteps<step>>(solver, node, step, materials, memory)(
@@ -252,10 +252,10 @@ __global__ void __launch_bounds__(tile_threads, 1)
            column;
   };
   const Injection& injection = solver.injection;
-  const bool is_column_lit =
+  const bool is_column_on_tfsf =
       !injection.is_quiet(1, node_in(0)) || !injection.is_quiet(2, node_in(0), cells_per_thread);
-  const auto is_lit = [&](int plane) {
-    return injection.count > 0 && (is_column_lit || !injection.is_quiet(0, node_in(plane)));
+  const auto is_on_tfsf = [&](int plane) {
+    return injection.count > 0 && (is_column_on_tfsf || !injection.is_quiet(0, node_in(plane)));
   };
   const int staged_axis = axis_to_stage(solver, node_in(0));
   const auto staged_in = [&](int plane) { return &shared.layers[(plane + 3U) % 3][0][thread]; };
@@ -304,14 +304,14 @@ __global__ void __launch_bounds__(tile_threads, 1)
     request(plane + 1);
 
     advance_plane<0, full_physics>(solver, shared, marches[0], node_in(plane), materials, active,
-                                   is_lit(plane),
+                                   is_on_tfsf(plane),
                                    {staged_axis, staged_in(plane), carried[plane & 1], solver.second_copy,
                                     owned && plane >= first && plane < end},
                                    e, h);
     const bool finishes = owned && plane > first;
     advance_plane<1, full_physics>(
         solver, shared, marches[1], node_in(plane - 1), materials_before, active && plane >= first,
-        is_lit(plane - 1),
+        is_on_tfsf(plane - 1),
         {staged_axis, staged_in(plane - 1), carried[~plane & 1], solver.second_copy, finishes}, e, h);
     materials_before = materials;
 

@@ -40,14 +40,15 @@ Tiling tile_plane(const Grid& grid, int steps, int threads) {
   const double row_bytes = 26.0 * grid.pitch * std::min(steps + 1, grid.cells.x);
   const int for_cache = static_cast<int>(std::ceil(grid.cells.y * row_bytes / cached_bytes));
 
-  // Threads divide x first. Tiles along y interleave in memory, so that a core prefetches another's rows.
+  // Threads divide x first, into contiguous slabs. Tiles along y interleave in memory, and scale worse.
   const int most_along_x = grid.cells.x / (2 * steps);
   int along_x = std::min(tasks, most_along_x);
   while (along_x > 1 && tasks % along_x != 0) {
     --along_x;
   }
-  const int sharing = tasks / std::max(along_x, 1);
-  const int along_y = std::min(divide_rounding_up(for_cache, sharing) * sharing, grid.cells.y / (2 * steps));
+  const int tasks_along_y = tasks / std::max(along_x, 1);
+  const int along_y =
+      std::min(divide_rounding_up(for_cache, tasks_along_y) * tasks_along_y, grid.cells.y / (2 * steps));
   if (along_x * along_y < tasks) {
     along_x = std::min(divide_rounding_up(tasks, std::max(along_y, 1)), most_along_x);
   }

@@ -81,17 +81,17 @@ void BoundaryTerms::add_face(const Grid& grid, const TabulatedWave& wave, int sl
       continue;
     }
     first = static_cast<int>(sources.size());
-    const int half_plane = 2 * plane + (electric ? 2 * side - 1 : 0);
+    const int plane_in_half_cells = 2 * plane + (electric ? 2 * side - 1 : 0);
     for (int i = 0; i < counts.x * counts.y * counts.z; ++i) {
       Vec3i node;
       node[axes.z] = i % counts.z;
       node[axes.x] = i / counts.z % counts.x;
       node[axes.y] = i / counts.z / counts.x;
       Vec3i at = half_cells(component, node);
-      at[along] = half_plane;
-      const bool is_lit =
+      at[along] = plane_in_half_cells;
+      const bool has_term =
           slot == 2 || (node[axes.z] < grid.cells[axes.z] && whole.is_inside(axes.z, at[axes.z]));
-      sources.push_back(is_lit ? source_of(wave, whole, component, at, side) : TermSource{});
+      sources.push_back(has_term ? source_of(wave, whole, component, at, side) : TermSource{});
     }
   }
 }

@@ -52,7 +52,7 @@ bool passes_walls(const FieldModel& model, const Source& wave, int axis) {
                                    : runs_along && std::abs(wave.polarization[axis]) > 1 - 1e-9;
 }
 
-bool has_equal_axes(const Material& material) {
+bool is_isotropic(const Material& material) {
   return is_scalar(material.permittivity.diagonal) && is_scalar(material.conductivity.diagonal) &&
          is_scalar(material.permeability);
 }
@@ -77,19 +77,20 @@ WaveLayout::WaveLayout(const FieldModel& model, const Source& wave)
   const bool has_sides = place_faces(model, wave, is_all_background);
 
   // Without sides, the wave need only enter. With them, it must be known all along them.
-  bool exit_differs = exit_layers(model.grid, wave, axis) == 0;
+  // The face that it leaves by is omitted where a wall or an object there is not part of its background.
+  bool omits_exit_face = exit_layers(model.grid, wave, axis) == 0;
   for (int index = 0; index < std::ssize(model.objects); ++index) {
     const Object& object = model.objects[index];
     const bool is_background = has_sides && is_layer(model, wave, object, axis);
     if (is_background) {
       layers.push_back(index);
     }
-    exit_differs |= model.reaches_pml(object, axis, is_upward) &&
-                    !(is_background && has_equal_axes(model.materials[object.material]));
+    omits_exit_face |= model.reaches_pml(object, axis, is_upward) &&
+                       !(is_background && is_isotropic(model.materials[object.material]));
     // A metal screen between periodic walls has an exact shadow only if nothing is subtracted behind it.
-    exit_differs |= !has_sides && model.is_metal(object.material);
+    omits_exit_face |= !has_sides && model.is_metal(object.material);
   }
-  const bool is_open = !model.grid.periodic[axis] && exit_differs;
+  const bool is_open = !model.grid.periodic[axis] && omits_exit_face;
   ends_as_grid = is_open && has_sides;
   if (is_open) {
     (is_upward ? high : low)[axis] = is_upward ? unbounded : -unbounded;

@@ -25,7 +25,7 @@ struct WaveLayout {
   WaveLayout(const FieldModel& model, const Source& wave);
 
  private:
-  /// Returns whether the region has faces beside the wave, as well as across its axis.
+  /// Sets `low`, `high` and `ignored_wall`. Returns whether the region has side faces, parallel to `axis`.
   bool place_faces(const FieldModel& model, const Source& wave, bool is_all_background);
 };
 

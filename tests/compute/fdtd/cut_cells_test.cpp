@@ -97,8 +97,7 @@ TEST_P(FdtdCutCells, AMetalBallScattersAsMieSaysWithAnErrorThatFallsAtSecondOrde
 }
 
 TEST_P(FdtdCutCells, ADrudeBallAbsorbsAsMieSaysWithNoFalsePeakBelowItsPlasmon) {
-  // In nm². Where each edge takes the material at its middle, the third and fourth are several times too
-  // high.
+  // Mie's series, in nm². A plain staircase makes the third and fourth several times too high.
   const std::vector<double> absorption{122.9, 184.1, 298.8, 549.6, 1258, 4508, 18290};
   const Outcome outcome = finish(scene_of("fdtd", R"(
 grid = {cell = 3e-9, size = [72e-9, 72e-9, 72e-9], layers = 5}
