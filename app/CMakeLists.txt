@@ -12,7 +12,11 @@ target_compile_definitions(warpglass_app PUBLIC WARPGLASS_VERSION="${PROJECT_VER
 target_link_libraries(warpglass_app PUBLIC warpglass_widgets PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> MPI::MPI_C nlohmann_json::nlohmann_json)
 target_compile_options(warpglass_app PRIVATE ${WARPGLASS_LIGHT_OPTIMIZATION})
 warpglass_unity_build(warpglass_app)
-warpglass_restrict_includes(warpglass_app widgets compute/core compute/io compute/charts compute/sweep compute/lab)
+warpglass_restrict_includes(warpglass_app widgets compute/core compute/io compute/charts compute/sweep compute/lab
+                            compute/recorder)
+if(WARPGLASS_HAS_CUDA)
+  target_link_libraries(warpglass_app PRIVATE warpglass_injection)
+endif()
 
 add_executable(warpglass main.cpp)
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

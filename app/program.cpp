@@ -110,6 +110,7 @@ CLI::App* addBench(CLI::App& app, BenchCommandOptions& options) {
   bench->add_option("--trace", options.traceFile, "Write a Chrome trace, for Perfetto")->type_name("FILE");
   bench->add_flag("--cold", options.cold, "Empty the cache before each sample");
   bench->add_flag("--quick", options.quick, "Only check the results: small cases, and three samples");
+  bench->add_flag("!--no-counters", options.counters, "Do not read the GPU's hardware counters");
   bench->add_flag("--for-window", options.forWindow)->group("");
   bench->add_option("--first-launch", options.firstLaunch)->group("");
   addSettings(*bench, options);
@@ -117,6 +118,29 @@ CLI::App* addBench(CLI::App& app, BenchCommandOptions& options) {
   bench->footer(fmt::format("Cases: {}\nKernel examples: {}", fmt::join(lab::case_names(), " "),
                             fmt::join(lab::kernel_examples(), " ")));
   return bench;
+}
+
+CLI::App* addProfile(CLI::App& app, ProfileOptions& options) {
+  CLI::App* command = app.add_subcommand("profile", "Run your own GPU program, and say why it is slow");
+  command->add_option(
+      "PROGRAM", options.command,
+      "After --, a program and its arguments; or a .cu file to build; or a saved profile to show");
+  command->add_option("--out", options.folder, "A folder for profile.json, report.html and trace.json")
+      ->type_name("DIR");
+  command->add_option("--compare", options.baseline, "Show the times against an earlier --out")
+      ->type_name("OLD");
+  command->add_option("--seconds", options.seconds, "Stop the program after this time")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber);
+  command->add_flag("!--no-counters", options.counters, "Do not pause the program to read hardware counters");
+  command
+      ->add_option("--nvcc", options.compilerOptions,
+                   "An option for building a .cu file, as in --nvcc=-DN=64")
+      ->type_name("OPTION")
+      ->allow_extra_args(false);
+  command->add_option("--live", options.liveFile)->group("");
+  command->add_option("--recording", options.recordingFile)->group("");
+  return command;
 }
 
 std::string exampleList() {
@@ -187,6 +211,12 @@ int dispatch(int argc, char** argv) {
   BenchCommandOptions bench;
   CLI::App* bencher = addBench(app, bench);
 
+  ProfileOptions profile;
+  CLI::App* profiler = addProfile(app, profile);
+  std::string timesFile;
+  CLI::App* callTimer = app.add_subcommand(timeCallsName)->group("");
+  callTimer->add_option("FILE", timesFile)->required();
+
   TuneOptions tune;
   CLI::App* tuner =
       app.add_subcommand("tune", "Autotune the launch shapes of a scene's kernels, and remember the best");
@@ -196,8 +226,13 @@ int dispatch(int argc, char** argv) {
 
   CLI::App* prober = app.add_subcommand(probeDisplayName)->group("");
 
+  // What follows -- in `profile` is the program's own, whatever it looks like.
+  char** const end = argc > 1 && argv[1] == profiler->get_name()
+                         ? std::find(argv, argv + argc, std::string_view("--"))
+                         : argv + argc;
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(end - argv), argv);
+    profile.command.insert(profile.command.end(), std::min(end + 1, argv + argc), argv + argc);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? done : badInput;
   }
@@ -206,6 +241,9 @@ int dispatch(int argc, char** argv) {
     throw InputError({}, "", "the subcommand comes first, as in: warpglass run SCENE --backend cpu");
   }
 
+  if (profiler->parsed()) {
+    return profileCommand(profile);
+  }
   if (runner->parsed()) {
     runCommand(run);
   } else if (exporter->parsed()) {
@@ -221,6 +259,8 @@ int dispatch(int argc, char** argv) {
     benchCommand(bench);
   } else if (tuner->parsed()) {
     tuneCommand(tune);
+  } else if (callTimer->parsed()) {
+    timeCallsCommand(timesFile);
   } else if (prober->parsed()) {
     probeDisplayCommand(argv[0]);
   } else {

@@ -31,6 +31,7 @@ set(public_headers
     core/scene/scene.hpp
     core/simulation.hpp
     core/state_archive.hpp
+    core/timing/counters.hpp
     core/timing/stopwatch.hpp
     core/timing/timeline.hpp
     io/io.hpp)
@@ -51,6 +52,12 @@ endif()
 install(TARGETS warpglass_app warpglass_widgets ${WARPGLASS_RESOURCE_TARGETS} EXPORT WarpglassApp
         ARCHIVE COMPONENT library
         OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}/warpglass COMPONENT library)
+if(WARPGLASS_HAS_CUDA)
+  set(recorder_folder ${CMAKE_INSTALL_LIBDIR}/warpglass)
+  install(TARGETS warpglass_injection EXPORT WarpglassApp LIBRARY DESTINATION ${recorder_folder} COMPONENT program)
+  file(RELATIVE_PATH from_program /${CMAKE_INSTALL_BINDIR} /${recorder_folder})
+  set_target_properties(warpglass PROPERTIES INSTALL_RPATH $ORIGIN/${from_program})
+endif()
 install(EXPORT WarpglassApp NAMESPACE warpglass:: DESTINATION ${config_folder} COMPONENT library)
 
 # The program

@@ -67,6 +67,7 @@ constexpr std::array glyphPaths{
     "M5 12h14",
     "M6 6l12 12M18 6 6 18",
     "M9 3h6M10 3v7l-5 9a1 1 0 0 0 1 2h12a1 1 0 0 0 1-2l-5-9V3M8 15h8",
+    "M3 6h9M15 6h6M7 12h10M3 18h4M10 18h11",
 };
 
 class GlyphEngine final : public QIconEngine {

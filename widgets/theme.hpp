@@ -31,7 +31,8 @@ enum class Glyph : std::uint8_t {
   add,
   remove,
   close,
-  lab
+  lab,
+  timeline
 };
 
 /// An icon that is drawn in the current theme's text colour, at any scale.

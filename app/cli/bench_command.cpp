@@ -119,7 +119,7 @@ void benchCommand(const BenchCommandOptions& options) {
   const auto announce = [&](const std::string& what) {
     options.forWindow ? fmt::print(stderr, "Measuring {}\n", what) : progress.show("Measuring " + what);
   };
-  lab::Workbench bench({options.cold, options.quick, announce});
+  lab::Workbench bench({options.cold, options.quick, announce, options.counters && !options.quick});
   lab::Report report = lab::begin_report(bench);
   const bool printsText = !options.json && !options.forWindow;
   const auto print = [&](const std::string& text) {
@@ -138,6 +138,9 @@ void benchCommand(const BenchCommandOptions& options) {
   }
   if (!printsText) {
     print(lab::report_to_json(report, options.forWindow ? lab::Detail::everything : lab::Detail::figures));
+  }
+  if (!bench.why_no_counters.empty()) {
+    printNote("Hardware counters were not read, because " + bench.why_no_counters + ".");
   }
   const std::string doubt =
       paired > 0 ? lab::baseline_mismatch(baseline, report) : "it has a time for none of these variants";

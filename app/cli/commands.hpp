@@ -61,6 +61,7 @@ struct BenchCommandOptions : SceneOptions {
   bool json = false;
   bool cold = false;
   bool quick = false;
+  bool counters = true;
   /// Whether to write JSON with every detail, and progress as lines on stderr.
   bool forWindow = false;
   std::string baseline;
@@ -68,6 +69,18 @@ struct BenchCommandOptions : SceneOptions {
   std::string traceFile;
   /// If set, this is the child process that runs a user's kernel, from this launch on.
   std::optional<std::size_t> firstLaunch;
+};
+
+struct ProfileOptions {
+  /// A program and its arguments, a CUDA file to build and its arguments, or a saved profile.
+  std::vector<std::string> command;
+  std::vector<std::string> compilerOptions;
+  std::string folder;
+  std::string baseline;
+  double seconds = 0;
+  bool counters = true;
+  std::string liveFile;       ///< Gets a line of JSON for each live frame, for the window.
+  std::string recordingFile;  ///< Gets the recording itself, for the tests of the analysis.
 };
 
 struct TuneOptions : SceneOptions {
@@ -85,6 +98,14 @@ void infoCommand(bool json, bool measureAgain = false);
 void benchCommand(const BenchCommandOptions& options);
 void tuneCommand(const TuneOptions& options);
 void windowCommand(const WindowOptions& options, char* programName);
+
+/// Returns the profiled program's exit status.
+int profileCommand(const ProfileOptions& options);
+
+/// Writes the times of some CUDA calls to a file. `profile` runs this under the recorder, to measure its
+/// cost.
+void timeCallsCommand(const std::string& file);
+inline constexpr const char* timeCallsName = "time-calls";
 
 /// Prints the GL renderer, then why interop is off or an empty line. Qt aborts where a display is broken,
 /// so `info` runs this in a process of its own.

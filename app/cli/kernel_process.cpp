@@ -1,4 +1,5 @@
-// The child writes lines of two kinds: "expect LAUNCH SECONDS DOING", and a report in JSON.
+// The child writes lines of three kinds: "expect LAUNCH SECONDS DOING", "uncounted REASON", and a report in
+// JSON.
 
 #include "app/cli/kernel_process.hpp"
 
@@ -18,6 +19,7 @@ namespace warpglass {
 namespace {
 
 constexpr int badInputStatus = 2;
+constexpr const char* noCountersWord = "uncounted ";
 
 /// Each failure costs a new process, and a hang costs the time limit too.
 constexpr int maxFailures = 3;
@@ -32,7 +34,8 @@ class Child {
     for (const std::string& assignment : options.overrides) {
       arguments << "--set" << QString::fromStdString(assignment);
     }
-    arguments << benchFlags(options.cold, options.quick);
+    arguments << benchFlags(options.cold, options.quick)
+              << (options.counters ? QStringList{} : QStringList{"--no-counters"});
     startOwnProgram(process_, arguments << "--" << QString::fromStdString(file.path));
   }
 
@@ -65,6 +68,10 @@ class Child {
       doing_ = words.section(' ', 3).toStdString();
       bench_.options().announce(
           fmt::format("{}, launch {} of {}", into_.name, launch_ + 1, file_.launches.size()));
+      return;
+    }
+    if (line.startsWith(noCountersWord)) {
+      bench_.why_no_counters = line.mid(qstrlen(noCountersWord)).trimmed().toStdString();
       return;
     }
     const lab::Case part = lab::report_from_json(line.toStdString(), "the kernel's process").cases.at(0);
@@ -142,7 +149,8 @@ void benchAsChildProcess(const BenchCommandOptions& options) {
     std::fputs(line.c_str(), parent);
     std::fflush(parent);
   };
-  lab::Workbench bench({.cold = options.cold, .quick = options.quick});
+  lab::Workbench bench(
+      {.cold = options.cold, .quick = options.quick, .reads_counters = options.counters && !options.quick});
   lab::bench_kernel(
       lab::load_kernel_file(options.cases.at(0), options.overrides), *options.firstLaunch, bench,
       {.expect = [&](std::size_t launch, const std::string& doing,
@@ -151,6 +159,7 @@ void benchAsChildProcess(const BenchCommandOptions& options) {
            [&](const lab::Case& part) {
              send(lab::report_to_json({.cases = {part}}, lab::Detail::everything));
            }});
+  send(noCountersWord + bench.why_no_counters + "\n");
 }
 
 }  // namespace warpglass

@@ -10,6 +10,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "app/document/recovery.hpp"
+#include "app/profile/profile_view.hpp"
 #include "app/window/gl_setup.hpp"
 #include "app/window/main_window.hpp"
 #include "compute/core/graphics/gl_interop.hpp"
@@ -67,12 +68,13 @@ class Application {
 void windowCommand(const WindowOptions& options, char* programName) {
   exitOnInterrupt();
   WindowOptions chosen = options;
-  const bool opensKernel = lab::is_kernel_file(options.scene);
+  const bool opensProgram = isProfilerFile(QString::fromStdString(options.scene));
+  const bool opensKernel = !opensProgram && lab::is_kernel_file(options.scene);
   if (opensKernel && !options.overrides.empty()) {
     throw InputError({options.scene}, "--set",
                      "the window opens a kernel's file as it is; `warpglass bench` takes --set");
   }
-  if (chosen.scene.empty() || opensKernel) {
+  if (chosen.scene.empty() || opensKernel || opensProgram) {
     chosen.scene = opening_example;
   }
   const Scene scene = chosen.load();
@@ -86,6 +88,8 @@ void windowCommand(const WindowOptions& options, char* programName) {
   window.statusBar()->showMessage(QString::fromStdString(options.jitNote()), jitMilliseconds);
   if (opensKernel) {
     window.openKernel(QString::fromStdString(options.scene));
+  } else if (opensProgram) {
+    window.openProgram(QString::fromStdString(options.scene));
   }
   Recovery recovery(window.document());
   recovery.offer(&window);

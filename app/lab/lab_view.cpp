@@ -12,6 +12,7 @@
 #include "app/export/export_dialog.hpp"
 #include "app/lab/case_view.hpp"
 #include "app/lab/kernel_editor.hpp"
+#include "app/lab/tool_action.hpp"
 #include "compute/core/files/atomic_file.hpp"
 #include "compute/lab/cases.hpp"
 #include "compute/lab/kernel/kernel_file.hpp"
@@ -67,15 +68,6 @@ void addHeading(QListWidget& list, const QString& text) {
   item->setTextAlignment(Qt::AlignBottom);
 }
 
-QAction* addTool(QToolBar& toolBar, const char* name, const QString& text, const QString& help,
-                 const QKeySequence& keys = {}) {
-  QAction* action = toolBar.addAction(text);
-  action->setObjectName(QString("lab.") + name);
-  action->setShortcut(keys);
-  action->setToolTip(keys.isEmpty() ? help : help + " (" + keys.toString(QKeySequence::NativeText) + ")");
-  return action;
-}
-
 }  // namespace
 
 LabView::LabView(QAction* leave, QWidget* parent)
@@ -123,20 +115,17 @@ LabView::LabView(QAction* leave, QWidget* parent)
 }
 
 QToolBar* LabView::createToolBar(QAction* leave) {
-  auto* toolBar = new QToolBar;
-  toolBar->setIconSize({20, 20});
-  toolBar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  toolBar->addAction(leave);
-  toolBar->addSeparator();
-  QAction* open = addTool(*toolBar, "open", tr("Open"), tr("Open a kernel's file"));
-  save_ = addTool(*toolBar, "save", tr("Save"), tr("Save the kernel, and measure it"), QKeySequence::Save);
+  QToolBar* toolBar = createPageToolBar(leave);
+  QAction* open = addTool(*toolBar, "lab.open", tr("Open"), tr("Open a kernel's file"));
+  save_ =
+      addTool(*toolBar, "lab.save", tr("Save"), tr("Save the kernel, and measure it"), QKeySequence::Save);
   QAction* measureOne =
-      addTool(*toolBar, "measure", tr("Measure"), tr("Run and time what is chosen"), Qt::Key_F5);
+      addTool(*toolBar, "lab.measure", tr("Measure"), tr("Run and time what is chosen"), Qt::Key_F5);
   QAction* measureAll =
-      addTool(*toolBar, "measureAll", tr("All cases"), tr("Measure all the cases"), tr("Shift+F5"));
-  stop_ = addTool(*toolBar, "stop", tr("Stop"), tr("Stop measuring"), Qt::Key_Escape);
-  cold_ = addTool(*toolBar, "cold", tr("Cold cache"), tr("Empty the cache before each sample"));
-  quick_ = addTool(*toolBar, "quick", tr("Check only"),
+      addTool(*toolBar, "lab.measureAll", tr("All cases"), tr("Measure all the cases"), tr("Shift+F5"));
+  stop_ = addTool(*toolBar, "lab.stop", tr("Stop"), tr("Stop measuring"), Qt::Key_Escape);
+  cold_ = addTool(*toolBar, "lab.cold", tr("Cold cache"), tr("Empty the cache before each sample"));
+  quick_ = addTool(*toolBar, "lab.quick", tr("Check only"),
                    tr("Small cases and three samples: it checks results, and says little of speed"));
   open->setIcon(glyphIcon(Glyph::open));
   save_->setIcon(glyphIcon(Glyph::save));
@@ -163,13 +152,13 @@ QToolBar* LabView::createToolBar(QAction* leave) {
 
 void LabView::addBaselineActions(QToolBar& toolBar) {
   toolBar.addSeparator();
-  pin_ = addTool(toolBar, "pin", tr("Pin as baseline"),
+  pin_ = addTool(toolBar, "lab.pin", tr("Pin as baseline"),
                  tr("Keep these results, to see the next ones against them"), tr("Ctrl+B"));
   pin_->setCheckable(true);
   connect(pin_, &QAction::triggered, this,
           [this](bool pinned) { pinned ? session_.pinBaseline() : session_.clearBaseline(); });
   QAction* load =
-      addTool(toolBar, "baseline", tr("Baseline…"), tr("Take the baseline from a report in JSON"));
+      addTool(toolBar, "lab.baseline", tr("Baseline…"), tr("Take the baseline from a report in JSON"));
   connect(load, &QAction::triggered, this, [this] {
     try {
       if (const QString path =
@@ -186,7 +175,7 @@ void LabView::addBaselineActions(QToolBar& toolBar) {
 void LabView::addExportActions(QToolBar& toolBar) {
   using Write = std::string (*)(const lab::Report&, const std::string& extension);
   const auto add = [&](const char* name, const QString& text, const ExportDialog::Kind& kind, Write write) {
-    QAction* action = exports_.emplace_back(addTool(toolBar, name, text, kind.note));
+    QAction* action = exports_.emplace_back(addTool(toolBar, QString("lab.") + name, text, kind.note));
     connect(action, &QAction::triggered, this, [this, name, kind, write] {
       ExportDialog::ask(kind, {.path = std::string("lab-") + name}, std::nullopt, this,
                         [this, write](const ExportOptions& options) {

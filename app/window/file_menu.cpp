@@ -5,6 +5,7 @@
 
 #include "app/document/document.hpp"
 #include "app/document/scene_watcher.hpp"
+#include "app/profile/profile_view.hpp"
 #include "app/window/ask_to_save.hpp"
 #include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/simulation.hpp"
@@ -30,7 +31,10 @@ QString openFilters() {
       imports += QString("%1 (*%2);;").arg(importer.label.c_str(), importer.extension.c_str());
     }
   }
-  return FileMenu::tr("Scenes, kernels and frames (*.toml *.png%1);;%2All files (*)").arg(patterns, imports);
+  return FileMenu::tr(
+             "Scenes, kernels and frames (*.toml *.png%1);;%2Profiles and programs to build (*.json *.cu "
+             "*.py);;All files (*)")
+      .arg(patterns, imports);
 }
 
 QString saveFilters(const SimulationType& type) {
@@ -105,6 +109,11 @@ void FileMenu::chooseAndOpen() {
 
 void FileMenu::open(const QString& source) {
   const QFileInfo file(source);
+  if (file.isAbsolute() && isProfilerFile(source)) {
+    remember(source);
+    emit programChosen(source);
+    return;
+  }
   if (file.isAbsolute() && lab::is_kernel_file(source.toStdString())) {
     remember(source);
     emit kernelChosen(source);

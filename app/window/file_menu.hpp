@@ -30,6 +30,7 @@ class FileMenu : public QMenu {
   void aboutToSave();
   void failed(const QString& message);
   void kernelChosen(const QString& path);
+  void programChosen(const QString& path);
   void saved(const QString& path);
 
  private:

@@ -214,7 +214,7 @@ void MainWindow::createMenus(bool interop) {
 
 void MainWindow::createViewMenu() {
   QMenu* menu = menuBar()->addMenu(tr("&View"));
-  menu->addAction(lab_->action());
+  menu->addActions(lab_->pageActions());
   menu->addSeparator();
   menu->addAction(tr("&Fit the Picture"), tr("Ctrl+0"), viewport_, &Viewport::resetView);
   QAction* match = menu->addAction(tr("&Match the Image Size to the Viewport"), tr("Ctrl+M"), this,
@@ -231,7 +231,7 @@ void MainWindow::createViewMenu() {
     menu->addAction(dock->toggleViewAction());
   }
   menu->addAction(tr("&Reset the Layout"), this, [this] { restoreState(defaultLayout_); });
-  lab_->hideInLab(menu->actions().mid(1));
+  lab_->hideInLab(menu->actions().mid(lab_->pageActions().size()));
 
   menu->addSeparator();
   QAction* light = menu->addAction(tr("&Light Theme"));
@@ -255,7 +255,7 @@ void MainWindow::connectDocument() {
     worker_->send(command::Load{document_.lastGood(), document_.backend(), restart});
   });
   connect(&document_, &Document::replaced, this, [this] {
-    lab_->action()->setChecked(false);
+    lab_->showSimulation();
     viewport_->resetView();
     worker_->send(command::ChoosePlot{0});
     worker_->send(command::SetRunning{true});
@@ -328,8 +328,12 @@ void MainWindow::openKernel(const QString& fileOrExample) {
   lab_->openKernel(fileOrExample);
 }
 
+void MainWindow::openProgram(const QString& path) {
+  lab_->openProgram(path);
+}
+
 void MainWindow::showError(const QString& message) {
-  lab_->action()->setChecked(false);
+  lab_->showSimulation();
   inputBanner_->setMessage(message);
   inputBanner_->show();  // even if the same message was dismissed
 }

@@ -35,6 +35,9 @@ class MainWindow : public QMainWindow {
   /// Shows the lab, with a kernel's file or example in its editor.
   void openKernel(const QString& fileOrExample);
 
+  /// Shows the profiler, with a program ready to run or a saved profile.
+  void openProgram(const QString& path);
+
  protected:
   bool event(QEvent* event) override;
   void closeEvent(QCloseEvent* event) override;

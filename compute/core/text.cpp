@@ -190,6 +190,20 @@ std::string factor_text(double factor) {
   return fmt::format("{:.{}f}", factor, factor < 1.995 ? 2 : (factor < 9.95 ? 1 : 0));
 }
 
+std::string count_text(double count) {
+  std::string digits = fmt::format("{:.0f}", count);
+  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) {
+    digits.insert(at, ",");
+  }
+  return digits;
+}
+
+std::string printable(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
+  return text;
+}
+
 std::string in_quotes(std::string_view text) {
   std::size_t size = std::min(text.size(), longest_quotation);
   while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) {
@@ -217,6 +231,14 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
   const auto end = known.begin() + std::min(std::ssize(known), max_listed);
   return fmt::format("Choose from: {}{}", fmt::join(known.begin(), end, ", "),
                      end == known.end() ? "." : ", …");
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  std::string text;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    text += (i == 0 ? "" : (i + 1 == names.size() ? " and " : ", ")) + names[i];
+  }
+  return text;
 }
 
 }  // namespace warpglass

@@ -40,8 +40,17 @@ std::string percent_text(double share);
 /// A factor with the digits that matter: "1.05", "3.4" or "250".
 std::string factor_text(double factor);
 
+/// A count that is not negative, such as "2,000".
+std::string count_text(double count);
+
+/// Text for a terminal: without the control characters, but for line feeds, that could be escape sequences.
+std::string printable(std::string text);
+
 /// The user's text in quotes, cut short and without control characters, for a message.
 std::string in_quotes(std::string_view text);
+
+/// "a", "a and b", or "a, b and c".
+std::string listed(const std::vector<std::string>& names);
 
 /// A sentence that offers the nearest known word or, if none is near, all of them.
 std::string suggestion(std::string_view word, const std::vector<std::string>& known);

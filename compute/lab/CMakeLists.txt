@@ -1,11 +1,13 @@
 warpglass_add_part(lab light
-  SOURCES report kernel/kernel_bench.cpp kernel/kernel_case.cpp kernel/kernel_file.cpp kernel/kernel_parameters.cpp
-          kernel/launch_plan.cpp
+  SOURCES findings report
   OPTIONS ${WARPGLASS_LIGHT_OPTIMIZATION})
 
+warpglass_add_part(lab kernel SOURCES kernel)
+warpglass_add_part(lab profile SOURCES profile OPTIONS ${WARPGLASS_LIGHT_OPTIMIZATION})
+
 warpglass_add_layer(lab
-  USES core io charts fdtd cloth raytracer fractal
-  LIBRARIES OpenCL::OpenCL OpenGL::EGL)
+  USES core io charts fdtd cloth raytracer fractal recorder
+  LIBRARIES OpenCL::OpenCL OpenGL::EGL PkgConfig::LIBDW)
 
 # The source that the lab shows for its variants, and what it compiles at run time.
 file(GLOB own_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

@@ -8,6 +8,7 @@
 #include "compute/lab/cases/spheres.hpp"
 #include "compute/lab/kernel/loaded_kernel.hpp"
 #include "compute/lab/limits/measure_limits.hpp"
+#include "compute/lab/measure/stage_counters.hpp"
 
 namespace warpglass::lab {
 namespace {
@@ -27,6 +28,10 @@ LoadedKernel load_kernel(const Compiled& /*compiled*/, const Launch& /*launch*/,
 }
 
 void copy_on_gpu(Queue& /*queue*/, void* /*to*/, const void* /*from*/, std::size_t /*bytes*/) {
+  refuse();
+}
+
+void read_stage_counters(Trial& /*trial*/, Workbench& /*bench*/, FrameTiming& /*frame*/) {
   refuse();
 }
 

@@ -14,6 +14,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* limits_file = "limits.json";
 constexpr const char* shapes_file = "launch-shapes.json";
+constexpr const char* tracing_file = "tracing-cost.json";
 constexpr int cache_format = 1;
 constexpr std::size_t largest_file_bytes = 1'000'000;
 
@@ -74,6 +75,18 @@ std::filesystem::path remember_limits(const Limits& limits) {
     entry[field.key] = limits.*field.member;
   }
   return write_device(limits_file, limits.backend, std::move(entry));
+}
+
+std::vector<double> recall_tracing_cost() {
+  try {
+    return read_devices(tracing_file).at(device_key(Backend::cuda)).get<std::vector<double>>();
+  } catch (const Json::exception&) {
+    return {};
+  }
+}
+
+std::filesystem::path remember_tracing_cost(const std::vector<double>& seconds) {
+  return write_device(tracing_file, Backend::cuda, seconds);
 }
 
 // A shape is [tasks] for the CPU, and [x] or [x, y] for a GPU.

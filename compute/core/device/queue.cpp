@@ -18,7 +18,11 @@ std::atomic<std::size_t>& held(Backend backend) {
 }  // namespace
 
 Queue::Scope::Scope(Queue& queue, const Stage& stage, bool on_device)
-    : queue_(queue), stage_(stage), start_(queue.open_stage(stage, on_device)), began_(queue.now()) {}
+    : queue_(queue),
+      stage_(stage),
+      observation_(queue.observer_ ? queue.observer_(stage) : nullptr),
+      start_(queue.open_stage(stage, on_device)),
+      began_(queue.now()) {}
 
 Queue::Scope::~Scope() {
   const double milliseconds = reported_.value_or(queue_.now() - began_);

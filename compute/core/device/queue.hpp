@@ -36,6 +36,7 @@ class Queue {
    private:
     Queue& queue_;
     Stage stage_;
+    std::shared_ptr<void> observation_;
     CUevent_st* start_;
     double began_;
     std::optional<double> reported_;
@@ -118,6 +119,10 @@ class Queue {
 
   void set_timing(Timing timing);
 
+  /// Is called as each stage begins. What it returns is destroyed when the stage ends.
+  using StageObserver = std::function<std::shared_ptr<void>(const Stage&)>;
+  void observe_stages(StageObserver observer) { observer_ = std::move(observer); }
+
   /// From now on, each frame keeps the spans of its stages, up to this count.
   void keep_spans(std::size_t maximum) { max_spans_ = maximum; }
   static constexpr std::size_t all_spans = ~std::size_t{0};
@@ -185,6 +190,7 @@ class Queue {
   std::deque<ClosedFrame> closed_frames_;
   Launch open_launch_;
   LaunchShapes shapes_;
+  StageObserver observer_;
   Stopwatch clock_;
   double seconds_off_the_record_ = 0;
   Timing timing_ = Timing::ordinary;

@@ -15,8 +15,26 @@ void StageTiming::add(const StageTiming& more) {
   bytes += more.bytes;
   flops = all_flops;
   launches += more.launches;
+  accumulate(counters, more.counters);
   if (more.kernel.blocks * more.kernel.block_threads >= kernel.blocks * kernel.block_threads) {
     kernel = more.kernel;
+  }
+}
+
+void StageTiming::set_counters(const Counters& launch) {
+  // If the other launches are unlike that one, only its rates carry over.
+  constexpr double timer_noise = 3e-6;
+  const double usual = 1e-3 * milliseconds / launches;
+  const bool is_alike = std::abs(usual - launch.seconds) < std::max(timer_noise, 0.25 * usual);
+  counters = {};
+  accumulate(counters, launch, launches * (is_alike ? 1 : usual / launch.seconds));
+
+  // A kernel whose data stays in L2 is measured against L2.
+  const bool is_cached = counters.memory_bytes < 0.1 * counters.cache_bytes;
+  bytes = bytes > 0 ? bytes : (is_cached ? counters.cache_bytes : counters.memory_bytes);
+  if (const double counted = counters.float_flops + counters.double_flops; flops == 0 && counted > 0) {
+    flops = counted;
+    double_share = counters.double_flops / counted;
   }
 }
 

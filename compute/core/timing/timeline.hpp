@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compute/core/timing/counters.hpp"
+
 namespace warpglass {
 
 /// A named piece of work, with the bytes and flops that it needs at the least. 0 means not counted.
@@ -20,7 +22,7 @@ struct Stage {
 struct KernelFacts {
   int block_threads = 0;
   double blocks = 0;
-  double busy_threads = 0;  ///< The threads that have work to do.
+  double busy_threads = 0;  ///< The threads that have work to do. On the CPU, their mean over the frame.
   double active_lanes = 0;  ///< The measured warp execution efficiency, from 0 to 1.
   int registers = 0;
   /// Local memory a thread: register spills, and arrays that are indexed at run time.
@@ -42,8 +44,12 @@ struct StageTiming {
   bool crosses_bus = false;
   bool on_host = false;
   KernelFacts kernel;  ///< The facts of its launch with the most threads.
+  Counters counters;   ///< The sum over its launches, if the hardware's counters were read.
 
   void add(const StageTiming& more);
+
+  /// Scales the counters of one launch to the stage. They give its bytes and flops, unless it declares them.
+  void set_counters(const Counters& launch);
 };
 
 /// One launch or copy, for a trace.

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "compute/core/errors.hpp"
 #include "compute/core/timing/limits.hpp"
 #include "compute/core/timing/timeline.hpp"
 
@@ -10,13 +11,17 @@ namespace warpglass::lab {
 
 /// One bottleneck of a frame.
 struct Finding {
-  /// The rule's name: transfers, host, launches, little-work, idle-threads, occupancy, spills, doubles,
-  /// bandwidth or compute.
-  std::string rule;
+  std::string rule;  ///< The rule's name, as the manual lists them.
   std::string text;
   double share = 0;  ///< The fraction of the frame that the stages concerned take.
   /// The frame's greatest speed-up from this fix alone, or 0 if nothing bounds it.
   double max_gain = 0;
+  double seconds = 0;  ///< The time that the fix saves: in a frame, or in all of a program's steady part.
+
+  // For a profiled program.
+  std::string cure;
+  std::string where;  ///< Its lines, or its functions if it has none.
+  std::vector<SourceLocation> lines;
 };
 
 /// Finds a frame's bottlenecks from the timeline and the limits alone, largest first.

@@ -33,6 +33,10 @@ class UserTrial final : public Trial {
     queue().note_launch(kernel_.facts);
   }
 
+  bool wants_counters() const override { return is_counted; }
+
+  bool is_counted = false;
+
  private:
   DeviceArguments& arguments_;
   Stage stage_;
@@ -150,6 +154,7 @@ class KernelBench {
                                            file_.picture_width));
       }
       const auto trial = make_trial(index);
+      trial->is_counted = index == file_.written_index();
       const StoppingCriterion stopping = is_essential ? bench_.stopping() : bench_.stopping().shortened();
       const Measurement measurement = measure(*trial, bench_, stopping);
       record(variant, *trial, measurement, bench_);

@@ -83,13 +83,13 @@ std::vector<Sides> list_blocks(const Scene& scene) {
   const Entry tune = scene.entry("tune");
   const Sides written = read_block(scene.entry("kernel"));
   const bool has_height = read_sides(scene.entry("kernel"), "size")[1] > 1;
-  const auto listed = [&](const char* key, Numbers default_value) {
+  const auto given_or = [&](const char* key, Numbers default_value) {
     return tune.numbers(key).front() > 0 ? distinct(tune.numbers(key)) : std::move(default_value);
   };
-  const Numbers widths = listed(
+  const Numbers widths = given_or(
       "block_x", has_height ? Numbers{4, 8, 16, 32, 64, 128, 256} : Numbers{32, 64, 128, 256, 512, 1024});
-  const Numbers heights =
-      listed("block_y", has_height ? Numbers{1, 2, 4, 8, 16, 32} : Numbers{static_cast<double>(written[1])});
+  const Numbers heights = given_or(
+      "block_y", has_height ? Numbers{1, 2, 4, 8, 16, 32} : Numbers{static_cast<double>(written[1])});
   const double minimum = tune.given("block_x") && (tune.given("block_y") || !has_height) ? 1 : 32;
 
   std::vector<Sides> blocks{written};

@@ -24,8 +24,18 @@ void check(VariantResult& measured, const std::vector<float>& result, std::size_
   }
   measured.matches = compared > 0 && off <= agreement.share_exempt * compared;
   measured.failed = !*measured.matches;
-  measured.check = fmt::format("{:.0f} of {:.0f} values differ by more than {:g} from {}", off, compared,
-                               agreement.tolerance, against);
+  const std::string near =
+      agreement.tolerance > 0 ? fmt::format("are within {:g} of", agreement.tolerance) : "equal";
+  if (!*measured.matches) {
+    measured.check = fmt::format("{:.0f} of {:.0f} values differ by more than {:g} from {}", off, compared,
+                                 agreement.tolerance, against);
+  } else if (off == 0) {
+    measured.check = fmt::format("all {} values {} those of {}", count_text(compared), near, against);
+  } else {
+    measured.check = fmt::format("{:.3f}% of {} values {} those of {}, and rounding may decide up to {:g}%",
+                                 100 * (1 - off / compared), count_text(compared), near, against,
+                                 100 * agreement.share_exempt);
+  }
 }
 
 void check(VariantResult& measured, const std::vector<float>& result, const std::vector<float>& other,

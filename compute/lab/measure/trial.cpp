@@ -1,5 +1,9 @@
 #include "compute/lab/measure/trial.hpp"
 
+#include <ctime>
+
+#include "compute/lab/measure/stage_counters.hpp"
+
 namespace warpglass::lab {
 namespace {
 
@@ -67,6 +71,7 @@ Measurement measure(Trial& trial, Workbench& bench, const StoppingCriterion& sto
   // time.
   queue.keep_spans(queue.on_gpu() ? 0 : Queue::all_spans);
   std::vector<Span> spans;
+  double busy_threads = 0;
   if (queue.on_gpu()) {
     {
       const TimingMode mode(queue, Queue::Timing::exact);
@@ -76,7 +81,10 @@ Measurement measure(Trial& trial, Workbench& bench, const StoppingCriterion& sto
     queue.keep_spans(Queue::all_spans);
     spans = run_frame(trial, bench).spans;
   } else {
+    const Stopwatch clock;
+    const std::clock_t before = std::clock();
     measurement.wall = sample([&] { return run_and_keep().wall_milliseconds; }, stopping);
+    busy_threads = static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / clock.seconds();
     measurement.stages = measurement.wall;
     spans = frames.back().spans;
   }
@@ -85,7 +93,14 @@ Measurement measure(Trial& trial, Workbench& bench, const StoppingCriterion& sto
   measurement.frame = median_frame(std::move(frames), measurement.stages.samples);
   measurement.frame.wall_milliseconds = measurement.wall.median;
   measurement.frame.spans = std::move(spans);
+  for (StageTiming& stage : measurement.frame.stages) {
+    stage.kernel.busy_threads = queue.on_gpu() ? stage.kernel.busy_threads : busy_threads;
+  }
   trial.annotate(measurement.frame);
+  if (queue.on_gpu() && trial.wants_counters() && bench.options().reads_counters &&
+      bench.why_no_counters.empty()) {
+    read_stage_counters(trial, bench, measurement.frame);
+  }
   return measurement;
 }
 

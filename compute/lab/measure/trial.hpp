@@ -37,6 +37,8 @@ class Trial {
   /// Adds to a frame's timing what only an instrumented run can measure.
   virtual void annotate(FrameTiming& /*frame*/) {}
 
+  virtual bool wants_counters() const { return true; }
+
  private:
   Queue& queue_;
 };

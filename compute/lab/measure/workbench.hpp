@@ -24,6 +24,8 @@ struct BenchOptions {
 
   /// Called with what is about to be measured. It may throw Cancelled.
   std::function<void(const std::string&)> announce = [](const std::string&) {};
+
+  bool reads_counters = false;  ///< Whether to read the hardware counters of the GPU's longest stages.
 };
 
 /// The devices that measurements share, each started when it is first needed.
@@ -41,6 +43,9 @@ class Workbench {
   const Limits& limits(Backend backend);
 
   void flush_cache(Backend backend);
+
+  /// Why hardware counters could not be read, once that has been tried and has failed.
+  std::string why_no_counters;
 
  private:
   struct Device {

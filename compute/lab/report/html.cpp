@@ -13,41 +13,17 @@
 namespace warpglass::lab {
 namespace {
 
-constexpr const char* head = R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Warpglass lab report</title>
-<style>
-body { font: 15px/1.45 sans-serif; color: #1b1f27; background: #fff; max-width: 940px; margin: 2em auto; padding: 0 1em; }
-h2 { margin-top: 2em; border-bottom: 1px solid #c9ced8; }
-svg, img { max-width: 100%; height: auto; }
-pre { font-size: 12px; overflow-x: auto; background: #f6f7f9; padding: 0.6em; }
-figure { display: inline-block; vertical-align: top; width: 440px; margin: 0.5em 1em 0.5em 0; font-size: 13px; }
-summary { cursor: pointer; }
-details > :not(summary) { margin-left: 1.2em; }
-</style>
-</head>
-<body>
-<h1>Warpglass lab report</h1>
-)";
-
-std::string set_tagged_cells(const char* name, std::string_view text) {
-  return text.empty() ? "" : fmt::format("<{0}>{1}</{0}>\n", name, markup_text(text));
-}
-
 std::string comparison_html(const Case& each, const std::string& comparison, const Report& report) {
   const std::vector<const VariantResult*> variants = each.shown(comparison);
-  std::string html = set_tagged_cells("h3", comparison) + bar_chart(variants, {}) + "\n";
+  std::string html = html_element("h3", comparison) + bar_chart(variants, {}) + "\n";
   for (const VariantResult* variant : variants) {
-    html += "<details>" + set_tagged_cells("summary", variant->short_name) + variant_html(*variant, report);
+    html += "<details>" + html_element("summary", variant->short_name) + variant_html(*variant, report);
     if (const VariantResult* before = each.find(comparison, variant->follows);
         before != nullptr && !variant->source.empty()) {
-      html += set_tagged_cells("p", "The source, against “" + before->short_name + "”:") +
+      html += html_element("p", "The source, against “" + before->short_name + "”:") +
               diff_html(source_diff(before->source, variant->source));
     } else {
-      html += set_tagged_cells("pre", variant->source);
+      html += html_element("pre", variant->source);
     }
     html += "</details>\n";
   }
@@ -58,7 +34,7 @@ std::string comparison_html(const Case& each, const std::string& comparison, con
             roofline_points(written != nullptr ? std::vector{written} : variants, limits.backend);
         !points.empty()) {
       html += fmt::format("<details{}>{}{}</details>\n", each.comparisons().size() == 1 ? " open" : "",
-                          set_tagged_cells("summary", "Roofline of " + limits.device),
+                          html_element("summary", "Roofline of " + limits.device),
                           roofline_chart(points, limits, {}));
     }
   }
@@ -66,8 +42,8 @@ std::string comparison_html(const Case& each, const std::string& comparison, con
 }
 
 std::string case_html(const Case& each, const Report& report) {
-  std::string html = set_tagged_cells("h2", each.name) + set_tagged_cells("blockquote", each.question) +
-                     list_html(each.findings);
+  std::string html =
+      html_element("h2", each.name) + html_element("blockquote", each.question) + list_html(each.findings);
   for (const std::string& comparison : each.comparisons()) {
     html += comparison_html(each, comparison, report);
   }
@@ -80,7 +56,7 @@ std::string case_html(const Case& each, const Report& report) {
   for (const Picture& picture : each.pictures) {
     html += fmt::format("<figure><img alt=\"{}\" src=\"data:image/png;base64,{}\">{}</figure>\n",
                         markup_text(picture.title), markup_text(picture.png_base64),
-                        set_tagged_cells("figcaption", picture.title));
+                        html_element("figcaption", picture.title));
   }
   return html;
 }
@@ -102,10 +78,34 @@ std::string kernel_text(const StageTiming& stage) {
 
 }  // namespace
 
+std::string html_element(const char* name, std::string_view text) {
+  return text.empty() ? "" : fmt::format("<{0}>{1}</{0}>\n", name, markup_text(text));
+}
+
+std::string html_page(std::string_view title, const std::string& body) {
+  constexpr const char* head = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>
+body { font: 15px/1.45 sans-serif; color: #1b1f27; background: #fff; max-width: 940px; margin: 2em auto; padding: 0 1em; }
+h2 { margin-top: 2em; border-bottom: 1px solid #c9ced8; }
+svg, img { max-width: 100%; height: auto; }
+pre { font-size: 12px; overflow-x: auto; background: #f6f7f9; padding: 0.6em; }
+figure { display: inline-block; vertical-align: top; width: 440px; margin: 0.5em 1em 0.5em 0; font-size: 13px; }
+summary { cursor: pointer; }
+details > :not(summary) { margin-left: 1.2em; }
+</style>
+)";
+  return head + html_element("title", title) + "</head>\n<body>\n" + html_element("h1", title) + body +
+         "</body>\n</html>\n";
+}
+
 std::string list_html(const std::vector<std::string>& items) {
   std::string html;
   for (const std::string& item : items) {
-    html += set_tagged_cells("li", item);
+    html += html_element("li", item);
   }
   return html.empty() ? "" : "<ul>\n" + html + "</ul>\n";
 }
@@ -125,34 +125,33 @@ std::string variant_html(const VariantResult& variant, const Report& report) {
                                 verdict(variant.time, *variant.baseline)));
   }
   if (variant.matches) {
-    facts.push_back((*variant.matches ? "The result is the same: " : "The result is wrong: ") +
-                    variant.check + ".");
+    facts.push_back((*variant.matches ? "The result agrees: " : "The result is wrong: ") + variant.check +
+                    ".");
   }
   for (const StageTiming& stage : variant.frame.stages) {
     if (stage.kernel.registers > 0) {
       facts.push_back(kernel_text(stage));
     }
   }
-  return set_tagged_cells("p", variant.change) + list_html(facts);
+  return html_element("p", variant.change) + list_html(facts);
 }
 
 std::string report_to_html(const Report& report) {
-  std::string html = head;
-  html += set_tagged_cells(
+  std::string html = html_element(
       "p", fmt::format("Each time is a median, with {} caches. Whiskers run from the 10th to the "
                        "90th percentile. The measured limits:",
                        report.cold ? "cold" : "warm"));
   for (const Limits& limits : report.limits) {
-    html += set_tagged_cells("pre", limits_text(limits));
+    html += html_element("pre", limits_text(limits));
   }
   html += report.quick
-              ? set_tagged_cells(
-                    "p", "This was only a check of the results, on small cases. It says little of speed.")
+              ? html_element("p",
+                             "This was only a check of the results, on small cases. It says little of speed.")
               : "";
   for (const Case& each : report.cases) {
     html += case_html(each, report);
   }
-  return html + "</body>\n</html>\n";
+  return html_page("Warpglass lab report", html);
 }
 
 }  // namespace warpglass::lab

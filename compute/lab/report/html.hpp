@@ -9,7 +9,13 @@ namespace warpglass::lab {
 /// One page with no scripts, which needs no other file.
 std::string report_to_html(const Report& report);
 
-// Parts of that page, in the subset of HTML that Qt's rich text can show.
+/// A whole page, with the lab's style, around a body that is HTML already.
+std::string html_page(std::string_view title, const std::string& body);
+
+// Parts of a page, in the subset of HTML that Qt's rich text can show.
+
+/// An element that holds escaped text, or nothing if there is no text.
+std::string html_element(const char* name, std::string_view text);
 
 std::string list_html(const std::vector<std::string>& items);
 

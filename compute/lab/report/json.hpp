@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "compute/core/errors.hpp"
 #include "compute/lab/report/report.hpp"
 
 namespace warpglass::lab {

@@ -83,10 +83,7 @@ std::string case_text(const Case& each, const Report& report) {
   for (const std::string& finding : each.findings) {
     text += "  - " + finding + "\n";
   }
-  // Control characters in a user's names must not reach the terminal as escape sequences.
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
-  return text;
+  return printable(text);
 }
 
 }  // namespace warpglass::lab
