@@ -102,7 +102,7 @@ CLI::App* addBench(CLI::App& app, BenchCommandOptions& options) {
   CLI::App* bench = app.add_subcommand(
       "bench", "Measure the lab's cases, your own kernel or a scene, and name each one's bottleneck");
   bench->add_option("CASE", options.cases,
-                    "A case, a kernel's file or example, or a scene; all the cases if left out");
+                    "A case, a .cu file, a kernel's file or example, or a scene; all the cases if left out");
   bench->add_flag("--json", options.json, "Print JSON");
   bench->add_option("--compare", options.baseline, "Show each time against an earlier --json")
       ->type_name("OLD.json");

@@ -49,7 +49,7 @@ endforeach()
 # Each window test gets a virtual display of its own, so that it never disturbs the user's.
 set(display ${CMAKE_CURRENT_SOURCE_DIR}/window/with-display)
 set_target_properties(window_test PROPERTIES CROSSCOMPILING_EMULATOR ${display})
-gtest_discover_tests(window_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+gtest_discover_tests(window_test DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      PROPERTIES TIMEOUT ${time_limit})
 add_test(NAME HiDpi.DisplayAndNavigation COMMAND ${display} $<TARGET_FILE:window_test> --gtest_filter=*Display*/cpu:Navigation*)
 set_tests_properties(HiDpi.DisplayAndNavigation PROPERTIES ENVIRONMENT QT_SCALE_FACTOR=1.5 TIMEOUT ${time_limit})

@@ -30,6 +30,43 @@ void requireKnown(const std::string& name) {
   }
 }
 
+/// One job for each kernel. Of a source's several kernels, one that cannot be measured spares the others.
+void planKernels(const std::string& name, const BenchCommandOptions& options, std::vector<CaseJob>& jobs) {
+  const std::vector<std::string> choices = lab::kernel_choices(name, options.overrides);
+  if (options.backend == Backend::cpu || (options.backend && !gpu_info().usable)) {
+    throw InputError(
+        {name}, "--backend",
+        "a kernel runs only on a GPU" + (gpu_info().usable ? "" : ", and " + gpu_info().why_not));
+  }
+  std::vector<Diagnostic> refusals;
+  const std::size_t planned = jobs.size();
+  for (const std::string& choice : choices) {
+    BenchCommandOptions chosen = options;
+    chosen.overrides.insert(chosen.overrides.end(), choice.empty() ? 0 : 1, choice);
+    try {
+      const lab::KernelFile file = lab::load_kernel_file(name, chosen.overrides);
+      std::for_each(file.warnings.begin(), file.warnings.end(), printWarning);
+      jobs.emplace_back([file, chosen, isOneOfSeveral = choices.size() > 1](lab::Workbench& bench) {
+        lab::Case measured = benchInChildProcess(file, chosen, bench);
+        measured.name += isOneOfSeveral ? ": " + file.kernel.name : "";
+        return measured;
+      });
+    } catch (const InputError& error) {
+      // An error in the source itself is every kernel's.
+      if (choices.size() == 1 || error.diagnostics().front().key != "kernel.name") {
+        throw;
+      }
+      refusals.push_back({{name}, "", error.diagnostics().front().cause});
+    }
+  }
+  if (jobs.size() == planned) {
+    throw InputError(refusals);
+  }
+  for (const Diagnostic& refusal : refusals) {
+    printWarning(refusal.text());
+  }
+}
+
 /// Reads and validates a case, so that a mistake in the last one shows before the first is measured.
 CaseJob planCase(const std::string& name, const BenchCommandOptions& options) {
   if (const lab::CaseType* type = lab::find_case_type(name)) {
@@ -40,18 +77,6 @@ CaseJob planCase(const std::string& name, const BenchCommandOptions& options) {
     }
     return [type](lab::Workbench& bench) { return lab::run_case(*type, bench); };
   }
-  if (lab::is_kernel_file(name)) {
-    const lab::KernelFile file = lab::load_kernel_file(name, options.overrides);
-    if (options.backend == Backend::cpu || (options.backend && !gpu_info().usable)) {
-      throw InputError(
-          {name}, "--backend",
-          "a kernel runs only on a GPU" + (gpu_info().usable ? "" : ", and " + gpu_info().why_not));
-    }
-    for (const std::string& warning : file.warnings) {
-      fmt::print(stderr, "warning: {}\n", warning);
-    }
-    return [file, &options](lab::Workbench& bench) { return benchInChildProcess(file, options, bench); };
-  }
   requireKnown(name);
   const Scene scene = SceneOptions{name, options.overrides, options.backend}.load();
   return [scene, &options](lab::Workbench& bench) { return lab::bench_scene(scene, options.backend, bench); };
@@ -59,9 +84,14 @@ CaseJob planCase(const std::string& name, const BenchCommandOptions& options) {
 
 std::vector<CaseJob> planCases(const BenchCommandOptions& options) {
   const std::vector<std::string> names = options.cases.empty() ? lab::case_names() : options.cases;
-  std::vector<CaseJob> jobs(names.size());
-  std::transform(names.begin(), names.end(), jobs.begin(),
-                 [&](const std::string& name) { return planCase(name, options); });
+  std::vector<CaseJob> jobs;
+  for (const std::string& name : names) {
+    if (lab::find_case_type(name) == nullptr && lab::is_kernel_file(name)) {
+      planKernels(name, options, jobs);
+    } else {
+      jobs.push_back(planCase(name, options));
+    }
+  }
   return jobs;
 }
 

@@ -146,6 +146,7 @@ void CaseView::display(lab::Case shown, const lab::Report& report) {
   variants_.clear();
   case_ = std::move(shown);
   limits_.limits = report.limits;
+  limits_.recorded_limits = report.recorded_limits;
   question_->setText(QString::fromStdString(case_.question.empty() ? case_.name : case_.question));
   hint_->setVisible(case_.variants.empty());
   results_->setVisible(!case_.variants.empty());
@@ -182,7 +183,7 @@ void CaseView::showComparison() {
 
   // A user's own kernel comes before its reference, and a variant that ran before one that did not.
   const auto rank = [](const lab::VariantResult* variant) {
-    return std::pair(variant->short_name != lab::as_written, !variant->ran());
+    return std::pair(variant->short_name != lab::as_written, !variant->has_time());
   };
   const auto first = std::min_element(variants_.begin(), variants_.end(),
                                       [&](const auto* a, const auto* b) { return rank(a) < rank(b); });

@@ -85,7 +85,7 @@ void KernelEditor::open(const QString& path) {
 
 void KernelEditor::addFile(const QString& path) {
   std::string bytes = read(path);
-  auto* editor = new CodeEditor(files_.empty() ? "#" : "//");
+  auto* editor = new CodeEditor(files_.empty() && !lab::is_cuda_source(path.toStdString()) ? "#" : "//");
   editor->setPlainText(decoded(bytes));
   files_.push_back({path, std::move(bytes), editor});
   watcher_->addPath(path);
@@ -99,9 +99,8 @@ void KernelEditor::addFile(const QString& path) {
 
 void KernelEditor::followSources() {
   try {
-    const lab::KernelFile file = lab::load_kernel_file(path().toStdString());
-    for (const lab::KernelSource& source : {file.kernel, file.reference.value_or(file.kernel)}) {
-      const QString wanted = QString::fromStdString(source.path);
+    for (const std::string& source : lab::kernel_source_paths(path().toStdString())) {
+      const QString wanted = QString::fromStdString(source);
       if (std::none_of(files_.begin(), files_.end(),
                        [&](const File& open) { return QFileInfo(open.path) == QFileInfo(wanted); })) {
         addFile(wanted);

@@ -7,10 +7,19 @@
 #include "compute/lab/cases/fdtd_update.hpp"
 #include "compute/lab/cases/mandelbrot.hpp"
 #include "compute/lab/cases/path_tracer.hpp"
+#include "compute/lab/cases/recorded_figures.hpp"
 #include "compute/lab/cases/sdf.hpp"
 #include "compute/lab/cases/spheres.hpp"
 
 namespace warpglass::lab {
+namespace {
+
+/// A quick check runs smaller cases than were recorded.
+bool shows_recorded_figures(const Workbench& bench) {
+  return !gpu_info().usable && !bench.options().quick;
+}
+
+}  // namespace
 
 const std::vector<CaseType>& case_types() {
   static const std::vector<CaseType> types{
@@ -54,6 +63,9 @@ const CaseType* find_case_type(std::string_view name) {
 Case run_case(const CaseType& type, Workbench& bench) {
   Case result{type.name, type.question};
   type.measure(bench, result);
+  if (shows_recorded_figures(bench)) {
+    add_recorded_figures(result);
+  }
   return result;
 }
 
@@ -63,6 +75,9 @@ Report begin_report(Workbench& bench) {
   Report report{device_name(best), {bench.limits(best)}, bench.options().cold, {}, bench.options().quick};
   if (best != Backend::cpu) {
     report.limits.push_back(bench.limits(Backend::cpu));
+  }
+  if (shows_recorded_figures(bench)) {
+    report.recorded_limits = recorded_limits();
   }
   return report;
 }

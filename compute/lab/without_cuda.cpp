@@ -19,11 +19,18 @@ namespace {
 
 }  // namespace
 
-Compiled compile(const KernelSource& /*source*/, const std::vector<std::string>& /*options*/) {
+Compiled compile(const KernelSource& /*source*/, const std::vector<std::string>& /*options*/,
+                 Build /*kind*/) {
   refuse();
 }
 
-LoadedKernel load_kernel(const Compiled& /*compiled*/, const Launch& /*launch*/, KernelFacts /*facts*/) {
+LoadedKernel load_kernel(const Compiled& /*compiled*/, const Launch& /*launch*/, KernelFacts /*facts*/,
+                         const ConstantValues& /*constants*/) {
+  refuse();
+}
+
+std::shared_ptr<const std::uint64_t> make_texture(const Argument& /*argument*/, const Sides& /*size*/,
+                                                  const void* /*values*/) {
   refuse();
 }
 

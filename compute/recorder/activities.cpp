@@ -28,7 +28,7 @@ Work work_of(const Record& record, WorkKind kind, std::uint64_t size) {
           .kind = kind};
 }
 
-/// Work that was unfinished at a forced flush, or whose counters were read, has no times.
+/// Work that was unfinished at a forced flush has no times.
 bool send_if_timed(const Work& work) {
   const bool is_timed = work.start > 0 && work.end >= work.start;
   if (is_timed) {
@@ -86,14 +86,9 @@ class ActivityReader {
     const Kernel kernel{intern(symbol), record.blockX * record.blockY * record.blockZ,
                         record.registersPerThread, record.staticSharedMemory + record.dynamicSharedMemory,
                         static_cast<std::int32_t>(record.localMemoryPerThread)};
-    const auto [entry, is_new] = kernels_.try_emplace(kernel, kernels_.size() + 1);
-    if (is_new) {
-      send(RecordType::kernel, kernel);
-      send_kernel_lines(symbol, {{0, {}}});
-    }
     Work work =
         work_of(record, WorkKind::kernel, std::uint64_t{1} * record.gridX * record.gridY * record.gridZ);
-    work.name = entry->second;
+    work.name = number_kernel(symbol, kernel);
     if (send_if_timed(work)) {
       note_for_counting(symbol, work);
     }
@@ -148,7 +143,6 @@ class ActivityReader {
   }
 
   std::mutex mutex_;
-  std::map<Kernel, std::uint32_t> kernels_;
   std::map<std::uint32_t, Work> open_ranges_;
   std::map<WorkKind, Work> bursts_;
 };
@@ -177,6 +171,18 @@ void CUPTIAPI take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
 }
 
 }  // namespace
+
+std::uint32_t number_kernel(const char* symbol, const Kernel& kernel) {
+  static auto& mutex = *new std::mutex;
+  static auto& numbers = *new std::map<Kernel, std::uint32_t>;
+  const std::lock_guard lock(mutex);
+  const auto [entry, is_new] = numbers.try_emplace(kernel, numbers.size() + 1);
+  if (is_new) {
+    send(RecordType::kernel, kernel);
+    send_kernel_lines(symbol, {{0, {}}});
+  }
+  return entry->second;
+}
 
 void trace_activities() {
   WG_CHECK_CUPTI(cuptiActivityRegisterTimestampCallback, [] { return static_cast<std::uint64_t>(now()); });

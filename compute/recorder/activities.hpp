@@ -2,7 +2,12 @@
 
 // CUPTI's activity records, each of which is sent as Work.
 
+#include "compute/recorder/records.hpp"
+
 namespace warpglass::recorder {
+
+/// A kernel's number. It is sent the first time, with its first source line.
+std::uint32_t number_kernel(const char* symbol, const Kernel& kernel);
 
 /// Starts tracing kernels, copies, memsets and NVTX ranges.
 void trace_activities();

@@ -9,6 +9,7 @@
 #include "compute/core/device/cupti.hpp"
 #include "compute/recorder/activities.hpp"
 #include "compute/recorder/api_functions.hpp"
+#include "compute/recorder/call_gate.hpp"
 #include "compute/recorder/channel.hpp"
 #include "compute/recorder/host_buffers.hpp"
 #include "compute/recorder/host_threads.hpp"
@@ -81,7 +82,7 @@ void begin_call(const TracedFunction& function, const CUpti_CallbackData& data) 
   const std::int64_t entered = now();
   HostThread& thread = this_thread();
   thread.outside_since = 0;
-  wait_while_counting();
+  call_gate().pass();
   Call& call = open_call.call;
   call = {
       .correlation = data.correlationId, .thread = thread.id, .name = function.number, .kind = function.kind};
@@ -142,6 +143,8 @@ Launch launch_of(Role role, const CUpti_CallbackData& data) {
   Launch launch{data.symbolName, data.context, data.correlationId};
   const auto take = [&](const auto& grid, const auto& call) {
     launch.blocks = std::uint64_t{grid.gridDimX} * grid.gridDimY * grid.gridDimZ;
+    launch.block_threads = static_cast<int>(grid.blockDimX * grid.blockDimY * grid.blockDimZ);
+    launch.dynamic_shared_bytes = static_cast<int>(grid.sharedMemBytes);
     launch.function = call.f;
     launch.parameters = call.kernelParams;
   };

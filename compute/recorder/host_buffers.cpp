@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t max_buffers = 4096;
 
 /// Hashing may take this many nanoseconds, and a hundredth of the time beyond.
-constexpr std::int64_t hash_allowance = 60'000'000;
+constexpr std::int64_t hash_allowance = 25'000'000;
 
 /// The first few uploads of a buffer are hashed, and then a pair at each power of two.
 bool is_hashed(std::uint64_t upload) {

@@ -7,6 +7,8 @@
 #include "compute/core/device/cuda_driver.hpp"
 #include "compute/core/device/cupti.hpp"
 #include "compute/core/device/range_profiler.hpp"
+#include "compute/recorder/activities.hpp"
+#include "compute/recorder/call_gate.hpp"
 #include "compute/recorder/channel.hpp"
 #include "compute/recorder/host_buffers.hpp"
 #include "compute/recorder/kernel_lines.hpp"
@@ -58,8 +60,6 @@ struct Counting {
   KernelState* previous_if_alone = nullptr;
 
   // The launch that is being counted.
-  std::mutex launch_mutex;
-  std::atomic<bool> is_busy = false;
   Launch launch;
   std::int64_t began = 0;
   std::optional<RangeProfiler> range_profiler;
@@ -131,8 +131,9 @@ KernelState::Next choose(const Launch& launch) {
 
 void start(KernelState::Next what, const Launch& launch) {
   WG_DRIVER(cuCtxSynchronize)();
+  // A traced launch would get no counts by line, and after a replay its record would never be complete.
+  WG_CUPTI(cuptiActivityDisable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
   if (what == KernelState::Next::lines) {
-    WG_CUPTI(cuptiActivityDisable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     counting().sass_profiler.emplace(launch.context);
     return;
   }
@@ -145,12 +146,33 @@ void start(KernelState::Next what, const Launch& launch) {
   counting().range_profiler.emplace(1);
 }
 
+/// The runtime launches a CUkernel in a CUfunction's place.
+int attribute_of(const Launch& launch, CUfunction_attribute attribute) {
+  CUdevice device = 0;
+  WG_DRIVER(cuCtxGetDevice)(&device);
+  int value = 0;
+  if (WG_DRIVER(cuKernelGetAttribute)(&value, attribute, reinterpret_cast<CUkernel>(launch.function),
+                                      device) != CUDA_SUCCESS) {
+    WG_DRIVER(cuFuncGetAttribute)(&value, attribute, launch.function);
+  }
+  return value;
+}
+
+std::uint32_t number_kernel_of(const Launch& launch) {
+  return number_kernel(
+      launch.symbol,
+      {intern(launch.symbol), launch.block_threads, attribute_of(launch, CU_FUNC_ATTRIBUTE_NUM_REGS),
+       attribute_of(launch, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + launch.dynamic_shared_bytes,
+       attribute_of(launch, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)});
+}
+
 void finish() {
   Counting& state = counting();
   const Launch& launch = state.launch;
   if (WG_DRIVER(cuCtxSynchronize)() != CUDA_SUCCESS) {
     throw Unavailable("a kernel failed");
   }
+  const std::uint32_t number = number_kernel_of(launch);
   std::vector<Counters> read;
   if (state.sass_profiler) {
     send_kernel_lines(launch.symbol, state.sass_profiler->read(launch.symbol));
@@ -167,7 +189,7 @@ void finish() {
   }
   if (!read.empty() || state.sass_profiler) {
     send(RecordType::counted_launch,
-         CountedLaunch{now(), launch.correlation, intern(launch.symbol), launch.blocks, kernel.counters});
+         CountedLaunch{now(), launch.correlation, number, launch.blocks, kernel.counters});
   }
 }
 
@@ -242,8 +264,7 @@ void begin_counting_if_wanted(const Launch& launch) {
       may_wait_for_host(launch)) {
     return;
   }
-  state.launch_mutex.lock();
-  state.is_busy = true;
+  call_gate().lock();
   is_counting = true;
   state.launch = launch;
   state.began = now();
@@ -275,15 +296,8 @@ bool end_counting() {
     state.paused += state.first_start > 0 ? now() - state.began : 0;
   }
   is_counting = false;
-  state.is_busy = false;
-  state.launch_mutex.unlock();
+  call_gate().unlock();
   return true;
-}
-
-void wait_while_counting() {
-  if (counting().is_busy) {
-    const std::lock_guard wait(counting().launch_mutex);
-  }
 }
 
 }  // namespace warpglass::recorder

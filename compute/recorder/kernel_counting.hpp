@@ -15,6 +15,8 @@ struct Launch {
   CUcontext context = nullptr;
   std::uint32_t correlation = 0;
   std::uint64_t blocks = 0;
+  int block_threads = 0;
+  int dynamic_shared_bytes = 0;
   CUfunction function = nullptr;
   void** parameters = nullptr;
 };
@@ -28,8 +30,5 @@ void note_for_counting(const char* symbol, const Work& kernel);
 /// Call this before each launch, and `end_counting` after it. That returns whether it was counted.
 void begin_counting_if_wanted(const Launch& launch);
 bool end_counting();
-
-/// Holds up a thread's call while another thread's launch is counted.
-void wait_while_counting();
 
 }  // namespace warpglass::recorder

@@ -10,6 +10,7 @@
 
 #include "compute/core/device/cupti.hpp"
 #include "compute/recorder/activities.hpp"
+#include "compute/recorder/call_gate.hpp"
 #include "compute/recorder/calls.hpp"
 #include "compute/recorder/channel.hpp"
 #include "compute/recorder/host_threads.hpp"
@@ -35,7 +36,7 @@ std::timed_mutex& service_mutex() {
     collect_samples();
     const std::uint32_t requests = ring().flush_requests;
     if (const bool is_forced = requests != ring().flushes; is_forced || ticks % ticks_between_flushes == 0) {
-      flush_activities(is_forced);
+      call_gate().with_priority([is_forced] { flush_activities(is_forced); });
       ring().flushes = requests;
     }
   }

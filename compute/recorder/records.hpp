@@ -114,7 +114,7 @@ struct Sample {
 struct CountedLaunch {
   std::int64_t end = 0;
   std::uint32_t correlation = 0;
-  std::uint32_t symbol = 0;
+  std::uint32_t kernel = 0;
   std::uint64_t blocks = 0;
   Counters counters;
 };

@@ -12,12 +12,15 @@
 
 namespace warpglass::recorder {
 
-SassProfiler::SassProfiler(CUcontext context) : context_(context) {
-  WG_DRIVER(cuCtxGetDevice)(&device_);
+namespace {
+
+/// Sets a device's metrics. CUPTI allows that once in a process.
+SassProfiler::Metrics configure(CUdevice device) {
+  SassProfiler::Metrics counters;
   CUpti_Profiler_Initialize_Params start{CUpti_Profiler_Initialize_Params_STRUCT_SIZE};
   WG_CHECK_CUPTI(cuptiProfilerInitialize, &start);
   CUpti_Device_GetChipName_Params chip{.structSize = CUpti_Device_GetChipName_Params_STRUCT_SIZE,
-                                       .deviceIndex = static_cast<std::size_t>(device_)};
+                                       .deviceIndex = static_cast<std::size_t>(device)};
   WG_CHECK_CUPTI(cuptiDeviceGetChipName, &chip);
 
   std::vector<CUpti_SassMetrics_Config> metrics;
@@ -30,11 +33,24 @@ SassProfiler::SassProfiler(CUcontext context) : context_(context) {
                                                  chip.pChipName, name};
     WG_CHECK_CUPTI(cuptiSassMetricsGetProperties, &query);
     metrics.push_back({query.metric.metricId, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
-    counters_[query.metric.metricId] = counter;
+    counters[query.metric.metricId] = counter;
   }
   CUpti_SassMetricsSetConfig_Params set{CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE, nullptr,
-                                        metrics.size(), metrics.data(), static_cast<std::uint32_t>(device_)};
+                                        metrics.size(), metrics.data(), static_cast<std::uint32_t>(device)};
   WG_CHECK_CUPTI(cuptiSassMetricsSetConfig, &set);
+  return counters;
+}
+
+}  // namespace
+
+SassProfiler::SassProfiler(CUcontext context) : context_(context) {
+  static auto& devices = *new std::map<CUdevice, Metrics>;
+  CUdevice device = 0;
+  WG_DRIVER(cuCtxGetDevice)(&device);
+  if (!devices.contains(device)) {
+    devices[device] = configure(device);
+  }
+  counters_ = devices[device];
   CUpti_SassMetricsEnable_Params enable{
       .structSize = CUpti_SassMetricsEnable_Params_STRUCT_SIZE, .ctx = context, .enableLazyPatching = 1};
   WG_CHECK_CUPTI(cuptiSassMetricsEnable, &enable);
@@ -43,9 +59,6 @@ SassProfiler::SassProfiler(CUcontext context) : context_(context) {
 SassProfiler::~SassProfiler() {
   CUpti_SassMetricsDisable_Params disable{CUpti_SassMetricsDisable_Params_STRUCT_SIZE, nullptr, context_};
   WG_CUPTI(cuptiSassMetricsDisable)(&disable);
-  CUpti_SassMetricsUnsetConfig_Params unset{CUpti_SassMetricsUnsetConfig_Params_STRUCT_SIZE, nullptr,
-                                            static_cast<std::uint32_t>(device_)};
-  WG_CUPTI(cuptiSassMetricsUnsetConfig)(&unset);
 }
 
 std::map<std::uint32_t, LineCounters> SassProfiler::read(const char* symbol) {

@@ -14,6 +14,9 @@ namespace warpglass::recorder {
 /// function may throw Unavailable.
 class SassProfiler {
  public:
+  /// The counter of each of CUPTI's metric IDs.
+  using Metrics = std::map<std::uint64_t, double LineCounters::*>;
+
   explicit SassProfiler(CUcontext context);
   SassProfiler(const SassProfiler&) = delete;
   SassProfiler& operator=(const SassProfiler&) = delete;
@@ -24,8 +27,7 @@ class SassProfiler {
 
  private:
   CUcontext context_;
-  CUdevice device_ = 0;
-  std::map<std::uint64_t, double LineCounters::*> counters_;  ///< By CUPTI's metric ID.
+  Metrics counters_;
 };
 
 }  // namespace warpglass::recorder

@@ -28,6 +28,9 @@ struct RuntimeBuild {
   std::vector<char> cubin;
 };
 
+/// The compute capability of this computer's GPU, or a usual one if it has none.
+int target_capability();
+
 /// Compiles to a cubin for this computer's GPU.
 RuntimeBuild compile_at_run_time(const RuntimeSource& source);
 std::pair<int, int> runtime_compiler_version();

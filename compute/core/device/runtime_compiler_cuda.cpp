@@ -62,11 +62,13 @@ std::pair<int, int> runtime_compiler_version() {
   return version;
 }
 
-RuntimeBuild compile_at_run_time(const RuntimeSource& source) {
+int target_capability() {
   constexpr int capability_without_a_gpu = 90;
-  const std::string architecture =
-      "--gpu-architecture=sm_" +
-      std::to_string(gpu_info().usable ? gpu_info().capability : capability_without_a_gpu);
+  return gpu_info().usable ? gpu_info().capability : capability_without_a_gpu;
+}
+
+RuntimeBuild compile_at_run_time(const RuntimeSource& source) {
+  const std::string architecture = "--gpu-architecture=sm_" + std::to_string(target_capability());
   std::vector<const char*> words{architecture.c_str(), "--device-as-default-execution-space"};
   for (const std::string& option : source.options) {
     words.push_back(option.c_str());

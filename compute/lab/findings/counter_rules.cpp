@@ -33,6 +33,7 @@ std::optional<double> time_with(const Evidence& e, const UnitTimes& after, doubl
 
 std::optional<Cause> with_time(Cause cause, std::optional<double> milliseconds) {
   cause.milliseconds_after = milliseconds.value_or(0);
+  cause.is_estimate = true;
   return milliseconds ? std::optional(cause) : std::nullopt;
 }
 

@@ -18,8 +18,8 @@ Finding conclude(const Cause& cause, double part, double frame) {
   const double rest = frame - part + std::min(part, cause.milliseconds_after);
   Finding finding{cause.rule, cause.what, part / frame, rest > 0.002 * frame ? frame / rest : 0};
   if (finding.max_gain > 0) {
-    finding.text +=
-        fmt::format("; {}, at most {} times faster", cause.condition, factor_text(finding.max_gain));
+    finding.text += fmt::format("; {}, {} {} times faster", cause.condition,
+                                cause.is_estimate ? "about" : "at most", factor_text(finding.max_gain));
   }
   finding.text += cause.advice.empty() ? "." : ". " + cause.advice + ".";
   finding.seconds = 1e-3 * (frame - rest);

@@ -216,7 +216,7 @@ std::vector<Cause> kernel_causes(const Evidence& evidence) {
   }
   if (!is_counted || evidence.is_on_roofline()) {
     apply_rules({bandwidth, compute}, evidence, causes);
-  } else if (evidence.at.limit != Limit::launch || evidence.at.share < near_limit) {
+  } else if (flaws.empty() && (evidence.at.limit != Limit::launch || evidence.at.share < near_limit)) {
     causes.push_back(counted_limit(evidence));
   }
   return causes;

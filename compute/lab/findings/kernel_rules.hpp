@@ -15,7 +15,8 @@ struct Cause {
   std::string what;       ///< A phrase that follows the kernel's name.
   std::string condition;  ///< A phrase for the cured state, such as "at full occupancy".
   double milliseconds_after = 0;
-  std::string advice;  ///< A sentence without its full stop, on how to get there.
+  std::string advice;        ///< A sentence without its full stop, on how to get there.
+  bool is_estimate = false;  ///< Whether the time is the likely one, and no bound.
 };
 
 /// The flaws that a kernel's launch, code and counters show, and last the limit that bounds it.

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <algorithm>
+#include <cstring>
 #include <limits>
 #include <numeric>
 
@@ -13,6 +15,31 @@ namespace warpglass::lab {
 namespace {
 
 constexpr std::int64_t chunk = 1 << 18;
+
+/// Calls `visit` with a zero of the element's C++ type.
+template <std::size_t Index = 0, class Visit>
+auto with_element_type(Element element, const Visit& visit) {
+  using Types =
+      std::tuple<float, double, std::int32_t, std::uint32_t, std::int64_t, std::uint8_t, Eigen::half,
+                 Eigen::bfloat16, std::int16_t, std::uint16_t, std::int8_t, std::uint64_t>;
+  static_assert(std::tuple_size_v<Types> == element_infos.size());
+  if constexpr (Index + 1 < element_infos.size()) {
+    if (static_cast<std::size_t>(element) != Index) {
+      return with_element_type<Index + 1>(element, visit);
+    }
+  }
+  return visit(std::tuple_element_t<Index, Types>(0));
+}
+
+/// A value as a type that fmt prints as a number.
+template <class T>
+auto as_number(T value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return +value;
+  } else {
+    return static_cast<float>(value);
+  }
+}
 
 template <class T>
 std::span<const T> as(std::span<const std::byte> bytes) {
@@ -29,15 +56,18 @@ double uniform(std::uint64_t seed, std::uint64_t index) {
 
 template <class T>
 T initial_value(const Argument& argument, std::uint64_t seed, std::int64_t index) {
-  if (!argument.is_buffer()) {
+  if (argument.is_scalar()) {
     return static_cast<T>(argument.value);
+  }
+  if (!argument.listed.empty()) {
+    return static_cast<T>(index < std::ssize(argument.listed) ? argument.listed[index] : 0);
   }
   if (argument.fill != Argument::Fill::random) {
     return static_cast<T>(
         argument.fill == Argument::Fill::index ? index : (argument.fill == Argument::Fill::ones ? 1 : 0));
   }
   const double share = uniform(seed, index);
-  return static_cast<T>(argument.is_real()
+  return static_cast<T>(!std::is_integral_v<T>
                             ? std::lerp(argument.low, argument.high, share)
                             : std::floor(argument.low + share * (argument.high - argument.low + 1)));
 }
@@ -67,7 +97,7 @@ std::optional<std::string> compare_values(const std::string& name, std::span<con
   const auto differs = [&](std::int64_t i) {
     const double error = std::abs(static_cast<double>(actual[i]) - static_cast<double>(expected[i]));
     return actual[i] != expected[i] &&
-           !(std::is_floating_point_v<T> && error <= tolerance * std::max(size_of(i), typical));
+           !(!std::is_integral_v<T> && error <= tolerance * std::max(size_of(i), typical));
   };
   const double count = sum_of(std::ssize(actual), differs);
   if (count == 0) {
@@ -78,7 +108,7 @@ std::optional<std::string> compare_values(const std::string& name, std::span<con
     ++first;
   }
   return fmt::format("{:.0f} of the {} values in {} differ; the first, at {}, is {} and not {}", count,
-                     actual.size(), name, first, +actual[first], +expected[first]);
+                     actual.size(), name, first, as_number(actual[first]), as_number(expected[first]));
 }
 
 template <class T>
@@ -95,19 +125,33 @@ Picture draw(const Argument& argument, std::span<const T> values, std::int64_t w
   const bool is_color = argument.components >= 3;
   const std::string title = fmt::format("{}, from {:.4g} (black) to {:.4g} ({})", argument.name, low, high,
                                         is_color ? "white" : "yellow");
-  return make_picture(title, width, argument.count / width, [&](std::size_t element) {
-    const auto share = [&](int component) {
-      return static_cast<float>(
-          (static_cast<double>(values[element * argument.components + component]) - low) / (high - low));
-    };
-    return is_color ? pack({share(0), share(1), share(2)}) : heat_color(share(0));
-  });
+  return make_picture(
+      title, width, std::ssize(values) / argument.components / width, [&](std::size_t element) {
+        const auto share = [&](int component) {
+          return static_cast<float>(
+              (static_cast<double>(values[element * argument.components + component]) - low) / (high - low));
+        };
+        return is_color ? pack({share(0), share(1), share(2)}) : heat_color(share(0));
+      });
 }
 
 }  // namespace
 
 Bytes initial_values(const Argument& argument, std::uint64_t seed) {
   Bytes bytes(argument.bytes());
+  for (const Field& field : argument.fields) {
+    with_element_type(field.element, [&]<class T>(T /*zero*/) {
+      for (std::int64_t item = 0; item < argument.count; ++item) {
+        const std::size_t at = item * argument.components + field.offset;
+        const T value = initial_value<T>(
+            argument, seed, argument.fill == Argument::Fill::index ? item : static_cast<std::int64_t>(at));
+        std::memcpy(&bytes[at], static_cast<const void*>(&value), sizeof(value));
+      }
+    });
+  }
+  if (!argument.fields.empty()) {
+    return bytes;
+  }
   with_element_type(argument.element, [&]<class T>(T /*zero*/) {
     parallel_for(static_cast<std::int64_t>(argument.values()), chunk,
                  [&](std::int64_t begin, std::int64_t end) {
@@ -127,6 +171,8 @@ std::optional<std::string> difference(const Argument& argument, std::span<const 
 }
 
 Picture picture_of(const Argument& argument, std::span<const std::byte> values, std::int64_t width) {
+  values =
+      argument.used_count > 0 ? values.first(values.size() / argument.count * argument.used_count) : values;
   return with_element_type(argument.element,
                            [&]<class T>(T /*zero*/) { return draw(argument, as<T>(values), width); });
 }

@@ -16,9 +16,12 @@ struct Compiled {
   std::vector<char> cubin;
 };
 
-/// Compiles with NVRTC, which is loaded on the first call and needs no GPU. Throws Unavailable without it,
-/// and InputError with a diagnostic for each compiler error.
-Compiled compile(const KernelSource& source, const std::vector<std::string>& options);
+enum class Build : bool { optimized, debug };
+
+/// Compiles a kernel, which needs no GPU. It uses NVRTC, or nvcc for a source that has host code or needs a
+/// host's header. Throws Unavailable without them, and InputError with a diagnostic for each compiler error.
+Compiled compile(const KernelSource& source, const std::vector<std::string>& options,
+                 Build kind = Build::optimized);
 
 // The remaining functions read the compiler's output.
 
@@ -27,9 +30,5 @@ std::vector<Diagnostic> diagnostics_in_log(std::string_view log, const KernelSou
 
 /// A stage with no time: the kernel's registers, spills and fraction of FP64 arithmetic.
 StageTiming inspect(const Compiled& compiled);
-
-/// Throws InputError if the arguments differ from the kernel's parameters in number, size or kind.
-void require_matching_arguments(const Compiled& compiled, const KernelSource& source,
-                                const std::vector<Argument>& arguments);
 
 }  // namespace warpglass::lab

@@ -1,40 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
 
 #include "compute/core/text.hpp"
 #include "compute/lab/kernel/compiler.hpp"
+#include "compute/lab/kernel/ptx_text.hpp"
 
 namespace warpglass::lab {
 namespace {
 
-constexpr auto nowhere = std::string_view::npos;
-
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != nowhere;
-}
-
-/// The text after `mark`, or nothing if it is not there.
-std::string_view after(std::string_view text, std::string_view mark) {
-  return contains(text, mark) ? text.substr(text.find(mark) + mark.size()) : "";
-}
-
-std::string_view before(std::string_view text, std::string_view mark) {
-  return text.substr(0, text.find(mark));
-}
-
-int leading_number(std::string_view text) {
-  int number = 0;
-  text = trimmed(text);
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
-/// The kernel's PTX, from its parameters' opening bracket to its closing brace.
-std::string_view entry_of(const Compiled& compiled) {
-  return before(after(compiled.ptx, ".entry " + compiled.symbol + "("), "\n}\n");
-}
+using namespace ptx;
 
 struct Arithmetic {
   double floats = 0;
@@ -68,25 +44,6 @@ Arithmetic count_arithmetic(std::string_view entry) {
   return count;
 }
 
-/// Why an argument cannot be passed for a PTX parameter's declaration, or nothing if it can.
-std::string misfit(const Argument& argument, std::string_view declaration) {
-  if (contains(declaration, "[")) {
-    return "a structure or a vector by value, which a kernel's file cannot give";
-  }
-  const std::string_view type = before(after(declaration, ".param ."), " ");
-  const std::size_t bytes = leading_number(type.substr(1)) / 8;
-  const bool wants_real = type.starts_with('f');
-  const bool gives_real = !argument.is_buffer() && argument.is_real();
-  if (bytes == (argument.is_buffer() ? sizeof(void*) : argument.bytes()) &&
-      (type.starts_with('b') || wants_real == gives_real)) {
-    return "";
-  }
-  if (wants_real) {
-    return bytes == sizeof(float) ? "a float" : "a double";
-  }
-  return bytes == sizeof(void*) ? "a pointer or an int64" : fmt::format("a whole number of {} bytes", bytes);
-}
-
 }  // namespace
 
 std::vector<Diagnostic> diagnostics_in_log(std::string_view log, const KernelSource& source) {
@@ -101,9 +58,6 @@ std::vector<Diagnostic> diagnostics_in_log(std::string_view log, const KernelSou
       continue;
     }
     std::string cause(contains(message, ": ") ? after(message, ": ") : message);
-    cause += cause.starts_with("cannot open source file")
-                 ? ". If that is a host library, leave it and the host code out."
-                 : "";
     const std::size_t bracket = line.substr(0, place_end).rfind('(');
     if (place_end == nowhere || bracket == nowhere) {
       diagnostics.push_back({{source.path}, "", std::string(line)});
@@ -138,28 +92,6 @@ StageTiming inspect(const Compiled& compiled) {
                      .local_bytes = leading_number(frame.substr(frame.rfind(' ') + 1)),
                      .spill_bytes = leading_number(after(report, "stack frame, ")),
                      .double_line = count.first_promotion}};
-}
-
-void require_matching_arguments(const Compiled& compiled, const KernelSource& source,
-                                const std::vector<Argument>& arguments) {
-  std::vector<std::string_view> parameters;
-  for (const std::string_view line : lines_of(before(entry_of(compiled), ")"))) {
-    if (contains(line, ".param")) {
-      parameters.push_back(line);
-    }
-  }
-  if (parameters.size() != arguments.size()) {
-    throw InputError(source.where.place, source.where.key,
-                     fmt::format("{} takes {} arguments, and this file gives {}", source.name,
-                                 parameters.size(), arguments.size()));
-  }
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (const std::string wanted = misfit(arguments[i], parameters[i]); !wanted.empty()) {
-      throw InputError(arguments[i].where.place, arguments[i].where.key,
-                       fmt::format("{} does not suit parameter {} of {}, which is {}",
-                                   in_quotes(arguments[i].name), i + 1, source.name, wanted));
-    }
-  }
 }
 
 }  // namespace warpglass::lab

@@ -6,7 +6,6 @@
 #include "compute/core/run/memory_check.hpp"
 #include "compute/core/text.hpp"
 #include "compute/lab/kernel/kernel_parameters.hpp"
-#include "compute/lab/kernel/loaded_kernel.hpp"
 
 namespace warpglass::lab {
 namespace {
@@ -17,6 +16,9 @@ constexpr std::size_t guard_bytes = 1 << 16;
 constexpr std::byte guard_value{0xff};
 
 void require_room(const std::vector<Argument>& arguments) {
+  if (arguments.empty()) {
+    return;
+  }
   const Argument& largest =
       *std::max_element(arguments.begin(), arguments.end(),
                         [](const Argument& a, const Argument& b) { return a.bytes() < b.bytes(); });
@@ -31,58 +33,80 @@ void require_room(const std::vector<Argument>& arguments) {
 
 }  // namespace
 
-DeviceArguments::DeviceArguments(Queue& queue, const std::vector<Argument>& arguments)
-    : queue_(queue), arguments_(arguments), slots_(arguments.size()) {
-  require_room(arguments);
-  const Bytes guard(guard_bytes, guard_value);
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    Slot& slot = slots_[i];
-    slot.value = initial_values(arguments[i], i);
-    if (arguments[i].is_buffer()) {
-      const std::size_t bytes = slot.value.size();
-      slot.pristine = Buffer<std::byte>(queue, bytes + 2 * guard_bytes);
-      slot.live = Buffer<std::byte>(queue, slot.pristine.size());
-      queue.upload(slot.pristine.data(), guard.data(), guard_bytes);
-      queue.upload(slot.pristine.data() + guard_bytes, slot.value.data(), bytes);
-      queue.upload(slot.pristine.data() + guard_bytes + bytes, guard.data(), guard_bytes);
-
-      const void* address = slot.live.data() + guard_bytes;
-      slot.value = Bytes(sizeof(address));
-      std::memcpy(slot.value.data(), static_cast<const void*>(&address), sizeof(address));
-    }
-    pointers_.push_back(slot.value.data());
+DeviceArguments::DeviceArguments(Queue& queue, const KernelFile& file)
+    : queue_(queue), arguments_(file.arguments), storage_(file.arguments.size()) {
+  require_room(arguments_);
+  for (const KernelVariable& variable : file.variables) {
+    (variable.symbol.empty() ? parameters_.emplace_back() : constants_[variable.symbol])
+        .resize(variable.bytes);
+  }
+  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+    const Argument& argument = arguments_[i];
+    const std::string& symbol = file.variables[argument.variable].symbol;
+    Bytes& variable = symbol.empty() ? parameters_[argument.variable] : constants_[symbol];
+    const Bytes value = place(i, file.size);
+    std::copy_n(value.begin(), std::min(value.size(), variable.size() - argument.offset),
+                variable.data() + argument.offset);
+  }
+  for (Bytes& parameter : parameters_) {
+    pointers_.push_back(parameter.data());
   }
 }
 
-void DeviceArguments::restore(const Slot& slot) {
-  if (slot.live.size() > 0) {
-    copy_on_gpu(queue_, slot.live.data(), slot.pristine.data(), slot.live.size());
+Bytes DeviceArguments::place(std::size_t index, const Sides& size) {
+  const Argument& argument = arguments_[index];
+  Storage& storage = storage_[index];
+  Bytes values = initial_values(argument, index);
+  std::uint64_t handle = 0;
+  if (argument.kind == Argument::Kind::texture) {
+    storage.texture = make_texture(argument, size, values.data());
+    handle = *storage.texture;
+  } else if (argument.is_buffer()) {
+    const Bytes guard(guard_bytes, guard_value);
+    storage.pristine = Buffer<std::byte>(queue_, values.size() + 2 * guard_bytes);
+    storage.live = Buffer<std::byte>(queue_, storage.pristine.size());
+    queue_.upload(storage.pristine.data(), guard.data(), guard_bytes);
+    queue_.upload(storage.pristine.data() + guard_bytes, values.data(), values.size());
+    queue_.upload(storage.pristine.data() + guard_bytes + values.size(), guard.data(), guard_bytes);
+    handle = reinterpret_cast<std::uintptr_t>(storage.live.data() + guard_bytes);
+  } else {
+    return values;
+  }
+  values = Bytes(sizeof(handle));
+  std::memcpy(values.data(), &handle, sizeof(handle));
+  return values;
+}
+
+void DeviceArguments::restore(const Storage& storage) {
+  if (storage.live.size() > 0) {
+    copy_on_gpu(queue_, storage.live.data(), storage.pristine.data(), storage.live.size());
   }
 }
 
 void DeviceArguments::restore_all() {
-  for (const Slot& slot : slots_) {
-    restore(slot);
+  for (const Storage& storage : storage_) {
+    restore(storage);
   }
 }
 
 void DeviceArguments::restore_inouts() {
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
+  for (std::size_t i = 0; i < storage_.size(); ++i) {
     if (arguments_[i].kind == Argument::Kind::inout) {
-      restore(slots_[i]);
+      restore(storage_[i]);
     }
   }
 }
 
 std::span<const std::byte> DeviceArguments::read(std::size_t argument) {
   const std::size_t bytes = arguments_[argument].bytes();
-  return {static_cast<const std::byte*>(queue_.read_back(slots_[argument].live.data() + guard_bytes, bytes)),
-          bytes};
+  return {
+      static_cast<const std::byte*>(queue_.read_back(storage_[argument].live.data() + guard_bytes, bytes)),
+      bytes};
 }
 
 std::optional<std::string> DeviceArguments::overrun() {
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    const Buffer<std::byte>& live = slots_[i].live;
+  for (std::size_t i = 0; i < storage_.size(); ++i) {
+    const Buffer<std::byte>& live = storage_[i].live;
     const auto is_touched = [&](std::size_t first) {
       return live.download(first, guard_bytes) != Bytes(guard_bytes, guard_value);
     };

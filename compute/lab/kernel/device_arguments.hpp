@@ -2,6 +2,7 @@
 
 #include "compute/core/device/buffer.hpp"
 #include "compute/lab/kernel/argument_values.hpp"
+#include "compute/lab/kernel/loaded_kernel.hpp"
 
 namespace warpglass::lab {
 
@@ -9,10 +10,11 @@ namespace warpglass::lab {
 class DeviceArguments {
  public:
   /// Throws InputError, before it allocates anything, if they do not fit.
-  DeviceArguments(Queue& queue, const std::vector<Argument>& arguments);
+  DeviceArguments(Queue& queue, const KernelFile& file);
 
   /// The argument pointers, as cuLaunchKernel takes them.
   void** pointers() { return pointers_.data(); }
+  const ConstantValues& constants() const { return constants_; }
 
   void restore_all();
   void restore_inouts();
@@ -24,18 +26,22 @@ class DeviceArguments {
   std::optional<std::string> overrun();
 
  private:
-  struct Slot {
-    Bytes value;  ///< The scalar, or the buffer's address.
+  struct Storage {
+    std::shared_ptr<const std::uint64_t> texture;
     Buffer<std::byte> live;
     Buffer<std::byte> pristine;
   };
 
-  void restore(const Slot& slot);
+  /// Puts an argument on the GPU, and returns the bytes that the kernel is given for it.
+  Bytes place(std::size_t index, const Sides& size);
+  void restore(const Storage& storage);
 
   Queue& queue_;
   const std::vector<Argument>& arguments_;
-  std::vector<Slot> slots_;
+  std::vector<Storage> storage_;
+  std::vector<Bytes> parameters_;
   std::vector<void*> pointers_;
+  ConstantValues constants_;
 };
 
 }  // namespace warpglass::lab

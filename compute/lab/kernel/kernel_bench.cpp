@@ -33,10 +33,6 @@ class UserTrial final : public Trial {
     queue().note_launch(kernel_.facts);
   }
 
-  bool wants_counters() const override { return is_counted; }
-
-  bool is_counted = false;
-
  private:
   DeviceArguments& arguments_;
   Stage stage_;
@@ -55,7 +51,7 @@ class KernelBench {
         compiled(index);
       }
       listener_.expect(0, "filling the buffers", seconds_for_chores);
-      arguments_.emplace(bench_.queue(Backend::cuda), file_.arguments);
+      arguments_.emplace(bench_.queue(Backend::cuda), file_);
     } catch (const Unavailable& reason) {
       skip_all(reason.what());
       return;
@@ -72,9 +68,7 @@ class KernelBench {
     const Key key{launch.is_reference, launch.options};
     if (!builds_.contains(key)) {
       listener_.expect(index, "compiling", seconds_for_chores);
-      Compiled fresh = compile(file_.source_of(launch), launch.options);
-      require_matching_arguments(fresh, file_.source_of(launch), file_.arguments);
-      builds_.emplace(key, std::move(fresh));
+      builds_.emplace(key, compile(file_.source_of(launch), launch.options));
     }
     return builds_.at(key);
   }
@@ -110,7 +104,8 @@ class KernelBench {
       }
     };
     return std::make_unique<UserTrial>(bench_.queue(Backend::cuda), *arguments_, stage,
-                                       load_kernel(build, launch, facts.kernel), keep_in_touch);
+                                       load_kernel(build, launch, facts.kernel, arguments_->constants()),
+                                       keep_in_touch);
   }
 
   void run_from_the_start(std::size_t index) {
@@ -149,14 +144,13 @@ class KernelBench {
     try {
       run_from_the_start(index);
       check(index, variant);
-      if (index == file_.written_index()) {
-        part.pictures.push_back(picture_of(file_.arguments[file_.pictured], arguments_->read(file_.pictured),
-                                           file_.picture_width));
+      if (index == file_.written_index() && file_.pictured) {
+        part.pictures.push_back(picture_of(file_.arguments[*file_.pictured],
+                                           arguments_->read(*file_.pictured), file_.picture_width));
       }
       const auto trial = make_trial(index);
-      trial->is_counted = index == file_.written_index();
       const StoppingCriterion stopping = is_essential ? bench_.stopping() : bench_.stopping().shortened();
-      const Measurement measurement = measure(*trial, bench_, stopping);
+      const Measurement measurement = measure(*trial, bench_, stopping, index == file_.written_index());
       record(variant, *trial, measurement, bench_);
       variant.time = measurement.stages;
     } catch (const InputError& error) {

@@ -91,6 +91,9 @@ VariantResult describe_launch(const KernelFile& file, std::size_t launch) {
 void conclude_kernel_case(const KernelFile& file, Case& into) {
   into.question = file.title;
   const VariantResult& written = into.variants.at(file.written_index());
+  if (!file.inferred.empty()) {
+    into.findings.push_back(file.inferred);
+  }
   if (written.matches == false) {
     into.findings.push_back(fmt::format("The result is wrong: {}.", written.check));
   }

@@ -3,15 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
-#include <limits>
 
 #include "compute/core/scene/validation.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/scene/scene_text.hpp"
 #include "compute/io/text_file.hpp"
+#include "compute/lab/kernel/argument_binding.hpp"
+#include "compute/lab/kernel/compiler.hpp"
 #include "compute/lab/kernel/kernel_parameters.hpp"
 #include "compute/lab/kernel/launch_plan.hpp"
+#include "compute/lab/kernel/posted_source.hpp"
 #include "compute/lab/report/excerpts.hpp"
 
 namespace warpglass::lab {
@@ -20,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view example_folder = "resources/kernels/";
-constexpr double max_buffer_bytes = 1e12;
+constexpr std::size_t max_kernels_of_a_source = 16;
 
 bool is_example(const std::string& name) {
   const auto examples = kernel_examples();
@@ -32,9 +35,6 @@ bool is_example(const std::string& name) {
 KernelSource read_source(const Entry& entry, const Entry& naming_the_file, const std::string& file) {
   KernelSource source{.name = std::string(trimmed(entry.text("name"))),
                       .where = entry.diagnostic("name", "")};
-  if (source.name.empty()) {
-    entry.fail("name", "expected a kernel's name");
-  }
   const std::string& named = naming_the_file.text("source");
   if (is_example(file) && named == file + ".cu") {
     source.path = named;
@@ -56,56 +56,52 @@ KernelSource read_source(const Entry& entry, const Entry& naming_the_file, const
   return source;
 }
 
-void require_fit(const Entry& entry, const char* key, double value, Element element) {
-  with_element_type(element, [&](auto zero) {
-    using Range = std::numeric_limits<decltype(zero)>;
-    const double exact = Range::is_integer ? 0x1p53 : std::numeric_limits<double>::max();
-    const double maximum = std::min(static_cast<double>(Range::max()), exact);
-    const double minimum = std::max(static_cast<double>(Range::lowest()), -exact);
-    if (value < minimum || value > maximum || (Range::is_integer && value != std::floor(value))) {
-      entry.fail(key, fmt::format("{} does not fit this argument's type", exact_text(value)));
-    }
-  });
-}
-
-void read_buffer(const Entry& entry, const Sides& size, Argument& argument) {
-  argument.components = entry.integer("components");
-  const double count = entry.number("count") > 0 ? entry.number("count") : volume(size);
-  if (count * argument.components > max_buffer_bytes) {
-    entry.fail("count", fmt::format("a buffer may hold at most {:g} values, not {:g}", max_buffer_bytes,
-                                    count * argument.components));
-  }
-  argument.count = static_cast<std::int64_t>(count);
-  if (argument.kind == Argument::Kind::output) {
+/// Takes the source's only kernel, if the file names none.
+void choose_kernel(KernelSource& source) {
+  if (!source.name.empty()) {
     return;
   }
-  argument.fill = entry.choice<Argument::Fill>("fill");
-  argument.low = entry.number("low");
-  argument.high = entry.number("high");
-  require_fit(entry, "low", argument.low, argument.element);
-  require_fit(entry, "high", argument.high, argument.element);
-  if (argument.low > argument.high) {
-    entry.fail("high", "this is below `low`");
+  const std::vector<std::string> names = find_kernels(code_with_headers(source));
+  if (names.size() != 1) {
+    throw InputError(source.where.place, source.where.key,
+                     names.empty() ? source.path + " has no __global__ function"
+                                   : fmt::format("expected a kernel's name: {}", fmt::join(names, ", ")));
+  }
+  source.name = names.front();
+}
+
+/// Nothing in a build, or on a computer, without a compiler.
+std::optional<Signature> signature_of(const KernelSource& source, const Scene& scene) {
+  try {
+    const std::vector<std::string> options = options_as_written(scene, source);
+    const Compiled optimized = compile(source, options);
+    return read_signature(compile(source, options, Build::debug), optimized);
+  } catch (const Unavailable& reason) {
+    const Entry kernel = scene.entry("kernel");
+    if (!kernel.given("size") || !kernel.given("block") || scene.count("argument") == 0) {
+      throw InputError({source.path}, "",
+                       std::string("its signature cannot be read, because ") + reason.what());
+    }
+    return std::nullopt;
   }
 }
 
-Argument read_argument(const Entry& entry, const Sides& size) {
-  Argument argument{.name = entry.text("name"),
-                    .where = entry.diagnostic("", ""),
-                    .kind = entry.choice<Argument::Kind>("kind"),
-                    .element = entry.choice<Element>("type")};
-  if (argument.is_buffer()) {
-    read_buffer(entry, size, argument);
-  } else if (argument.kind == Argument::Kind::scalar) {
-    argument.value = entry.number("value");
-    require_fit(entry, "value", argument.value, argument.element);
-  } else {
-    const auto axis = entry.choice<std::size_t>("axis");
-    argument.element = entry.given("type") ? argument.element : Element::int32;
-    argument.value = axis == 0 ? volume(size) : static_cast<double>(size.at(axis - 1));
-    require_fit(entry, "type", argument.value, argument.element);
+/// Says what was inferred, so that the user can see what to correct.
+std::string inferred_text(const KernelFile& file) {
+  std::vector<std::string> parts;
+  for (const Argument& argument : file.arguments) {
+    constexpr std::array kinds{"input", "output", "inout", "", "", "texture", "", "random"};
+    if (argument.where.key == file.kernel.where.key) {
+      parts.push_back(argument.is_scalar() ? fmt::format("{} = {}", argument.name, argument.value)
+                                           : fmt::format("{} ({})", argument.name,
+                                                         kinds.at(static_cast<std::size_t>(argument.kind))));
+    }
   }
-  return argument;
+  const Launch& launch = file.launches.at(file.written_index());
+  return parts.empty()
+             ? ""
+             : fmt::format("Inferred for {} blocks of {}: {}. A kernel's file can set each.",
+                           fmt::join(launch.grid, "×"), fmt::join(launch.block, "×"), fmt::join(parts, ", "));
 }
 
 void choose_picture(const Scene& scene, const Sides& size, KernelFile& file) {
@@ -115,8 +111,11 @@ void choose_picture(const Scene& scene, const Sides& size, KernelFile& file) {
   for (std::size_t i = file.arguments.size(); i-- > 0;) {
     if (const Argument& argument = file.arguments[i]; argument.is_checked()) {
       outputs.push_back(argument.name);
-      file.pictured = wanted.empty() || wanted == argument.name ? i : file.pictured;
+      file.pictured = wanted.empty() || wanted == argument.name ? std::optional(i) : file.pictured;
     }
+  }
+  if (outputs.empty() && scene.count("argument") == 0) {
+    return;  // it only prints, or writes to __device__ variables
   }
   if (outputs.empty()) {
     throw InputError({scene.source}, "argument",
@@ -126,7 +125,8 @@ void choose_picture(const Scene& scene, const Sides& size, KernelFile& file) {
     entry.fail("buffer",
                fmt::format("no output is named {}. {}", in_quotes(wanted), suggestion(wanted, outputs)));
   }
-  const std::int64_t count = file.arguments[file.pictured].count;
+  const Argument& pictured = file.arguments[*file.pictured];
+  const std::int64_t count = pictured.used_count > 0 ? pictured.used_count : pictured.count;
   const auto square_side = static_cast<std::int64_t>(std::sqrt(static_cast<double>(count)));
   const std::int64_t natural = size[1] > 1 && count % size[0] == 0 ? size[0] : square_side;
   file.picture_width =
@@ -136,6 +136,9 @@ void choose_picture(const Scene& scene, const Sides& size, KernelFile& file) {
 double bytes_of_buffers(const std::vector<Argument>& arguments) {
   double bytes = 0;
   for (const Argument& argument : arguments) {
+    if (argument.used_count > 0) {
+      return 0;  // only the hardware's counters can tell
+    }
     bytes += argument.is_buffer()
                  ? static_cast<double>(argument.bytes()) * (argument.kind == Argument::Kind::inout ? 2 : 1)
                  : 0;
@@ -148,7 +151,62 @@ std::string read_toml(const std::string& path) {
                           : read_text_file(path, "a kernel's file", largest_scene_bytes);
 }
 
+Scene read_tables(const std::string& path, const std::vector<std::string>& overrides) {
+  Scene scene = parse_tables(is_cuda_source(path) ? "format = 1" : read_toml(path), path, kernel_file_type());
+  if (is_cuda_source(path)) {
+    scene.set("kernel.source", fs::path(path).filename().string(), {path});
+  }
+  for (const std::string& assignment : overrides) {
+    apply_override(scene, assignment);
+  }
+  for (const Entry& entry : scene.entries("argument")) {
+    if (entry.given("value") && !entry.given("kind")) {
+      scene.set(entry.path("kind"), "scalar", entry.record().place);
+    }
+  }
+  return scene;
+}
+
+KernelFile read_sources(const Scene& scene, const std::string& path) {
+  KernelFile file{.path = path, .title = scene.title};
+  for (const Diagnostic& warning : validate(scene)) {
+    file.warnings.push_back(warning.text());
+  }
+  const Entry kernel = scene.entry("kernel");
+  const Entry reference = scene.entry("reference");
+  file.kernel = read_source(kernel, kernel, path);
+  if (reference.given("name") || reference.given("source")) {
+    file.reference = read_source(reference, reference.given("source") ? reference : kernel, path);
+  }
+  return file;
+}
+
 }  // namespace
+
+bool is_cuda_source(const std::string& path) {
+  return lower_case(path).ends_with(".cu") || lower_case(path).ends_with(".cuh");
+}
+
+std::vector<std::string> kernel_choices(const std::string& path, const std::vector<std::string>& overrides) {
+  const KernelSource source = read_sources(read_tables(path, overrides), path).kernel;
+  std::vector<std::string> names = is_cuda_source(path) && source.name.empty()
+                                       ? find_kernels(code_with_headers(source))
+                                       : std::vector<std::string>();
+  if (names.size() > max_kernels_of_a_source) {
+    throw InputError({path}, "",
+                     fmt::format("it has {} kernels. Choose one with --set kernel.name=NAME: {}",
+                                 names.size(), fmt::join(names, ", ")));
+  }
+  for (std::string& name : names) {
+    name = "kernel.name='" + name + "'";
+  }
+  return names.empty() ? std::vector<std::string>{""} : names;
+}
+
+std::vector<std::string> kernel_source_paths(const std::string& file_or_example) {
+  const KernelFile file = read_sources(read_tables(file_or_example, {}), file_or_example);
+  return {file.kernel.path, file.reference.value_or(file.kernel).path};
+}
 
 std::vector<std::string> kernel_examples() {
   std::vector<std::string> names;
@@ -161,6 +219,9 @@ std::vector<std::string> kernel_examples() {
 }
 
 bool is_kernel_file(const std::string& file_or_example) {
+  if (is_cuda_source(file_or_example)) {
+    return true;
+  }
   std::error_code error;
   if (!fs::is_regular_file(file_or_example, error)) {
     return is_example(file_or_example);  // reading a pipe would consume it
@@ -181,33 +242,45 @@ bool is_kernel_file(const std::string& file_or_example) {
 }
 
 KernelFile load_kernel_file(const std::string& file_or_example, const std::vector<std::string>& overrides) {
-  Scene scene = parse_tables(read_toml(file_or_example), file_or_example, kernel_file_type());
-  for (const std::string& assignment : overrides) {
-    apply_override(scene, assignment);
-  }
-  KernelFile file{.path = file_or_example, .title = scene.title};
-  for (const Diagnostic& warning : validate(scene)) {
-    file.warnings.push_back(warning.text());
+  Scene scene = read_tables(file_or_example, overrides);
+  KernelFile file = read_sources(scene, file_or_example);
+  choose_kernel(file.kernel);
+  const std::optional<Signature> signature = signature_of(file.kernel, scene);
+  if (file.reference) {
+    choose_kernel(*file.reference);
   }
 
-  const Entry kernel = scene.entry("kernel");
-  const Entry reference = scene.entry("reference");
-  file.kernel = read_source(kernel, kernel, file_or_example);
-  if (reference.given("name") || reference.given("source")) {
-    file.reference = read_source(reference, reference.given("source") ? reference : kernel, file_or_example);
+  InferredValues values;
+  if (signature) {
+    const Entry kernel = scene.entry("kernel");
+    if (signature->uses_dynamic_shared_memory && kernel.given("block") && !kernel.given("shared_bytes") &&
+        !kernel.given("shared_bytes_per_thread")) {
+      file.warnings.push_back(
+          kernel
+              .diagnostic(
+                  "shared_bytes",
+                  file.kernel.name +
+                      " uses dynamic shared memory, and this file gives it none, so its size is guessed")
+              .text());
+    }
+    values = infer_launch(file.kernel, *signature, scene);
+    validate(scene);
   }
-  const Sides size = read_sides(kernel, "size");
-  for (const Entry& entry : scene.entries("argument")) {
-    file.arguments.push_back(read_argument(entry, size));
+  const Sides size = file.size = read_sides(scene.entry("kernel"), "size");
+  bind_arguments(scene, signature, values, file);
+  if (signature && file.reference) {
+    require_same_parameters(*signature, signature_of(*file.reference, scene).value_or(*signature),
+                            *file.reference);
   }
   choose_picture(scene, size, file);
   file.launches = plan_launches(scene, file);
+  file.inferred = inferred_text(file);
 
-  const double bytes_per_item = kernel.number("bytes_per_item");
+  const double bytes_per_item = scene.entry("kernel").number("bytes_per_item");
   file.bytes = bytes_per_item > 0 ? bytes_per_item * volume(size) : bytes_of_buffers(file.arguments);
-  file.flops = kernel.number("flops_per_item") * volume(size);
-  file.tolerance = reference.number("tolerance");
-  file.time_limit = kernel.number("time_limit");
+  file.flops = scene.entry("kernel").number("flops_per_item") * volume(size);
+  file.tolerance = scene.entry("reference").number("tolerance");
+  file.time_limit = scene.entry("kernel").number("time_limit");
   return file;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compute/core/errors.hpp"
+#include "compute/lab/kernel/signature.hpp"
 
 namespace warpglass::lab {
 
@@ -16,30 +17,10 @@ inline double volume(const Sides& sides) {
   return static_cast<double>(sides[0]) * static_cast<double>(sides[1]) * static_cast<double>(sides[2]);
 }
 
-enum class Element : std::uint8_t { float32, float64, int32, uint32, int64, uint8 };
-
-/// Calls `visit` with a zero of the element's C++ type.
-template <class Visit>
-auto with_element_type(Element element, const Visit& visit) {
-  switch (element) {
-    case Element::float32:
-      return visit(0.0F);
-    case Element::float64:
-      return visit(0.0);
-    case Element::int32:
-      return visit(std::int32_t{0});
-    case Element::uint32:
-      return visit(std::uint32_t{0});
-    case Element::int64:
-      return visit(std::int64_t{0});
-    case Element::uint8:
-      break;
-  }
-  return visit(std::uint8_t{0});
-}
-
+/// One value that a kernel is given: a parameter, a constant, or a member of either.
 struct Argument {
-  enum class Kind : std::uint8_t { input, output, inout, scalar, size };
+  /// `values` is an array within a structure or a constant.
+  enum class Kind : std::uint8_t { input, output, inout, scalar, size, texture, structure, values };
   enum class Fill : std::uint8_t { random, zeros, ones, index };
 
   std::string name;
@@ -53,13 +34,25 @@ struct Argument {
   double high = 1;
   double value = 0;
 
+  std::vector<double> listed;   ///< Its first values, in place of a fill. The rest are 0.
+  std::vector<Field> fields;    ///< The members of an item that mixes types, whose components are then bytes.
+  std::int64_t used_count = 0;  ///< If `count` is a generous guess, the items that are likely to be used.
+  int texture_dimensions = 0;
+  std::size_t variable = 0;  ///< The index of the variable that holds it, at `offset`.
+  std::size_t offset = 0;
+
   bool is_buffer() const { return kind < Kind::scalar; }
+  bool is_scalar() const { return kind == Kind::scalar || kind == Kind::size; }
   bool is_checked() const { return kind == Kind::output || kind == Kind::inout; }
-  bool is_real() const { return element <= Element::float64; }
-  std::size_t values() const { return is_buffer() ? count * components : 1; }
-  std::size_t bytes() const {
-    return values() * with_element_type(element, [](auto zero) { return sizeof(zero); });
-  }
+  bool is_real() const { return info_of(element).is_real; }
+  std::size_t values() const { return is_scalar() ? 1 : count * components; }
+  std::size_t bytes() const { return values() * info_of(element).bytes; }
+};
+
+/// A parameter, or a `__constant__` variable.
+struct KernelVariable {
+  std::string symbol;  ///< Empty for a parameter.
+  std::size_t bytes = 0;
 };
 
 struct KernelSource {
@@ -92,6 +85,9 @@ struct KernelFile {
   KernelSource kernel;
   std::optional<KernelSource> reference;
   std::vector<Argument> arguments;
+  std::vector<KernelVariable> variables;  ///< The parameters in order, and then the constants.
+  Sides size{1, 1, 1};
+  std::string inferred;  ///< What the file left out and Warpglass chose, as a sentence.
 
   /// The reference if there is one, then the kernel as written, then the other shapes and macros.
   std::vector<Launch> launches;
@@ -100,7 +96,7 @@ struct KernelFile {
   double flops = 0;
   double tolerance = 0;
   double time_limit = 0;
-  std::size_t pictured = 0;  ///< The index of the argument to show as a picture.
+  std::optional<std::size_t> pictured;  ///< The index of the argument to show as a picture.
   std::int64_t picture_width = 0;
 
   std::size_t written_index() const { return reference ? 1 : 0; }
@@ -115,8 +111,19 @@ std::vector<std::string> kernel_examples();
 /// Whether this is a kernel's file or example, rather than a scene. It never throws.
 bool is_kernel_file(const std::string& file_or_example);
 
-/// Reads a kernel file and its sources, and runs nothing. `overrides` are as for a scene. Throws InputError.
+/// Whether this is a CUDA source, which stands for a kernel's file that names it and nothing else.
+bool is_cuda_source(const std::string& path);
+
+/// The kernels to measure in a CUDA source, as overrides that choose each. One empty text for any other file,
+/// and if `overrides` choose one already.
+std::vector<std::string> kernel_choices(const std::string& path, const std::vector<std::string>& overrides);
+
+/// Reads a kernel's file and its sources, and compiles them for their signatures. It runs nothing.
+/// `overrides` are as for a scene. Throws InputError.
 KernelFile load_kernel_file(const std::string& file_or_example,
                             const std::vector<std::string>& overrides = {});
+
+/// The paths of the sources that a kernel's file names. It compiles nothing. Throws InputError.
+std::vector<std::string> kernel_source_paths(const std::string& file_or_example);
 
 }  // namespace warpglass::lab

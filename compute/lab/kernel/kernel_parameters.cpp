@@ -1,5 +1,9 @@
 #include "compute/lab/kernel/kernel_parameters.hpp"
 
+#include <algorithm>
+
+#include "compute/lab/kernel/element.hpp"
+
 namespace warpglass::lab {
 namespace {
 
@@ -51,15 +55,17 @@ Section kernel_section() {
       .key = "kernel",
       .label = "Kernel",
       .parameters = {
-          text("source", "The CUDA file, relative to this one. It holds device code only.", true),
-          text("name", "The `__global__` function, with its namespace and template arguments if it has any.",
-               true),
+          text("source", "The CUDA file, relative to this one.", true),
+          text(
+              "name",
+              "The `__global__` function, with its namespace and template arguments if it has any. It may be "
+              "left out if the source has only one."),
           list("size", {1, max_items},
-               "The items along x, y and z: one to three numbers. The grid covers them.", true),
+               "The items along x, y and z: one to three numbers. The grid covers them. Inferred if left "
+               "out."),
           list("block", {1, 1024},
                "The block as written: one to three numbers, which are also the macros BLOCK_X, BLOCK_Y and "
-               "BLOCK_Z.",
-               true),
+               "BLOCK_Z. Inferred if left out."),
           list("grid", {0, 2147483647},
                "The blocks along each axis, for a kernel that loops. 0 covers `size`."),
           number("shared_bytes", Type::integer, 0, {0, 1e6}, "Dynamic shared memory for each block."),
@@ -67,10 +73,10 @@ Section kernel_section() {
                  "More of it, for each of a block's threads."),
           number("bytes_per_item", Type::number, 0, {0, 1e15},
                  "The least that an item must read and write. 0 counts each buffer once, and an `inout` one "
-                 "twice."),
+                 "twice, or reads the counters if a buffer is inferred."),
           number("flops_per_item", Type::number, 0, {0, 1e15},
-                 "Its arithmetic, with a multiply-add as two. 0 leaves it uncounted."),
-          text("options", "For NVRTC, separated by spaces, such as --use_fast_math."),
+                 "Its arithmetic, with a multiply-add as two. 0 takes it from the counters."),
+          text("options", "For the compiler, separated by spaces, such as --use_fast_math."),
           number("time_limit", Type::number, 10, {0.1, 600}, "The seconds that one launch may take."),
       }};
 }
@@ -92,22 +98,26 @@ Section reference_section() {
 }
 
 Section argument_section() {
-  const Condition buffer{"kind", {"input", "output", "inout"}};
+  const Condition buffer{"kind", {"input", "output", "inout", "texture"}};
+  std::vector<std::string> types(element_infos.size());
+  std::transform(element_infos.begin(), element_infos.end(), types.begin(),
+                 [](const ElementInfo& info) { return info.name; });
   Parameter value = number("value", Type::number, 0, {}, "The scalar.", {"kind", {"scalar"}});
   value.required = true;
   Parameter fill = choice("fill", {"random", "zeros", "ones", "index"}, "What it holds before a launch.",
-                          {"kind", {"input", "inout"}});
+                          {"kind", {"input", "inout", "texture"}});
   return {
       .key = "argument",
       .label = "Arguments",
       .max_items = 64,
       .parameters = {
-          name("For messages and the picture. Arguments are passed in the order of the file."),
-          choice("kind", {"input", "output", "inout", "scalar", "size"},
+          name("A parameter, or a member of one as in `params.count`. If the file lists every parameter, "
+               "they go in its order, under any names."),
+          choice("kind", {"input", "output", "inout", "scalar", "size", "texture", "structure"},
                  "An output starts as zeros and is checked. So is an inout, which is filled again before "
-                 "every launch. A size is a scalar taken from `kernel.size`."),
-          choice("type", {"float", "double", "int", "unsigned", "int64", "uchar"},
-                 "Of the scalar, or of each component. For a size the default is int."),
+                 "every launch. A size is a scalar taken from `kernel.size`. A structure keeps its place in "
+                 "a full list, and its members go by name."),
+          choice("type", types, "Of the scalar, or of each component. For a size the default is int."),
           number("components", Type::integer, 1, {1, 4}, "4 for a float4, and so on.", buffer),
           number("count", Type::integer, 0, {0, max_items}, "The elements. 0 gives one for each item.",
                  buffer),
@@ -117,6 +127,21 @@ Section argument_section() {
           value,
           choice("axis", {"all", "x", "y", "z"}, "One side, or their product.", {"kind", {"size"}}),
       }};
+}
+
+Section constant_section() {
+  Parameter values = list("values", {}, "Its numbers, in order. The rest are 0.");
+  values.type = Type::numbers;
+  return {.key = "constant",
+          .label = "Constants",
+          .max_items = 64,
+          .parameters = {
+              name("A `__constant__` variable, or a member of one as in `params.gravity.x`."),
+              values,
+              choice("fill", {"random", "zeros", "ones", "index"}, "What an array holds, without `values`."),
+              number("low", Type::number, 0, {}, "Random values are uniform from here."),
+              number("high", Type::number, 1, {}, "Up to here, and including it for whole numbers."),
+          }};
 }
 
 Section macro_section() {
@@ -160,8 +185,8 @@ const SimulationType& kernel_file_type() {
   static const SimulationType type{
       .name = "kernel",
       .label = "Kernel file",
-      .sections = {kernel_section(), argument_section(), macro_section(), tune_section(), reference_section(),
-                   picture_section()},
+      .sections = {kernel_section(), argument_section(), constant_section(), macro_section(), tune_section(),
+                   reference_section(), picture_section()},
       .check = [](const Scene& /*scene*/) { return std::vector<Diagnostic>{}; },
   };
   return type;

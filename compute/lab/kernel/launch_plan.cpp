@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "compute/core/text.hpp"
+#include "compute/lab/kernel/posted_source.hpp"
 
 namespace warpglass::lab {
 namespace {
@@ -104,6 +105,31 @@ std::vector<Sides> list_blocks(const Scene& scene) {
   return blocks;
 }
 
+/// A source that cannot see the block's macros is compiled once for all shapes.
+bool may_use_block_macros(const KernelSource& source) {
+  const auto has = [&](const char* part) { return source.text.find(part) != std::string::npos; };
+  const bool has_own_header = has("#include \"") || has("#include\"");
+  return !has_host_code(source.text) &&
+         (has("BLOCK_X") || has("BLOCK_Y") || has("BLOCK_Z") || has_own_header);
+}
+
+std::vector<std::string> options_for(const Entry& kernel, const KernelSource& source, const Sides& block,
+                                     const Setting& setting) {
+  std::vector<std::string> options;
+  if (may_use_block_macros(source)) {
+    options = {fmt::format("-DBLOCK_X={}", block[0]), fmt::format("-DBLOCK_Y={}", block[1]),
+               fmt::format("-DBLOCK_Z={}", block[2])};
+  }
+  for (const std::string& assignment : setting.assignments) {
+    options.push_back("-D" + assignment);
+  }
+  std::istringstream words(kernel.text("options"));
+  for (std::string word; words >> word;) {
+    options.push_back(word);
+  }
+  return options;
+}
+
 /// `size` is in threads.
 Launch make_launch(const Entry& kernel, const KernelSource& source, const Sides& size, const Sides& block,
                    const Setting& setting) {
@@ -114,18 +140,8 @@ Launch make_launch(const Entry& kernel, const KernelSource& source, const Sides&
                 .macros = fmt::format("{}", fmt::join(setting.assignments, ", "))};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     launch.grid[axis] = divide_rounding_up(size[axis], block[axis]);
-    // A source that cannot see the block's macros is compiled once for all shapes.
-    if (source.text.find("BLOCK_") != std::string::npos || source.text.find("include") != std::string::npos) {
-      launch.options.push_back(fmt::format("-DBLOCK_{}={}", "XYZ"[axis], block[axis]));
-    }
   }
-  for (const std::string& assignment : setting.assignments) {
-    launch.options.push_back("-D" + assignment);
-  }
-  std::istringstream words(kernel.text("options"));
-  for (std::string word; words >> word;) {
-    launch.options.push_back(word);
-  }
+  launch.options = options_for(kernel, source, block, setting);
   return launch;
 }
 
@@ -170,6 +186,12 @@ Sides read_sides(const Entry& entry, const char* key, const Sides& fallback) {
   Sides sides{1, 1, 1};
   std::copy(numbers.begin(), numbers.end(), sides.begin());
   return sides;
+}
+
+std::vector<std::string> options_as_written(const Scene& scene, const KernelSource& source) {
+  const Entry kernel = scene.entry("kernel");
+  return options_for(kernel, source, kernel.given("block") ? read_block(kernel) : Sides{256, 1, 1},
+                     list_settings(scene).front());
 }
 
 std::vector<Launch> plan_launches(const Scene& scene, const KernelFile& file) {

@@ -14,7 +14,37 @@
 
 namespace warpglass::lab {
 
-NvccRun run_nvcc(const std::vector<std::string>& arguments) {
+namespace {
+
+void require_plain_path(const std::string& path) {
+  if (std::filesystem::absolute(path).string().find_first_of("$`\"\\") != std::string::npos) {
+    throw InputError({path}, "",
+                     "nvcc passes paths through a shell, so this one may not hold $, `, \" or \\");
+  }
+}
+
+/// The source's folder, and those around it in which collections of samples keep their shared headers.
+std::vector<std::string> include_options(const std::string& source) {
+  constexpr int levels = 5;
+  std::filesystem::path folder = std::filesystem::absolute(source).parent_path();
+  std::vector<std::string> options{"-I" + folder.string()};
+  for (int level = 0; level < levels; ++level, folder = folder.parent_path()) {
+    for (const char* name : {"Common", "common/inc"}) {
+      if (std::error_code error; std::filesystem::exists(folder / name / "helper_cuda.h", error)) {
+        options.push_back("-I" + (folder / name).string());
+      }
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+NvccRun run_nvcc(const std::string& source, std::vector<std::string> arguments) {
+  require_plain_path(source);
+  const std::vector<std::string> includes = include_options(source);
+  arguments.insert(arguments.end(), includes.begin(), includes.end());
+  arguments.insert(arguments.end(), {"--extended-lambda", "--expt-relaxed-constexpr"});
   constexpr std::size_t largest_log_bytes = 100'000'000;
   const TemporaryFolder folder;
   const std::string log = folder.path() / "log";
@@ -45,15 +75,8 @@ NvccRun run_nvcc(const std::vector<std::string>& arguments) {
 void build_program(const std::string& source, const std::vector<std::string>& options,
                    const std::string& program) {
   const std::string text = read_text_file(source, "a source file", largest_source_bytes);
-  require_plain_path(source);
-  std::vector<std::string> arguments{"-O3",
-                                     "-g",
-                                     "-lineinfo",
-                                     "--extended-lambda",
-                                     "--expt-relaxed-constexpr",
-                                     "-o",
-                                     program,
-                                     std::filesystem::absolute(source)};
+  std::vector<std::string> arguments{"-O3", "-g",    "-lineinfo",
+                                     "-o",  program, std::filesystem::absolute(source)};
   if (std::none_of(options.begin(), options.end(), [](const std::string& option) {
         return option.starts_with("-arch") || option.starts_with("-gencode") ||
                option.starts_with("--gpu-arch");
@@ -66,17 +89,10 @@ void build_program(const std::string& source, const std::vector<std::string>& op
     }
   }
   arguments.insert(arguments.end(), options.begin(), options.end());
-  if (const NvccRun run = run_nvcc(arguments); !run.has_succeeded) {
+  if (const NvccRun run = run_nvcc(source, arguments); !run.has_succeeded) {
     throw InputError({source}, "",
                      "nvcc could not build it. --nvcc passes it options, such as --nvcc=-Iinclude\n" +
                          printable(std::string(trimmed(run.log))));
-  }
-}
-
-void require_plain_path(const std::string& path) {
-  if (std::filesystem::absolute(path).string().find_first_of("$`\"\\") != std::string::npos) {
-    throw InputError({path}, "",
-                     "nvcc passes paths through a shell, so this one may not hold $, `, \" or \\");
   }
 }
 

@@ -10,11 +10,9 @@ struct NvccRun {
   std::string log;
 };
 
-/// Runs the CUDA Toolkit's compiler, which unlike NVRTC takes host code too. Throws Unavailable without it.
-NvccRun run_nvcc(const std::vector<std::string>& arguments);
-
-/// Throws InputError for a path that nvcc would take for a command.
-void require_plain_path(const std::string& path);
+/// Runs the CUDA Toolkit's compiler, which unlike NVRTC takes host code too. It looks for headers around
+/// `source`. Throws Unavailable without it.
+NvccRun run_nvcc(const std::string& source, std::vector<std::string> arguments);
 
 /// Builds a whole program from one file, for this computer's GPU, with optimization and source lines. It
 /// links the toolkit's libraries whose headers the file includes. Throws InputError with the compiler's

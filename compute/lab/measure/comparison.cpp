@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "compute/core/errors.hpp"
 #include "compute/core/text.hpp"
@@ -130,13 +131,18 @@ void summarize(const Comparison& comparison, Case& into) {
 std::vector<float> run_comparison(const Comparison& comparison, Workbench& bench, Case& into) {
   std::vector<float> first_result;
   std::string first_name;
+  bool has_run_on_gpu = false;
   for (std::size_t index = 0; index < comparison.variants.size(); ++index) {
     const Variant& variant = comparison.variants[index];
     VariantResult& measured = into.variants.emplace_back(describe(comparison, index));
     bench.options().announce(into.name + ", " + measured.name());
     try {
       const auto trial = variant.make();
-      Measurement measurement = measure(*trial, bench, bench.stopping());
+      // Counters are slow to read, so they are for the program that was asked about, and for Warpglass's own.
+      const bool is_first_on_gpu =
+          variant.backend == std::string("cuda") && !std::exchange(has_run_on_gpu, true);
+      Measurement measurement = measure(*trial, bench, bench.stopping(),
+                                        is_first_on_gpu || measured.short_name.starts_with("Warpglass"));
       record(measured, *trial, measurement, bench);
       if (first_name.empty()) {
         check_first(measured, measurement.result, comparison, variant, bench);

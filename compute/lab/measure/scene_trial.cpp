@@ -57,7 +57,7 @@ Case bench_scene(const Scene& scene, std::optional<Backend> backend, Workbench& 
   bench.options().announce(result.name);
   Run run(scene, backend);
   OpeningSteps trial(run);
-  const Measurement measurement = measure(trial, bench, bench.stopping());
+  const Measurement measurement = measure(trial, bench, bench.stopping(), true);
 
   VariantResult& variant = result.variants.emplace_back(
       VariantResult{.short_name = "first steps and a frame",

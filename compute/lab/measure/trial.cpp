@@ -55,7 +55,7 @@ Estimate time_frames(Trial& trial, Workbench& bench, const StoppingCriterion& st
   return sample([&] { return run_frame(trial, bench).wall_milliseconds; }, stopping);
 }
 
-Measurement measure(Trial& trial, Workbench& bench, const StoppingCriterion& stopping) {
+Measurement measure(Trial& trial, Workbench& bench, const StoppingCriterion& stopping, bool wants_counters) {
   Queue& queue = trial.queue();
   Measurement measurement;
   std::vector<FrameTiming> frames;
@@ -97,8 +97,7 @@ Measurement measure(Trial& trial, Workbench& bench, const StoppingCriterion& sto
     stage.kernel.busy_threads = queue.on_gpu() ? stage.kernel.busy_threads : busy_threads;
   }
   trial.annotate(measurement.frame);
-  if (queue.on_gpu() && trial.wants_counters() && bench.options().reads_counters &&
-      bench.why_no_counters.empty()) {
+  if (queue.on_gpu() && wants_counters && bench.options().reads_counters && bench.why_no_counters.empty()) {
     read_stage_counters(trial, bench, measurement.frame);
   }
   return measurement;

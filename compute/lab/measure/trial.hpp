@@ -37,8 +37,6 @@ class Trial {
   /// Adds to a frame's timing what only an instrumented run can measure.
   virtual void annotate(FrameTiming& /*frame*/) {}
 
-  virtual bool wants_counters() const { return true; }
-
  private:
   Queue& queue_;
 };
@@ -56,7 +54,9 @@ struct Measurement {
   std::vector<float> result;
 };
 
-Measurement measure(Trial& trial, Workbench& bench, const StoppingCriterion& stopping);
+/// With `wants_counters`, it also reads the hardware counters of a GPU, if the workbench allows.
+Measurement measure(Trial& trial, Workbench& bench, const StoppingCriterion& stopping,
+                    bool wants_counters = false);
 
 /// Fills in a variant's device, frame and findings. Its time is that of a whole frame.
 void record(VariantResult& variant, const Trial& trial, const Measurement& measurement, Workbench& bench);

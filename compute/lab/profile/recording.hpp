@@ -21,6 +21,10 @@ inline const char* work_name(WorkKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
+inline bool crosses_bus(WorkKind kind) {
+  return kind == WorkKind::upload || kind == WorkKind::download;
+}
+
 /// The index of nothing.
 inline constexpr int none = -1;
 

@@ -25,6 +25,7 @@ std::vector<std::pair<std::string, double>> shares_of(const VariantResult& varia
 
 std::string label_of(const VariantResult& variant) {
   return duration_text(variant.time.median) + (variant.matches == false ? ", wrong result" : "") +
+         (variant.ran() ? "" : ", recorded on " + variant.recorded_on) +
          (variant.baseline ? ", " + verdict(variant.time, *variant.baseline) : "");
 }
 
@@ -39,7 +40,7 @@ class BarChart {
     double labels = 0;
     for (const VariantResult* variant : variants) {
       names = std::max(names, Svg::text_width(variant->short_name));
-      if (variant->ran()) {
+      if (variant->has_time()) {
         const double baseline = variant->baseline.value_or(variant->time).median;
         minimum = std::min({minimum > 0 ? minimum : baseline, baseline, variant->time.median});
         maximum = std::max({maximum, baseline, variant->time.p90, variant->time.median});
@@ -85,7 +86,7 @@ class BarChart {
     constexpr double thickness = 14;
     svg_.text(scale_.from - 8, middle, Svg::fitted(variant.short_name, scale_.from - 12),
               variant.ran() ? style_.text : style_.muted, "end");
-    if (!variant.ran()) {
+    if (!variant.has_time()) {
       svg_.text(scale_.from + 6, middle, Svg::fitted(variant.skipped, style_.width - scale_.from - 8),
                 variant.failed ? wrong_color : style_.muted);
       return;

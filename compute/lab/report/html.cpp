@@ -119,6 +119,12 @@ std::string variant_html(const VariantResult& variant, const Report& report) {
                                 stages_text(variant, report)));
   } else {
     facts.push_back("Not measured: " + variant.skipped + ".");
+    if (variant.has_time()) {
+      facts.insert(
+          facts.begin(),
+          fmt::format("These figures were recorded on {}, and not on this computer: {}, with {}.",
+                      variant.recorded_on, duration_text(variant.time.median), stages_text(variant, report)));
+    }
   }
   if (variant.baseline) {
     facts.push_back(fmt::format("The baseline took {}: this is {}.", duration_text(variant.baseline->median),

@@ -1,5 +1,7 @@
 #include "compute/lab/report/json.hpp"
 
+#include <utility>
+
 #include "compute/core/errors.hpp"
 #include "compute/core/timing/roofline.hpp"
 #include "compute/io/text_file.hpp"
@@ -94,6 +96,15 @@ constexpr std::size_t largest_report_bytes = 8'000'000;
 void enrich(Json& written, const VariantResult& variant, const Limits* limits) {
   Json named{{"name", variant.name()}};
   named.update(written);
+  if (!variant.recorded_on.empty()) {
+    // What was not measured here stays apart, so that no script or comparison takes it for a measurement.
+    named["recorded"] = JsonWriter{}.of(variant.time);
+    named["recorded"].update({{"on", variant.recorded_on}, {"wall_ms", named["wall_ms"]}});
+    for (const char* key : {"stages", "findings"}) {
+      named["recorded"][key] = std::exchange(named[key], Json::array());
+    }
+    named["samples"] = 0;
+  }
   if (!variant.ran()) {
     for (const char* key : {"median_ms", "low_ms", "high_ms", "p10_ms", "p90_ms", "wall_ms"}) {
       named[key] = nullptr;
@@ -103,18 +114,27 @@ void enrich(Json& written, const VariantResult& variant, const Limits* limits) {
     named["baseline"]["speedup"] = variant.baseline->median / variant.time.median;
     named["baseline"]["verdict"] = verdict(variant.time, *variant.baseline);
   }
-  for (std::size_t i = 0; limits != nullptr && i < variant.frame.stages.size(); ++i) {
+  for (std::size_t i = 0; limits != nullptr && variant.ran() && i < variant.frame.stages.size(); ++i) {
     const RooflinePosition at = place(variant.frame.stages[i], *limits);
     named["stages"][i].update({{"bound_by", limit_name(at.limit)}, {"share_of_limit", at.share}});
   }
   written = std::move(named);
 }
 
-/// Fills in a variant from a report that a script has cut down to names and medians.
+/// Fills in a variant from a report that a script has cut down to names and medians, and its recorded
+/// figures.
 void complete(VariantResult& variant, const ReadJson& written, const std::string& path) {
   if (variant.short_name.empty()) {
     variant.comparison.clear();
     JsonReader{written, path}("name", variant.short_name);
+  }
+  if (written.contains("recorded")) {
+    const JsonReader recorded{written["recorded"], path + ".recorded"};
+    recorded.into(variant.time);
+    recorded("on", variant.recorded_on);
+    recorded("wall_ms", variant.frame.wall_milliseconds);
+    recorded("stages", variant.frame.stages);
+    recorded("findings", variant.findings);
   }
   if (variant.time.high == 0) {
     variant.time.low = variant.time.high = variant.time.median;
@@ -144,6 +164,10 @@ Report read_report(const ReadJson& document) {
   root("cold", report.cold);
   root("quick", report.quick);
   root("cases", report.cases);
+  root("recorded_limits", report.recorded_limits);
+  if (report.recorded_limits) {
+    report.recorded_limits->backend = Backend::cuda;
+  }
   for (std::size_t c = 0; c < report.cases.size(); ++c) {
     for (std::size_t v = 0; v < report.cases[c].variants.size(); ++v) {
       complete(report.cases[c].variants[v], document["cases"][c]["variants"][v],
@@ -172,9 +196,12 @@ std::string report_to_json(const Report& report, Detail detail) {
       enrich(cases[c]["variants"][v], variant, report.limits_of(variant.hardware));
     }
   }
-  const Json document{
+  Json document{
       {"format", report_format}, {"device", report.device}, {"limits", limits_object(report.limits)},
       {"cold", report.cold},     {"quick", report.quick},   {"cases", std::move(cases)}};
+  if (report.recorded_limits) {
+    document["recorded_limits"] = JsonWriter{}.of(*report.recorded_limits);
+  }
   return document.dump(detail == Detail::figures ? 2 : -1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

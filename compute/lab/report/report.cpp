@@ -48,7 +48,10 @@ const VariantResult* Case::find(const std::string& comparison, const std::string
 const Limits* Report::limits_of(std::optional<Backend> hardware) const {
   const auto found = std::find_if(limits.begin(), limits.end(),
                                   [&](const Limits& each) { return each.backend == hardware; });
-  return found == limits.end() ? nullptr : &*found;
+  if (found != limits.end()) {
+    return &*found;
+  }
+  return hardware == Backend::cuda && recorded_limits ? &*recorded_limits : nullptr;
 }
 
 int set_baseline(Report& report, const Report& baseline) {
@@ -56,7 +59,7 @@ int set_baseline(Report& report, const Report& baseline) {
   for (const Case& old : baseline.cases) {
     for (const VariantResult& variant : old.variants) {
       // Accept times from a picosecond to a few years. No axis could show what lies beyond.
-      if (variant.time.median > 1e-9 && variant.time.median < 1e11) {
+      if (variant.recorded_on.empty() && variant.time.median > 1e-9 && variant.time.median < 1e11) {
         times[{old.name, variant.name()}] = variant.time;
       }
     }

@@ -33,8 +33,12 @@ struct VariantResult {
   std::vector<Finding> findings;
   std::optional<Estimate> baseline;
 
+  /// For a variant that could not run here: the GPU on which its time, frame and findings were recorded.
+  std::string recorded_on;
+
   std::string name() const { return comparison.empty() ? short_name : comparison + ": " + short_name; }
   bool ran() const { return skipped.empty(); }
+  bool has_time() const { return ran() || !recorded_on.empty(); }
 };
 
 /// Time against problem size. The first series is the baseline.
@@ -83,6 +87,8 @@ struct Report {
   bool cold = false;
   std::vector<Case> cases;
   bool quick = false;
+
+  std::optional<Limits> recorded_limits;  ///< Those of the GPU that recorded figures come from.
 
   const Limits* limits_of(std::optional<Backend> hardware) const;
 };

@@ -16,11 +16,12 @@ std::string interval_text(const Estimate& time) {
 }
 
 std::string row_text(const VariantResult& variant, const Report& report) {
-  if (!variant.ran()) {
+  if (!variant.has_time()) {
     return (variant.failed ? "FAILED: " : "skipped: ") + variant.skipped;
   }
   std::string row =
       fmt::format("{:>8} {:>6}  ", duration_text(variant.time.median), interval_text(variant.time));
+  row += variant.ran() ? "" : fmt::format("[recorded on {}]  ", variant.recorded_on);
   if (variant.baseline) {
     row += fmt::format("[was {}: {}]  ", duration_text(variant.baseline->median),
                        verdict(variant.time, *variant.baseline));

@@ -25,7 +25,7 @@ std::vector<RooflinePoint> roofline_points(const std::vector<const VariantResult
   std::vector<RooflinePoint> points;
   for (const VariantResult* variant : variants) {
     for (const StageTiming& stage : variant->frame.stages) {
-      if (variant->hardware == hardware && variant->ran() &&
+      if (variant->hardware == hardware && variant->has_time() &&
           (stage.flops > 0 || (variants.size() == 1 && stage.bytes > 0))) {
         points.push_back(
             {variants.size() == 1 ? stage.name : variant->short_name + ": " + stage.name, stage});

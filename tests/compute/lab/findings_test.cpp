@@ -77,9 +77,9 @@ TEST(Findings, AGainIsAmdahlsLaw) {
 TEST(Findings, NoCureGoesPastTheLimitThatBinds) {
   StageTiming stage = kernel(10, 2e9, 0);  // 2 ms at the memory's limit
   stage.kernel.active_lanes = 0.5;
-  EXPECT_NEAR(finding("idle-threads", {.stages = {stage}}).max_gain, 2, 1e-9);
+  EXPECT_NEAR(finding("divergence", {.stages = {stage}}).max_gain, 2, 1e-9);
   stage.kernel.active_lanes = 0.05;
-  EXPECT_NEAR(finding("idle-threads", {.stages = {stage}}).max_gain, 5, 1e-9);
+  EXPECT_NEAR(finding("divergence", {.stages = {stage}}).max_gain, 5, 1e-9);
 
   StageTiming in_double = kernel(10, 1e9, 1e10);
   in_double.double_share = 1;
@@ -108,14 +108,14 @@ TEST(Findings, NothingIsSaidOfNothingOrOfAMinorStage) {
 }
 
 /// A timeline that was recorded on an H100 from code with a known flaw, and one from code without it.
-struct Recording {
+struct RuleCase {
   const char* rule;
   const char* with_flaw;
   const char* without;
   bool is_its_cure = false;  ///< The second does the same work as the first.
 };
 
-class Recorded : public ::testing::TestWithParam<Recording> {
+class Recorded : public ::testing::TestWithParam<RuleCase> {
  protected:
   static std::vector<lab::Finding> findings_of(const std::string& name) {
     FrameTiming frame = frame_of(name);
@@ -160,19 +160,19 @@ TEST_P(Recorded, ItsRuleFiresOnTheFlawAloneAndTheCureGainsNoMoreThanItSays) {
 
 INSTANTIATE_TEST_SUITE_P(
     Rules, Recorded,
-    ::testing::Values(Recording{"transfers", "mandelbrot, read back", "mandelbrot", true},
-                      Recording{"host", "spheres, interop", "spheres, left on the GPU"},
-                      Recording{"launches", "forces on 4096 vertices", "fdtd"},
-                      Recording{"little-work", "mandelbrot at 256", "mandelbrot"},
-                      Recording{"idle-threads", "blocks of 8 threads", "blocks of 256 threads", true},
-                      Recording{"idle-threads", "blocks of 8 threads", "spheres, left on the GPU"},
-                      Recording{"occupancy", "100 kB of shared memory", "blocks of 256 threads", true},
-                      Recording{"spills", "median, in local memory", "median, in registers", true},
-                      Recording{"spills", "median, in 24 registers", "median, in registers", true},
-                      Recording{"doubles", "ripples, with double literals", "ripples, in float", true},
-                      Recording{"bandwidth", "fdtd", "mandelbrot"},
-                      Recording{"bandwidth", "transpose", "ripples, in float"},
-                      Recording{"compute", "mandelbrot", "fdtd"}));
+    ::testing::Values(RuleCase{"transfers", "mandelbrot, read back", "mandelbrot", true},
+                      RuleCase{"host", "spheres, interop", "spheres, left on the GPU"},
+                      RuleCase{"launches", "forces on 4096 vertices", "fdtd"},
+                      RuleCase{"little-work", "mandelbrot at 256", "mandelbrot"},
+                      RuleCase{"idle-threads", "blocks of 8 threads", "blocks of 256 threads", true},
+                      RuleCase{"idle-threads", "blocks of 8 threads", "spheres, left on the GPU"},
+                      RuleCase{"occupancy", "100 kB of shared memory", "blocks of 256 threads", true},
+                      RuleCase{"spills", "median, in local memory", "median, in registers", true},
+                      RuleCase{"spills", "median, in 24 registers", "median, in registers", true},
+                      RuleCase{"doubles", "ripples, with double literals", "ripples, in float", true},
+                      RuleCase{"bandwidth", "fdtd", "mandelbrot"},
+                      RuleCase{"bandwidth", "transpose", "ripples, in float"},
+                      RuleCase{"compute", "mandelbrot", "fdtd"}));
 
 }  // namespace
 }  // namespace warpglass::test

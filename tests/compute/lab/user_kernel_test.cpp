@@ -25,9 +25,7 @@ class UserKernel : public ::testing::Test {
 
   static StageTiming build(const lab::KernelFile& file, std::size_t index) {
     const lab::Launch& launch = file.launches.at(index);
-    const lab::Compiled compiled = lab::compile(file.source_of(launch), launch.options);
-    lab::require_matching_arguments(compiled, file.source_of(launch), file.arguments);
-    return lab::inspect(compiled);
+    return lab::inspect(lab::compile(file.source_of(launch), launch.options));
   }
 
   template <class Action>

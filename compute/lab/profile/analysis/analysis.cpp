@@ -94,10 +94,10 @@ void measure_overhead(const SteadyPart& steady, Profile& profile) {
       std::max(0.0, (end - start - paused_while_steady) / (steady.scale * steady.seconds()) - 1);
 }
 
-/// What a program without findings is told. `at_limits` lists its kernels that are at a limit.
-std::string verdict_of(const Profile& profile, const std::string& at_limits) {
-  if (!at_limits.empty()) {
-    return "It is at its limit: " + at_limits + ". Only less work would make it faster.";
+/// What a program without findings is told, unless its kernels' limits have said it.
+std::string verdict_of(const Profile& profile) {
+  if (!profile.verdict.empty()) {
+    return profile.verdict + " To gain much, it must do less work.";
   }
   const PathShare& largest = profile.critical_path.front();
   const bool has_counters =
@@ -110,8 +110,9 @@ std::string verdict_of(const Profile& profile, const std::string& at_limits) {
         "hardware counters.",
         share);
   }
-  return fmt::format("It is near its limit: no cure would save {}. The largest part, {}, goes on {}.",
-                     percent_text(worthwhile), share, largest.name);
+  return fmt::format(
+      "No cure that Warpglass knows would save {} of its time. The largest part, {}, goes on {}.",
+      percent_text(worthwhile), share, largest.name);
 }
 
 }  // namespace
@@ -148,7 +149,7 @@ Profile analyze(const Recording& recording) {
   std::erase_if(profile.findings, [](const Finding& finding) { return !(finding.share >= worthwhile); });
   std::stable_sort(profile.findings.begin(), profile.findings.end(),
                    [](const Finding& a, const Finding& b) { return a.seconds > b.seconds; });
-  profile.verdict = profile.findings.empty() ? verdict_of(profile, profile.verdict) : "";
+  profile.verdict = profile.findings.empty() ? verdict_of(profile) : "";
   if (recording.calls_left_out > 0) {
     profile.notes.push_back(
         fmt::format("The run was long, so its figures are scaled from evenly spaced parts: {} of it.",

@@ -55,7 +55,10 @@ void find_waits(const SteadyPart& steady, std::vector<Finding>& findings) {
     }
     const Activity* work = steady.work_of(call);
     if (work == nullptr || work->kind != WorkKind::download) {
-      return false;
+      const bool graph_blocks =
+          kind == CallKind::launch && steady.graph.calls[call].awaited != no_dependencies;
+      reads_back |= graph_blocks;
+      return graph_blocks;
     }
     const bool is_small = work->size < small_copy_bytes;
     is_downloading |= !is_small && kind == CallKind::async_copy;
@@ -116,7 +119,7 @@ void find_launches(const SteadyPart& steady, std::vector<Finding>& findings) {
   const double saved = steady.saving([&](DependencyGraph& graph) {
     for (int i = steady.first(); i < steady.end(); ++i) {
       CallNode& call = graph.calls[i];
-      call.gap = is_host_work[i] ? call.gap : 0;
+      call.gap = is_host_work[i] ? call.gap : call.fault_seconds;
       if (std::binary_search(calls.begin(), calls.end(), i)) {
         call.duration = 0;
         graph.operations_of(i).front().gap = 0;

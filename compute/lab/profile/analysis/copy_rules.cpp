@@ -16,8 +16,7 @@ constexpr double fastest_host_read = 50e9;
 
 const Activity* bus_copy(const SteadyPart& steady, int call) {
   const Activity* work = steady.work_of(call);
-  return work != nullptr && (work->kind == WorkKind::upload || work->kind == WorkKind::download) ? work
-                                                                                                 : nullptr;
+  return work != nullptr && crosses_bus(work->kind) ? work : nullptr;
 }
 
 /// What the host does with the buffers that one site copies.
@@ -213,6 +212,35 @@ Finding small_copies(const SteadyPart& steady, const std::vector<int>& calls) {
       "Gather them into one copy, or pass the values as a kernel's arguments", steady.saving(batch), calls);
 }
 
+void find_graph_copies(const SteadyPart& steady, std::vector<Finding>& findings) {
+  std::vector<int> calls;
+  std::vector<int> copies;
+  double bytes = 0;
+  double on_path = 0;
+  for (int i = steady.first_operation(); i < steady.end_operation(); ++i) {
+    const Activity& work = steady.recording.work[i];
+    if (crosses_bus(work.kind) && work.size >= small_copy_bytes && steady.work_of(work.call) == nullptr) {
+      calls.push_back(work.call);
+      copies.push_back(i);
+      bytes += work.size;
+      on_path += steady.path.operations[i];
+    }
+  }
+  const auto skip = [&](DependencyGraph& graph) {
+    for (const int copy : copies) {
+      graph.operations[copy].duration = 0;
+    }
+  };
+  if (!copies.empty()) {
+    findings.push_back(steady.finding(
+        "transfers",
+        fmt::format("Copies within {} take {}: {} crosses the bus {}.", steady.callees(calls),
+                    percent_text(on_path / steady.seconds()), with_prefix(bytes / steady.frames(), "B"),
+                    steady.per_frame()),
+        "Keep on the GPU what the host neither changes nor reads", steady.saving(skip), calls));
+  }
+}
+
 Finding page_faults(const SteadyPart& steady) {
   const Recording& recording = steady.recording;
   const double from = recording.calls[steady.first()].start;
@@ -264,6 +292,7 @@ void find_copy_causes(const SteadyPart& steady, std::vector<Finding>& findings) 
   if (!copies.small.empty()) {
     findings.push_back(small_copies(steady, copies.small));
   }
+  find_graph_copies(steady, findings);
   if (!steady.recording.faults.empty()) {
     findings.push_back(page_faults(steady));
   }

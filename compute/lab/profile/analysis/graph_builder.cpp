@@ -150,7 +150,7 @@ class GraphBuilder {
   }
 
   /// An operation follows its stream's last one and its engine's. If it began as soon as another engine's
-  /// ended, and could have begun well before, it waited for that one too.
+  /// ended, and could have begun well before or is of the same graph, it waited for that one too.
   void link_operations() {
     std::vector<int> last_of_stream(recording_.streams.size(), none);
     for (int i = 0; i < std::ssize(work_); ++i) {
@@ -159,10 +159,13 @@ class GraphBuilder {
       after[0] = std::exchange(last_of_stream[work.stream], i);
       after[1] = last_ended(engine_of(work), work.start, i);
       const double ready = std::max(end_of(after), calls_[work.call].start);
-      for (int engine = 0; engine < 3 && work.start > ready + clock_skew; ++engine) {
+      for (int engine = 0; engine < 3; ++engine) {
         const int other = last_ended(engine, work.start, i);
-        after[2] =
-            end_of(other) > std::max({ready, work.start - clock_skew, end_of(after[2])}) ? other : after[2];
+        const bool is_same_graph = other != none && work_[other].call == work.call;
+        const bool was_awaited = work.start > ready + clock_skew && end_of(other) > work.start - clock_skew;
+        if ((is_same_graph || was_awaited) && end_of(other) > std::max(ready, end_of(after[2]))) {
+          after[2] = other;
+        }
       }
     }
   }
@@ -203,8 +206,15 @@ class GraphBuilder {
       }
       node.duration = work_[i].seconds();
       remove_tracing_cost(work_[i], node);
-      node.fault_seconds = std::min(node.duration, faults_.within(work_[i].start, work_[i].end));
+      node.fault_seconds = std::min(node.duration - least_seconds(work_[i], node),
+                                    faults_.within(work_[i].start, work_[i].end));
     }
+  }
+
+  /// The part of an operation that no page fault explains.
+  double least_seconds(const Activity& work, const OperationNode& node) const {
+    const double counted = work.kind == WorkKind::kernel ? recording_.kernels[work.name].counters.seconds : 0;
+    return std::min(node.duration, std::max(counted, default_gap));
   }
 
   void remove_tracing_cost(const Activity& work, OperationNode& node) const {
@@ -218,14 +228,17 @@ class GraphBuilder {
         std::clamp(cost.round_trip - cost.call - from_duration, 0.0, std::max(0.0, node.latency / 2));
   }
 
-  /// Whether a copy returns only when its work is done, or nearly so.
+  /// Whether a copy, or a graph that ends with one, returns only when its work is done, or nearly so.
   bool blocks_on_its_work(int index) const {
     const ApiCall& call = calls_[index];
     const CallNode& node = graph_.calls[index];
-    if (!node.has_work() || (call.kind != CallKind::copy && call.kind != CallKind::async_copy)) {
+    if (!node.has_work()) {
       return false;
     }
     const Activity& work = work_[node.end_operation - 1];
+    if (call.kind == CallKind::launch) {
+      return work.kind == WorkKind::download && call.end > work.end && work.is_pageable;
+    }
     if (engine_of(work) == 0 || call.end + clock_skew < work.start) {
       return false;
     }

@@ -57,7 +57,7 @@ std::vector<Launches> group_launches(const SteadyPart& steady) {
   for (auto& [key, group] : groups) {
     StageTiming& stage = group.stage;
     stage.name = work_name(key.first);
-    stage.crosses_bus = key.first == WorkKind::upload || key.first == WorkKind::download;
+    stage.crosses_bus = crosses_bus(key.first);
     if (key.first == WorkKind::kernel) {
       group.kernel = &recording.kernels[key.second];
       stage.name = group.kernel->name;
@@ -150,7 +150,9 @@ bool is_certain(const Cause& cause, const Evidence& evidence) {
 }  // namespace
 
 void analyze_kernels(const SteadyPart& steady, Profile& profile) {
+  constexpr double at_limit = 0.75;
   std::vector<std::string> at_limits;
+  double lowest = 1;
   for (const Launches& group : group_launches(steady)) {
     profile.frame.stages.push_back(group.stage);
     if (group.kernel == nullptr ||
@@ -169,12 +171,16 @@ void analyze_kernels(const SteadyPart& steady, Profile& profile) {
       profile.findings.push_back(kernel_finding(steady, group, cause));
     }
     if (!has_flaw && evidence.utilization() >= near_limit) {
+      lowest = std::min(lowest, evidence.utilization());
       at_limits.push_back(fmt::format("“{}” runs at {} of {}", group.stage.name,
                                       percent_text(evidence.utilization()),
                                       UnitTimes::name(evidence.busy.busiest())));
     }
   }
-  profile.verdict = listed(at_limits);
+  if (!at_limits.empty()) {
+    profile.verdict =
+        fmt::format("It is {} its limit: {}.", lowest >= at_limit ? "at" : "near", listed(at_limits));
+  }
 }
 
 }  // namespace warpglass::lab::profiler

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "compute/core/text.hpp"
 #include "compute/lab/profile/analysis/frames.hpp"
@@ -43,6 +45,26 @@ std::vector<int> main_sites(const SteadyPart& steady, const std::vector<int>& ca
   return sites;
 }
 
+/// Takes out of the steady part each later process's calls up to its first kernel, and returns their seconds.
+double remove_later_start_ups(SteadyPart& steady) {
+  const Recording& recording = steady.recording;
+  std::set<int> started{recording.threads[recording.calls[steady.first()].thread].process};
+  double seconds = 0;
+  for (int i = steady.first(); i < steady.end(); ++i) {
+    const int process = recording.threads[recording.calls[i].thread].process;
+    if (started.contains(process)) {
+      continue;
+    }
+    CallNode& call = steady.graph.calls[i];
+    seconds += std::exchange(call.gap, 0) + std::exchange(call.duration, 0);
+    call.fault_seconds = 0;
+    if (call.has_work() && recording.work[call.end_operation - 1].kind == WorkKind::kernel) {
+      started.insert(process);
+    }
+  }
+  return seconds;
+}
+
 }  // namespace
 
 SteadyPart::SteadyPart(const Recording& recorded)
@@ -62,6 +84,7 @@ SteadyPart::SteadyPart(const Recording& recorded)
   CallNode& opening = graph.calls[first()];
   const double usual = percentile(gaps, 0.5);
   start_up_seconds = std::max(schedule.boundaries[first()], schedule.call_starts[first()]);
+  start_up_seconds += remove_later_start_ups(*this);
   opening.gap = usual;
   opening.fault_seconds = std::min(opening.fault_seconds, usual);
   schedule = replay(graph);
@@ -83,6 +106,11 @@ double SteadyPart::saving(const std::function<void(DependencyGraph&)>& change) c
 double SteadyPart::saving_without(const std::vector<int>& calls) const {
   return saving([&](DependencyGraph& changed) {
     for (const int call : calls) {
+      if (recording.calls[call].kind == CallKind::launch) {
+        changed.calls[call].awaited = no_dependencies;
+        changed.calls[call].duration = recording.limits.launch_seconds;
+        continue;
+      }
       changed.remove(call);
       // A launch after a long call is slow only because that call emptied the host's caches.
       if (const int next = call + 1;

@@ -41,7 +41,7 @@ struct SteadyPart {
   /// The seconds that the kept frames would save after this change.
   double saving(const std::function<void(DependencyGraph&)>& change) const;
 
-  /// The same for taking out some calls and their work.
+  /// The same for taking out some calls and their work. A graph's launch stays, but no longer blocks.
   double saving_without(const std::vector<int>& calls) const;
 
   /// The share of the critical path that some calls and their work have.

@@ -82,19 +82,15 @@ class Assembly {
   /// A counted launch was not traced. It gets the stream and the time of a later launch like it, or else the
   /// counted time.
   void add_counted_launch(int process, const recorder::CountedLaunch& launch) {
-    const auto& known = processes_[process].kernels;
-    const auto same = std::find_if(known.begin() + 1, known.end(), [&](const recorder::Kernel& each) {
-      return each.symbol == launch.symbol;
-    });
     Activity activity{.start = seconds(launch.end) - launch.counters.seconds,
                       .end = seconds(launch.end),
                       .size = static_cast<double>(launch.blocks),
                       .call = call_of(process, launch.correlation),
                       .is_counted = true};
-    if (same == known.end() || activity.call == none) {
+    if (activity.call == none) {
       return;
     }
-    activity.name = kernel(process, same - known.begin());
+    activity.name = kernel(process, launch.kernel);
     const auto like = std::find_if(into_.work.rbegin(), into_.work.rend(), [&](const Activity& other) {
       return other.kind == WorkKind::kernel && other.name == activity.name && other.size == activity.size;
     });
@@ -180,7 +176,8 @@ class Assembly {
         return other.text(symbol) == process.text(kernel.symbol);
       };
       for (const recorder::CountedLaunch& launch : other.counted_launches) {
-        described.counters = is_same(launch.symbol) ? launch.counters : described.counters;
+        described.counters =
+            is_same(other.kernels[launch.kernel].symbol) ? launch.counters : described.counters;
       }
     }
     for (const recorder::KernelLine& line : process.kernel_lines) {

@@ -69,7 +69,9 @@ void Collector::add(int process, recorder::RecordType type, std::span<const std:
       events_.add(process, read_record<Sample>(record));
       break;
     case RecordType::counted_launch:
-      tables.counted_launches.push_back(read_record<CountedLaunch>(record));
+      if (const auto launch = read_record<CountedLaunch>(record); launch.kernel < tables.kernels.size()) {
+        tables.counted_launches.push_back(launch);
+      }
       break;
     case RecordType::kernel_line:
       tables.kernel_lines.push_back(read_record<recorder::KernelLine>(record));
