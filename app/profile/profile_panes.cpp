@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QTextBrowser>
+#include <QTimer>
 
 #include "compute/core/text.hpp"
 #include "compute/lab/profile/report/profile_html.hpp"
@@ -52,6 +53,7 @@ ProfilePanes::ProfilePanes(QWidget* parent)
   source_->setAccessibleName(tr("Source"));
   source_->setReadOnly(true);
   fileName_->setMinimumWidth(1);
+  roofline_->setMinimumSize(200, 120);
 
   auto* sourcePane = new QWidget;
   auto* column = new QVBoxLayout(sourcePane);
@@ -133,6 +135,7 @@ void ProfilePanes::showLine(const SourceLocation& place) {
   }
   source_->markLines(isKept ? marked : QList<int>());
   source_->goToLine(isKept ? place.line : 1);
+  QTimer::singleShot(0, source_, &CodeEditor::centerCursor);  // once a pane that was hidden has its size
 }
 
 }  // namespace warpglass

@@ -63,6 +63,7 @@ ProfileView::ProfileView(QAction* leave, QWidget* parent)
   output_->setAccessibleName(tr("The program's output"));
   output_->setReadOnly(true);
   output_->setMaximumBlockCount(outputLinesKept);
+  timings_->setMinimumSize(200, 120);
   state_->setContentsMargins(8, 3, 8, 3);
   state_->setMinimumWidth(1);
   auto* tracks = new QScrollArea;

@@ -19,7 +19,7 @@ namespace warpglass::recorder {
 namespace {
 
 /// The kernels that are counted at their first launch, and all that are counted.
-constexpr int max_first_readings = 4;
+constexpr int max_first_readings = 6;
 constexpr int max_readings = 10;
 
 /// A kernel matters from this share of the time since the first one, once it has run for this long.
@@ -271,6 +271,7 @@ void begin_counting_if_wanted(const Launch& launch) {
   try {
     start(what, launch);
   } catch (const Unavailable& error) {
+    WG_CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     give_up(error.what());
   }
 }

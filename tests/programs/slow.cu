@@ -205,8 +205,8 @@ void tiny_kernels(const Loop& loop) {
 }
 
 [[gnu::noinline]] float solve_on_host(float value) {
-  for (int i = 0; i < 200'000; ++i) {
-    value = std::sqrt(value + 2);  // host-loop
+  for (int i = 0; i < 200'000; ++i) {  // host-loop
+    value = std::sqrt(value + 2);
   }
   return value;
 }

@@ -61,7 +61,8 @@ std::optional<Cause> idle_threads(const Evidence& e) {
   return Cause{"idle-threads",
                fmt::format("has blocks of {} threads, which fill {} of their warps", e.kernel.block_threads,
                            percent_text(of_warps)),
-               "with no thread idle", e.stage.counters ? of_warps * e.stage.milliseconds : e.floor(),
+               "with no thread idle",
+               e.stage.counters || e.floor() == 0 ? of_warps * e.stage.milliseconds : e.floor(),
                use_whole_warps};
 }
 

@@ -73,11 +73,14 @@ RuntimeBuild build_with_nvrtc(const KernelSource& source, const std::vector<std:
 /// The folder of nvcc's builds, which this process's children share, because each build takes seconds.
 std::filesystem::path shared_build_folder() {
   constexpr const char* variable = "WARPGLASS_BUILDS";
-  if (std::getenv(variable) == nullptr) {
-    static const TemporaryFolder own;
-    setenv(variable, own.path().c_str(), 1);
-  }
-  return std::getenv(variable);
+  static const std::filesystem::path folder = [] {
+    if (std::getenv(variable) == nullptr) {
+      static const TemporaryFolder own;
+      setenv(variable, own.path().c_str(), 1);
+    }
+    return std::getenv(variable);
+  }();
+  return folder;
 }
 
 RuntimeBuild build_with_nvcc(const KernelSource& source, std::vector<std::string> options) {

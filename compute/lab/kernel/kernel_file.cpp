@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <future>
 
 #include "compute/core/scene/validation.hpp"
 #include "compute/core/text.hpp"
@@ -74,8 +75,10 @@ void choose_kernel(KernelSource& source) {
 std::optional<Signature> signature_of(const KernelSource& source, const Scene& scene) {
   try {
     const std::vector<std::string> options = options_as_written(scene, source);
+    std::future<Compiled> debug =
+        std::async(std::launch::async, [&] { return compile(source, options, Build::debug); });
     const Compiled optimized = compile(source, options);
-    return read_signature(compile(source, options, Build::debug), optimized);
+    return read_signature(debug.get(), optimized);
   } catch (const Unavailable& reason) {
     const Entry kernel = scene.entry("kernel");
     if (!kernel.given("size") || !kernel.given("block") || scene.count("argument") == 0) {

@@ -95,7 +95,8 @@ class ProfileOnGpu : public ProfileCommand {
 
 TEST_F(ProfileOnGpu, EachFaultIsNamedWithItsLine) {
   for (const SlowProgram& program : slow_programs) {
-    ASSERT_EQ(run(QString("profile --out out -- %1 %2 %3").arg(slow(), program.name).arg(program.frames)), 0)
+    ASSERT_EQ(
+        run(QString(R"(profile --out out -- "%1" %2 %3)").arg(slow(), program.name).arg(program.frames)), 0)
         << errors;
     SCOPED_TRACE(errors);
     if (errors.find("counters were not read") == std::string::npos) {
@@ -107,14 +108,15 @@ TEST_F(ProfileOnGpu, EachFaultIsNamedWithItsLine) {
 }
 
 TEST_F(ProfileOnGpu, WorkSurvivesACrashAStopWithAFullQueueAndAShell) {
-  EXPECT_EQ(run("profile --out out -- " + slow() + " crashing 300"), 128 + SIGABRT);
+  EXPECT_EQ(run(QString(R"(profile --out out -- "%1" crashing 300)").arg(slow())), 128 + SIGABRT);
   EXPECT_NEAR(saved()["frames"].get<double>(), 300, 5);
 
-  EXPECT_EQ(run("profile --out out --seconds 3 -- " + slow() + " by-columns 100000000"), 0);
+  EXPECT_EQ(run(QString(R"(profile --out out --seconds 3 -- "%1" by-columns 100000000)").arg(slow())), 0);
   EXPECT_GT(saved()["frames"], 100) << errors;
   EXPECT_EQ(saved()["findings"][0]["rule"], "uncoalesced") << errors;
+  EXPECT_GT(saved()["findings"][0]["share"], 0.5) << errors;
 
-  EXPECT_EQ(run(QString(R"(profile --out out --no-counters -- sh -c "%1 scratch 200; %1 scratch 200")")
+  EXPECT_EQ(run(QString(R"(profile --out out --no-counters -- sh -c "'%1' scratch 200; '%1' scratch 200")")
                     .arg(slow())),
             0);
   EXPECT_NEAR(saved()["frames"].get<double>(), 400, 5);

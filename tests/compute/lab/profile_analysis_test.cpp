@@ -119,6 +119,19 @@ TEST(Replay, AFullQueueAndTheWaitForItAreNoFault) {
   EXPECT_THAT(profile.verdict, HasSubstr("at its limit"));
 }
 
+TEST(Replay, LaunchesThatWereStillQueuedAtAStopDoNotHideAKernelsGain) {
+  Machine machine;
+  machine.recording.kernels[0].facts.block_threads = 8;
+  for (int frame = 0; frame < 1000; ++frame) {
+    machine.launch(1, 400);
+  }
+  machine.recording.work.resize(800);
+  const Profile profile = analyze(machine.recording);
+  EXPECT_EQ(profile.frames, 800);
+  EXPECT_EQ(profile.findings.at(0).rule, "idle-threads");
+  EXPECT_NEAR(profile.findings.at(0).share, 1 - 8.0 / 32, 0.01);
+}
+
 TEST(Replay, OnlyTheHostsWorkThatTheGpuWaitsForIsSaved) {
   Machine machine;
   for (int frame = 0; frame < 500; ++frame) {

@@ -88,7 +88,7 @@ int main() {
   inner();
 })");
   const std::string build =
-      "cd " + folder.path().string() + " && c++ -O2 -g -fPIE -pie p.cpp -o p && ./p > address";
+      "cd '" + folder.path().string() + "' && c++ -O2 -g -fPIE -pie p.cpp -o p && ./p > address";
   ASSERT_EQ(std::system(build.c_str()), 0);
   const std::uint64_t after_mark = std::stoull(read_file(folder / "address"));
 
@@ -160,7 +160,7 @@ TEST_F(SavedProfile, AProgramsTextStaysText) {
   profile.command = {hostile};
   profile.findings.at(0).text = profile.frame.stages.at(0).name = hostile;
   profile.sources.at(0).text = hostile + "\n" + profile.sources.at(0).text;
-  EXPECT_THAT(profile_html(profile, &profile), AllOf(Not(HasSubstr("<script")), HasSubstr("&lt;script")));
+  EXPECT_THAT(profile_html(profile, &profile), AllOf(Not(HasSubstr("<script")), HasSubstr("&#60;script")));
   EXPECT_THAT(profile_text(profile), Not(HasSubstr("\x1b")));
 }
 

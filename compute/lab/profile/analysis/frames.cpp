@@ -39,8 +39,20 @@ class FrameFinder {
       recurrences_[index].has_work = call.has_work();
       recurrence_of_.push_back(index);
     }
-    for (const OperationNode& operation : graph.operations) {
-      work_before_.push_back(work_before_.back() + operation.duration);
+    // Each call's work counts with its usual time, so that a slow first frame weighs no more than another.
+    std::vector<double> usual;
+    for (const Recurrence& each : recurrences_) {
+      std::vector<double> times;
+      for (const int call : each.calls) {
+        times.push_back(0);
+        for (int i = graph.calls[call].first_operation; i < graph.calls[call].end_operation; ++i) {
+          times.back() += graph.operations[i].duration;
+        }
+      }
+      usual.push_back(percentile(std::move(times), 0.5));
+    }
+    for (const std::size_t index : recurrence_of_) {
+      work_before_.push_back(work_before_.back() + usual[index]);
     }
   }
 
@@ -101,7 +113,8 @@ class FrameFinder {
     }
     const int first = graph_.calls[each.calls.front()].first_operation;
     const int last = graph_.calls[each.calls.back()].first_operation;
-    const double by_time = (work_before_[last] - work_before_[first]) / std::max(work_before_.back(), 1e-12);
+    const double by_time = (work_before_[each.calls.back()] - work_before_[each.calls.front()]) /
+                           std::max(work_before_.back(), 1e-12);
     const double by_count = static_cast<double>(last - first) / static_cast<double>(graph_.operations.size());
     const auto count = static_cast<double>(each.calls.size());
     const auto whole = [&](double share) { return std::min(1.0, share * count / (count - 1)); };
@@ -112,7 +125,7 @@ class FrameFinder {
   const DependencyGraph& graph_;
   std::vector<Recurrence> recurrences_;
   std::vector<std::size_t> recurrence_of_;  ///< By call.
-  std::vector<double> work_before_{0};      ///< The seconds of all the operations before each one.
+  std::vector<double> work_before_{0};      ///< The seconds of all the work before each call.
 };
 
 /// Drops the slow frames at the start, which load kernels and fill caches.

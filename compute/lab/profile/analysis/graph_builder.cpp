@@ -277,7 +277,10 @@ class GraphBuilder {
       node.duration = calls_[i].end - std::max(calls_[i].start, end_of(node.awaited));
       const double tracing = node.has_work() && node.awaited == no_dependencies ? cost.launch : cost.call;
       node.duration -= std::clamp(0.75 * node.duration, 0.0, tracing);
-      if (node.awaited == no_dependencies && calls_[i].kind != CallKind::allocate && has_deep_queue(i)) {
+      // A launch with no work was still queued when the program was stopped.
+      const bool is_unfinished = calls_[i].kind == CallKind::launch && !node.has_work();
+      if (node.awaited == no_dependencies && calls_[i].kind != CallKind::allocate &&
+          (is_unfinished || has_deep_queue(i))) {
         hindered.push_back(i);
       } else {
         unhindered.add(calls_[i].site, node.duration);

@@ -135,6 +135,7 @@ Finding kernel_finding(const SteadyPart& steady, const Launches& group, const Ca
        is_about_launch && !finding.lines.empty() ? std::vector<KernelLine>() : lines) {
     add_place({.lines = {line.place}}, finding);
   }
+  finding.where = finding.lines.empty() ? group.stage.name : finding.where;
   return finding;
 }
 
