@@ -14,7 +14,8 @@ target_compile_options(warpglass_app PRIVATE ${WARPGLASS_LIGHT_OPTIMIZATION})
 warpglass_unity_build(warpglass_app)
 warpglass_restrict_includes(warpglass_app widgets compute/core compute/io compute/charts compute/sweep compute/lab
                             compute/recorder)
-if(WARPGLASS_HAS_CUDA)
+if(TARGET warpglass_injection)
+  target_compile_definitions(warpglass_app PRIVATE WARPGLASS_HAS_RECORDER)
   target_link_libraries(warpglass_app PRIVATE warpglass_injection)
 endif()
 

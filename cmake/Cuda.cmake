@@ -90,4 +90,11 @@ warpglass_enable_cuda()
 find_package(CUDAToolkit REQUIRED)
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo>")
 set(WARPGLASS_HAS_CUDA ON)
+
+# The profiler and the hardware counters need the range profiler of CUPTI 12.6.
+find_path(WARPGLASS_CUPTI cupti_range_profiler.h
+          HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+if(NOT WARPGLASS_CUPTI)
+  message(STATUS "CUPTI 12.6 or later was not found: building without the profiler")
+endif()
 message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")

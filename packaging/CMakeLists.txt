@@ -52,7 +52,7 @@ endif()
 install(TARGETS warpglass_app warpglass_widgets ${WARPGLASS_RESOURCE_TARGETS} EXPORT WarpglassApp
         ARCHIVE COMPONENT library
         OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}/warpglass COMPONENT library)
-if(WARPGLASS_HAS_CUDA)
+if(TARGET warpglass_injection)
   set(recorder_folder ${CMAKE_INSTALL_LIBDIR}/warpglass)
   install(TARGETS warpglass_injection EXPORT WarpglassApp LIBRARY DESTINATION ${recorder_folder} COMPONENT program)
   file(RELATIVE_PATH from_program /${CMAKE_INSTALL_BINDIR} /${recorder_folder})

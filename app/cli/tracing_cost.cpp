@@ -18,12 +18,12 @@ namespace {
 constexpr std::size_t costFigures = 4;
 
 std::vector<double> timeCalls() {
-#if WARPGLASS_HAS_CUDA
+#ifdef WARPGLASS_HAS_RECORDER
   const GpuScope gpu;
   const auto times = lab::profiler::time_calls(warpglass_recorder_seconds);
   return {times.call, times.launch, times.kernel, times.round_trip};
 #else
-  throw RunError(gpu_info().why_not);
+  return {};
 #endif
 }
 
@@ -47,13 +47,13 @@ std::vector<double> measureTracingCost() {
 }  // namespace
 
 std::string recorderPath() {
-#if WARPGLASS_HAS_CUDA
+#ifdef WARPGLASS_HAS_RECORDER
   if (const char* fault = warpglass_recorder_fault()) {
     throw RunError(fmt::format("profiling needs CUPTI, from the CUDA Toolkit, and {}", fault));
   }
   return std::filesystem::absolute(warpglass_recorder_path());
 #else
-  throw RunError("no program can be profiled, because " + gpu_info().why_not);
+  throw RunError("this build has no profiler, which needs the CUDA Toolkit 12.6 or later with CUPTI");
 #endif
 }
 

@@ -9,5 +9,8 @@ if(WARPGLASS_HAS_CUDA)
   list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
   target_compile_definitions(warpglass_core
     PUBLIC WARPGLASS_CUDA_HEADERS="${cuda_headers}" WARPGLASS_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}"
-    PRIVATE WARPGLASS_MACHINE_CODE="${machine_code}")
+    PRIVATE WARPGLASS_MACHINE_CODE="${machine_code}" WARPGLASS_HAS_CUPTI=$<BOOL:${WARPGLASS_CUPTI}>)
+endif()
+if(WARPGLASS_HAS_CUDA AND WARPGLASS_CUPTI)
+  target_include_directories(warpglass_core SYSTEM PRIVATE ${WARPGLASS_CUPTI})
 endif()

@@ -15,6 +15,7 @@
 #include "compute/recorder/host_threads.hpp"
 #include "compute/recorder/kernel_counting.hpp"
 #include "compute/recorder/kernel_lines.hpp"
+#include "compute/recorder/sass_profiler.hpp"
 
 namespace warpglass::recorder {
 namespace {
@@ -201,6 +202,8 @@ void leave(const TracedFunction& function, const CUpti_CallbackData& data) {
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
   if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED) {
     trace_managed_memory();
+  } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    SassProfiler::leave(data.context);
   } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
     keep_if_it_has_lines({module.pCubin, module.cubinSize});
@@ -252,7 +255,8 @@ void trace_calls() {
   WG_CHECK_CUPTI(cuptiSubscribe, &subscriber, on_callback, nullptr);
   enable_domain(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
   enable_domain(subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
-  for (const auto id : {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_MODULE_LOADED}) {
+  for (const auto id : {CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+                        CUPTI_CBID_RESOURCE_MODULE_LOADED}) {
     WG_CHECK_CUPTI(cuptiEnableCallback, 1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
   }
 }

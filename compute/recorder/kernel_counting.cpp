@@ -35,6 +35,7 @@ struct KernelState {
   Next next = Next::nothing;
   int readings = 0;
   Counters counters;
+  std::uint64_t counted_blocks = 0;
   double seconds = 0;
   double launches = 0;
   std::uint64_t blocks = 0;  ///< Of its longest launch.
@@ -185,6 +186,7 @@ void finish() {
     const bool wants_lines =
         !kernel.counters && read.front().seconds < longest_launch && has_lines(launch.symbol);
     kernel.counters = read.front();
+    kernel.counted_blocks = launch.blocks;
     await(kernel, wants_lines ? KernelState::Next::lines : KernelState::Next::nothing);
   }
   if (!read.empty() || state.sass_profiler) {
@@ -200,7 +202,8 @@ bool needs_reading(const KernelState& kernel) {
     return usual < longest_launch;
   }
   return kernel.readings == 1 && kernel.counters && usual < longest_launch &&
-         (usual > 2 * kernel.counters.seconds + 1e-5 || kernel.counters.seconds > 2 * kernel.longest + 1e-5);
+         (kernel.blocks > 4 * kernel.counted_blocks || usual > 2 * kernel.counters.seconds + 1e-5 ||
+          kernel.counters.seconds > 2 * kernel.longest + 1e-5);
 }
 
 }  // namespace
@@ -261,6 +264,7 @@ void begin_counting_if_wanted(const Launch& launch) {
   }
   const KernelState::Next what = choose(launch);
   if (what == KernelState::Next::nothing || std::strstr(launch.symbol, "nccl") != nullptr ||
+      (what == KernelState::Next::lines && !SassProfiler::can_count_in(launch.context)) ||
       may_wait_for_host(launch)) {
     return;
   }

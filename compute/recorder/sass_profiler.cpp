@@ -4,6 +4,7 @@
 #include <cupti_sass_metrics.h>
 #include <cupti_target.h>
 
+#include <atomic>
 #include <cstring>
 #include <vector>
 
@@ -14,9 +15,24 @@ namespace warpglass::recorder {
 
 namespace {
 
-/// Sets a device's metrics. CUPTI allows that once in a process.
-SassProfiler::Metrics configure(CUdevice device) {
-  SassProfiler::Metrics counters;
+/// CUPTI's metrics can be set once in a process. They hold memory of the context that was current then, and
+/// corrupt any other in which they are used.
+struct SassSetup {
+  std::atomic<bool> is_made = false;
+  std::atomic<CUcontext> context = nullptr;  ///< Null again once it is destroyed.
+  CUdevice device = 0;
+  std::map<std::uint64_t, double LineCounters::*> counters;  ///< By metric ID.
+};
+
+SassSetup& sass_setup() {
+  static SassSetup& setup = *new SassSetup;
+  return setup;
+}
+
+void configure(CUcontext context) {
+  SassSetup& setup = sass_setup();
+  WG_DRIVER(cuCtxGetDevice)(&setup.device);
+  const CUdevice device = setup.device;
   CUpti_Profiler_Initialize_Params start{CUpti_Profiler_Initialize_Params_STRUCT_SIZE};
   WG_CHECK_CUPTI(cuptiProfilerInitialize, &start);
   CUpti_Device_GetChipName_Params chip{.structSize = CUpti_Device_GetChipName_Params_STRUCT_SIZE,
@@ -33,24 +49,32 @@ SassProfiler::Metrics configure(CUdevice device) {
                                                  chip.pChipName, name};
     WG_CHECK_CUPTI(cuptiSassMetricsGetProperties, &query);
     metrics.push_back({query.metric.metricId, CUPTI_SASS_METRICS_OUTPUT_GRANULARITY_GPU});
-    counters[query.metric.metricId] = counter;
+    setup.counters[query.metric.metricId] = counter;
   }
   CUpti_SassMetricsSetConfig_Params set{CUpti_SassMetricsSetConfig_Params_STRUCT_SIZE, nullptr,
                                         metrics.size(), metrics.data(), static_cast<std::uint32_t>(device)};
   WG_CHECK_CUPTI(cuptiSassMetricsSetConfig, &set);
-  return counters;
+  setup.context = context;
 }
 
 }  // namespace
 
-SassProfiler::SassProfiler(CUcontext context) : context_(context) {
-  static auto& devices = *new std::map<CUdevice, Metrics>;
-  CUdevice device = 0;
-  WG_DRIVER(cuCtxGetDevice)(&device);
-  if (!devices.contains(device)) {
-    devices[device] = configure(device);
+bool SassProfiler::can_count_in(CUcontext context) {
+  return !sass_setup().is_made || sass_setup().context == context;
+}
+
+void SassProfiler::leave(CUcontext context) {
+  if (sass_setup().context.compare_exchange_strong(context, nullptr)) {
+    CUpti_SassMetricsUnsetConfig_Params unset{CUpti_SassMetricsUnsetConfig_Params_STRUCT_SIZE, nullptr,
+                                              static_cast<std::uint32_t>(sass_setup().device)};
+    WG_CUPTI(cuptiSassMetricsUnsetConfig)(&unset);
   }
-  counters_ = devices[device];
+}
+
+SassProfiler::SassProfiler(CUcontext context) : context_(context) {
+  if (!sass_setup().is_made.exchange(true)) {
+    configure(context);
+  }
   CUpti_SassMetricsEnable_Params enable{
       .structSize = CUpti_SassMetricsEnable_Params_STRUCT_SIZE, .ctx = context, .enableLazyPatching = 1};
   WG_CHECK_CUPTI(cuptiSassMetricsEnable, &enable);
@@ -85,8 +109,8 @@ std::map<std::uint32_t, LineCounters> SassProfiler::read(const char* symbol) {
   std::map<std::uint32_t, LineCounters> instructions;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const CUpti_SassMetrics_Data& record = records[i / size.numOfInstances];
-    const auto counter = counters_.find(values[i].metricId);
-    if (counter != counters_.end() && record.functionName != nullptr &&
+    const auto counter = sass_setup().counters.find(values[i].metricId);
+    if (counter != sass_setup().counters.end() && record.functionName != nullptr &&
         std::strcmp(record.functionName, symbol) == 0) {
       instructions[record.pcOffset].*counter->second += static_cast<double>(values[i].value);
     }

@@ -14,8 +14,11 @@ namespace warpglass::recorder {
 /// function may throw Unavailable.
 class SassProfiler {
  public:
-  /// The counter of each of CUPTI's metric IDs.
-  using Metrics = std::map<std::uint64_t, double LineCounters::*>;
+  /// It works in one context of a process: the first in which it is used.
+  static bool can_count_in(CUcontext context);
+
+  /// Call this before any context is destroyed.
+  static void leave(CUcontext context);
 
   explicit SassProfiler(CUcontext context);
   SassProfiler(const SassProfiler&) = delete;
@@ -27,7 +30,6 @@ class SassProfiler {
 
  private:
   CUcontext context_;
-  Metrics counters_;
 };
 
 }  // namespace warpglass::recorder

@@ -1,5 +1,7 @@
 #include "compute/core/device/range_profiler.hpp"
 
+#if WARPGLASS_HAS_CUPTI
+
 #include <cupti_profiler_host.h>
 #include <cupti_profiler_target.h>
 #include <cupti_range_profiler.h>
@@ -227,3 +229,23 @@ std::vector<Counters> RangeProfiler::finish() {
 }
 
 }  // namespace warpglass
+
+#else
+
+#include "compute/core/errors.hpp"
+
+namespace warpglass {
+
+RangeProfiler::RangeProfiler(int /*max_launches*/) {
+  throw Unavailable("this build's CUDA Toolkit has no CUPTI 12.6 or later");
+}
+
+RangeProfiler::~RangeProfiler() = default;
+
+std::vector<Counters> RangeProfiler::finish() {
+  return {};
+}
+
+}  // namespace warpglass
+
+#endif

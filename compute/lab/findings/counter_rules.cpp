@@ -85,7 +85,9 @@ std::optional<Cause> local_traffic(const Evidence& e) {
   after[Unit::memory] *= std::min(1.0, global_bytes / std::max(1.0, c.memory_bytes));
   after[Unit::cache] *= std::min(1.0, global_bytes / std::max(1.0, c.cache_bytes));
   after[Unit::load_store] *= 1 - share;
-  after[Unit::issue] *= std::max(0.5, 1 - c.local_sectors / 4 / c.warp_instructions);
+  // A request to local memory has four sectors, and takes one instruction, or about four with its indexing.
+  constexpr double instructions_a_sector = 2.5 / 4;
+  after[Unit::issue] *= std::max(0.25, 1 - instructions_a_sector * c.local_sectors / c.warp_instructions);
   return with_time(
       {"spills",
        fmt::format("moves {} a launch through local memory, {} of its loads and stores, for spills "
@@ -102,11 +104,12 @@ std::optional<Cause> double_arithmetic(const Evidence& e) {
   if (share < 0.05 || e.limits.double_rate <= 0) {
     return std::nullopt;
   }
-  // Conversions between float and double occupy the special function unit, and count as instructions.
+  // Conversions between float and double occupy the special function unit. With them, and with the longer
+  // series of functions in double, about half of the instructions go.
   UnitTimes after = e.busy;
   after[Unit::doubles] = 0;
   after[Unit::special] *= 0.25;
-  after[Unit::issue] *= e.busy[Unit::special] > 0.25 * e.busy[Unit::doubles] ? 0.6 : 1;
+  after[Unit::issue] *= e.busy[Unit::special] > 0.25 * e.busy[Unit::doubles] ? 0.45 : 1;
   std::string what =
       fmt::format("does {} of its arithmetic in double, which is {} times slower here than float",
                   percent_text(share), factor_text(e.limits.float_rate / e.limits.double_rate));

@@ -38,6 +38,15 @@ std::optional<Cause> little_work(const Evidence& e) {
   return std::nullopt;
 }
 
+/// A kernel whose units are far from busy is held up by starting its many blocks.
+double with_whole_warps(const Evidence& e, double filled) {
+  constexpr double usual_block = 256;
+  if (e.stage.counters && e.utilization() < filled) {
+    return e.shrunk_to(e.kernel.block_threads / usual_block);
+  }
+  return e.stage.counters || e.floor() == 0 ? filled * e.stage.milliseconds : e.floor();
+}
+
 std::optional<Cause> idle_threads(const Evidence& e) {
   constexpr double enough = 0.8;
   const double threads = e.kernel.blocks * e.kernel.block_threads;
@@ -61,9 +70,7 @@ std::optional<Cause> idle_threads(const Evidence& e) {
   return Cause{"idle-threads",
                fmt::format("has blocks of {} threads, which fill {} of their warps", e.kernel.block_threads,
                            percent_text(of_warps)),
-               "with no thread idle",
-               e.stage.counters || e.floor() == 0 ? of_warps * e.stage.milliseconds : e.floor(),
-               use_whole_warps};
+               "with no thread idle", with_whole_warps(e, of_warps), use_whole_warps};
 }
 
 /// Divergence that a kernel has measured itself.

@@ -79,7 +79,7 @@ struct KernelLine {
 
 struct RecordedKernel {
   std::string name;
-  KernelFacts facts;
+  KernelFacts facts;  ///< Its blocks are those of the launch that was counted.
   Counters counters;
   std::vector<KernelLine> lines;  ///< Its first line, and then those that were counted.
 };

@@ -140,6 +140,29 @@ TEST_F(ProfileOnGpu, CountingChangesNoResultAndHoldsUpNoKernelThatWaitsForTheHos
   EXPECT_EQ(output, "5000");
 }
 
+TEST_F(ProfileOnGpu, AProgramMayResetItsDeviceAndFillItsMemory) {
+  folder.write("reset.cu", R"(template <int N> __global__ void add(int* sum) { atomicAdd(sum, N); }
+    template <int N> int run(double share) {
+      size_t free = 0, total = 0;
+      int *sum, host = 0;
+      cudaMemGetInfo(&free, &total), cudaMalloc(&sum, 4 + size_t(share * free)), cudaMemset(sum, 0, 4);
+      for (int i = 0; i < 10; ++i) add<N><<<1, 32>>>(sum);
+      cudaMemcpy(&host, sum, 4, cudaMemcpyDeviceToHost);
+      return cudaDeviceReset() != cudaSuccess || host != 320 * N;
+    }
+    int main() { return run<1>(0) + run<2>(0) + run<3>(0.6) + run<4>(0); })");
+  ASSERT_EQ(run("profile --out out reset.cu"), 0) << errors;
+  const std::size_t note = errors.find("counters were not read");
+  EXPECT_NE(note, std::string::npos) << errors;
+  EXPECT_EQ(errors.rfind("counters were not read"), note);
+  double launches = 0;
+  const Json profile = saved();
+  for (const Json& stage : profile["stages"]) {
+    launches += stage.contains("kernel") ? stage["launches"].get<double>() : 0;
+  }
+  EXPECT_EQ(launches, 40);
+}
+
 TEST_F(ProfileOnGpu, APostedKernelGetsItsStructureConstantTextureAndCub) {
   folder.write("k.cu", R"(#include <cub/cub.cuh>
     #include <cuda_fp16.h>

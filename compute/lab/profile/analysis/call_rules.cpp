@@ -41,6 +41,19 @@ double mean_kernel_seconds(const SteadyPart& steady) {
   return seconds / std::max(1.0, kernels);
 }
 
+/// Adds the calls that record and read events, if the waits are for events.
+std::vector<int> with_their_events(const SteadyPart& steady, std::vector<int> waits) {
+  const auto calls = [&](int call, const char* function) {
+    return steady.site_of(call).callee.ends_with(function);
+  };
+  if (std::any_of(waits.begin(), waits.end(), [&](int call) { return calls(call, "EventSynchronize"); })) {
+    for (int i = steady.first(); i < steady.end(); ++i) {
+      waits.insert(waits.end(), calls(i, "EventRecord") || calls(i, "EventElapsedTime") ? 1 : 0, i);
+    }
+  }
+  return waits;
+}
+
 void find_waits(const SteadyPart& steady, std::vector<Finding>& findings) {
   // A wait is needed if the host then reads a download, or managed memory.
   const auto& faults = steady.recording.faults;
@@ -68,7 +81,7 @@ void find_waits(const SteadyPart& steady, std::vector<Finding>& findings) {
   if (calls.empty()) {
     return;
   }
-  const double saved = steady.saving_without(calls);
+  const double saved = steady.saving_without(with_their_events(steady, calls));
   // A read-back and the wait for it are one stop.
   double stops = 0;
   for (std::size_t i = 0; i < calls.size(); ++i) {

@@ -91,6 +91,7 @@ class GraphBuilder {
 
   DependencyGraph build() {
     link_calls();
+    find_contention();
     link_operations();
     time_operations();
     time_calls();
@@ -149,6 +150,24 @@ class GraphBuilder {
     }
   }
 
+  /// Tracing holds a lock throughout a launch, so launches that overlap on several threads mostly wait for
+  /// it.
+  void find_contention() {
+    is_contended_.resize(calls_.size());
+    int last = none;
+    for (int i = 0; i < std::ssize(calls_); ++i) {
+      if (calls_[i].kind != CallKind::launch) {
+        continue;
+      }
+      if (last != none && calls_[last].end > calls_[i].start && process_of(last) == process_of(i)) {
+        is_contended_[last] = is_contended_[i] = true;
+      }
+      last = last == none || calls_[i].end > calls_[last].end ? i : last;
+    }
+  }
+
+  int process_of(int call) const { return recording_.threads[calls_[call].thread].process; }
+
   /// An operation follows its stream's last one and its engine's. If it began as soon as another engine's
   /// ended, and could have begun well before or is of the same graph, it waited for that one too.
   void link_operations() {
@@ -170,10 +189,11 @@ class GraphBuilder {
     }
   }
 
-  /// Whether an operation's delays are unknown: it was not traced, or what it followed was left out.
+  /// Whether an operation's delays are unknown: it was not traced, tracing held it up, or what it followed
+  /// was left out.
   bool is_estimated(int operation, int last_break) const {
     const int before = graph_.operations[operation].after[0];
-    return work_[operation].is_counted ||
+    return work_[operation].is_counted || is_contended_[work_[operation].call] ||
            (before != none && (work_[before].call < last_break || work_[before].is_counted));
   }
 
@@ -184,7 +204,7 @@ class GraphBuilder {
     for (int i = 0; i < std::ssize(work_); ++i) {
       const ApiCall& call = calls_[work_[i].call];
       const double ready = end_of(graph_.operations[i].after);
-      if (!work_[i].is_counted && ready < call.start) {
+      if (!work_[i].is_counted && ready < call.start && !is_contended_[work_[i].call]) {
         latencies.add(call.site, work_[i].start - call.start);
       } else if (!work_[i].is_counted && ready > call.end + default_latency) {
         gaps.add(call.site, work_[i].start - ready);
@@ -255,8 +275,14 @@ class GraphBuilder {
     if (call.kind != CallKind::wait && call.kind != CallKind::free) {
       return no_dependencies;
     }
-    const double time = call.end + clock_skew;
-    return {last_ended(0, time, limit), last_ended(1, time, limit), last_ended(2, time, limit)};
+    // Only the thread's own work may seem to end after its wait does.
+    Dependencies awaited = no_dependencies;
+    for (int engine = 0; engine < 3; ++engine) {
+      const int last = last_ended(engine, call.end + clock_skew, limit);
+      const bool is_own = last != none && calls_[work_[last].call].thread == call.thread;
+      awaited[engine] = is_own ? last : last_ended(engine, call.end, limit);
+    }
+    return awaited;
   }
 
   bool has_deep_queue(int index) const {
@@ -280,7 +306,7 @@ class GraphBuilder {
       // A launch with no work was still queued when the program was stopped.
       const bool is_unfinished = calls_[i].kind == CallKind::launch && !node.has_work();
       if (node.awaited == no_dependencies && calls_[i].kind != CallKind::allocate &&
-          (is_unfinished || has_deep_queue(i))) {
+          (is_unfinished || is_contended_[i] || has_deep_queue(i))) {
         hindered.push_back(i);
       } else {
         unhindered.add(calls_[i].site, node.duration);
@@ -297,6 +323,7 @@ class GraphBuilder {
   const Recording& recording_;
   FaultTime faults_;
   std::array<std::vector<int>, 3> by_end_;  ///< Each engine's operations, in order of their ends.
+  std::vector<bool> is_contended_;          ///< By call.
   DependencyGraph graph_;
 };
 

@@ -66,7 +66,9 @@ std::vector<Launches> group_launches(const SteadyPart& steady) {
       stage.kernel.blocks = blocks;
       stage.kernel.resident_blocks = resident_blocks(stage.kernel, recording.limits);
     }
-    if (group.kernel != nullptr && group.kernel->counters) {
+    // A much smaller launch, as in warming up, says nothing of these.
+    const auto is_too_small = [&](double blocks) { return blocks > 0 && 4 * blocks < stage.kernel.blocks; };
+    if (group.kernel != nullptr && group.kernel->counters && !is_too_small(group.kernel->facts.blocks)) {
       stage.set_counters(group.kernel->counters);
     }
     ranked.push_back(std::move(group));

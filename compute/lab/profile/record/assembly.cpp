@@ -172,12 +172,13 @@ class Assembly {
                               .shared_bytes = kernel.shared_bytes}};
     // Several processes may run the same kernel.
     for (const ProcessTables& other : processes_) {
-      const auto is_same = [&](std::uint32_t symbol) {
-        return other.text(symbol) == process.text(kernel.symbol);
-      };
       for (const recorder::CountedLaunch& launch : other.counted_launches) {
-        described.counters =
-            is_same(other.kernels[launch.kernel].symbol) ? launch.counters : described.counters;
+        const recorder::Kernel& counted = other.kernels[launch.kernel];
+        if (counted.block_threads == kernel.block_threads &&
+            other.text(counted.symbol) == process.text(kernel.symbol)) {
+          described.counters = launch.counters;
+          described.facts.blocks = static_cast<double>(launch.blocks);
+        }
       }
     }
     for (const recorder::KernelLine& line : process.kernel_lines) {
