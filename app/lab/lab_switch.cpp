@@ -80,9 +80,8 @@ void LabSwitch::showChosenPage() {
 }
 
 void LabSwitch::showSimulation() {
-  for (QAction* action : pageActions()) {
-    action->setChecked(false);
-  }
+  action_->setChecked(false);
+  profilerAction_->setChecked(false);
 }
 
 void LabSwitch::putSimulationAway(bool away) {

@@ -29,7 +29,7 @@ QString excerptsOf(const lab::profiler::Profile& profile, const std::string& fil
     if (excerpt.file == file && excerpt.first_line > lines.size() && excerpt.first_line < maxSourceLine) {
       lines.resize(excerpt.first_line - 1);
       for (const std::string_view line : lines_of(excerpt.text)) {
-        lines.append(QString::fromUtf8(line.data(), std::ssize(line)).remove('\r'));
+        lines.append(QString::fromStdString(std::string(line)).remove('\r'));
       }
     }
   }

@@ -50,8 +50,13 @@ std::uint32_t hash_some_copies(const Call& copy, bool is_upload) {
     buffers.uploads.try_emplace(copy.host_address);
   }
   const auto found = buffers.uploads.find(copy.host_address);
+  if (found == buffers.uploads.end()) {
+    return 0;
+  }
   // A download is compared with the upload that follows it.
-  if (found == buffers.uploads.end() || !is_hashed(is_upload ? ++found->second : found->second + 1)) {
+  const std::uint64_t upload = found->second + 1;
+  found->second += is_upload ? 1 : 0;
+  if (!is_hashed(upload)) {
     return 0;
   }
   const std::int64_t start = now();

@@ -75,7 +75,7 @@ class Binder {
       bind_parameter(parameter);
     }
     for (const Variable& constant : signature_.constants) {
-      const bool is_given = std::any_of(constant.slots.begin(), constant.slots.end(),
+      const bool is_given = std::any_of(constant.members.begin(), constant.members.end(),
                                         [&](const Slot& slot) { return tables_.contains(slot.name); });
       if (!is_given && !constant.has_initializer && !is_cuda_source(file_.path)) {
         file_.warnings.push_back(
@@ -129,11 +129,11 @@ class Binder {
     }
     Argument argument = read_argument(positional_[index], size_, std::nullopt);
     // A structure may also be given as one number that holds its bytes.
-    const bool is_whole = parameter.slots.size() != 1 || parameter.slots.front().name != parameter.name;
+    const bool is_whole = parameter.members.size() != 1 || parameter.members.front().name != parameter.name;
     if (is_whole ? !argument.is_scalar() || argument.bytes() != parameter.bytes
-                 : !suits(argument, parameter.slots.front())) {
+                 : !suits(argument, parameter.members.front())) {
       refuse(argument, is_whole ? "a structure. Give it the kind \"structure\""
-                                : description_of(parameter.slots.front()));
+                                : description_of(parameter.members.front()));
     }
     file_.variables.push_back({"", parameter.bytes});
     add(std::move(argument), Slot{});
@@ -141,7 +141,7 @@ class Binder {
 
   void bind_slots(const Variable& variable) {
     file_.variables.push_back({variable.symbol, variable.bytes});
-    for (const Slot& slot : variable.slots) {
+    for (const Slot& slot : variable.members) {
       names_.push_back(slot.name);
       if (slot.kind == Slot::Kind::unsupported) {
         throw InputError(
@@ -192,7 +192,7 @@ class Binder {
     constexpr double largest_side = 8192;
     std::multiset<double, std::greater<>> counts{1, 1};
     for (const Variable& parameter : signature_.parameters) {
-      for (const Slot& slot : parameter.slots) {
+      for (const Slot& slot : parameter.members) {
         counts.insert(slot.kind == Slot::Kind::number ? value_of(slot) : 1);
       }
     }
@@ -272,7 +272,7 @@ void require_same_parameters(const Signature& kernel, const Signature& reference
   };
   const auto same = [&](const Variable& a, const Variable& b) {
     return a.bytes == b.bytes &&
-           std::equal(a.slots.begin(), a.slots.end(), b.slots.begin(), b.slots.end(), same_slot);
+           std::equal(a.members.begin(), a.members.end(), b.members.begin(), b.members.end(), same_slot);
   };
   if (!std::equal(kernel.parameters.begin(), kernel.parameters.end(), reference.parameters.begin(),
                   reference.parameters.end(), same)) {

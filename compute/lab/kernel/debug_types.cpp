@@ -200,7 +200,7 @@ Variable variable_of(Dwarf_Die die, const std::string& unnamed) {
   const PlainType type(type_of(die));
   Variable variable{text_of(die, DW_AT_name), text_of(die, DW_AT_MIPS_linkage_name), type.bytes()};
   variable.name = variable.name.empty() ? unnamed : variable.name;
-  add_slots(variable.name, type, 0, variable.slots);
+  add_slots(variable.name, type, 0, variable.members);
   return variable;
 }
 

@@ -201,7 +201,7 @@ std::vector<std::string> kernel_choices(const std::string& path, const std::vect
                                  names.size(), fmt::join(names, ", ")));
   }
   for (std::string& name : names) {
-    name = "kernel.name='" + name + "'";
+    name = fmt::format("kernel.name='{}'", name);
   }
   return names.empty() ? std::vector<std::string>{""} : names;
 }

@@ -67,7 +67,7 @@ InferredValues passed_values(const PostedLaunch& launch, const Signature& signat
                              SourceConstants& constants) {
   InferredValues values;
   for (std::size_t i = 0; i < std::min(launch.arguments.size(), signature.parameters.size()); ++i) {
-    const std::vector<Slot>& slots = signature.parameters[i].slots;
+    const std::vector<Slot>& slots = signature.parameters[i].members;
     if (slots.size() == 1 && slots.front().kind == Slot::Kind::number) {
       const double value = constants.number(launch.arguments[i]).value_or(usual_value(slots.front(), size));
       constants.define(launch.arguments[i], value);
@@ -146,9 +146,9 @@ InferredValues infer_launch(const KernelSource& source, const Signature& signatu
     scene.set(bytes > 0 ? "kernel.shared_bytes" : "kernel.shared_bytes_per_thread",
               bytes > 0 ? bytes : usual_shared_bytes_per_thread, place);
   }
-  // A kernel that shares memory, or ignores its grid, is written for one block size.
-  if (!has_block && (signature.uses_shared_memory || signature.is_one_block) &&
-      !scene.entry("tune").given("block_x")) {
+  // Such a kernel is written for one block size, and may fault in another.
+  const bool is_fixed = signature.uses_shared_memory || signature.is_one_block || !signature.reads_block_size;
+  if (!has_block && is_fixed && !scene.entry("tune").given("block_x")) {
     scene.set("tune.block_x", Numbers{static_cast<double>((*block)[0])}, place);
     scene.set("tune.block_y", Numbers{static_cast<double>((*block)[1])}, place);
   }

@@ -57,7 +57,7 @@ class PointerFlow {
 
   void conclude() const {
     for (Variable& parameter : signature_.parameters) {
-      for (Slot& slot : parameter.slots) {
+      for (Slot& slot : parameter.members) {
         if (read_.contains(&slot) || written_.contains(&slot)) {
           slot.is_read = read_.contains(&slot);
           slot.is_written &= written_.contains(&slot);
@@ -74,7 +74,7 @@ class PointerFlow {
     std::size_t offset = leading_number(after(address, "+"));
     for (const std::string_view name :
          index < signature_.parameters.size() ? registers : std::vector<std::string_view>()) {
-      for (const Slot& slot : signature_.parameters[index].slots) {
+      for (const Slot& slot : signature_.parameters[index].members) {
         if (slot.offset == offset && slot.kind == Slot::Kind::pointer) {
           origins_[name].insert(&slot);
         }
@@ -161,6 +161,7 @@ void read_usage(const Compiled& optimized, Signature& signature) {
   // Cooperative groups read every axis of the block to rank a thread, so only the grid's axes count.
   signature.dimensions = contains(code, "%ctaid.z") ? 3 : (contains(code, "%ctaid.y") ? 2 : 1);
   signature.is_one_block = !contains(code, "%ctaid") && !contains(code, "%clusterid");
+  signature.reads_block_size = contains(code, "%ntid");
   signature.uses_shared_memory = contains(code, ".shared");
   if (contains(code, ".maxntid")) {
     signature.max_block_threads = leading_number(after(code, ".maxntid"));

@@ -39,7 +39,7 @@ struct Variable {
   std::string name;
   std::string symbol;  ///< A constant's mangled name.
   std::size_t bytes = 0;
-  std::vector<Slot> slots;
+  std::vector<Slot> members;  ///< Itself alone, unless it is a structure.
   bool has_initializer = false;
 };
 
@@ -48,6 +48,7 @@ struct Signature {
   std::vector<Variable> constants;  ///< Those that the kernel reads.
   int dimensions = 1;               ///< The highest of x, y and z that it takes an index along.
   bool is_one_block = false;        ///< Whether it never asks which block it is in.
+  bool reads_block_size = false;
   int max_block_threads = 1024;
   bool uses_shared_memory = false;
   bool uses_dynamic_shared_memory = false;

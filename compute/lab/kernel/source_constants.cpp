@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <memory>
 
 #include "compute/core/text.hpp"
 #include "compute/lab/kernel/source_text.hpp"
@@ -107,10 +108,11 @@ class SourceConstants::Parser {
     double value = 0;
     const bool is_number =
         !text_.empty() && (std::isdigit(static_cast<unsigned char>(text_[0])) != 0 || text_[0] == '.');
-    const char* end =
-        is_number ? std::from_chars(text_.data(), text_.data() + text_.size(), value).ptr : text_.data();
-    has_reals_ |= std::find(text_.data(), end, '.') != end;
-    text_.remove_prefix(end - text_.data());
+    const char* first = std::to_address(text_.begin());
+    const std::size_t digits =
+        is_number ? std::from_chars(first, first + text_.size(), value).ptr - first : 0;
+    has_reals_ |= text_.find('.') < digits;
+    text_.remove_prefix(digits);
     const auto* stop = std::find_if(text_.begin(), text_.end(), [](char letter) {
       return !is_identifier_letter(letter) && letter != '.';
     });

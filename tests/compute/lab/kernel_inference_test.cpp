@@ -114,6 +114,14 @@ TEST_F(PostedKernel, AWholeProgramGivesItsOwnLaunch) {
   EXPECT_THAT(refusal_of("__global__ void k() {}\nint main() { return missing; }"), HasSubstr("k.cu:2: "));
 }
 
+TEST_F(PostedKernel, OtherBlocksAreTriedOnlyIfItAsksForItsBlocksSize) {
+  EXPECT_EQ(load("__global__ void k(float* y) { y[blockIdx.x * 256 + threadIdx.x] = 1; }").launches.size(),
+            1);
+  EXPECT_EQ(
+      load("__global__ void k(float* y) { y[blockIdx.x * blockDim.x + threadIdx.x] = 1; }").launches.size(),
+      6);
+}
+
 TEST_F(PostedKernel, AFileSetsOnlyWhatItNames) {
   const std::string source =
       R"(struct P { float a; int n; }; __constant__ float taps[3]; extern __shared__ float s[];

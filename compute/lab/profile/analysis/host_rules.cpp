@@ -89,6 +89,34 @@ std::string cure_for(const SampledFunction& function) {
              : "Move that work into a kernel, or do it while the GPU works on the next frame";
 }
 
+/// Lists the commonest functions in words, and gives a finding their lines and their cure. Lines of Python,
+/// which are the samples without a function, take the place of all others.
+std::string name_functions(const Recording& recording, const std::vector<SampledFunction>& functions,
+                           Finding& finding) {
+  double samples = 0;
+  for (const SampledFunction& function : functions) {
+    if (function.name.empty()) {
+      add_hot_lines(recording, function, finding);
+    } else {
+      samples += function.samples;
+    }
+  }
+  const bool has_script_lines = !finding.lines.empty();
+  std::vector<std::string> parts;
+  for (const SampledFunction& function : functions) {
+    if (function.name.empty() || function.samples < 0.15 * samples) {
+      continue;
+    }
+    finding.cure = parts.empty() ? cure_for(function) : finding.cure;
+    parts.push_back(fmt::format("{} {}in {}", percent_text(function.samples / samples),
+                                function.is_blocked ? "blocked " : "", function.name));
+    if (!has_script_lines) {
+      add_hot_lines(recording, function, finding);
+    }
+  }
+  return listed(parts);
+}
+
 }  // namespace
 
 std::vector<bool> follows_host_work(const SteadyPart& steady) {
@@ -133,33 +161,13 @@ void find_host_causes(const SteadyPart& steady, std::vector<Finding>& findings) 
   }
 
   // The first frame's gap was replaced, so its samples are start-up's.
-  std::vector<SampledFunction> functions =
+  const std::vector<SampledFunction> functions =
       sample_gaps(steady, {critical.begin() + (critical.front() == steady.first() ? 1 : 0), critical.end()});
-  const auto script =
-      std::find_if(functions.begin(), functions.end(), [](const auto& each) { return each.name.empty(); });
   Finding finding = steady.finding("host", "", cure_for({}), saved, {});
-  if (script != functions.end()) {
-    add_hot_lines(steady.recording, *script, finding);
-  }
-  double samples = 0;
-  for (const SampledFunction& function : functions) {
-    samples += function.name.empty() ? 0 : function.samples;
-  }
-  std::vector<std::string> parts;
-  for (const SampledFunction& function : functions) {
-    if (!function.name.empty() && function.samples >= 0.15 * samples) {
-      finding.cure = parts.empty() ? cure_for(function) : finding.cure;
-      parts.push_back(fmt::format("{} {}in {}", percent_text(function.samples / samples),
-                                  function.is_blocked ? "blocked " : "", function.name));
-      if (script == functions.end()) {
-        add_hot_lines(steady.recording, function, finding);
-      }
-    }
-  }
-  finding.text =
-      fmt::format("The GPU idles for {} while the host works, {} {}{}",
-                  percent_text(on_path / steady.seconds()), with_prefix(on_path / steady.frames(), "s"),
-                  steady.per_frame(), parts.empty() ? "" : ": " + listed(parts));
+  const std::string sampled = name_functions(steady.recording, functions, finding);
+  finding.text = fmt::format(
+      "The GPU idles for {} while the host works, {} {}{}", percent_text(on_path / steady.seconds()),
+      with_prefix(on_path / steady.frames(), "s"), steady.per_frame(), sampled.empty() ? "" : ": " + sampled);
   if (finding.lines.empty()) {
     const int longest = *std::max_element(critical.begin(), critical.end(), [&](int a, int b) {
       return steady.path.gaps[a] < steady.path.gaps[b];

@@ -47,7 +47,8 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, std::vector<
 
   // The pipe closes when the program starts, and otherwise carries the error.
   std::array<int, 2> pipe{};
-  if (pipe2(pipe.data(), O_CLOEXEC) != 0 || (id_ = fork()) < 0) {
+  id_ = pipe2(pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (id_ < 0) {
     throw std::system_error(errno, std::generic_category(), "no process could be started");
   }
   int error = 0;

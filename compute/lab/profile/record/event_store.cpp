@@ -28,9 +28,9 @@ void EventStore::add(int process, const recorder::Call& call) {
 
 void EventStore::add(int process, const recorder::Work& work) {
   Block* block = &open_block();
-  auto start = block_starts_.upper_bound({process, work.correlation});
-  if (start != block_starts_.begin() && (--start)->first.first == process) {
-    const auto kept = blocks_.find(start->second);
+  const auto next = block_starts_.upper_bound({process, work.correlation});
+  if (next != block_starts_.begin() && std::prev(next)->first.first == process) {
+    const auto kept = blocks_.find(std::prev(next)->second);
     block = kept != blocks_.end() ? &kept->second : nullptr;
   }
   if (block != nullptr) {

@@ -48,6 +48,16 @@ bool is_toolkit_function(const std::string& name) {
   return is_api || starts_with_any(name, {"__cuda", "libcudart_", "cudart::", "thrust::", "cub::", "std::"});
 }
 
+/// nvcc launches a kernel through a host function of the same name, which calls a stub. `stub` keeps the
+/// previous frame's name, if that was one.
+bool is_launch_stub(const std::string& function, std::string& stub) {
+  const std::string name = unqualified_name(function);
+  const bool is_wrapper =
+      !name.empty() && contains_any(stub, {std::to_string(name.size()) + name, "stub_" + name});
+  stub = contains_any(function, {"device_stub"}) ? function : "";
+  return is_wrapper || !stub.empty();
+}
+
 }  // namespace
 
 bool is_system_source(const std::string& path) {
@@ -81,20 +91,14 @@ Symbolizer::UserFrame Symbolizer::find_user_frame(std::span<const ModuleAddress>
     auto& frames = frames_[at];
     frames = frames.empty() ? module(at.module).frames_at(at.address) : frames;
     for (const SourceFrame& frame : frames) {
-      // nvcc launches a kernel through a host function of the same name, which calls a stub.
-      const std::string name = unqualified_name(frame.function);
-      const bool is_wrapper =
-          !name.empty() && (contains_any(launch_stub, {std::to_string(name.size()) + name}) ||
-                            contains_any(launch_stub, {"stub_" + name}));
-      const bool is_stub = contains_any(frame.function, {"device_stub"});
-      launch_stub = is_stub ? frame.function : "";
-      if (is_stub || is_wrapper) {
+      if (is_launch_stub(frame.function, launch_stub)) {
         continue;
       }
       if (frame.place.line > 0 && !is_system_source(frame.place.source)) {
         return {depth, frame};
       }
-      if (!without_line && frame.place.line == 0 && !name.empty() && !is_toolkit_function(frame.function)) {
+      if (!without_line && frame.place.line == 0 && !frame.function.empty() &&
+          !is_toolkit_function(frame.function)) {
         without_line = {depth, {frame.function}};
       }
     }
