@@ -1,5 +1,6 @@
 #include "compute/recorder/calls.hpp"
 
+#include <cstring>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -152,9 +153,11 @@ Launch launch_of(Role role, const CUpti_CallbackData& data) {
   if (role == Role::launch) {
     const auto& call = *static_cast<const cuLaunchCooperativeKernel_params*>(data.functionParams);
     take(call, call);
+    launch.is_plain = std::strstr(data.functionName, "Cooperative") == nullptr;
   } else {
     const auto& call = *static_cast<const cuLaunchKernelEx_params*>(data.functionParams);
     take(*call.config, call);
+    launch.is_plain = call.config->numAttrs == 0;
   }
   return launch;
 }

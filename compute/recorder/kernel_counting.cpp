@@ -1,5 +1,6 @@
 #include "compute/recorder/kernel_counting.hpp"
 
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -105,6 +106,11 @@ bool may_wait_for_host(const Launch& launch) {
     }
   }
   return false;
+}
+
+/// A patched kernel may no longer fit the GPU as a cooperative grid or a cluster must.
+bool can_count_lines(const Launch& launch) {
+  return launch.is_plain && SassProfiler::can_count_in(launch.context);
 }
 
 KernelState::Next choose(const Launch& launch) {
@@ -264,8 +270,7 @@ void begin_counting_if_wanted(const Launch& launch) {
   }
   const KernelState::Next what = choose(launch);
   if (what == KernelState::Next::nothing || std::strstr(launch.symbol, "nccl") != nullptr ||
-      (what == KernelState::Next::lines && !SassProfiler::can_count_in(launch.context)) ||
-      may_wait_for_host(launch)) {
+      (what == KernelState::Next::lines && !can_count_lines(launch)) || may_wait_for_host(launch)) {
     return;
   }
   call_gate().lock();

@@ -17,6 +17,7 @@ struct Launch {
   std::uint64_t blocks = 0;
   int block_threads = 0;
   int dynamic_shared_bytes = 0;
+  bool is_plain = true;  ///< False for a cooperative launch, or one with attributes.
   CUfunction function = nullptr;
   void** parameters = nullptr;
 };

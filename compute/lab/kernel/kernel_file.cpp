@@ -47,7 +47,7 @@ KernelSource read_source(const Entry& entry, const Entry& naming_the_file, const
     naming_the_file.fail("source", source.path + " is not an ordinary file");  // a pipe would never end
   }
   try {
-    source.text = read_text_file(source.path, "a source file", largest_source_bytes);
+    source.text = read_text_lines(source.path, "a source file", largest_source_bytes);
   } catch (const InputError& error) {
     naming_the_file.fail("source", error.what());
   }

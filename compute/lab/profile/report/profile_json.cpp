@@ -68,7 +68,8 @@ std::string profile_to_json(const Profile& profile) {
 
 Profile profile_from_json(std::string_view text, const std::string& source) {
   return read_json(text, source, [](const ReadJson& document) {
-    if (!document.is_object() || !document.contains("seconds") || !document.contains("findings")) {
+    if (!document.is_object() || document.value("seconds", ReadJson()).is_null() ||
+        !document.contains("findings")) {
       throw InputError({}, "", "this is not a profile: it needs \"seconds\" and \"findings\"");
     }
     const JsonReader reader{document, ""};
