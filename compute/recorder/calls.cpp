@@ -16,6 +16,7 @@
 #include "compute/recorder/host_threads.hpp"
 #include "compute/recorder/kernel_counting.hpp"
 #include "compute/recorder/kernel_lines.hpp"
+#include "compute/recorder/printing_kernels.hpp"
 #include "compute/recorder/sass_profiler.hpp"
 
 namespace warpglass::recorder {
@@ -210,6 +211,7 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
   } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
     const auto& module = *static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor);
     keep_if_it_has_lines({module.pCubin, module.cubinSize});
+    note_printing_kernels({module.pCubin, module.cubinSize});
   }
 }
 

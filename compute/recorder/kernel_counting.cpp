@@ -13,6 +13,7 @@
 #include "compute/recorder/channel.hpp"
 #include "compute/recorder/host_buffers.hpp"
 #include "compute/recorder/kernel_lines.hpp"
+#include "compute/recorder/printing_kernels.hpp"
 #include "compute/recorder/sass_profiler.hpp"
 #include "compute/recorder/stacks.hpp"
 
@@ -106,6 +107,18 @@ bool may_wait_for_host(const Launch& launch) {
     }
   }
   return false;
+}
+
+bool can_replay(const Launch& launch) {
+  // This loads a lazily loaded kernel's module, which tells whether it prints.
+  CUfunction loaded = nullptr;
+  WG_DRIVER(cuKernelGetFunction)(&loaded, reinterpret_cast<CUkernel>(launch.function));
+  if (may_print(launch.symbol)) {
+    send_note(
+        "A kernel that can call printf has no hardware counters, since reading them would repeat its text.");
+    return false;
+  }
+  return std::strstr(launch.symbol, "nccl") == nullptr && !may_wait_for_host(launch);
 }
 
 /// A patched kernel may no longer fit the GPU as a cooperative grid or a cluster must.
@@ -269,8 +282,8 @@ void begin_counting_if_wanted(const Launch& launch) {
     return;
   }
   const KernelState::Next what = choose(launch);
-  if (what == KernelState::Next::nothing || std::strstr(launch.symbol, "nccl") != nullptr ||
-      (what == KernelState::Next::lines && !can_count_lines(launch)) || may_wait_for_host(launch)) {
+  if (what == KernelState::Next::nothing ||
+      !(what == KernelState::Next::lines ? can_count_lines(launch) : can_replay(launch))) {
     return;
   }
   call_gate().lock();

@@ -127,9 +127,11 @@ TEST_F(ProfileOnGpu, CountingChangesNoResultAndHoldsUpNoKernelThatWaitsForTheHos
   folder.write("count.cu", R"(#include <cstdio>
     __global__ void add(int* sum) { atomicAdd(sum, 1); }
     __global__ void wait(volatile int* flag) { while (*flag == 0) {} }
+    __global__ void greet() { printf("sum: "); }
     int main() {
       int *sum, *flag, host = 0;
       cudaMalloc(&sum, 4), cudaMemset(sum, 0, 4), cudaMallocHost(&flag, 4), *flag = 0;
+      greet<<<1, 1>>>();
       wait<<<1, 1>>>(flag);
       *(volatile int*)flag = 1;
       for (int i = 0; i < FRAMES; ++i) add<<<1, 100>>>(sum);
@@ -137,7 +139,7 @@ TEST_F(ProfileOnGpu, CountingChangesNoResultAndHoldsUpNoKernelThatWaitsForTheHos
       std::printf("%d", host);
     })");
   ASSERT_EQ(run("profile count.cu --nvcc=-DFRAMES=50 --seconds 30"), 0) << errors;
-  EXPECT_EQ(output, "5000");
+  EXPECT_EQ(output, "sum: 5000");
 }
 
 TEST_F(ProfileOnGpu, AProgramMayResetItsDeviceAndFillItsMemory) {
