@@ -74,6 +74,22 @@ TEST(Findings, AGainIsAmdahlsLaw) {
   EXPECT_EQ(lab::find_causes(frame, round_gpu()).front().rule, "transfers");
 }
 
+TEST(Findings, ASlowStageOnTheCpuIsExplainedByItsOwnThreadsAndRate) {
+  Limits cpu = round_gpu();
+  cpu.backend = Backend::cpu;
+  cpu.processors = 8;
+  cpu.float_rate = 8e11;
+  const auto text = [&](double flops, double busy_threads) {
+    const StageTiming stage{"work", 1000, 0, flops, 1, 0, false, true, {.busy_threads = busy_threads}};
+    return lab::find_causes({.stages = {stage}}, cpu).at(0).text;
+  };
+  EXPECT_THAT(text(9e10, 1),
+              ::testing::AllOf(HasSubstr("keeps 1.0 of 8 threads busy"), Not(HasSubstr("vectors"))));
+  EXPECT_THAT(text(3.2e10, 8),
+              HasSubstr(": a thread does 4 GFLOP/s of its 100 GFLOP/s, which is no more than code without"));
+  EXPECT_THAT(text(2.4e11, 8), HasSubstr("70% of its multiply-add slots"));
+}
+
 TEST(Findings, NoCureGoesPastTheLimitThatBinds) {
   StageTiming stage = kernel(10, 2e9, 0);  // 2 ms at the memory's limit
   stage.kernel.active_lanes = 0.5;

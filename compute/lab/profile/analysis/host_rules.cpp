@@ -5,6 +5,7 @@
 
 #include "compute/core/text.hpp"
 #include "compute/lab/profile/analysis/rules.hpp"
+#include "compute/lab/profile/profile.hpp"
 
 namespace warpglass::lab::profiler {
 namespace {
