@@ -42,7 +42,9 @@ void planKernels(const std::string& name, const BenchCommandOptions& options, st
   const std::size_t planned = jobs.size();
   for (const std::string& choice : choices) {
     BenchCommandOptions chosen = options;
-    chosen.overrides.insert(chosen.overrides.end(), choice.empty() ? 0 : 1, choice);
+    if (!choice.empty()) {
+      chosen.overrides.push_back(choice);
+    }
     try {
       const lab::KernelFile file = lab::load_kernel_file(name, chosen.overrides);
       std::for_each(file.warnings.begin(), file.warnings.end(), printWarning);

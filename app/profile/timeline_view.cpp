@@ -47,13 +47,13 @@ void TimelineView::setTimeline(Timeline timeline) {
     last_ = std::max(last_, track.slices.back().start + track.slices.back().seconds);
   }
   setMinimumHeight(rowHeight() * static_cast<int>(timeline_.tracks.size() + 1));
-  show(first_, last_ - first_);
+  setVisibleRange(first_, last_ - first_);
   if (!timeline_.tracks.empty() &&
       timeline_.labels[timeline_.tracks.front().slices.front().label].category == "frame") {
     const auto& frames = timeline_.tracks.front().slices;
     const Timeline::Slice& opening = frames[frames.size() > 2 * framesShown ? frames.size() / 2 : 0];
     const Timeline::Slice& closing = *std::min(&opening + framesShown - 1, &frames.back());
-    show(opening.start, closing.start + closing.seconds - opening.start);
+    setVisibleRange(opening.start, closing.start + closing.seconds - opening.start);
   }
 }
 
@@ -69,7 +69,7 @@ double TimelineView::xOf(double time) const {
   return namesWidth + (time - from_) / span_ * (width() - namesWidth);
 }
 
-void TimelineView::show(double from, double span) {
+void TimelineView::setVisibleRange(double from, double span) {
   span_ = std::max(shortestSpan, std::min(span, last_ - first_));
   from_ = std::max(first_, std::min(from, last_ - span_));
   update();
@@ -77,7 +77,7 @@ void TimelineView::show(double from, double span) {
 
 void TimelineView::zoom(double factor, double aboutTime) {
   const double span = std::max(shortestSpan, span_ / factor);
-  show(aboutTime - (aboutTime - from_) * span / span_, span);
+  setVisibleRange(aboutTime - (aboutTime - from_) * span / span_, span);
 }
 
 const TimelineView::Timeline::Slice* TimelineView::sliceAt(QPoint position) const {
@@ -177,7 +177,7 @@ void TimelineView::mousePressEvent(QMouseEvent* event) {
 }
 
 void TimelineView::mouseMoveEvent(QMouseEvent* event) {
-  show(from_ + grabbedTime_ - timeAt(event->position().x()), span_);
+  setVisibleRange(from_ + grabbedTime_ - timeAt(event->position().x()), span_);
 }
 
 void TimelineView::keyPressEvent(QKeyEvent* event) {
@@ -190,13 +190,13 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
       zoom(1 / zoomStep, from_ + span_ / 2);
       break;
     case Qt::Key_Left:
-      show(from_ - span_ / 5, span_);
+      setVisibleRange(from_ - span_ / 5, span_);
       break;
     case Qt::Key_Right:
-      show(from_ + span_ / 5, span_);
+      setVisibleRange(from_ + span_ / 5, span_);
       break;
     case Qt::Key_Home:
-      show(first_, last_ - first_);
+      setVisibleRange(first_, last_ - first_);
       break;
     default:
       QWidget::keyPressEvent(event);

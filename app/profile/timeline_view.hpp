@@ -38,7 +38,7 @@ class TimelineView : public QWidget {
   double timeAt(double x) const;
   double xOf(double time) const;
   int rowHeight() const;
-  void show(double from, double span);
+  void setVisibleRange(double from, double span);
   void zoom(double factor, double aboutTime);
   const Timeline::Slice* sliceAt(QPoint position) const;
   void paintAxis(QPainter& painter) const;

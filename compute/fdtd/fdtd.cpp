@@ -296,7 +296,9 @@ class Fdtd final : public Simulation, public Paced {
       }
       if (spectral == nullptr ? records_time_ : pass.feeds(*monitor) && spectral->is_recording()) {
         recording_.push_back(recorder.get());
-        watched.insert(watched.end(), spectral != nullptr ? 1 : 0, spectral);
+        if (spectral != nullptr) {
+          watched.push_back(spectral);
+        }
       }
     }
     convergence_.start(std::move(watched));

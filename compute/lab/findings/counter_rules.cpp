@@ -85,7 +85,8 @@ std::optional<Cause> local_traffic(const Evidence& e) {
   after[Unit::memory] *= std::min(1.0, global_bytes / std::max(1.0, c.memory_bytes));
   after[Unit::cache] *= std::min(1.0, global_bytes / std::max(1.0, c.cache_bytes));
   after[Unit::load_store] *= 1 - share;
-  // A request to local memory has four sectors, and takes one instruction, or about four with its indexing.
+  // A request to local memory has four sectors. It takes one instruction, or about four with its indexing,
+  // and 2.5 is their mean.
   constexpr double instructions_a_sector = 2.5 / 4;
   after[Unit::issue] *= std::max(0.25, 1 - instructions_a_sector * c.local_sectors / c.warp_instructions);
   return with_time(
@@ -173,11 +174,7 @@ const char* UnitTimes::name(Unit unit) {
 
 std::vector<Cause> counted_flaws(const Evidence& evidence) {
   std::vector<Cause> causes;
-  for (const auto rule : {uncoalesced, divergent, local_traffic, double_arithmetic}) {
-    if (std::optional<Cause> cause = rule(evidence)) {
-      causes.push_back(std::move(*cause));
-    }
-  }
+  apply_rules({uncoalesced, divergent, local_traffic, double_arithmetic}, evidence, causes);
   return causes;
 }
 

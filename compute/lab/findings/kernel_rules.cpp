@@ -195,7 +195,7 @@ std::optional<Cause> compute(const Evidence& e) {
                "at that limit", e.floor()};
 }
 
-using Rule = std::optional<Cause> (*)(const Evidence&);
+}  // namespace
 
 void apply_rules(std::initializer_list<Rule> rules, const Evidence& evidence, std::vector<Cause>& causes) {
   for (const Rule rule : rules) {
@@ -204,8 +204,6 @@ void apply_rules(std::initializer_list<Rule> rules, const Evidence& evidence, st
     }
   }
 }
-
-}  // namespace
 
 std::vector<Cause> compiled_flaws(const Evidence& evidence) {
   std::vector<Cause> causes;

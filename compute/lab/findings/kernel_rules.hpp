@@ -2,6 +2,8 @@
 
 // The rules about one kernel, which serve the lab's cases, scenes and profiled programs alike.
 
+#include <initializer_list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +25,11 @@ struct Cause {
 std::vector<Cause> kernel_causes(const Evidence& evidence);
 
 // The parts of `kernel_causes`.
+
+using Rule = std::optional<Cause> (*)(const Evidence&);
+
+/// Appends the cause that each rule finds, if any.
+void apply_rules(std::initializer_list<Rule> rules, const Evidence& evidence, std::vector<Cause>& causes);
 
 /// The flaws that hardware counters show.
 std::vector<Cause> counted_flaws(const Evidence& evidence);

@@ -96,8 +96,8 @@ std::optional<std::string> compare_values(const std::string& name, std::span<con
   const double typical = sum_of(std::ssize(expected), size_of) / static_cast<double>(expected.size());
   const auto differs = [&](std::int64_t i) {
     const double error = std::abs(static_cast<double>(actual[i]) - static_cast<double>(expected[i]));
-    return actual[i] != expected[i] &&
-           !(!std::is_integral_v<T> && error <= tolerance * std::max(size_of(i), typical));
+    const bool is_close = !std::is_integral_v<T> && error <= tolerance * std::max(size_of(i), typical);
+    return actual[i] != expected[i] && !is_close;
   };
   const double count = sum_of(std::ssize(actual), differs);
   if (count == 0) {

@@ -109,7 +109,7 @@ std::string template_argument(const std::string& parameter, const std::string& l
   }
   const double usual = kernel.body.find("threadIdx.y") != std::string_view::npos ? 16 : 256;
   const bool is_block = lower_case(declared).find("block") != std::string::npos;
-  // Of a block size that the source dispatches on, the first is an extreme.
+  // A source that switches on its block size often launches the largest first, so that size is capped.
   const double value = constants.number(launched).value_or(usual);
   return fmt::format("{:.0f}", is_block && usual == 256 ? std::min(value, usual) : value);
 }

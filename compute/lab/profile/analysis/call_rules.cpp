@@ -48,7 +48,9 @@ std::vector<int> with_their_events(const SteadyPart& steady, std::vector<int> wa
   };
   if (std::any_of(waits.begin(), waits.end(), [&](int call) { return calls(call, "EventSynchronize"); })) {
     for (int i = steady.first(); i < steady.end(); ++i) {
-      waits.insert(waits.end(), calls(i, "EventRecord") || calls(i, "EventElapsedTime") ? 1 : 0, i);
+      if (calls(i, "EventRecord") || calls(i, "EventElapsedTime")) {
+        waits.push_back(i);
+      }
     }
   }
   return waits;

@@ -256,7 +256,9 @@ Finding page_faults(const SteadyPart& steady) {
       graph.calls[i].gap -= graph.calls[i].fault_seconds;
       for (OperationNode& operation : graph.operations_of(i)) {
         operation.duration -= operation.fault_seconds;
-        calls.insert(calls.end(), operation.fault_seconds > 0 ? 1 : 0, i);
+        if (operation.fault_seconds > 0) {
+          calls.push_back(i);
+        }
       }
     }
   });

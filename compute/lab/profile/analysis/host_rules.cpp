@@ -153,7 +153,9 @@ void find_host_causes(const SteadyPart& steady, std::vector<Finding>& findings) 
       if (is_host_work[i]) {
         graph.calls[i].gap = graph.calls[i].fault_seconds;
         on_path += std::max(0.0, steady.path.gaps[i] - graph.calls[i].fault_seconds);
-        critical.insert(critical.end(), steady.path.gaps[i] > 0 ? 1 : 0, i);
+        if (steady.path.gaps[i] > 0) {
+          critical.push_back(i);
+        }
       }
     }
   });
