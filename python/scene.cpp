@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "compute/core/scene/validation.hpp"
+#include "compute/core/scene/variables.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/scene/scene_file.hpp"
 #include "compute/io/scene/scene_text.hpp"
@@ -49,14 +50,25 @@ std::string toml_of(const py::handle& value, int depth = 0) {
                   : fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+/// Throws InputError if there is no such variable, or it has no value.
+double variable_value(const Scene& scene, const std::string& name) {
+  const Variable& variable = variable_named(scene, name);
+  if (const std::string& cause = scene.variables().error(name); !cause.empty()) {
+    throw InputError(variable.place, fmt::format("{}.{}", variables_key, name), cause);
+  }
+  return scene.variables().value(name).value;
+}
+
 /// Sets a value. One that its parameter cannot take is refused at once. Conflicts wait, since the next edit
 /// may resolve them.
 void set_value(Scene& scene, const std::string& path, const py::handle& value) {
   Scene edited = scene;
   apply_override(edited, path + "=" + toml_of(value), "Python");
-  if (path.find('.') != std::string::npos && !py::isinstance<py::dict>(value)) {
+  if (const auto name = variable_in(edited, path)) {
+    variable_value(edited, *name);
+  } else if (path.find('.') != std::string::npos && !py::isinstance<py::dict>(value)) {
     const auto [entry, key] = edited.locate(path);
-    if (const auto cause = validation_error(entry.parameter(key), entry.value(key))) {
+    if (const auto cause = entry.error(key)) {
       entry.fail(key, *cause);
     }
   }
@@ -66,6 +78,9 @@ void set_value(Scene& scene, const std::string& path, const py::handle& value) {
 py::object get_value(const Scene& scene, const std::string& path) {
   if (path == "title" || path == "description") {
     return py::str(path == "title" ? scene.title : scene.description);
+  }
+  if (const auto name = variable_in(scene, path)) {
+    return py::float_(variable_value(scene, *name));
   }
   const auto [entry, key] = scene.locate(path);
   const Parameter& parameter = entry.parameter(key);
@@ -85,6 +100,9 @@ py::object get_value(const Scene& scene, const std::string& path) {
 
 std::vector<std::string> keys_of(const Scene& scene) {
   std::vector<std::string> keys;
+  for (const Variable& variable : scene.variables().all()) {
+    keys.push_back(fmt::format("{}.{}", variables_key, variable.name));
+  }
   for (const Section& section : scene.type().sections) {
     for (const Entry& entry : scene.entries(section.key)) {
       for (const Parameter& parameter : section.parameters) {

@@ -16,6 +16,7 @@ namespace warpglass {
 class Queue;
 class StateArchive;
 struct BackendHints;
+struct Design;
 struct FileSupport;
 struct Navigation;
 struct StillImage;
@@ -111,6 +112,7 @@ struct SimulationType {
   const StillImage* still_image = nullptr;
   const BackendHints* backend_hints = nullptr;
   const FileSupport* file_support = nullptr;
+  const Design* design = nullptr;
 };
 
 template <class Concrete>

@@ -1,11 +1,13 @@
 warpglass_add_part(io light
   SOURCES model/gltf.cpp model/gltf_document.cpp model/gltf_material.cpp model/mtl.cpp
           results/manifest.cpp results/output_set.cpp results/ownership.cpp results/unrecorded.cpp
+          results/run_archive.cpp results/stored_run.cpp data/csv_reader.cpp data/measurement.cpp data/touchstone.cpp
   OPTIONS ${WARPGLASS_LIGHT_OPTIMIZATION})
 
 warpglass_add_layer(io
   USES core
   LIBRARIES HDF5::HDF5 OpenEXR::OpenEXR PkgConfig::DRACO PkgConfig::STB PNG::PNG tomlplusplus::tomlplusplus)
 
-include(${PROJECT_SOURCE_DIR}/cmake/EmbedExamples.cmake)
-warpglass_embed_examples(${CMAKE_CURRENT_BINARY_DIR}/examples.inc)
+include(${PROJECT_SOURCE_DIR}/cmake/EmbedScenes.cmake)
+warpglass_embed_scenes(examples)
+warpglass_embed_scenes(templates)

@@ -12,6 +12,7 @@
 #include "compute/core/text.hpp"
 #include "compute/io/data/csv.hpp"
 #include "compute/io/results/ownership.hpp"
+#include "compute/io/results/stored_run.hpp"
 #include "compute/io/text_file.hpp"
 
 namespace warpglass::sweep {
@@ -55,6 +56,15 @@ Json sweep_json(const Outcome& outcome, int ranks) {
           {"finished", outcome.finished()},
           {"units", units},
           {"convergence", convergence_json(outcome)}};
+}
+
+/// The runs' folders that a sweep.csv lists.
+std::vector<std::string> run_folders_in(const std::string& table) {
+  std::vector<std::string> folders;
+  for (std::size_t at = table.find(",run_"); at != std::string::npos; at = table.find(",run_", at + 1)) {
+    folders.push_back(table.substr(at + 1, table.find_first_of(",/", at + 1) - at - 1));
+  }
+  return folders;
 }
 
 }  // namespace
@@ -146,6 +156,46 @@ void require_same_sweep(const OutputPlan& outputs, const Plan& plan) {
   }
 }
 
+bool is_stored_sweep(const std::filesystem::path& path) {
+  const std::filesystem::path folder = folder_of_sweep(path);
+  return stamp_of(folder / "sweep.csv").exists() && stamp_of(folder / summary_file).exists();
+}
+
+std::filesystem::path folder_of_sweep(const std::filesystem::path& path) {
+  return path.filename() == "sweep.csv" || path.filename() == summary_file ? path.parent_path() : path;
+}
+
+Outcome read_outcome(const std::filesystem::path& folder) {
+  std::vector<std::string> axes;
+  try {
+    const Json summary = Json::parse(std::ifstream(folder / summary_file));
+    for (const auto& [key, values] : summary.at("vary").items()) {
+      axes.push_back(fmt::format("{}={}", key, fmt::join(values.get<std::vector<std::string>>(), ",")));
+    }
+  } catch (const Json::exception&) {
+    throw InputError({folder / summary_file}, "", "this does not describe a sweep");
+  }
+
+  const std::vector<std::string> runs =
+      run_folders_in(read_bytes(folder / "sweep.csv", "a table", std::string::npos));
+  const auto finished =
+      std::ranges::find_if(runs, [&](const std::string& run) { return is_stored_run(folder / run); });
+  if (finished == runs.end()) {
+    throw InputError({folder}, "", "none of this sweep's runs has results here");
+  }
+  Outcome outcome(Plan(StoredRun(folder / *finished).scene(), axes));
+  if (runs.size() != outcome.rows().size()) {
+    throw InputError(
+        {folder / "sweep.csv"}, "",
+        fmt::format("this lists {} runs, and the sweep has {}", runs.size(), outcome.rows().size()));
+  }
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    outcome.rows()[run].folder = runs[run];
+    recall_metrics(folder / runs[run], outcome, run);
+  }
+  return outcome;
+}
+
 void keep_earlier_table(const std::filesystem::path& folder, const Outcome& outcome) {
   if (!stamp_of(folder / "sweep.csv").exists()) {
     return;
@@ -155,11 +205,9 @@ void keep_earlier_table(const std::filesystem::path& folder, const Outcome& outc
     planned.insert(row.folder);
   }
   const std::string table = read_bytes(folder / "sweep.csv", "a table", std::string::npos);
-  bool loses_a_run = false;
-  for (std::size_t at = table.find(",run_"); at != std::string::npos; at = table.find(",run_", at + 1)) {
-    const std::string run = table.substr(at + 1, table.find(',', at + 1) - at - 1);
-    loses_a_run = loses_a_run || (!planned.contains(run) && stamp_of(folder / run / metrics_file).exists());
-  }
+  const bool loses_a_run = std::ranges::any_of(run_folders_in(table), [&](const std::string& run) {
+    return !planned.contains(run) && stamp_of(folder / run / metrics_file).exists();
+  });
   for (int number = 1; loses_a_run; ++number) {
     if (const auto copy = folder / fmt::format("sweep-earlier-{}.csv", number); !stamp_of(copy).exists()) {
       write_atomically(copy, table);

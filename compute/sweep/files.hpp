@@ -24,6 +24,13 @@ void add_sweep_files(FileBatch& files, const Outcome& outcome, const std::string
 /// Throws InputError if the folder holds a sweep of another scene, or of other keys.
 void require_same_sweep(const OutputPlan& outputs, const Plan& plan);
 
+/// Whether a path is a sweep's folder, or its sweep.csv or summary.json.
+bool is_stored_sweep(const std::filesystem::path& path);
+std::filesystem::path folder_of_sweep(const std::filesystem::path& path);
+
+/// Reads a sweep from its folder, and runs nothing. Throws InputError.
+Outcome read_outcome(const std::filesystem::path& folder);
+
 /// Copies sweep.csv to sweep-earlier-N.csv if it lists a finished run that the outcome has no row for.
 void keep_earlier_table(const std::filesystem::path& folder, const Outcome& outcome);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/core/math/curve.hpp"
 #include "compute/core/text.hpp"
 
 namespace warpglass::sweep {
@@ -48,17 +49,6 @@ void add_statistics(Figures& metrics, const std::string& name, const std::string
   }
 }
 
-/// The position of a peak between samples, by parabolic interpolation.
-double place_of_extreme(const Numbers& x, const Numbers& y, std::size_t i) {
-  if (i == 0 || i + 1 >= std::min(x.size(), y.size())) {
-    return x.at(i);
-  }
-  const double before = (y[i] - y[i - 1]) / (x[i] - x[i - 1]);
-  const double after = (y[i + 1] - y[i]) / (x[i + 1] - x[i]);
-  const double place = std::lerp(x[i - 1] + x[i], x[i] + x[i + 1], before / (before - after)) / 2;
-  return std::isfinite(place) ? place : x[i];
-}
-
 void add_column(Figures& metrics, const Table& table, const Column& column) {
   constexpr std::size_t max_listed_rows = 8;
   const std::string name = table.name + "." + column.name;
@@ -92,13 +82,6 @@ std::string metric_name(std::string_view text) {
   std::erase_if(name,
                 [](char letter) { return std::string_view(":,|()").find(letter) != std::string_view::npos; });
   return name;
-}
-
-/// "Frequency (GHz)" gives "GHz".
-std::string units_in(const std::string& label) {
-  const std::size_t open = label.rfind('(');
-  return open != std::string::npos && label.ends_with(')') ? label.substr(open + 1, label.size() - open - 2)
-                                                           : "";
 }
 
 template <class T>
@@ -166,9 +149,10 @@ std::vector<Metric> plot_metrics(Simulation& simulation) {
     const Plot plot = simulation.plot(index);
     for (const Series& series : plot.series) {
       if (const Statistics found = statistics_of(series.values);
-          found.count > 2 && found.maximum > found.minimum) {
+          !plot.smith && found.count > 2 && found.maximum > found.minimum) {
         metrics.push_back({metric_name("plot/" + titles[index] + "/" + series.name + "/max_at"),
-                           units_in(plot.x_label), place_of_extreme(plot.x, series.values, found.max_at)});
+                           unit_in_label(plot.x_label),
+                           place_of_extreme(plot.x, series.values, found.max_at)});
       }
     }
   }

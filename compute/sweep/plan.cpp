@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
+#include "compute/core/scene/numeric_text.hpp"
 #include "compute/core/scene/validation.hpp"
+#include "compute/core/scene/variables.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/scene/scene_text.hpp"
 
@@ -58,8 +61,36 @@ std::vector<std::string> spread(double from, double to, int count, bool logarith
   return values;
 }
 
-std::vector<std::string> parse_range(const std::string& key, const std::vector<std::string>& parts,
+/// The numbers of a range's ends in a unit that they share, and that unit with a space before it.
+std::pair<std::vector<std::string>, std::string> in_common_unit(const std::string& key,
+                                                                std::vector<std::string> parts) {
+  if (parse_number(parts[0]) && parse_number(parts[1])) {
+    return {parts, ""};
+  }
+  try {
+    const std::array ends{units::evaluate(parts[0]), units::evaluate(parts[1])};
+    const auto is_plain_zero = [](const units::Quantity& end) { return end.value == 0 && !end.has_units; };
+    if (ends[0].dimension != ends[1].dimension && !is_plain_zero(ends[0]) && !is_plain_zero(ends[1])) {
+      throw units::Error(fmt::format("it goes from {} to {}", units::dimension_name(ends[0].dimension),
+                                     units::dimension_name(ends[1].dimension)));
+    }
+    const std::size_t named = is_plain_zero(ends[0]) ? 1 : 0;
+    const std::string written(trimmed(parts[named].substr(
+        std::min(parts[named].find_first_not_of("+-.0123456789e"), parts[named].size()))));
+    const std::string unit = units::find_unit(written) ? written : units::unit_text(ends.at(named).dimension);
+    for (const std::size_t end : {0, 1}) {
+      parts[end] = exact_text(units::number_in(ends.at(end), unit));
+    }
+    return {parts, unit.empty() ? "" : " " + unit};
+  } catch (const units::Error& error) {
+    refuse(key, std::string("the range's ends are not numbers in one kind of unit: ") + error.what());
+  }
+}
+
+std::vector<std::string> parse_range(const std::string& key, const std::vector<std::string>& given,
                                      bool whole_numbers) {
+  const auto common = in_common_unit(key, given);
+  const std::vector<std::string>& parts = common.first;
   const auto number = [&](std::size_t part) { return parse_number(parts[part]).value_or(NAN); };
   const double from = number(0);
   const double to = number(1);
@@ -77,7 +108,11 @@ std::vector<std::string> parse_range(const std::string& key, const std::vector<s
   if (logarithmic && std::min(from, to) <= 0) {
     refuse(key, "the ends of a logarithmic range must be above 0");
   }
-  return spread(from, to, static_cast<int>(count), logarithmic, whole_numbers);
+  std::vector<std::string> values = spread(from, to, static_cast<int>(count), logarithmic, whole_numbers);
+  for (std::string& value : values) {
+    value += common.second;
+  }
+  return values;
 }
 
 Numbers numbers_in(const Value& value) {
@@ -85,10 +120,22 @@ Numbers numbers_in(const Value& value) {
     const auto number = parse_number(*text);
     return number ? Numbers{*number} : Numbers{};
   }
-  if (const auto* number = std::get_if<double>(&value)) {
-    return {*number};
+  return numbers_of(value);
+}
+
+/// A variable's declaration, as far as a sweep needs one.
+Parameter declaration_of(const Scene& scene, const std::string& key) {
+  if (const auto name = variable_in(scene, key)) {
+    variable_named(scene, *name, {"--vary"});
+    return {.unit = units::unit_text(scene.variables().value(*name).dimension)};
   }
-  return std::holds_alternative<Numbers>(value) ? std::get<Numbers>(value) : Numbers{};
+  const auto [entry, name] = scene.locate(key, {"--vary"});
+  return entry.parameter(name);
+}
+
+Numbers numbers_at(const Scene& scene, const std::string& key) {
+  const auto name = variable_in(scene, key);
+  return name ? Numbers{scene.variables().value(*name).value} : numbers_in(scene.get(key));
 }
 
 /// The first component that tells all the values apart. Empty if there is none.
@@ -125,7 +172,10 @@ void assign(Scene& scene, const std::string& key, const std::string& value) {
 
 std::vector<std::string> parse_values(const std::string& key, std::string_view text, bool whole_numbers) {
   std::vector<std::string> values = split(text, ',');
-  if (const auto range = split(text, ':'); values.size() == 1 && range.size() > 1 && parse_number(range[0])) {
+  const std::vector<std::string> range = split(text, ':');
+  const bool starts_with_number =
+      parse_number(range[0].substr(0, range[0].find_first_not_of("+-.0123456789"))).has_value();
+  if (values.size() == 1 && range.size() > 1 && starts_with_number) {
     return parse_range(key, range, whole_numbers);
   }
   if (std::ranges::any_of(values, &std::string::empty)) {
@@ -155,8 +205,7 @@ void Plan::add_axis(std::string_view text) {
   if (std::ranges::count(axes_, axis.key, &Axis::key) > 0) {
     refuse(axis.key, "it is varied twice");
   }
-  const auto [entry, name] = base_.locate(axis.key, {"--vary"});
-  const Parameter& parameter = entry.parameter(name);
+  const Parameter parameter = declaration_of(base_, axis.key);
   axis.values = parse_values(axis.key, text.substr(equals + 1), parameter.type == Type::integer);
   if (size() * axis.values.size() > max_runs) {
     refuse(axis.key, fmt::format("this makes {} runs, and a sweep has at most {}",
@@ -167,7 +216,7 @@ void Plan::add_axis(std::string_view text) {
   Scene trial = base_;
   for (const std::string& value : axis.values) {
     assign(trial, axis.key, value);
-    numbers.push_back(numbers_in(trial.get(axis.key)));
+    numbers.push_back(numbers_at(trial, axis.key));
   }
   axis.positions = distinguishing_component(numbers);
   axis.steps = steps_for(axis.positions, parameter.fineness);

@@ -4,6 +4,9 @@
 
 namespace warpglass {
 
+class StoredData;
+struct Presentation;
+
 /// Another program's kind of file, which opens as a scene.
 struct Importer {
   std::string label;
@@ -33,6 +36,10 @@ struct FileSupport {
   std::vector<Correction> (*corrections)(const Scene&) = [](const Scene&) {
     return std::vector<Correction>();
   };
+
+  /// The plots, fields and key figures in a run's data.h5, whichever release wrote it. It must read no other
+  /// file, and the scene may fail the simulation's `check`. If null, each table becomes plots.
+  Presentation (*present)(const Scene&, const std::shared_ptr<const StoredData>&) = nullptr;
 };
 
 /// The type's file support, or the defaults if it has none.

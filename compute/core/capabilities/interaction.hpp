@@ -5,6 +5,7 @@
 #include <string>
 
 #include "compute/core/graphics/frame.hpp"
+#include "compute/core/scene/scene.hpp"
 
 namespace warpglass {
 
@@ -33,7 +34,8 @@ class Draggable {
   virtual void drag_to(PicturePoint point) = 0;
 
   /// Ends the drag. A click is a release without any movement.
-  virtual void release(bool is_click) = 0;
+  /// Returns the scene with the edit that this amounts to, if there is one. The run already follows it.
+  virtual std::optional<Scene> release(bool is_click) = 0;
 };
 
 }  // namespace warpglass

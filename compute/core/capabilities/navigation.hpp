@@ -34,6 +34,8 @@ struct Navigation {
   std::vector<std::string> view_sections;
 
   std::vector<SceneCommand> commands;
+  /// Moves the camera so that the whole scene is in view. May be null.
+  void (*fit)(Scene&) = nullptr;
 };
 
 /// The type's navigation, or the defaults if it has none.

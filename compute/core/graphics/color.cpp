@@ -1,5 +1,7 @@
 #include "compute/core/graphics/color.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -64,10 +66,17 @@ std::vector<Rgba> cyclic_gradient(const std::vector<double>& stops, int size) {
   return colors;
 }
 
-const char* series_color(std::size_t index) {
+std::string series_color(std::size_t index) {
   constexpr std::array colors{"#3d8fe0", "#e69f00", "#12a884", "#cc79a7", "#d55e00",
                               "#6cc4ee", "#8d7ae0", "#b5b537", "#8a93a3"};
-  return colors.at(index % colors.size());
+  if (index < colors.size()) {
+    return colors.at(index);
+  }
+  // Further hues are a golden angle apart, in turn darker and lighter than those above.
+  const auto turn = static_cast<float>(index - colors.size());
+  const Rgba color =
+      encode_srgb(linear_from_oklab(oklab({index % 2 == 1 ? 0.52F : 0.8F, 0.11F, 10 + 137.508F * turn})));
+  return fmt::format("#{:02x}{:02x}{:02x}", color.r, color.g, color.b);
 }
 
 const std::vector<Rgba>& sequential_color_map() {

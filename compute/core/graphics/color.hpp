@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "compute/core/math/vec.hpp"
@@ -71,9 +72,9 @@ std::vector<Rgba> gradient(const std::vector<Oklch>& stops, int size);
 /// to 1 and a linear colour, in any order.
 std::vector<Rgba> cyclic_gradient(const std::vector<double>& stops, int size);
 
-/// A plot's series colour as "#rrggbb". They are distinct on dark and light, and with colour-vision
-/// deficiency.
-const char* series_color(std::size_t index);
+/// A plot's series colour as "#rrggbb". No two are the same. The first nine are distinct on dark and light,
+/// and with colour-vision deficiency.
+std::string series_color(std::size_t index);
 
 inline constexpr int color_map_size = 511;  ///< Odd, so that a diverging map has a middle.
 

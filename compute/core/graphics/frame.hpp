@@ -79,11 +79,38 @@ struct MeshView {
   float radius = 1;
 };
 
+/// A part of a picture, in pixels from its top left corner.
+struct PixelRect {
+  int left = 0;
+  int top = 0;
+  int width = 0;
+  int height = 0;
+};
+
+/// A part of a picture that shows a rectangle in the scene's space.
+struct PlacedSlice {
+  PixelRect pixels;
+  Vec3d corner;  ///< The bottom left corner.
+  Vec3d right;   ///< From that corner to its neighbours.
+  Vec3d up;
+};
+
+/// A picture that holds a box of texels. Each layer along z is a tile, with x to the right and y down, and
+/// the tiles fill rows. Alpha is the density, from 0 to 1.
+struct PlacedVolume {
+  Vec3i counts;
+  int tiles_in_row = 1;
+  Vec3d low;
+  Vec3d high;
+};
+
 /// What the viewer needs to know about a frame beside its pixels or vertices.
 struct FrameNotes {
   std::string caption;
   std::optional<ColorBar> color_bar;
   MeshView view;
+  std::vector<PlacedSlice> slices;
+  std::optional<PlacedVolume> volume;
 };
 
 struct Image {

@@ -19,4 +19,21 @@ bool matches_any(const std::vector<FilePattern>& patterns, std::string_view file
                      [&](const FilePattern& pattern) { return pattern.matches(file); });
 }
 
+std::string unit_in_label(const std::string& label) {
+  const std::size_t open = label.rfind('(');
+  return open != std::string::npos && label.ends_with(')') ? label.substr(open + 1, label.size() - open - 2)
+                                                           : "";
+}
+
+void overlay(Plot& plot, std::vector<Series> curves, const std::string& origin,
+             const std::vector<double>& x) {
+  for (Series& curve : curves) {
+    curve.name = curves.size() > 1 ? origin + ", " + curve.name : origin;
+    curve.x = curve.x.empty() ? x : std::move(curve.x);
+    if (!curve.x.empty()) {
+      plot.series.push_back(std::move(curve));
+    }
+  }
+}
+
 }  // namespace warpglass

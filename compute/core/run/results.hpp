@@ -131,9 +131,11 @@ struct ResultFiles {
 struct Series {
   std::string name;
   std::vector<double> values;
+  std::vector<double> imaginary;  ///< In a Smith chart, where `values` has the real parts.
+  std::vector<double> x;          ///< Its own x values, in place of the plot's. Usually empty.
 };
 
-/// Curves that share their x values.
+/// Curves on one pair of axes. An axis label ends in its unit, as in "Frequency (GHz)".
 struct Plot {
   std::string x_label;
   std::string y_label;
@@ -143,6 +145,19 @@ struct Plot {
   std::vector<Series> series;
   /// In a polar plot, x is in degrees clockwise from the top, and the values are in decibels.
   bool polar = false;
+  bool smith = false;  ///< In a Smith chart, each value is a reflection coefficient at its x.
+  /// For a plot of a port's reflection or impedance, the resistance in Ω that it refers to.
+  double reference_resistance = 0;
+
+  const std::vector<double>& x_of(const Series& curve) const { return curve.x.empty() ? x : curve.x; }
 };
+
+/// "Frequency (GHz)" gives "GHz".
+std::string unit_in_label(const std::string& label);
+
+/// Adds curves from elsewhere to a plot, under the name of where they come from. If they are several, each
+/// also keeps its own name. Those with no x of their own take `x`.
+void overlay(Plot& plot, std::vector<Series> curves, const std::string& origin,
+             const std::vector<double>& x = {});
 
 }  // namespace warpglass

@@ -134,6 +134,11 @@ bool Run::apply(const Scene& scene) {
   if (!scene_.differs_only_live(scene)) {
     return false;
   }
+  adopt(scene);
+  return true;
+}
+
+void Run::adopt(const Scene& scene) {
   const InputFiles earlier = inputs_;
   check(scene);
   // The simulation may keep what it read before, so a file keeps the stamp that it had then.
@@ -146,7 +151,6 @@ bool Run::apply(const Scene& scene) {
   if (progress().work == 0) {
     seconds_ = 0;
   }
-  return true;
 }
 
 void Run::require_snapshot_memory(int width, int height) const {

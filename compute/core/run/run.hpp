@@ -67,6 +67,9 @@ class Run {
   /// Takes a scene that differs in live parameters only. Returns false, and does nothing, for any other.
   bool apply(const Scene& scene);
 
+  /// Takes a scene that records what the mouse has already done to the run. A rewind does not follow it.
+  void adopt(const Scene& scene);
+
   /// The current frame in host memory. A still image draws at its layout's size only.
   Snapshot snapshot() const;
   Snapshot snapshot(int width, int height) const;

@@ -1,7 +1,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "compute/core/scene/numeric_text.hpp"
 #include "compute/core/scene/scene.hpp"
+#include "compute/core/scene/variables.hpp"
+#include "compute/core/text.hpp"
 
 namespace warpglass {
 
@@ -39,6 +42,29 @@ const Parameter& Entry::parameter(std::string_view key) const {
 const Value& Entry::value(std::string_view key) const {
   const auto found = record_->values.find(key);
   return found == record_->values.end() ? parameter(key).initial : found->second;
+}
+
+std::string_view Entry::expression(std::string_view key) const {
+  const auto found = record_->expressions.find(key);
+  return found == record_->expressions.end() ? std::string_view() : found->second;
+}
+
+Value Entry::source(std::string_view key) const {
+  return expression(key).empty() ? value(key) : std::string(expression(key));
+}
+
+std::optional<std::string> Entry::error(std::string_view key) const {
+  const Parameter& declared = parameter(key);
+  std::optional<std::string> cause = validation_error(declared, value(key));
+  if (!cause || expression(key).empty()) {
+    return cause;
+  }
+  try {
+    evaluate_for(declared, expression(key), scene_->variables().scope());
+    return *cause + ", from " + in_quotes(expression(key));
+  } catch (const units::Error& error) {
+    return cause->ends_with(error.what()) ? *cause : *cause + ": " + error.what();
+  }
 }
 
 Vec3d Entry::vector(std::string_view key) const {

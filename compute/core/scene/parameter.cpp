@@ -99,7 +99,8 @@ bool suits(const Parameter& parameter, const Value& value) {
     case Type::choice:
       return text != nullptr && std::count(parameter.choices.begin(), parameter.choices.end(), *text) > 0;
     case Type::name:
-      return text != nullptr && !trimmed(*text).empty() && is_line(*text, longest_name);
+      return text != nullptr && (!trimmed(*text).empty() || value == parameter.initial) &&
+             is_line(*text, longest_name);
     case Type::text:
     case Type::file:
       return text != nullptr && is_line(*text, longest_text);
@@ -157,6 +158,36 @@ Parameter point_parameter(const char* key, const char* label, Numbers initial, c
           .help = help};
 }
 
+std::vector<Section> with_labels(std::vector<Section> sections) {
+  const auto is_referred_to = [&](const Section& list) {
+    return std::ranges::any_of(sections, [&](const Section& section) {
+      return std::ranges::count(section.parameters, list.key, &Parameter::refers_to) > 0;
+    });
+  };
+  for (Section& section : sections) {
+    std::vector<Parameter>& parameters = section.parameters;
+    if (section.is_list() && section.find("name") == nullptr) {
+      parameters.insert(parameters.begin(), {.key = "name",
+                                             .label = "Name",
+                                             .type = Type::name,
+                                             .initial = "",
+                                             .help = "What the window calls it."});
+    }
+    if (section.is_list() && !is_referred_to(section)) {
+      parameters.push_back({.key = "hidden",
+                            .label = "Hidden",
+                            .type = Type::flag,
+                            .initial = false,
+                            .help = "Leaves it out of the geometry view. It is still simulated."});
+    }
+    for (Parameter& parameter : parameters) {
+      parameter.is_label = section.is_list() && (parameter.key == "name" || parameter.key == "hidden");
+      parameter.live = parameter.live || parameter.is_label;
+    }
+  }
+  return sections;
+}
+
 std::string_view type_name(Type type) {
   constexpr std::array names{"flag",     "integer", "number", "decimal", "numbers",
                              "integers", "color",   "choice", "name",    "reference",
@@ -183,7 +214,8 @@ std::string expectation(const Parameter& parameter) {
     case Type::choice:
       return fmt::format("one of {}", fmt::join(parameter.choices, ", "));
     case Type::name:
-      return fmt::format("a name of 1 to {} bytes", longest_name);
+      return fmt::format("a name of {} to {} bytes", parameter.initial == Value("") ? "up" : "1",
+                         longest_name);
     case Type::text:
       return "a line of text";
     case Type::tensor:

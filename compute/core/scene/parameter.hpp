@@ -22,7 +22,7 @@ enum class Type : std::uint8_t {
   integers,
   color,  ///< Linear red, green and blue.
   choice,
-  name,       ///< A name that is unique within its list.
+  name,       ///< A name that is unique within its list. It may be empty if its default is.
   reference,  ///< The name of an item in another list, or one of `choices`.
   text,       ///< Any one line, even an empty one.
   tensor,     ///< One number, or three for a diagonal. With a `length` of 9, also 6 or 9 for a symmetric one.
@@ -62,7 +62,7 @@ struct Parameter {
   Range range;
   int length = 3;  ///< The length of `numbers` and `integers`, or 0 for a list of any length.
   std::vector<std::string> choices;
-  std::string refers_to;
+  std::string refers_to;  ///< The list whose items a reference names, or that text may name.
   Condition when;
   Slider slider = Slider::none;
   bool required = false;  ///< A file must give it; `initial` then serves only a form's new item.
@@ -70,6 +70,9 @@ struct Parameter {
   std::string help;
   bool is_gradient = false;  ///< For `rows`: each row is a stop of `cyclic_gradient`.
   Fineness fineness = Fineness::none;
+  std::vector<std::string> column_units;  ///< For `rows`: the unit of each column.
+  std::optional<double> automatic;  ///< A number that leaves the choice to the simulation, shown as "auto".
+  bool is_label = false;            ///< It changes no computed number, as a name does not.
 };
 
 /// A TOML table, or an array of tables.
@@ -85,6 +88,10 @@ struct Section {
   std::vector<std::string> keys() const;
 };
 
+/// Makes each list's names labels, and lets the items of the other lists be named and hidden.
+std::vector<Section> with_labels(std::vector<Section> sections);
+
+inline constexpr const char* automatic_word = "auto";
 inline constexpr Range any_coordinate{-1e9, 1e9};
 
 /// Declares a point in space.
@@ -105,7 +112,7 @@ std::string expectation(const Parameter& parameter);
 /// Why a value does not suit a parameter, or nothing if it does.
 std::optional<std::string> validation_error(const Parameter& parameter, const Value& value);
 
-/// A value as a form shows it, with every digit.
+/// A value as plain text, with every digit.
 std::string display_text(const Parameter& parameter, const Value& value);
 
 /// The reverse of `display_text`. Text that does not parse is kept as text, for `validation_error` to

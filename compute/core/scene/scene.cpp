@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "compute/core/scene/numeric_text.hpp"
+#include "compute/core/scene/variables.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/core/text.hpp"
 
@@ -17,52 +19,9 @@ std::string_view take_until_dot(std::string_view& path) {
   return head;
 }
 
-std::optional<std::string> differing_key(const Entry& a, const Entry& b, bool ignore_live) {
-  if (a.record().values == b.record().values) {
-    return std::nullopt;
-  }
-  for (const Parameter& parameter : a.section().parameters) {
-    // Compared as text, so that a NaN equals itself.
-    const auto shown = [&](const Entry& entry) {
-      return display_text(parameter, entry.value(parameter.key));
-    };
-    if (!(ignore_live && parameter.live) && a.applies(parameter) &&
-        a.value(parameter.key) != b.value(parameter.key) && shown(a) != shown(b)) {
-      return a.path(parameter.key);
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> difference_in(const Section& section, const Scene& a, const Scene& b,
-                                         bool ignore_live) {
-  const std::size_t count = a.count(section.key);
-  if (count != b.count(section.key)) {
-    return section.key;
-  }
-  for (std::size_t i = 0; i < count; ++i) {
-    if (auto key = differing_key({a, section, i}, {b, section, i}, ignore_live)) {
-      return key;
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> first_difference(const Scene& a, const Scene& b, bool ignore_live) {
-  if (&a.type() != &b.type()) {
-    return "simulation";
-  }
-  for (const Section& section : a.type().sections) {
-    if (auto path = ignore_live && section.live ? std::nullopt : difference_in(section, a, b, ignore_live)) {
-      return path;
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
-Scene::Scene(const SimulationType& type) : type_(&type) {
+Scene::Scene(const SimulationType& type) : type_(&type), variables_(std::make_shared<Variables>()) {
   for (const Section& section : type.sections) {
     records_[section.key].resize(section.is_list() ? 0 : 1);
   }
@@ -74,7 +33,7 @@ const Section& Scene::section(std::string_view key, const SourceLocation& asked_
       return section;
     }
   }
-  std::vector<std::string> known{"format", "simulation", "title", "description"};
+  std::vector<std::string> known{"format", "simulation", "title", "description", variables_key};
   for (const Section& section : type_->sections) {
     if (section.find(key) != nullptr) {
       throw InputError(asked_at, std::string(key),
@@ -113,7 +72,8 @@ std::pair<Entry, std::string> Scene::locate(std::string_view path, const SourceL
     if (error != std::errc{} || end != digits.end() || index >= count(found.key)) {
       throw InputError(asked_at, std::string(path),
                        fmt::format("no such item. The scene has {} of [[{}]], numbered from 0, as in {}.0.{}",
-                                   count(found.key), found.key, found.key, found.parameters.front().key));
+                                   count(found.key), found.key, found.key,
+                                   std::ranges::find(found.parameters, false, &Parameter::is_label)->key));
     }
   }
   if (found.find(rest) == nullptr) {
@@ -166,8 +126,47 @@ void Scene::set(std::string_view path, Value value, const SourceLocation& place)
       record(entry).case_folded.insert(key);
     }
   }
-  record(entry).values[key] = std::move(value);
-  record(entry).places[key] = place;
+
+  Record& changed = record(entry);
+  changed.expressions.erase(key);
+  if (is_expression(parameter, value)) {
+    const std::vector<std::string> components = components_of(parameter, std::get<std::string>(value));
+    const std::string list = join_components(parameter, components);
+    if (std::ranges::all_of(components,
+                            [](const std::string& each) { return parse_number(each).has_value(); }) &&
+        parameter.type != Type::decimal) {
+      value = evaluate_for(parameter, list, {});
+    } else {
+      changed.expressions[key] = list;
+    }
+  }
+  changed.values[key] = std::move(value);
+  changed.places[key] = place;
+  evaluate_expressions(entry);  // a key's unit may depend on a sibling
+}
+
+void Scene::evaluate_expressions(const Entry& entry) {
+  for (const auto& [key, expression] : entry.record().expressions) {
+    Value& value = record(entry).values[key];
+    try {
+      value = evaluate_for(entry.parameter(key), expression, variables_->scope());
+    } catch (const units::Error&) {
+      value = expression;  // for `validate` to explain
+    }
+  }
+}
+
+void Scene::set_variables(std::vector<Variable> all) {
+  if (all.size() > max_variables) {
+    throw InputError(all.back().place, variables_key,
+                     fmt::format("a scene may have at most {}", max_variables));
+  }
+  variables_ = std::make_shared<Variables>(std::move(all));
+  for (const Section& section : type_->sections) {
+    for (const Entry& entry : entries(section.key)) {
+      evaluate_expressions(entry);
+    }
+  }
 }
 
 void Scene::edit(std::string_view path, Value value, const SourceLocation& place) {
@@ -192,6 +191,7 @@ void Scene::edit(std::string_view path, Value value, const SourceLocation& place
   for (const Parameter* sibling : applied) {
     if (!entry.applies(*sibling)) {
       record(entry).values.erase(sibling->key);
+      record(entry).expressions.erase(sibling->key);
     }
   }
   if (!applied.empty()) {
@@ -202,7 +202,7 @@ void Scene::edit(std::string_view path, Value value, const SourceLocation& place
 void Scene::rename_references(const Section& list, const Value& from, const Value& to) {
   for (const Section& section : type_->sections) {
     for (const Parameter& parameter : section.parameters) {
-      if (parameter.refers_to != list.key) {
+      if (parameter.refers_to != list.key || parameter.type != Type::reference) {
         continue;
       }
       for (const Entry& entry : entries(section.key)) {
@@ -247,6 +247,24 @@ std::string Scene::append_filled(std::string_view section_key) {
   return path;
 }
 
+std::string Scene::duplicate(std::string_view section_key, std::size_t index) {
+  const Record original = entry(section_key, index).record();
+  std::string path = append(section_key);
+  const Entry copy = entry(section_key, count(section_key) - 1);
+  record(copy) = {original.values, original.expressions};
+
+  const auto* name = copy.given("name") ? std::get_if<std::string>(&original.values.at("name")) : nullptr;
+  if (name != nullptr && !name->empty()) {
+    const std::string stem = name->substr(0, name->find_last_not_of("0123456789") + 1);
+    std::string fresh = *name;
+    for (int suffix = 2; item_named(copy.section(), fresh); ++suffix) {
+      fresh = fmt::format("{}{}", stem, suffix);
+    }
+    record(copy).values["name"] = fresh;
+  }
+  return path;
+}
+
 void Scene::remove(std::string_view section_key, std::size_t index) {
   const Entry item = entry(section_key, index);
   auto& items = records_to_change(item.section());
@@ -260,22 +278,9 @@ void Scene::mark_table(std::string_view section_key, const SourceLocation& place
 void Scene::copy_section(std::string_view section_key, const Scene& from) {
   const Section& copied = section(section_key);
   records_to_change(copied) = from.records_.at(copied.key);
-}
-
-bool Scene::has_same(std::string_view section_key, const Scene& other) const {
-  return !difference_in(section(section_key), *this, other, false);
-}
-
-bool Scene::operator==(const Scene& other) const {
-  return title == other.title && description == other.description && !first_difference(*this, other, false);
-}
-
-bool Scene::differs_only_live(const Scene& other) const {
-  return !restarting_difference(other);
-}
-
-std::optional<std::string> Scene::restarting_difference(const Scene& other) const {
-  return first_difference(*this, other, true);
+  for (const Entry& entry : entries(section_key)) {
+    evaluate_expressions(entry);
+  }
 }
 
 }  // namespace warpglass

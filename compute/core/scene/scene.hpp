@@ -16,13 +16,23 @@ namespace warpglass {
 
 struct SimulationType;
 class Scene;
+class Variables;
 
 /// The values given for one table. The rest take their defaults.
 struct Record {
   std::map<std::string, Value, std::less<>> values;
+  /// For numbers that were given with units, names or arithmetic. `values` has what they come to.
+  std::map<std::string, std::string, std::less<>> expressions;
   std::map<std::string, SourceLocation, std::less<>> places;
   SourceLocation place;
   std::set<std::string, std::less<>> case_folded;  ///< The keys of choices that were given in another case.
+};
+
+/// A named value that expressions can use.
+struct Variable {
+  std::string name;
+  std::string expression;
+  SourceLocation place;
 };
 
 /// A scene's TOML file, as it was last read or written.
@@ -50,6 +60,12 @@ class Entry {
   /// first.
   const Parameter& parameter(std::string_view key) const;
   const Value& value(std::string_view key) const;
+  /// The expression behind a value, or an empty string.
+  std::string_view expression(std::string_view key) const;
+  /// A value as it was given: its expression, if it has one.
+  Value source(std::string_view key) const;
+  /// Why a key's value does not suit its declaration, or nothing if it does.
+  std::optional<std::string> error(std::string_view key) const;
 
   bool flag(std::string_view key) const { return std::get<bool>(value(key)); }
   double number(std::string_view key) const { return std::get<double>(value(key)); }
@@ -113,7 +129,8 @@ class Scene {
   std::pair<Entry, std::string> locate(std::string_view path, const SourceLocation& asked_at = {}) const;
   const Value& get(std::string_view path) const;
 
-  /// Stores a value as it is given, but for the letter case of a choice.
+  /// Stores a value as it is given, but for the letter case of a choice. Text for a numeric parameter is an
+  /// expression.
   void set(std::string_view path, Value value, const SourceLocation& place = {});
 
   /// Sets a value as a person means it: keys that no longer apply are dropped, keys that now apply get
@@ -125,16 +142,24 @@ class Scene {
 
   /// Appends an item that is ready to run: it has a fresh name, and every required value.
   std::string append_filled(std::string_view section_key);
+  /// Appends a copy of an item under a fresh name, and returns its path.
+  std::string duplicate(std::string_view section_key, std::size_t index);
   void remove(std::string_view section_key, std::size_t index);
   void mark_table(std::string_view section_key, const SourceLocation& place);
 
   /// Replaces a section with that of another scene of the same simulation.
   void copy_section(std::string_view section_key, const Scene& from);
 
-  /// Whether the two scenes mean the same, defaults included.
+  const Variables& variables() const { return *variables_; }
+  /// Replaces the variables, and works out every expression again.
+  void set_variables(std::vector<Variable> all);
+
+  /// Whether the two scenes say the same, defaults and expressions included.
   bool operator==(const Scene& other) const;
 
-  /// Whether one section means the same in two scenes of one simulation.
+  /// Whether they differ at most in labels, and in how their numbers are written.
+  bool has_same_results(const Scene& other) const;
+  /// The same for one section of two scenes of one simulation.
   bool has_same(std::string_view section_key, const Scene& other) const;
 
   /// Whether `other` differs only in live parameters, so that it needs no restart.
@@ -151,10 +176,12 @@ class Scene {
   /// Every change goes through here.
   std::vector<Record>& records_to_change(const Section& section);
   Record& record(const Entry& entry);
+  void evaluate_expressions(const Entry& entry);
   void fill_required(const Entry& entry);
   void rename_references(const Section& list, const Value& from, const Value& to);
 
   const SimulationType* type_;
+  std::shared_ptr<const Variables> variables_;
   std::map<std::string, std::vector<Record>, std::less<>> records_;
 
   /// An index of each list's items by name. It is filled on demand, so a Scene is not thread-safe.

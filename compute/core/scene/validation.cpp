@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compute/core/scene/variables.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/core/text.hpp"
 
@@ -33,23 +34,38 @@ std::optional<std::string> fault(const Scene& scene, const Entry& entry, const P
   if (parameter.required && entry.applies(parameter) && !entry.given(parameter.key)) {
     return "missing; expected " + expectation(parameter);
   }
-  if (auto cause = entry.given(parameter.key) ? validation_error(parameter, entry.value(parameter.key))
-                                              : std::nullopt) {
+  if (auto cause = entry.given(parameter.key) ? entry.error(parameter.key) : std::nullopt) {
     return cause;
   }
   if (parameter.type == Type::reference && entry.applies(parameter)) {
     return dangling(scene, entry, parameter);
   }
-  if (parameter.type == Type::name && !names.insert(entry.text(parameter.key)).second) {
+  if (parameter.type == Type::name && !entry.text(parameter.key).empty() &&
+      !names.insert(entry.text(parameter.key)).second) {
     return fmt::format("another {} is already named {}", entry.section().key,
                        in_quotes(entry.text(parameter.key)));
   }
   return std::nullopt;
 }
 
+void require_values(const Variables& variables) {
+  std::vector<Diagnostic> errors;
+  for (const Variable& variable : variables.all()) {
+    if (const std::string& cause = variables.error(variable.name);
+        !cause.empty() && errors.size() < max_errors) {
+      errors.push_back({variable.place, fmt::format("{}.{}", variables_key, variable.name), cause});
+    }
+  }
+  if (!errors.empty()) {
+    throw InputError(std::move(errors));
+  }
+}
+
 }  // namespace
 
-std::vector<Diagnostic> validate(const Scene& scene) {
+std::vector<Diagnostic> validate_values(const Scene& scene) {
+  require_values(scene.variables());
+
   std::vector<Diagnostic> errors;
   std::vector<Diagnostic> warnings = scene.notes;
 
@@ -76,6 +92,11 @@ std::vector<Diagnostic> validate(const Scene& scene) {
     throw InputError(std::move(errors));
   }
 
+  return warnings;
+}
+
+std::vector<Diagnostic> validate(const Scene& scene) {
+  std::vector<Diagnostic> warnings = validate_values(scene);
   for (const std::string& path : files_named_by(scene)) {
     InputLog::note(path);  // a simulation may open them by itself
   }

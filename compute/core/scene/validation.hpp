@@ -11,6 +11,9 @@ namespace warpglass {
 /// Throws InputError with the first 20 wrong values, or with the first conflict between values.
 std::vector<Diagnostic> validate(const Scene& scene);
 
+/// Only the first of those checks, which reads no file.
+std::vector<Diagnostic> validate_values(const Scene& scene);
+
 /// The paths that a scene's keys give, in the keys' order. A key that gives none has an empty one.
 std::vector<std::string> files_named_by(const Scene& scene);
 

@@ -27,10 +27,16 @@ std::string to_csv(const Table& table) {
   for (const Column& column : table.columns) {
     text += csv_field(column.name) + end_of(column);
   }
-  const std::size_t rows = table.columns.empty() ? 0 : table.columns.front().values.size();
+  std::size_t rows = 0;
+  for (const Column& column : table.columns) {
+    rows = std::max(rows, column.values.size());
+  }
   for (std::size_t row = 0; row < rows; ++row) {
     for (const Column& column : table.columns) {
-      fmt::format_to(std::back_inserter(text), "{:.12g}{}", column.values.at(row), end_of(column));
+      if (row < column.values.size()) {
+        fmt::format_to(std::back_inserter(text), "{:.12g}", column.values[row]);
+      }
+      text += end_of(column);
     }
   }
   return text;
@@ -39,7 +45,14 @@ std::string to_csv(const Table& table) {
 std::string to_csv(const Plot& plot) {
   Table table{.columns = {{.name = plot.x_label, .values = plot.x}}};
   for (const Series& series : plot.series) {
-    table.columns.push_back({.name = series.name + ": " + plot.y_label, .values = series.values});
+    if (plot.x_of(series) != plot.x) {
+      table.columns.push_back({.name = series.name + ": " + plot.x_label, .values = series.x});
+    }
+    table.columns.push_back(
+        {.name = series.name + ": " + (plot.smith ? "real" : plot.y_label), .values = series.values});
+    if (plot.smith) {
+      table.columns.push_back({.name = series.name + ": imaginary", .values = series.imaginary});
+    }
   }
   return to_csv(table);
 }

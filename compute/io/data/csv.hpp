@@ -12,7 +12,12 @@ namespace warpglass {
 std::string csv_field(std::string_view text);
 
 std::string to_csv(const Table& table);
+/// A curve with x values of its own gets a column for them.
 std::string to_csv(const Plot& plot);
 std::string to_csv(const std::vector<FrameTiming>& frames);
+
+/// Reads the numbers in a table from another program, whatever its separator and decimal mark. The columns
+/// get their names and units from its heading, if it has one. Throws InputError.
+Table read_csv_numbers(const std::string& path);
 
 }  // namespace warpglass

@@ -128,19 +128,4 @@ void write_hdf5(const AtomicFile& file, const Results& results, const std::strin
   writer.close();
 }
 
-std::string read_hdf5_scene(const std::filesystem::path& path) {
-  const auto lock = use_hdf5();
-  const Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-  const Hdf5Handle attribute(H5Aopen(file, "scene", H5P_DEFAULT));
-  const Hdf5Handle type(H5Aget_type(attribute));
-  char* letters = nullptr;
-  if (H5Tis_variable_str(type) <= 0 ||
-      H5Sget_simple_extent_npoints(Hdf5Handle(H5Aget_space(attribute))) != 1 ||
-      H5Aread(attribute, type, static_cast<void*>(&letters)) < 0 || letters == nullptr) {
-    return "";
-  }
-  const std::unique_ptr<char, herr_t (*)(void*)> owner(letters, H5free_memory);
-  return letters;
-}
-
 }  // namespace warpglass

@@ -1,8 +1,6 @@
 #include "compute/io/results/output_set.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -51,24 +49,14 @@ AtomicFile& FileBatch::add(const std::string& name) {
   return files_.emplace_back(name, folder_ / name).second;
 }
 
-OutputSet::FolderLock::FolderLock(const fs::path& folder)
-    : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(descriptor_);
-    throw InputError({folder.string()}, "",
-                     "another run or sweep is writing to this folder; wait for it, or choose another");
-  }
-}
-
-OutputSet::FolderLock::~FolderLock() {
-  close(descriptor_);
-}
-
 OutputSet::OutputSet(OutputPlan plan) : plan_(std::move(plan)) {
   plan_.folder = plan_.folder.empty() ? "." : plan_.folder;
   if (plan_.kind != JobKind::exported) {
     prepare_folder(plan_.folder);
-    lock_.emplace(plan_.folder);
+    if (lock_.emplace(plan_.folder).is_refused()) {
+      throw InputError({plan_.folder.string()}, "",
+                       "another run or sweep is writing to this folder; wait for it, or choose another");
+    }
     plan_.files.push_back({summary_file});
   }
   replaceable_files(plan_);

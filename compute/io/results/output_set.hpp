@@ -8,6 +8,7 @@
 #include "compute/core/files/atomic_file.hpp"
 #include "compute/core/files/input_files.hpp"
 #include "compute/core/run/results.hpp"
+#include "compute/io/results/folder_lock.hpp"
 #include "compute/io/results/manifest.hpp"
 
 namespace warpglass {
@@ -78,18 +79,6 @@ class OutputSet {
   void write(std::string_view bytes, Rescue rescue);
 
  private:
-  /// An exclusive lock on a folder, which the system lifts when its process ends.
-  class FolderLock {
-   public:
-    explicit FolderLock(const std::filesystem::path& folder);
-    FolderLock(const FolderLock&) = delete;
-    FolderLock& operator=(const FolderLock&) = delete;
-    ~FolderLock();
-
-   private:
-    int descriptor_;
-  };
-
   void commit(FileBatch& batch);
   [[noreturn]] void rescue_files(const std::string& failure, const Fill& fill) const;
 

@@ -1,9 +1,14 @@
 #include "compute/io/scene/scene_diff.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 #include <unordered_map>
 
+#include "compute/core/scene/numeric_text.hpp"
+#include "compute/core/scene/variables.hpp"
 #include "compute/core/simulation.hpp"
 
 namespace warpglass {
@@ -21,7 +26,7 @@ std::string item_signature(const Entry& item) {
   std::string text;
   for (const Parameter& parameter : item.section().parameters) {
     if (item.applies(parameter) && parameter.type != Type::file) {
-      text += display_text(parameter, item.value(parameter.key)) + '\n';
+      text += display_text(parameter, item.source(parameter.key)) + '\n';
     }
   }
   return text;
@@ -145,12 +150,12 @@ void merge_section(const Section& section, const Scene& base, const Scene& mine,
     const auto changes = original == new_item ? section.keys() : changed_keys(originals[original], item);
     if (original != new_item && in_theirs[original] != new_item) {
       for (const std::string& key : changes) {
-        merged.set(merged.entry(section.key, in_theirs[original]).path(key), item.value(key));
+        merged.set(merged.entry(section.key, in_theirs[original]).path(key), item.source(key));
       }
     } else if (!changes.empty()) {
       const std::string path = merged.append(section.key) + ".";
       for (const auto& [key, value] : item.record().values) {
-        merged.set(path + key, value);
+        merged.set(path + key, item.source(key));
       }
     }
   }
@@ -165,9 +170,87 @@ void merge_section(const Section& section, const Scene& base, const Scene& mine,
   }
 }
 
+void merge_variables(const Scene& base, const Scene& mine, Scene& merged) {
+  for (const Variable& variable : mine.variables().all()) {
+    const Variable* original = base.variables().find(variable.name);
+    if (original == nullptr || original->expression != variable.expression) {
+      set_variable(merged, variable);
+    }
+  }
+  for (const Variable& original : base.variables().all()) {
+    const Variable* theirs = merged.variables().find(original.name);
+    if (mine.variables().find(original.name) == nullptr && theirs != nullptr &&
+        theirs->expression == original.expression) {
+      remove_variable(merged, original.name);
+    }
+  }
+}
+
+/// A variable's or a key's change, such as "length: 30 mm → 32 mm".
+std::string change_text(const std::string& what, const std::string& from, const std::string& to) {
+  constexpr std::size_t longest_shown = 60;
+  return from.size() + to.size() > longest_shown ? what + " changed"
+                                                 : fmt::format("{}: {} → {}", what, from, to);
+}
+
+void add_changes(const Section& section, const Scene& before, const Scene& after,
+                 std::vector<std::string>& changes) {
+  const std::vector<Entry> olds = before.entries(section.key);
+  const std::vector<Entry> items = after.entries(section.key);
+  const std::vector<int> matches = match_items(olds, items);
+  const auto name_of = [](const Entry& item) {
+    return item.given("name") && !item.text("name").empty() ? item.text("name") : item.path();
+  };
+
+  for (const Entry& item : items) {
+    if (matches[item.index()] == new_item) {
+      changes.push_back("added " + name_of(item));
+      continue;
+    }
+    const Entry& old = olds[matches[item.index()]];
+    for (const std::string& key : changed_keys(old, item)) {
+      const Parameter& parameter = item.parameter(key);
+      if (!parameter.is_label &&
+          (parameter.type == Type::file ? std::filesystem::path(old.text(key)).filename() !=
+                                              std::filesystem::path(item.text(key)).filename()
+                                        : old.value(key) != item.value(key))) {
+        changes.push_back(change_text(name_of(item) + "." + key, form_text(old, key), form_text(item, key)));
+      }
+    }
+  }
+  const std::vector<int> kept = items_kept(matches, olds.size());
+  for (const Entry& old : olds) {
+    if (kept[old.index()] == new_item) {
+      changes.push_back("removed " + name_of(old));
+    }
+  }
+}
+
 }  // namespace
 
+std::vector<std::string> changes_between(const Scene& before, const Scene& after) {
+  std::vector<std::string> changes;
+  for (const Variable& variable : after.variables().all()) {
+    const Variable* old = before.variables().find(variable.name);
+    if (old != nullptr && old->expression != variable.expression) {
+      changes.push_back(change_text(variable.name, old->expression, variable.expression));
+    }
+  }
+  // What changes the results comes before what changes the view.
+  for (const bool live : {false, true}) {
+    for (const Section& section : after.type().sections) {
+      if (section.live == live) {
+        add_changes(section, before, after, changes);
+      }
+    }
+  }
+  return changes;
+}
+
 bool has_same_value(const Entry& a, const Entry& b, const std::string& key) {
+  if (!a.expression(key).empty() || !b.expression(key).empty()) {
+    return a.expression(key) == b.expression(key);
+  }
   const Parameter& parameter = b.parameter(key);
   return a.value(key) == b.value(key) ||
          display_text(parameter, a.value(key)) == display_text(parameter, b.value(key));
@@ -180,10 +263,9 @@ std::vector<int> match_items(const std::vector<Entry>& before, const std::vector
 Scene merge_scenes(const Scene& base, const Scene& mine, Scene theirs) {
   theirs.title = mine.title != base.title ? mine.title : theirs.title;
   theirs.description = mine.description != base.description ? mine.description : theirs.description;
+  merge_variables(base, mine, theirs);
   for (const Section& section : base.type().sections) {
-    if (!base.has_same(section.key, mine)) {
-      merge_section(section, base, mine, theirs);
-    }
+    merge_section(section, base, mine, theirs);
   }
   return theirs;
 }

@@ -113,6 +113,25 @@ const std::vector<Example>& examples() {
   return known_examples();
 }
 
+std::vector<Scene> template_scenes() {
+  static const std::vector<Example> files{
+#include "templates.inc"
+  };
+  std::vector<Scene> scenes;
+  scenes.reserve(files.size());
+  for (const Example& file : files) {
+    // The number before a file's name sets the order.
+    scenes.push_back(parse_scene(file.text, "new-" + file.name.substr(file.name.find('-') + 1)));
+  }
+  for (const SimulationType* type : simulation_types()) {
+    if (std::ranges::none_of(scenes, [&](const Scene& scene) { return &scene.type() == type; })) {
+      scenes.emplace_back(*type).source = "new-" + type->name;
+      scenes.back().title = type->label;
+    }
+  }
+  return scenes;
+}
+
 void add_example(Example example) {
   if (is_example_scene(example.name)) {
     throw InputError({example.name}, "", "another example has this name");

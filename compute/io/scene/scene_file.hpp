@@ -16,6 +16,10 @@ inline constexpr const char* opening_example = "mandelbrot";
 /// The built-in scenes, from resources/examples.
 const std::vector<Example>& examples();
 
+/// The scenes to start a new one from, out of resources/templates. A simulation that has none gets its
+/// defaults.
+std::vector<Scene> template_scenes();
+
 bool is_example_scene(const std::string& name);
 
 /// Throws InputError for an unknown name.

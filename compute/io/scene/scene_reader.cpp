@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "compute/core/scene/numeric_text.hpp"
+#include "compute/core/scene/variables.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/scene/scene_text.hpp"
@@ -18,27 +20,54 @@ std::optional<double> as_number(const toml::node& node) {
   return node.value_exact<double>();
 }
 
-std::optional<Numbers> as_numbers(const toml::array& array) {
-  Numbers numbers;
-  for (const toml::node& element : array) {
-    const auto number = as_number(element);
-    if (!number) {
-      return std::nullopt;
-    }
-    numbers.push_back(*number);
+/// A number, or an expression in quotes. One with commas gets parentheses, so that it stays one item of a
+/// list.
+std::optional<std::string> as_component(const toml::node& node) {
+  if (const auto number = as_number(node)) {
+    return exact_text(*number);
   }
-  return numbers;
+  auto text = node.value_exact<std::string>();
+  return text && units::split_list(*text).size() > 1 ? "(" + *text + ")" : text;
 }
 
-/// A list of rows of one width, as one list.
-std::optional<Numbers> as_rows(const toml::array& array, std::size_t width) {
-  Numbers numbers;
+/// The items of a list or, with a `row_width`, of a list of rows that are so wide.
+std::optional<std::vector<std::string>> as_components(const toml::array& array, std::size_t row_width = 0) {
+  std::vector<std::string> components;
   for (const toml::node& element : array) {
-    const auto row = element.is_array() ? as_numbers(*element.as_array()) : std::nullopt;
-    if (!row || row->size() != width) {
+    if (row_width > 0) {
+      const auto row = element.is_array() ? as_components(*element.as_array()) : std::nullopt;
+      if (!row || row->size() != row_width) {
+        return std::nullopt;
+      }
+      components.insert(components.end(), row->begin(), row->end());
+    } else if (auto component = as_component(element)) {
+      components.push_back(*std::move(component));
+    } else {
       return std::nullopt;
     }
-    numbers.insert(numbers.end(), row->begin(), row->end());
+  }
+  return components;
+}
+
+/// A list as its numbers if they are all plain, and otherwise as expressions.
+std::optional<Value> as_list(const toml::array& array, const Parameter& parameter) {
+  auto components = as_components(array);
+  if (!components &&
+      (parameter.type == Type::rows || (parameter.type == Type::tensor && array.size() == 3))) {
+    components = as_components(array, parameter.type == Type::rows ? parameter.length : 3);
+  }
+  if (!components) {
+    return std::nullopt;
+  }
+  Numbers numbers;
+  for (const std::string& component : *components) {
+    const auto number = parse_number(component);
+    if (!number) {
+      const bool takes_list =
+          parameter.type == Type::tensor || std::holds_alternative<Numbers>(parameter.initial);
+      return takes_list ? std::optional<Value>(join_components(parameter, *components)) : std::nullopt;
+    }
+    numbers.push_back(*number);
   }
   return numbers;
 }
@@ -61,6 +90,8 @@ class Reader {
         throw InputError(place(node), key, "expected text in quotes");
       }
       (key == "title" ? scene.title : scene.description) = *text;
+    } else if (key == variables_key && takes_variables(scene)) {
+      read_variables(scene, node);
     } else if (scene.section(key, place(node)).is_list()) {
       read_list(scene, key, node);
     } else {
@@ -92,22 +123,43 @@ class Reader {
     if (const auto number = as_number(node)) {
       return parameter.type == Type::decimal ? Value(digits_as_written(node, *number)) : Value(*number);
     }
-    if (const toml::array* array = node.as_array()) {
-      auto numbers = as_numbers(*array);
-      if (!numbers &&
-          (parameter.type == Type::rows || (parameter.type == Type::tensor && array->size() == 3))) {
-        numbers = as_rows(*array, parameter.type == Type::rows ? parameter.length : 3);
-      }
-      if (numbers) {
-        return *std::move(numbers);
-      }
+    if (auto list = node.is_array() ? as_list(*node.as_array(), parameter) : std::nullopt) {
+      return *std::move(list);
     }
     const char* found =
         node.is_array() ? "a list that holds other things" : (node.is_table() ? "a table" : "a date");
     throw InputError(place(node), path, fmt::format("expected {}, not {}", expectation(parameter), found));
   }
 
+  Variable read_variable(const std::string& name, const toml::node& node) const {
+    const auto expression = as_component(node);
+    if (!expression) {
+      throw InputError(place(node), fmt::format("{}.{}", variables_key, name),
+                       "expected a number, or an expression in quotes such as \"2.5 mm\"");
+    }
+    const auto number = parse_number(*expression);
+    return {name, number && node.is_number() ? exact_text(*number) : std::string(trimmed(*expression)),
+            place(node)};
+  }
+
  private:
+  /// Adds a table's variables to the scene's, in the text's order.
+  void read_variables(Scene& scene, const toml::node& node) const {
+    if (!node.is_table()) {
+      throw InputError(place(node), variables_key, "expected a table, written [variables]");
+    }
+    std::map<toml::source_position, Variable> given;
+    for (const auto& [name, value] : *node.as_table()) {
+      given[value.source().begin] = read_variable(std::string(name.str()), value);
+    }
+    std::vector<Variable> all = scene.variables().all();
+    std::erase_if(all, [&](const Variable& old) { return node.as_table()->contains(old.name); });
+    for (auto& [position, variable] : given) {
+      all.push_back(std::move(variable));
+    }
+    scene.set_variables(std::move(all));
+  }
+
   void read_list(Scene& scene, const std::string& key, const toml::node& node) const {
     const toml::array* items = node.as_array();
     if (items == nullptr || !(items->empty() || items->is_array_of_tables())) {
@@ -159,12 +211,26 @@ Scene read_tables(const toml::table& document, const Reader& reader, const Simul
   Scene scene(type);
   scene.source = reader.place(document).source;
   scene.folder = std::filesystem::path(scene.source).parent_path().string();
+  // The variables come first, so that each expression is worked out once.
+  if (const toml::node* variables = document.get(variables_key)) {
+    reader.read_top_level(scene, variables_key, *variables);
+  }
   for (const auto& [key, node] : document) {
-    if (key != "format" && key != "simulation") {
+    if (key != "format" && key != "simulation" && key != variables_key) {
       reader.read_top_level(scene, std::string(key.str()), node);
     }
   }
   return scene;
+}
+
+/// Changes a variable. A plain number keeps the variable's dimension, and is in SI units.
+void override_variable(Scene& scene, Variable variable) {
+  variable_named(scene, variable.name, variable.place);
+  const units::Dimension dimension = scene.variables().value(variable.name).dimension;
+  if (parse_number(variable.expression) && dimension != units::Dimension{}) {
+    variable.expression += " " + units::unit_text(dimension);
+  }
+  set_variable(scene, variable);
 }
 
 /// Adds an item if `path` leads into the one just past its list's end. Returns whether it names a whole item.
@@ -235,6 +301,8 @@ void apply_override(Scene& scene, std::string_view assignment, const std::string
     reader.read_top_level(scene, path, toml::value(text));
   } else if (path.find('.') == std::string::npos) {
     reader.read_top_level(scene, path, node);
+  } else if (const auto name = variable_in(scene, path)) {
+    override_variable(scene, reader.read_variable(*name, node));
   } else if (prepare_item(scene, path, place) && node.is_table()) {
     reader.read_table(scene, path, node);
   } else {

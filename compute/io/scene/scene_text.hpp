@@ -31,10 +31,16 @@ std::string scene_to_toml(const Scene& scene, const std::string& folder);
 /// `path` is where it will be. The text must be a scene of the same simulation.
 std::string updated_toml(const std::string& text, const Scene& scene, const std::string& path);
 
-/// A key's value, where a file's path is rewritten to start from that folder.
+/// A key's value or expression, where a file's path is rewritten to start from that folder.
 Value value_to_write(const Entry& entry, const Parameter& parameter, const std::string& folder);
 
 /// One value as TOML.
 std::string toml_text(const Parameter& parameter, const Value& value);
+
+/// Each number or expression of a list as TOML.
+std::vector<std::string> toml_components(const Parameter& parameter, const Value& value);
+
+/// A variable's key and value as TOML.
+std::pair<std::string, std::string> toml_pair(const Variable& variable);
 
 }  // namespace warpglass

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "compute/core/scene/numeric_text.hpp"
+#include "compute/core/scene/variables.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/io/scene/scene_diff.hpp"
 #include "compute/io/scene/scene_text.hpp"
@@ -31,7 +33,7 @@ std::string quoted_like(std::string_view old, const std::string& text) {
   if (is_plain && has_lines) {
     return "'''\n" + text + "'''";
   }
-  return is_plain && old.starts_with('\'') ? "'" + text + "'" : toml_text({}, text);
+  return is_plain && old.starts_with('\'') ? "'" + text + "'" : toml_text({.type = Type::text}, text);
 }
 
 class SceneUpdate {
@@ -43,6 +45,7 @@ class SceneUpdate {
         folder_(std::filesystem::absolute(path).parent_path()) {
     update_root_text("title", old_.title, scene.title);
     update_root_text("description", old_.description, scene.description);
+    update_variables();
     for (const Section& section : scene.type().sections) {
       if (section.is_list()) {
         update_list(section);
@@ -61,8 +64,28 @@ class SceneUpdate {
     if (old != now && node != nullptr) {
       editor_.replace(*node, quoted_like(editor_.text_of(*node), now));
     } else if (old != now) {
-      editor_.add_root_key(*editor_.root().get("simulation"), key, toml_text({}, now));
+      editor_.add_root_key(*editor_.root().get("simulation"), key, toml_text({.type = Type::text}, now));
     }
+  }
+
+  void update_variables() {
+    const toml::table* table = editor_.root().get_as<toml::table>(variables_key);
+    std::set<std::string> removed;
+    TomlEditor::Pairs added;
+    for (const Variable& old : old_.variables().all()) {
+      if (scene_.variables().find(old.name) == nullptr) {
+        removed.insert(old.name);
+      }
+    }
+    for (const Variable& variable : scene_.variables().all()) {
+      const Variable* old = old_.variables().find(variable.name);
+      if (old == nullptr) {
+        added.push_back(toml_pair(variable));
+      } else if (old->expression != variable.expression) {
+        editor_.replace(*table->get(variable.name), toml_pair(variable).second);
+      }
+    }
+    editor_.edit_table(table, variables_key, removed, added);
   }
 
   bool is_unchanged(const Entry& old, const Entry& now, const Parameter& parameter) const {
@@ -78,20 +101,27 @@ class SceneUpdate {
   }
 
   /// A list that keeps its length also keeps its layout, and the spelling of its other numbers.
-  void update_value(const toml::node& node, const Parameter& parameter, const Value& value) {
+  void update_value(const toml::node& node, const Parameter& parameter, const Value& old,
+                    const Value& value) {
+    const auto* text = std::get_if<std::string>(&value);
+    if (text != nullptr && !is_expression(parameter, value)) {
+      editor_.replace(node, quoted_like(editor_.text_of(node), *text));
+      return;
+    }
     std::vector<const toml::node*> elements;
     collect_numbers(node, elements);
-    const auto* numbers = std::get_if<Numbers>(&value);
-    if (numbers != nullptr && node.is_array() && elements.size() == numbers->size()) {
-      for (std::size_t i = 0; i < elements.size(); ++i) {
-        if (elements[i]->value<double>() != (*numbers)[i]) {
-          editor_.replace(*elements[i], toml_text(parameter, (*numbers)[i]));
-        }
+    const std::string whole = toml_text(parameter, value);
+    const std::vector<std::string> before = toml_components(parameter, old);
+    const std::vector<std::string> after = toml_components(parameter, value);
+    if (!node.is_array() || !whole.starts_with('[') || elements.size() != after.size() ||
+        before.size() != after.size()) {
+      editor_.replace(node, whole);
+      return;
+    }
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      if (before[i] != after[i]) {
+        editor_.replace(*elements[i], after[i]);
       }
-    } else if (const auto* text = std::get_if<std::string>(&value)) {
-      editor_.replace(node, quoted_like(editor_.text_of(node), *text));
-    } else {
-      editor_.replace(node, toml_text(parameter, value));
     }
   }
 
@@ -101,7 +131,7 @@ class SceneUpdate {
     for (const Parameter& parameter : now.section().parameters) {
       const std::string& key = parameter.key;
       if (now.given(key) && now.applies(parameter) && (old == nullptr || !old->given(key)) &&
-          (parameter.required || now.value(key) != parameter.initial)) {
+          (parameter.required || now.source(key) != parameter.initial)) {
         pairs.emplace_back(key, toml_text(parameter, value_to_write(now, parameter, folder_)));
       }
     }
@@ -115,7 +145,7 @@ class SceneUpdate {
       if (!now.applies(parameter) && old.applies(old.parameter(key))) {
         removed.insert(key);
       } else if (now.applies(parameter) && !is_unchanged(old, now, parameter)) {
-        update_value(*table->get(key), parameter, value_to_write(now, parameter, folder_));
+        update_value(*table->get(key), parameter, old.source(key), value_to_write(now, parameter, folder_));
       }
     }
     editor_.edit_table(table, now.section().key, removed, keys_to_add(&old, now));

@@ -85,7 +85,7 @@ std::string sweep_chart(const SizeSweep& sweep, const ChartStyle& style) {
   Legend legend;
   for (std::size_t s = 0; s < plot.series.size(); ++s) {
     const std::vector<double>& values = plot.series[s].values;
-    const char* color = series_color(s);
+    const std::string color = series_color(s);
     for (std::size_t i = 0; i < values.size(); ++i) {
       const std::size_t previous = i > 0 ? i - 1 : 0;
       svg.line(axes.x(plot.x[previous]), axes.y(values[previous]), axes.x(plot.x[i]), axes.y(values[i]),

@@ -1,0 +1,12 @@
+# Writes the scenes in resources/FOLDER as C++ initializers in FOLDER.inc, so that they need neither Qt nor an install folder.
+function(warpglass_embed_scenes folder)
+  file(GLOB scenes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/${folder}/*.toml)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scenes})
+  set(initializers "")
+  foreach(scene IN LISTS scenes)
+    get_filename_component(name ${scene} NAME_WE)
+    file(READ ${scene} text)
+    string(APPEND initializers "{\"${name}\", R\"scene(${text})scene\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${folder}.inc CONTENT "@initializers@" @ONLY)
+endfunction()

@@ -1,0 +1,152 @@
+#include "compute/io/data/measurement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <span>
+
+#include "compute/core/errors.hpp"
+#include "compute/core/text.hpp"
+#include "compute/core/units/expression.hpp"
+#include "compute/io/data/csv.hpp"
+
+namespace warpglass {
+namespace {
+
+/// A unit in its usual spelling, whatever an instrument's letter case.
+std::string usual_spelling(const std::string& unit) {
+  static const std::map<std::string, std::string> spellings{
+      {"hz", "Hz"},    {"khz", "kHz"}, {"mhz", "MHz"}, {"ghz", "GHz"}, {"thz", "THz"},
+      {"db", "dB"},    {"dbi", "dBi"}, {"ohm", "Ω"},   {"ohms", "Ω"},  {"deg", "°"},
+      {"degree", "°"}, {"w", "W"},     {"sec", "s"}};
+  const auto found = spellings.find(lower_case(unit));
+  return found == spellings.end() ? unit : found->second;
+}
+
+/// The factor from one unit to another, or nothing if they measure different things.
+std::optional<double> conversion(const std::string& from, const std::string& to) {
+  const units::Quantity source = units::declared_unit(usual_spelling(from));
+  const units::Quantity target = units::declared_unit(to);
+  if (usual_spelling(from) == to) {
+    return 1;
+  }
+  return source.has_units && target.has_units && source.dimension == target.dimension
+             ? std::optional(units::snapped(source.value / target.value))
+             : std::nullopt;
+}
+
+std::vector<double> multiplied(std::vector<double> values, double factor) {
+  std::ranges::transform(values, values.begin(), [&](double value) { return factor * value; });
+  return values;
+}
+
+std::vector<Series> network_curves(const Network& network, const Plot& plot) {
+  const auto to_plot = conversion("Hz", unit_in_label(plot.x_label));
+  const bool is_impedance = unit_in_label(plot.y_label) == "Ω";
+  const bool is_transmission = plot.y_label.starts_with("|S21|");
+  if (!to_plot || plot.reference_resistance <= 0 || (is_transmission && network.ports < 2) ||
+      !(plot.smith || is_impedance || is_transmission || plot.y_label.starts_with("|S11|"))) {
+    return {};
+  }
+
+  const double resistance = network.resistances.front();
+  const std::vector<double> x = multiplied(network.frequencies, *to_plot);
+  const std::string reference =
+      resistance != plot.reference_resistance ? fmt::format(" in {:g} Ω", resistance) : "";
+  std::vector<Series> curves{
+      {.name = is_transmission ? "S21" + reference : (is_impedance ? "resistance" : "S11"), .x = x}};
+  if (is_impedance) {
+    curves.push_back({.name = "reactance", .x = x});
+  }
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const std::complex<double> stored = network.s(i, 0, 0);
+    // The reflection is referred to the simulated port's resistance.
+    const double mismatch =
+        (plot.reference_resistance - resistance) / (plot.reference_resistance + resistance);
+    const std::complex reflection = (stored - mismatch) / (1.0 - mismatch * stored);
+    if (is_impedance) {
+      const std::complex impedance = resistance * (1.0 + stored) / (1.0 - stored);
+      curves[0].values.push_back(impedance.real());
+      curves[1].values.push_back(impedance.imag());
+    } else if (plot.smith) {
+      curves[0].values.push_back(reflection.real());
+      curves[0].imaginary.push_back(reflection.imag());
+    } else {
+      curves[0].values.push_back(20 *
+                                 std::log10(std::abs(is_transmission ? network.s(i, 1, 0) : reflection)));
+    }
+  }
+  return curves;
+}
+
+/// For x values with no unit: the one power of 1000 that puts some of them in the plot's range.
+std::optional<double> guessed_scale(const std::vector<double>& x, const Plot& plot, const std::string& path) {
+  if (plot.x.empty()) {
+    return std::nullopt;
+  }
+  const auto range = std::ranges::minmax(plot.x);
+  std::vector<double> scales;
+  for (const double scale : {1.0, 1e-3, 1e-6, 1e-9, 1e3, 1e6, 1e9}) {
+    const auto inside = std::ranges::count_if(
+        x, [&](double each) { return scale * each >= range.min && scale * each <= range.max; });
+    const double span = scale * (std::ranges::max(x) - std::ranges::min(x));
+    if (inside > 1 && span > 0.01 * (range.max - range.min)) {
+      scales.push_back(scale);
+    }
+  }
+  if (scales.size() > 1) {
+    throw InputError(
+        {path}, "",
+        fmt::format("its first column has no unit, and several would fit. Give it a heading, such as \"{}\"",
+                    plot.x_label));
+  }
+  return scales.empty() ? std::nullopt : std::optional(scales.front());
+}
+
+std::vector<Series> table_curves(const Table& table, const Plot& plot, const std::string& path) {
+  constexpr std::size_t max_curves = 8;
+  const Column& along = table.columns.front();
+  const std::string x_unit = unit_in_label(plot.x_label);
+  const auto to_plot = along.units.empty() ? (x_unit.empty() ? 1 : guessed_scale(along.values, plot, path))
+                                           : conversion(along.units, x_unit);
+  const auto others = std::span(table.columns).subspan(1);
+  const bool has_units =
+      std::ranges::any_of(others, [](const Column& column) { return !column.units.empty(); });
+
+  std::vector<Series> curves;
+  for (const Column& column : to_plot && !plot.smith ? others : others.first(0)) {
+    const auto factor = has_units ? conversion(column.units, unit_in_label(plot.y_label)) : 1;
+    if (factor && curves.size() < max_curves) {
+      curves.push_back(
+          {.name = column.name.empty() ? fmt::format("column {}", &column - &along + 1) : column.name,
+           .values = multiplied(column.values, *factor),
+           .x = multiplied(along.values, *to_plot)});
+    }
+  }
+  return curves;
+}
+
+}  // namespace
+
+bool is_measurement_file(const std::string& path) {
+  const std::string extension = lower_case(std::filesystem::path(path).extension().string());
+  return is_touchstone_file(path) || extension == ".csv" || extension == ".tsv";
+}
+
+Measurement::Measurement(const std::string& path) : path_(path) {
+  if (is_touchstone_file(path)) {
+    data_ = read_touchstone(path);
+  } else {
+    data_ = read_csv_numbers(path);
+  }
+}
+
+std::vector<Series> Measurement::curves_for(const Plot& plot) const {
+  const auto* network = std::get_if<Network>(&data_);
+  return network != nullptr ? network_curves(*network, plot)
+                            : table_curves(std::get<Table>(data_), plot, path_);
+}
+
+}  // namespace warpglass
