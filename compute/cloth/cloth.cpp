@@ -4,6 +4,8 @@
 
 #include "compute/cloth/output/history.hpp"
 #include "compute/cloth/output/outputs.hpp"
+#include "compute/cloth/output/present.hpp"
+#include "compute/cloth/scene/design.hpp"
 #include "compute/cloth/scene/parameters.hpp"
 #include "compute/cloth/solver/diagnostics.hpp"
 #include "compute/cloth/solver/dynamics.hpp"
@@ -128,6 +130,7 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
       const Vec3d place = read(present().positions + *node);
       const double depth = dot(place - camera().position.as<double>(), camera().forward.as<double>());
       hold_ = {*node, depth, place - place_under(point, depth), read(dynamics_.world().nodes + *node).motion};
+      hold_->motion = has_own_pin(scene_, outputs_.vertex_of(*node)) ? pinned_by_hand : hold_->motion;
     }
     return node.has_value();
   }
@@ -142,19 +145,28 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
     }
   }
 
-  void release(bool is_click) override {
+  std::optional<Scene> release(bool is_click) override {
     if (!hold_) {
-      return;
+      return std::nullopt;
     }
     // A click pins or frees a vertex. One that was pinned by hand and then dragged is pinned at its new
     // position.
-    const bool was_pinned = hold_->motion != moves_freely;
-    if (is_click || hold_->motion == pinned_by_hand) {
-      dynamics_.set_motion(hold_->node, is_click && was_pinned ? moves_freely : pinned_by_hand);
-    }
+    const MouseDrag held = *std::exchange(hold_, std::nullopt);
     dynamics_.set_mouse_spring(-1, {});
-    hold_.reset();
     keep_going();
+    if (!is_click && held.motion != pinned_by_hand) {
+      return std::nullopt;
+    }
+
+    const bool frees = is_click && held.motion != moves_freely;
+    const int vertex = outputs_.vertex_of(held.node);
+    Scene edited = scene_;
+    unpin_vertex(edited, vertex);
+    if (!frees) {
+      pin_vertex(edited, vertex, time(), read(present().positions + held.node) - layout_.start[held.node]);
+    }
+    dynamics_.set_motion(held.node, frees ? moves_freely : pinned_by_hand);
+    return edited != scene_ ? std::optional(edited) : std::nullopt;
   }
 
   void review(std::int64_t step) override {
@@ -260,9 +272,9 @@ bool is_small(const Scene& scene) {
 }  // namespace
 
 const SimulationType& type() {
-  static const Navigation navigation{navigate};
+  static const Navigation navigation{.navigate = navigate, .fit = fit_view};
   static const BackendHints backend_hints{.is_small = is_small};
-  static const FileSupport file_support{.result_files = result_files};
+  static const FileSupport file_support{.result_files = result_files, .present = present};
   static const SimulationType cloth{
       .name = "cloth",
       .label = "Cloth",
@@ -274,6 +286,7 @@ const SimulationType& type() {
       .navigation = &navigation,
       .backend_hints = &backend_hints,
       .file_support = &file_support,
+      .design = &design(),
   };
   return cloth;
 }

@@ -1,5 +1,6 @@
 warpglass_add_part(fdtd light
-  SOURCES gprmax scene/checks.cpp scene/geometry_parameters.cpp scene/parameters.cpp scene/signal_parameters.cpp
+  SOURCES gprmax results/present.cpp results/stored_fields.cpp results/stored_pattern.cpp scene/checks.cpp scene/design.cpp
+          scene/geometry_parameters.cpp scene/parameters.cpp scene/signal_parameters.cpp
           scene/read_grid.cpp scene/read_labels.cpp scene/read_materials.cpp scene/read_model.cpp scene/read_monitors.cpp
           scene/read_objects.cpp scene/read_sources.cpp
   OPTIONS ${WARPGLASS_LIGHT_OPTIMIZATION})

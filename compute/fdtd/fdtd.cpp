@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compute/core/capabilities/backend_hints.hpp"
+#include "compute/core/capabilities/design.hpp"
 #include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/capabilities/navigation.hpp"
 #include "compute/core/capabilities/playback.hpp"
@@ -17,7 +18,9 @@
 #include "compute/fdtd/monitors/line_monitor.hpp"
 #include "compute/fdtd/monitors/probe.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"
+#include "compute/fdtd/results/present.hpp"
 #include "compute/fdtd/scene/checks.hpp"
+#include "compute/fdtd/scene/design.hpp"
 #include "compute/fdtd/scene/parameters.hpp"
 #include "compute/fdtd/scene/stored_results.hpp"
 #include "compute/fdtd/sources/connections.hpp"
@@ -34,7 +37,15 @@ FieldStorage::Options storage_options(const Scene& scene, const FieldModel& mode
           share_of(footprint(scene), ranks).working_bytes};
 }
 
-class Fdtd final : public Simulation, public Paced {
+std::vector<std::string> names_in(const Scene& scene, const char* list) {
+  std::vector<std::string> names;
+  for (const Entry& item : scene.entries(list)) {
+    names.push_back(item.text("name"));
+  }
+  return names;
+}
+
+class Fdtd final : public Simulation, public Paced, public Spatial {
  public:
   Fdtd(const Scene& scene, Queue& queue)
       : queue_(queue),
@@ -50,7 +61,8 @@ class Fdtd final : public Simulation, public Paced {
         lent_(model_, queue),
         view_(scene, model_, receivers_, queue),
         sizer_(1, traces_.capacity() / 2),
-        pace_(scene.entry("view").number("steps_per_second")) {
+        pace_(scene.entry("view").number("steps_per_second")),
+        material_names_(names_in(scene, "material")) {
     // The window opens on the first plot, so frequency-domain results come first.
     for (const bool in_time : {false, true}) {
       for (const Monitor& monitor : model_.monitors) {
@@ -144,6 +156,7 @@ class Fdtd final : public Simulation, public Paced {
   }
 
   void apply(const Scene& scene) override {
+    relabel(scene);
     view_.apply(scene);
     pace_ = scene.entry("view").number("steps_per_second");
   }
@@ -151,6 +164,10 @@ class Fdtd final : public Simulation, public Paced {
   double pace() const override { return pace_; }
   FrameLayout layout() const override { return view_.layout(); }
   FrameNotes draw(const FrameTarget& target) override { return view_.draw(inputs(), target.picture); }
+  FrameLayout spatial_layout() const override { return view_.spatial_layout(); }
+  FrameNotes draw_spatial(const FrameTarget& target) override {
+    return view_.draw_spatial(inputs(), target.picture);
+  }
   std::string inspect(PicturePoint point) override { return view_.inspect(point); }
 
   std::vector<std::string> plot_titles() const override {
@@ -207,6 +224,26 @@ class Fdtd final : public Simulation, public Paced {
       plan_duration(model_);
     }
     return model_;
+  }
+
+  /// Takes the scene's title, and its names for the monitors and the materials.
+  void relabel(const Scene& scene) {
+    model_.title = scene.title;
+    const std::vector<std::string> old_names = std::exchange(material_names_, names_in(scene, "material"));
+    for (std::size_t i = metal_material + 1; i < model_.materials.size(); ++i) {
+      std::string& name = model_.materials[i].name;
+      const auto own = std::ranges::find(old_names, name);
+      name = own == old_names.end() ? name : material_names_[own - old_names.begin()];
+    }
+
+    bool has_changed = old_names != material_names_;
+    for (const Entry& entry : scene.entries("monitor")) {
+      has_changed |=
+          std::exchange(model_.monitors[entry.index()].name, entry.text("name")) != entry.text("name");
+    }
+    for (std::size_t i = 0; has_changed && i < recorders_.size(); ++i) {
+      recorders_[i]->relabel();
+    }
   }
 
   void add_setup_warnings(const Scene& scene) {
@@ -342,6 +379,7 @@ class Fdtd final : public Simulation, public Paced {
   View view_;
   SliceSizer sizer_;
   double pace_;
+  std::vector<std::string> material_names_;  ///< Those of the scene's own materials.
   std::vector<std::string> setup_warnings_;
   std::string doubt_;  ///< About the first pass whose results had not converged.
   int pass_ = 0;
@@ -356,7 +394,8 @@ const SimulationType& type() {
   static const Navigation navigation{navigate};
   static const BackendHints backend_hints{
       .max_ranks = [](const Scene& scene) { return Subdomain::max_ranks(read_grid(scene)); }};
-  static const FileSupport file_support{{{"gprMax models", ".in", import_gprmax}}, result_files, corrections};
+  static const FileSupport file_support{
+      {{"gprMax models", ".in", import_gprmax}}, result_files, corrections, present};
   static const SimulationType fdtd{
       .name = "fdtd",
       .label = "FDTD field",
@@ -368,6 +407,7 @@ const SimulationType& type() {
       .navigation = &navigation,
       .backend_hints = &backend_hints,
       .file_support = &file_support,
+      .design = &design(),
   };
   return fdtd;
 }

@@ -34,4 +34,5 @@ WG_GPU_BODY(warpglass::fdtd::SampleSlice);
 WG_GPU_BODY(warpglass::fdtd::ColorSlice);
 WG_GPU_BODY(warpglass::fdtd::SampleTexture);
 WG_GPU_BODY(warpglass::fdtd::RenderVolume);
+WG_GPU_BODY(warpglass::fdtd::ColorTexels);
 WG_GPU_BODY(warpglass::fdtd::PlacePicture);

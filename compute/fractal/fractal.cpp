@@ -170,7 +170,7 @@ const SimulationType& type() {
   static const Navigation navigation{
       .navigate = navigate,
       .view_sections = {"view", "formula"},
-      .commands = {{"minibrot", "Zoom to the Nearest &Minibrot", "Ctrl+N", zoom_to_minibrot},
+      .commands = {{"minibrot", "Zoom to the Nearest &Minibrot", "Ctrl+B", zoom_to_minibrot},
                    {"julia", "Switch to or from the &Julia Set", "Ctrl+J", switch_julia}}};
   static const StillImage still_image{resize_image, animate, render_in_bands, render_zoom_video};
   static const FileSupport file_support{

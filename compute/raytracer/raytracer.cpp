@@ -17,6 +17,7 @@
 #include "compute/raytracer/film/post_processor.hpp"
 #include "compute/raytracer/scene/bare_model.hpp"
 #include "compute/raytracer/scene/checks.hpp"
+#include "compute/raytracer/scene/design.hpp"
 #include "compute/raytracer/scene/navigation.hpp"
 #include "compute/raytracer/scene/parameters.hpp"
 
@@ -120,7 +121,7 @@ class RayTracer final : public Simulation, public Pickable {
     if (old.samples > 1 && options().samples > old.samples) {
       scene_.set("render.samples", scene.get("render.samples"));
     }
-    if (scene_ != scene || (options().view == View::cost && old.view != View::cost)) {
+    if (!scene_.has_same_results(scene) || (options().view == View::cost && old.view != View::cost)) {
       rewind();
     }
     scene_ = scene;
@@ -314,7 +315,7 @@ std::vector<Importer> importers() {
 }  // namespace
 
 const SimulationType& type() {
-  static const Navigation navigation{navigate};
+  static const Navigation navigation{.navigate = navigate, .fit = fit_camera};
   static const StillImage still_image{resize_image, animate};
   static const BackendHints backend_hints{.lacks_for_gpu = lacks_for_gpu};
   static const FileSupport file_support{.importers = importers(), .result_files = [](const Scene&) {
@@ -332,6 +333,7 @@ const SimulationType& type() {
       .still_image = &still_image,
       .backend_hints = &backend_hints,
       .file_support = &file_support,
+      .design = &design(),
   };
   return raytracer;
 }

@@ -1,8 +1,38 @@
 #include "compute/cloth/output/history.hpp"
 
 namespace warpglass::cloth {
+namespace {
+
+struct HistoryColumn {
+  const char* path;
+  const char* units;
+  double History::HistorySample::* field;
+};
+
+using Moment = History::HistorySample;
+
+constexpr std::array<HistoryColumn, 7> history_columns{
+    {{"/history/time", "s", &Moment::time},
+     {"/history/kinetic_energy", "J", &Moment::kinetic},
+     {"/history/gravitational_energy", "J", &Moment::gravitational},
+     {"/history/elastic_energy", "J", &Moment::elastic},
+     {"/history/top_speed", "m/s", &Moment::top_speed},
+     {"/history/solver_iterations", "1", &Moment::iterations},
+     {"/history/newton_iterations", "1", &Moment::newton_iterations}}};
+
+}  // namespace
 
 History::History(std::int64_t steps) : steps_(steps), interval_(1 + steps / 100'000) {}
+
+History::History(const StoredData& data) : History(0) {
+  for (const HistoryColumn& each : history_columns) {
+    const std::vector<double> values = data.values(each.path);
+    moments_.resize(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      moments_[i].*each.field = values[i];
+    }
+  }
+}
 
 void History::record(std::int64_t step, const HistorySample& moment) {
   if (step % interval_ == 0 || step == steps_) {
@@ -42,16 +72,9 @@ Plot History::plot(std::size_t index) const {
 }
 
 void History::add_results(Results& results) const {
-  const auto add = [&](const std::string& name, const char* units, double HistorySample::* field) {
-    results.datasets.push_back({"/history/" + name, units, {moments_.size()}, column(field)});
-  };
-  add("time", "s", &HistorySample::time);
-  add("kinetic_energy", "J", &HistorySample::kinetic);
-  add("gravitational_energy", "J", &HistorySample::gravitational);
-  add("elastic_energy", "J", &HistorySample::elastic);
-  add("top_speed", "m/s", &HistorySample::top_speed);
-  add("solver_iterations", "1", &HistorySample::iterations);
-  add("newton_iterations", "1", &HistorySample::newton_iterations);
+  for (const HistoryColumn& each : history_columns) {
+    results.datasets.push_back({each.path, each.units, {moments_.size()}, column(each.field)});
+  }
 }
 
 }  // namespace warpglass::cloth

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compute/core/run/results.hpp"
+#include "compute/core/run/presentation.hpp"
 
 namespace warpglass::cloth {
 
@@ -23,6 +23,8 @@ class History {
 
   /// A long run keeps only every nth step, so that its history stays small.
   explicit History(std::int64_t steps);
+  /// Reads what `add_results` stored.
+  explicit History(const StoredData& data);
 
   void record(std::int64_t step, const HistorySample& moment);
   void clear() { moments_.clear(); }

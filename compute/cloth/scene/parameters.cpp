@@ -199,8 +199,8 @@ Section view_section() {
 }  // namespace
 
 std::vector<Section> sections() {
-  return {forces_section(), material_section(), body_section(), pin_section(),   collider_section(),
-          time_section(),   solver_section(),   view_section(), output_section()};
+  return with_labels({forces_section(), material_section(), body_section(), pin_section(), collider_section(),
+                      time_section(), solver_section(), view_section(), output_section()});
 }
 
 }  // namespace warpglass::cloth

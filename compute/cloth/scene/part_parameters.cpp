@@ -102,7 +102,8 @@ std::vector<Parameter> motion_parameters(const Condition& can_turn) {
        .range = any_coordinate,
        .length = 4,
        .help = "Keyframes: a time in s, and the shift from the start along x, y and z in m. It goes straight "
-               "between them."},
+               "between them.",
+       .column_units = {"s", "m", "m", "m"}},
       {.key = "turns",
        .label = "Turns",
        .type = Type::rows,
@@ -110,7 +111,8 @@ std::vector<Parameter> motion_parameters(const Condition& can_turn) {
        .range = any_coordinate,
        .length = 2,
        .when = can_turn,
-       .help = "Keyframes: a time in s, and the angle from the start in degrees. It turns before it shifts."},
+       .help = "Keyframes: a time in s, and the angle from the start in degrees. It turns before it shifts.",
+       .column_units = {"s", "°"}},
       vector_parameter("axis", "Axis", {1, 0, 0}, "", "What it turns about, by the right hand.", can_turn),
       point_parameter("pivot", "Pivot", {0, 0, 0}, "A point of that axis.", can_turn),
   };

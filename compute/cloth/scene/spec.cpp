@@ -90,34 +90,6 @@ Affine<double> placed_at(const Entry& entry, const char* key) {
   return Affine<double>::shifting(entry.vector(key)) * euler_rotation(entry.vector("rotate"));
 }
 
-MeshSource read_body_mesh_source(const Entry& entry) {
-  const std::string& shape = entry.text("shape");
-  if (shape == "sheet") {
-    const Numbers& size = entry.numbers("size");
-    const Numbers& counts = entry.numbers("vertices");
-    return {MeshSource::Kind::sheet,
-            {size[0], 0, size[1]},
-            Vec3d{counts[0], 1, counts[1]}.as<int>(),
-            {},
-            placed_at(entry, "origin")};
-  }
-  if (shape == "disc") {
-    return {MeshSource::Kind::disc,
-            {entry.number("radius")},
-            {entry.integer("rings")},
-            {},
-            placed_at(entry, "center")};
-  }
-  if (shape == "block") {
-    return {MeshSource::Kind::block,
-            entry.vector("size"),
-            entry.vector("vertices").as<int>(),
-            {},
-            placed_at(entry, "origin")};
-  }
-  return mesh_source_from_file(entry, read_body_mesh);
-}
-
 Body read_body(const Entry& entry) {
   const Entry material = *entry.referent("material");
   Body body{.mesh_source = read_body_mesh_source(entry),
@@ -198,24 +170,9 @@ Pin read_pin(const Entry& entry, ClothSpec& spec) {
 }
 
 ColliderSpec read_obstacle(const Entry& entry, ClothSpec& spec) {
-  const std::string& shape = entry.text("shape");
   ColliderSpec obstacle{.smooth = {.friction = entry.real("friction")}, .motion = read_motion(entry, spec)};
-  if (shape == "box") {
-    const Vec3d size = entry.vector("size");
-    obstacle.mesh_source = {MeshSource::Kind::block,
-                            size,
-                            {2, 2, 2},
-                            {},
-                            placed_at(entry, "center") * Affine<double>::shifting(-0.5 * size)};
-  } else if (shape == "cylinder") {
-    obstacle.mesh_source = {MeshSource::Kind::cylinder,
-                            {entry.number("radius"), entry.number("height")},
-                            {},
-                            {},
-                            placed_at(entry, "center")};
-  } else if (shape == "mesh") {
-    obstacle.mesh_source = mesh_source_from_file(entry, read_collider_mesh);
-  } else {
+  obstacle.mesh_source = read_collider_mesh_source(entry);
+  if (!obstacle.mesh_source) {
     obstacle.smooth = read_analytic_collider(entry);
   }
   return obstacle;
@@ -236,6 +193,54 @@ SolverSettings read_settings(const Scene& scene) {
 }
 
 }  // namespace
+
+MeshSource read_body_mesh_source(const Entry& entry) {
+  const std::string& shape = entry.text("shape");
+  if (shape == "sheet") {
+    const Numbers& size = entry.numbers("size");
+    const Numbers& counts = entry.numbers("vertices");
+    return {MeshSource::Kind::sheet,
+            {size[0], 0, size[1]},
+            Vec3d{counts[0], 1, counts[1]}.as<int>(),
+            {},
+            placed_at(entry, "origin")};
+  }
+  if (shape == "disc") {
+    return {MeshSource::Kind::disc,
+            {entry.number("radius")},
+            {entry.integer("rings")},
+            {},
+            placed_at(entry, "center")};
+  }
+  if (shape == "block") {
+    return {MeshSource::Kind::block,
+            entry.vector("size"),
+            entry.vector("vertices").as<int>(),
+            {},
+            placed_at(entry, "origin")};
+  }
+  return mesh_source_from_file(entry, read_body_mesh);
+}
+
+std::optional<MeshSource> read_collider_mesh_source(const Entry& entry) {
+  const std::string& shape = entry.text("shape");
+  if (shape == "box") {
+    const Vec3d size = entry.vector("size");
+    return MeshSource{MeshSource::Kind::block,
+                      size,
+                      {2, 2, 2},
+                      {},
+                      placed_at(entry, "center") * Affine<double>::shifting(-0.5 * size)};
+  }
+  if (shape == "cylinder") {
+    return MeshSource{MeshSource::Kind::cylinder,
+                      {entry.number("radius"), entry.number("height")},
+                      {},
+                      {},
+                      placed_at(entry, "center")};
+  }
+  return shape == "mesh" ? std::optional(mesh_source_from_file(entry, read_collider_mesh)) : std::nullopt;
+}
 
 std::shared_ptr<const BodyMesh> MeshSource::mesh() const {
   const auto shared = [](Mesh made) {

@@ -40,6 +40,10 @@ struct MeshSource {
   Bounds<double> bounds() const { return own_bounds().moved(placement); }
 };
 
+MeshSource read_body_mesh_source(const Entry& entry);
+/// Nothing for a sphere or a plane, which are analytic.
+std::optional<MeshSource> read_collider_mesh_source(const Entry& entry);
+
 struct Body {
   MeshSource mesh_source;
   int material = 0;

@@ -96,4 +96,9 @@ bool navigate(Scene& scene, const Gesture& gesture) {
   return true;
 }
 
+void fit_view(Scene& scene) {
+  scene.set("view.zoom", 1.0);
+  scene.set("view.shift", Numbers{0, 0, 0});
+}
+
 }  // namespace warpglass::cloth

@@ -21,4 +21,7 @@ MeshView mesh_view(const Entry& view, const BoundingSphere& bounds);
 /// A drag orbits, a secondary drag pans, and a zoom moves nearer.
 bool navigate(Scene& scene, const Gesture& gesture);
 
+/// Undoes the zoom and the pan, so that the whole scene is in view.
+void fit_view(Scene& scene);
+
 }  // namespace warpglass::cloth

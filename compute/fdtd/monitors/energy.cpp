@@ -137,14 +137,7 @@ bool Energy::has_decayed() const {
 }
 
 Plot Energy::plot(std::size_t /*index*/) {
-  Plot plot{.x_label = "Time (ns)",
-            .y_label = "Energy on the grid (J)",
-            .log_y = true,
-            .series = {{"energy", joules_}}};
-  for (const double time : times_) {
-    plot.x.push_back(1e9 * time);
-  }
-  return plot;
+  return energy_plot(times_, joules_);
 }
 
 void Energy::add_results(Results& results) {

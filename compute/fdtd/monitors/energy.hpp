@@ -2,6 +2,7 @@
 
 #include "compute/core/device/launch.hpp"
 #include "compute/fdtd/monitors/recorder.hpp"
+#include "compute/fdtd/results/plots.hpp"
 #include "compute/fdtd/scene/model.hpp"
 
 namespace warpglass::fdtd {
@@ -40,7 +41,7 @@ class Energy final : public Recorder {
   void record(const Fields& fields, std::int64_t steps) override;
   void rewind() override;
   void serialize(StateArchive& archive) override;
-  std::vector<std::string> plot_titles() const override { return {"Energy"}; }
+  std::vector<std::string> plot_titles() const override { return {energy_title}; }
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;
 

@@ -1,13 +1,9 @@
 #include "compute/fdtd/monitors/far_field.hpp"
 
-#include <fmt/format.h>
-
-#include "compute/core/text.hpp"
+#include "compute/fdtd/results/plots.hpp"
 
 namespace warpglass::fdtd {
 namespace {
-
-constexpr std::size_t max_plotted_patterns = 16;
 
 /// The unit vectors along r, θ and φ.
 std::array<Vec3d, 3> spherical_axes(double theta_degrees, double phi_degrees) {
@@ -55,36 +51,29 @@ double FarFieldMonitor::intensity(const FarField& field) const {
 std::vector<std::string> FarFieldMonitor::plot_titles() const {
   std::vector<std::string> titles;
   for (std::size_t i = 0; i < std::min(monitor_.frequencies.size(), max_plotted_patterns); ++i) {
-    titles.push_back(fmt::format("Pattern {}, {} (at the end)", monitor_.name,
-                                 with_prefix(monitor_.frequencies[i], "Hz")));
+    titles.push_back(pattern_title(monitor_.name, monitor_.frequencies[i]));
   }
   return titles;
 }
 
 Plot FarFieldMonitor::plot(std::size_t index) {
-  Plot plot{.x_label = "θ from z; φ in xy (°)",
-            .y_label = ports_.empty() ? "Directivity (dBi)" : "Gain (dBi)",
-            .polar = true};
   if (!finished_) {
-    return plot;
-  }
-  for (int degrees = 0; degrees <= 360; degrees += 2) {
-    plot.x.push_back(degrees);
+    return pattern_plot(!ports_.empty(), {});
   }
   const Powers of = powers(index);
-  for (int cut = 0; cut < 3; ++cut) {
+  return pattern_plot(!ports_.empty(), [&](const std::vector<std::array<double, 2>>& angles) {
     std::vector<Vec3> directions;
-    directions.reserve(plot.x.size());
-    for (const double angle : plot.x) {
-      directions.push_back(
-          (cut < 2 ? spherical_axes(angle, 90.0 * cut) : spherical_axes(90, angle))[0].as<float>());
+    directions.reserve(angles.size());
+    for (const auto& [theta, phi] : angles) {
+      directions.push_back(spherical_axes(theta, phi)[0].as<float>());
     }
-    Series& series = plot.series.emplace_back(Series{std::array{"xz plane", "yz plane", "xy plane"}.at(cut)});
+    std::vector<double> values;
+    values.reserve(angles.size());
     for (const FarField& field : radiate(index, directions)) {
-      series.values.push_back(decibels(intensity(field) / (ports_.empty() ? of.radiated : of.accepted)));
+      values.push_back(decibels(intensity(field) / (ports_.empty() ? of.radiated : of.accepted)));
     }
-  }
-  return plot;
+    return values;
+  });
 }
 
 void FarFieldMonitor::add_rows(std::size_t frequency, Table& table, Table& summary) const {

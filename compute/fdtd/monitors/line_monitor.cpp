@@ -7,7 +7,6 @@ namespace warpglass::fdtd {
 namespace {
 
 constexpr int max_plotted_points = 500;
-constexpr int max_plotted_frequencies = 8;
 
 std::vector<Vec3> places_along(const Monitor& line, const GridLines& lines) {
   std::vector<Vec3> places(line.points);
@@ -43,7 +42,7 @@ Plot LineMonitor::plot(std::size_t /*index*/) {
          PhasorMagnitudes{sums_.data(), monitor_.points, point_stride, frequency_stride, points,
                           plotted_.data()});
 
-  Plot plot{.x_label = "Distance along the line (mm)", .y_label = "|E| (V/m)"};
+  Plot plot = empty_line_plot();
   for (int i = 0; i < points; ++i) {
     plot.x.push_back(1e3 * length(monitor_.point(i * point_stride) - monitor_.from));
   }

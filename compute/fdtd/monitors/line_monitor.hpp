@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/fdtd/monitors/phasors.hpp"
+#include "compute/fdtd/results/plots.hpp"
 
 namespace warpglass::fdtd {
 
@@ -29,7 +30,7 @@ class LineMonitor final : public FrequencyMonitor {
  public:
   LineMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue);
 
-  std::vector<std::string> plot_titles() const override { return {"Line " + monitor_.name}; }
+  std::vector<std::string> plot_titles() const override { return {line_title(monitor_.name)}; }
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;
 

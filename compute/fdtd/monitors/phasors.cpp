@@ -192,12 +192,4 @@ std::vector<std::complex<float>> FrequencyMonitor::phasors(std::size_t frequency
   return download(frequency, lattice.first_point, lattice.points());
 }
 
-Plot FrequencyMonitor::spectrum_plot(std::string y_label) const {
-  Plot plot{.x_label = "Frequency (GHz)", .y_label = std::move(y_label)};
-  for (const double frequency : monitor_.frequencies) {
-    plot.x.push_back(1e-9 * frequency);
-  }
-  return plot;
-}
-
 }  // namespace warpglass::fdtd

@@ -137,8 +137,6 @@ class FrequencyMonitor : public Recorder {
   std::vector<std::complex<float>> phasors(std::size_t frequency) const;
   std::vector<std::complex<float>> phasors(std::size_t frequency, const Lattice& lattice) const;
 
-  /// An empty plot whose x values are the frequencies, in GHz.
-  Plot spectrum_plot(std::string y_label) const;
   Column frequency_column() const { return {"frequency_hz", "Hz", monitor_.frequencies}; }
 
   const FieldModel& model_;

@@ -25,12 +25,6 @@ std::vector<Lattice> edges_and_loops(const Port& port, const Grid& grid) {
 
 constexpr std::array loop_signs{1, -1, -1, 1};
 
-const std::vector<double>& column_named(const Table& table, std::string_view name) {
-  return std::find_if(table.columns.begin(), table.columns.end(),
-                      [&](const Column& column) { return column.name == name; })
-      ->values;
-}
-
 }  // namespace
 
 PortMonitor::PortMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
@@ -115,7 +109,7 @@ Table PortMonitor::table() const {
       put("reactance_ohm", "ohm", (reading.voltage / reading.current).imag());
       put_ratio("s11", (reading.voltage - resistance * reading.current) /
                            (reading.voltage + resistance * reading.current));
-    } else if (sender != nullptr && sender->kind == Source::Kind::port && sender->port.resistance > 0) {
+    } else if (role() == PortRole::load_of_port) {
       put_ratio("s21",
                 2.0 * reading.voltage / sender->amplitude * std::sqrt(sender->port.resistance / resistance));
     }
@@ -128,31 +122,19 @@ Table PortMonitor::table() const {
   return table;
 }
 
+PortRole PortMonitor::role() const {
+  const Source* sender = model_.reference();
+  const bool is_fed_by_port =
+      sender != nullptr && sender->kind == Source::Kind::port && sender->port.resistance > 0;
+  return driven() ? PortRole::driven : (is_fed_by_port ? PortRole::load_of_port : PortRole::load);
+}
+
 std::vector<std::string> PortMonitor::plot_titles() const {
-  if (!driven()) {
-    return {"Port " + monitor_.name + ": received power"};
-  }
-  return {"Port " + monitor_.name + ": S11", "Port " + monitor_.name + ": impedance"};
+  return port_titles(monitor_.name, role());
 }
 
 Plot PortMonitor::plot(std::size_t index) {
-  const Table values = table();
-  if (!driven()) {
-    Plot plot = spectrum_plot("Received power (W)");
-    plot.series = {{"power", column_named(values, "power_w")}};
-    for (double& power : plot.series.front().values) {
-      power = -power;
-    }
-    return plot;
-  }
-  Plot plot = spectrum_plot(index == 0 ? "|S11| (dB)" : "Impedance (Ω)");
-  if (index == 0) {
-    plot.series = {{"S11", column_named(values, "s11_db")}};
-  } else {
-    plot.series = {{"resistance", column_named(values, "resistance_ohm")},
-                   {"reactance", column_named(values, "reactance_ohm")}};
-  }
-  return plot;
+  return port_plot(columns_of(table()), role(), source().port.resistance, index);
 }
 
 /// Touchstone version 1, whose frequencies must rise.
@@ -161,10 +143,11 @@ std::string PortMonitor::touchstone(const Table& table) const {
   for (std::size_t i = 0; i < monitor_.frequencies.size(); ++i) {
     rows.emplace(monitor_.frequencies[i], i);
   }
+  const std::vector<double> real = columns_of(table)("s11_real");
+  const std::vector<double> imaginary = columns_of(table)("s11_imag");
   std::string text = fmt::format("! Written by Warpglass\n# Hz S RI R {}\n", source().port.resistance);
   for (const auto& [frequency, row] : rows) {
-    text += fmt::format("{:.12g} {:.9g} {:.9g}\n", frequency, column_named(table, "s11_real")[row],
-                        column_named(table, "s11_imag")[row]);
+    text += fmt::format("{:.12g} {:.9g} {:.9g}\n", frequency, real[row], imaginary[row]);
   }
   return text;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/fdtd/monitors/phasors.hpp"
+#include "compute/fdtd/results/plots.hpp"
 
 namespace warpglass::fdtd {
 
@@ -28,6 +29,7 @@ class PortMonitor final : public FrequencyMonitor {
   bool driven() const { return source().amplitude != 0; }
   Complex source_voltage(std::size_t frequency) const;
   std::vector<Reading> readings() const;
+  PortRole role() const;
   Table table() const;
   std::string touchstone(const Table& table) const;
 };

@@ -36,8 +36,7 @@ class Probe final : public Recorder {
 
   /// One component's time series, in V/m or A/m.
   std::vector<double> trace(int component);
-  std::vector<double> times(std::size_t count, double unit) const;
-  Plot spectrum();
+  std::vector<double> times();
 
   const FieldModel& model_;
   const Monitor& monitor_;

@@ -1,4 +1,5 @@
 #include "compute/fdtd/monitors/receivers.hpp"
+#include "compute/fdtd/results/plots.hpp"
 
 #include <fmt/format.h>
 
@@ -79,8 +80,7 @@ std::vector<float> Receivers::radargram() const {
 std::vector<std::string> Receivers::plot_titles() const {
   std::vector<std::string> titles;
   for (const Monitor* receiver : receivers_) {
-    titles.push_back("Receiver " + receiver->name + ": E");
-    titles.push_back("Receiver " + receiver->name + ": H and I");
+    std::ranges::move(receiver_titles(receiver->name), std::back_inserter(titles));
   }
   return titles;
 }
@@ -89,7 +89,7 @@ std::vector<std::string> Receivers::plot_titles() const {
 Plot Receivers::plot(std::size_t index) {
   const Monitor& receiver = *receivers_.at(index / 2);
   const bool electric = index % 2 == 0;
-  Plot plot{.x_label = "Time (ns)", .y_label = electric ? "E (V/m)" : "H (A/m), I (A)"};
+  Plot plot = time_plot({}, receiver_label(electric));
   for (int i = 0; i < std::ssize(receiver.outputs); ++i) {
     if ((receiver.outputs[i] < 3) == electric) {
       std::vector<double> samples = traces_.channel(receiver, i);

@@ -30,6 +30,8 @@ class Recorder {
   /// Called when the run ends, so that costly analysis is done once.
   virtual void finish() {}
   virtual void rewind() {}
+  /// Called when the name of a monitor or a material has changed.
+  virtual void relabel() {}
   virtual void serialize(StateArchive& /*archive*/) {}
 
   virtual std::vector<std::string> plot_titles() const { return {}; }

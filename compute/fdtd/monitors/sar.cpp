@@ -265,14 +265,7 @@ Overlay SarMonitor::overlay() {
 }
 
 Plot SarMonitor::plot(std::size_t /*index*/) {
-  Plot plot = spectrum_plot("SAR (W/kg)");
-  if (finished_) {
-    const auto& columns = analysis().table.columns;
-    plot.series = {{"peak over 1 g", columns[5].values},
-                   {"peak over 10 g", columns[9].values},
-                   {"whole body", columns[3].values}};
-  }
-  return plot;
+  return sar_spectrum().plot(monitor_.frequencies, finished_ ? columns_of(analysis().table) : Columns());
 }
 
 void SarMonitor::add_results(Results& results) {

@@ -2,6 +2,7 @@
 
 #include "compute/fdtd/monitors/cube_average.hpp"
 #include "compute/fdtd/monitors/phasors.hpp"
+#include "compute/fdtd/results/plots.hpp"
 #include "compute/fdtd/solver/field_storage.hpp"
 
 namespace warpglass::fdtd {
@@ -30,7 +31,8 @@ class SarMonitor final : public FrequencyMonitor {
   Overlay overlay();
 
   void rewind() override;
-  std::vector<std::string> plot_titles() const override { return {"SAR " + monitor_.name + " (at the end)"}; }
+  void relabel() override { analysis_is_final_ = false; }
+  std::vector<std::string> plot_titles() const override { return {sar_spectrum().title(monitor_.name)}; }
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;
 

@@ -178,11 +178,8 @@ std::vector<double> FluxMonitor::powers() const {
 }
 
 Plot FluxMonitor::plot(std::size_t /*index*/) {
-  Plot plot = spectrum_plot("Power (W)");
-  if (finished_) {
-    plot.series = {{"power", powers()}};
-  }
-  return plot;
+  return flux_spectrum().plot(
+      monitor_.frequencies, finished_ ? Columns([this](const std::string&) { return powers(); }) : Columns());
 }
 
 void FluxMonitor::add_results(Results& results) {
@@ -208,14 +205,7 @@ Table CrossSection::table() const {
 }
 
 Plot CrossSection::plot(std::size_t /*index*/) {
-  Plot plot = spectrum_plot("Cross section (m²)");
-  if (finished_) {
-    const auto columns = table().columns;
-    plot.series = {{"scattering", columns[1].values},
-                   {"absorption", columns[2].values},
-                   {"backscatter", columns[3].values}};
-  }
-  return plot;
+  return cross_section_spectrum().plot(monitor_.frequencies, finished_ ? columns_of(table()) : Columns());
 }
 
 }  // namespace warpglass::fdtd

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "compute/fdtd/monitors/phasors.hpp"
+#include "compute/fdtd/results/plots.hpp"
 
 namespace warpglass::fdtd {
 
@@ -128,9 +129,7 @@ class FluxMonitor final : public SurfaceMonitor {
   FluxMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
       : SurfaceMonitor(model, monitor, queue, monitor.box, monitor.total) {}
 
-  std::vector<std::string> plot_titles() const override {
-    return {"Flux " + monitor_.name + " (at the end)"};
-  }
+  std::vector<std::string> plot_titles() const override { return {flux_spectrum().title(monitor_.name)}; }
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;
 
@@ -149,7 +148,7 @@ class CrossSection final : public SurfaceMonitor {
   }
 
   std::vector<std::string> plot_titles() const override {
-    return {"Cross sections " + monitor_.name + " (at the end)"};
+    return {cross_section_spectrum().title(monitor_.name)};
   }
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override { results.tables.push_back(table()); }

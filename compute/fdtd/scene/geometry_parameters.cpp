@@ -27,15 +27,17 @@ std::vector<std::string> metals_and_vacuum() {
 
 Section material_section() {
   const Condition own{"tissue", {"none"}};
-  const auto poles = [&](const char* key, const char* label, int length, const char* help) {
+  const auto poles = [&](const char* key, const char* label, std::vector<std::string> units,
+                         const char* help) {
     return Parameter{.key = key,
                      .label = label,
                      .type = Type::rows,
                      .initial = Numbers{},
                      .range = {0, 1e21},
-                     .length = length,
+                     .length = static_cast<int>(units.size()),
                      .when = own,
-                     .help = help};
+                     .help = help,
+                     .column_units = std::move(units)};
   };
   return {
       .key = "material",
@@ -93,11 +95,11 @@ Section material_section() {
            .range = {0, 1e18},
            .when = own,
            .help = "What conductivity is to E, for H."},
-          poles("debye", "Debye poles", 2,
+          poles("debye", "Debye poles", {"", "s"},
                 "For each pole, its rise in permittivity and its relaxation time in s."),
-          poles("drude", "Drude poles", 2,
+          poles("drude", "Drude poles", {"Hz", "Hz"},
                 "For each pole, its plasma frequency and its collision frequency, both in Hz and not rad/s."),
-          poles("lorentz", "Lorentz poles", 3,
+          poles("lorentz", "Lorentz poles", {"", "Hz", "Hz"},
                 "For each pole, its rise in permittivity, its frequency in Hz and its line's full width in "
                 "Hz."),
           {.key = "density",
@@ -191,6 +193,7 @@ Section object_section() {
            .label = "Materials",
            .type = Type::text,
            .initial = "",
+           .refers_to = "material",
            .when = voxels,
            .help = "As in 1=skin_dry, 2=fat, 3=none. Label 0, unless it is named, and negative labels leave "
                    "what was there."},

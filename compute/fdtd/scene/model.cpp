@@ -81,6 +81,14 @@ double FieldModel::quiet_time() const {
   return time;
 }
 
+std::array<double, 2> band_of_sources(const std::vector<Source>& sources) {
+  std::array band{sources.empty() ? 0 : sources.front().lowest_frequency, 0.0};
+  for (const Source& source : sources) {
+    band = {std::min(band[0], source.lowest_frequency), std::max(band[1], source.highest_frequency)};
+  }
+  return band;
+}
+
 int FieldModel::steps_between_samples() const {
   double highest = 0;
   for (const Source& source : sources) {

@@ -93,6 +93,9 @@ struct Source {
   double end() const { return uses_pulse() ? pulse.end() : min(start + waveform.length(), stop); }
 };
 
+/// The lowest and the highest frequency of any source, or zeros if there is none.
+std::array<double, 2> band_of_sources(const std::vector<Source>& sources);
+
 struct Monitor {
   enum class Kind : std::uint8_t {
     probe,

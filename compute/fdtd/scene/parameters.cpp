@@ -57,14 +57,16 @@ Section grid_section() {
            .unit = "m",
            .range = any_length_or_none,
            .help = "The region's sides, rounded to whole cells if they are uniform. Along an axis with 0, it "
-                   "holds the model with room around it."},
+                   "holds the model with room around it.",
+           .automatic = 0},
           {.key = "cell",
            .label = "Cell",
            .initial = 0.0,
            .unit = "m",
            .range = any_length_or_none,
            .help = "The side of uniform cells. With 0, graded cells are made for the model.",
-           .fineness = Fineness::step},
+           .fineness = Fineness::step,
+           .automatic = 0},
           {.key = "resolution",
            .label = "Resolution",
            .initial = 20.0,
@@ -109,7 +111,8 @@ Section grid_section() {
            .range = {-1, 256},
            .length = 6,
            .help = "For the low x, y and z walls, then the high ones. 0 turns a PML into a PEC wall, "
-                   "and -1 leaves it as it is."},
+                   "and -1 leaves it as it is.",
+           .automatic = -1},
           {.key = "background",
            .label = "Background",
            .type = Type::reference,
@@ -132,7 +135,8 @@ Section time_section() {
            .range = {0, 1e3},
            .help =
                "The simulated time, or the most that it may be. With 0, the run lasts until its results have "
-               "converged."},
+               "converged.",
+           .automatic = 0},
           {.key = "tolerance",
            .label = "Tolerance",
            .initial = 1e-3,
@@ -225,7 +229,8 @@ Section view_section() {
                .label = "Range",
                .initial = 0.0,
                .range = {0, 1e30},
-               .help = "The value at the top of the colour bar. 0 follows the field."},
+               .help = "The value at the top of the colour bar. 0 follows the field.",
+               .automatic = 0},
               {.key = "steps_per_second",
                .label = "Pace",
                .type = Type::integer,
@@ -300,8 +305,9 @@ std::vector<std::string> with_tissues(std::vector<std::string> names) {
 }
 
 std::vector<Section> sections() {
-  return {view_section(),   grid_section(),   refine_section(),  time_section(), material_section(),
-          object_section(), source_section(), monitor_section(), scan_section(), solver_section()};
+  return with_labels({view_section(), grid_section(), refine_section(), time_section(), material_section(),
+                      object_section(), source_section(), monitor_section(), scan_section(),
+                      solver_section()});
 }
 
 }  // namespace warpglass::fdtd

@@ -118,6 +118,11 @@ Section monitor_section() {
   const Condition spectral =
       of({"line", "cross_section", "plane", "volume", "flux", "far_field", "port", "sar"});
   const Condition boxed = of({"plane", "volume", "flux", "sar", "snapshot", "materials"});
+  const auto corner = [&](const char* key, const char* label, double beyond_any_grid, const char* help) {
+    Parameter parameter = point_parameter(key, label, Numbers(3, beyond_any_grid), help, boxed);
+    parameter.automatic = beyond_any_grid;
+    return parameter;
+  };
   return {
       .key = "monitor",
       .label = "Monitors",
@@ -168,11 +173,9 @@ Section monitor_section() {
            .range = any_coordinate,
            .when = of({"plane"}),
            .help = "Where along that axis, to the nearest node."},
-          point_parameter("min", "Low corner", Numbers(3, any_coordinate.low),
-                          "Of its box, which is cut down to the grid.", boxed),
-          point_parameter("max", "High corner", Numbers(3, any_coordinate.high),
-                          "Flux is what leaves the box or, if that is flat, what crosses it up its normal.",
-                          boxed),
+          corner("min", "Low corner", any_coordinate.low, "Of its box, which is cut down to the grid."),
+          corner("max", "High corner", any_coordinate.high,
+                 "Flux is what leaves the box or, if that is flat, what crosses it up its normal."),
           {.key = "stride",
            .label = "Stride",
            .type = Type::tensor,
@@ -194,7 +197,7 @@ Section monitor_section() {
            .initial = 1.0,
            .range = {1, 256},
            .when = of({"port"}),
-           .help = "Which of the sources that are ports, counted from 1."},
+           .help = "Which of the sources that are ports, counted from 1, as in the window's Port 1."},
           {.key = "angle_step",
            .label = "Angle step",
            .initial = 5.0,

@@ -5,12 +5,10 @@
 #include "compute/core/device/launch.hpp"
 #include "compute/core/graphics/frame.hpp"
 #include "compute/fdtd/monitors/sar.hpp"
+#include "compute/fdtd/view/quantity.hpp"
 #include "compute/fdtd/view/raster.hpp"
 
 namespace warpglass::fdtd {
-
-/// The first six are the field components.
-enum class Quantity : std::uint8_t { ex, ey, ez, hx, hy, hz, e_abs, h_abs, permittivity, sar, material };
 
 struct SliceCell {
   float value;
@@ -113,17 +111,15 @@ struct Coloring {
                    0.0F, 1.0F);
   }
 
+  /// How strongly a volume glows and absorbs, from 0 to 1.
+  WG_HOST_DEVICE float density(float share) const {
+    const float strength = square(is_signed ? 2 * share - 1 : share);
+    return decibels > 0 ? square(strength) : strength;
+  }
+
   WG_HOST_DEVICE Rgba color(float share) const {
     return colors[static_cast<int>(std::rint(share * (color_map_size - 1)))];
   }
-};
-
-/// A part of the picture.
-struct Panel {
-  int left;
-  int top;
-  int width;
-  int height;
 };
 
 /// One layer of pixels, at their centres, with the top row first.
@@ -160,7 +156,7 @@ struct ColorSlice {
   int rows;
   float aspect;  ///< A cell's height over its width.
   Coloring coloring;
-  Panel panel;
+  PixelRect panel;
   PictureTarget target;
 
   WG_HOST_DEVICE SliceCell cell(float column, float row) const {

@@ -20,27 +20,7 @@ int rendering_side(const Queue& queue) {
   return queue.on_gpu() ? 768 : 288;
 }
 
-struct QuantityLabel {
-  const char* symbol;
-  const char* unit;
-};
-
-QuantityLabel naming(Quantity quantity) {
-  constexpr std::array<QuantityLabel, 11> all{{{"Ex", "V/m"},
-                                               {"Ey", "V/m"},
-                                               {"Ez", "V/m"},
-                                               {"Hx", "A/m"},
-                                               {"Hy", "A/m"},
-                                               {"Hz", "A/m"},
-                                               {"|E|", "V/m"},
-                                               {"|H|", "A/m"},
-                                               {"Permittivity", "ε₀"},
-                                               {"SAR", "W/kg"},
-                                               {"Material", "1"}}};
-  return all.at(static_cast<std::size_t>(quantity));
-}
-
-Stage painting(const Panel& panel) {
+Stage painting(const PixelRect& panel) {
   constexpr double flops_per_pixel = 25;
   const double pixels = 1.0 * panel.width * panel.height;
   return {"draw", sizeof(Rgba) * pixels, flops_per_pixel * pixels};
@@ -148,7 +128,7 @@ FrameLayout View::layout() const {
           static_cast<int>(clamped(pixels_per_cell * height, 1.0, 4e4))};
 }
 
-Panel View::panel(int index, int width, int height) const {
+PixelRect View::panel(int index, int width, int height) const {
   if (settings_.layout == Layout::slice || settings_.layout == Layout::volume) {
     return {0, 0, width, height};
   }
@@ -230,7 +210,7 @@ void View::draw_volume(const Coloring& coloring, const PictureTarget& target) {
                       (radius * to_texels * cross(right, forward)).as<float>(),
                       (0.9 * normalized(to_texels * forward)).as<float>(), model_.background_material, side,
                       rendering_.data()});
-  const Panel place = panel(3, target.width, target.height);
+  const PixelRect place = panel(3, target.width, target.height);
   launch(queue_, painting(place), {place.width, place.height, 16384},
          PlacePicture{rendering_.data(), side, place, target});
 }
@@ -250,7 +230,7 @@ void View::draw_scan(const ViewInputs& inputs, const PictureTarget& target) {
     }
     scan_ = Buffer<SliceCell>(queue_, cells);
   }
-  const Panel place = panel(3, target.width, target.height);
+  const PixelRect place = panel(3, target.width, target.height);
   const int iterations = scan_.count() / model_.scan.traces;
   const double aspect =
       1.0 * place.height * model_.scan.traces / (1.0 * std::max(place.width, 1) * iterations);
@@ -277,26 +257,42 @@ std::string View::caption(const ViewInputs& inputs) const {
               : (settings_.total ? "" : ", scattered field");
   text += model_.scan.traces > 1 ? fmt::format(", trace {} of {}", inputs.trace + 1, model_.scan.traces) : "";
   text += shows_sar() && inputs.sar.values == nullptr ? "; a sar monitor fills this in at the end" : "";
-  if (has_volume()) {
-    return text + (settings_.layout == Layout::all ? "; yz, zx, xy and the volume" : "; z up");
-  }
-  return text + fmt::format("; {} right, {} up", "xyz"[next_axis(settings_.normal)],
-                            "xyz"[last_axis(settings_.normal)]);
+  return text;
 }
 
-FrameNotes View::draw(const ViewInputs& inputs, const PictureTarget& target) {
+std::string View::orientation_text() const {
+  if (has_volume()) {
+    return settings_.layout == Layout::all ? "; yz, zx, xy and the volume" : "; z up";
+  }
+  return fmt::format("; {} right, {} up", "xyz"[next_axis(settings_.normal)],
+                     "xyz"[last_axis(settings_.normal)]);
+}
+
+/// Until there is something else to see, the materials are shown.
+bool View::is_blank(const ViewInputs& inputs) const {
+  return shows_sar() ? inputs.sar.values == nullptr
+                     : inputs.time == 0 && settings_.quantity != Quantity::permittivity;
+}
+
+Coloring View::sample(const ViewInputs& inputs, bool with_volume, FrameNotes& notes) {
   const DisplayedField shown{inputs.fields, settings_.quantity, settings_.total, inputs.sar};
-  float peak = has_volume() ? sample_volume(shown, inputs.trace) : 0;
+  float peak = with_volume ? sample_volume(shown, inputs.trace) : 0;
   for (int normal = 0; normal < 3; ++normal) {
     peak = has_slice(normal) ? std::max(peak, sample_slice(shown, normal)) : peak;
   }
-  // Until there is something else to see, the geometry is shown.
-  const bool is_blank = shows_sar() ? inputs.sar.values == nullptr
-                                    : inputs.time == 0 && settings_.quantity != Quantity::permittivity;
-  ColorBar bar;
-  const Coloring colors =
-      coloring(top_of_scale(peak, inputs.time), is_blank || settings_.quantity == Quantity::material, bar);
 
+  const bool of_materials = settings_.quantity == Quantity::material;
+  ColorBar bar;
+  const Coloring colors = coloring(top_of_scale(peak, inputs.time), is_blank(inputs) || of_materials, bar);
+  notes.caption = caption(inputs);
+  notes.color_bar = of_materials ? std::nullopt : std::optional(std::move(bar));
+  return colors;
+}
+
+FrameNotes View::draw(const ViewInputs& inputs, const PictureTarget& target) {
+  FrameNotes notes;
+  const Coloring colors = sample(inputs, has_volume(), notes);
+  notes.caption += orientation_text();
   for (int normal = 0; normal < 3; ++normal) {
     if (has_slice(normal)) {
       paint({slices_.at(normal).data(), columns(normal), rows(normal), static_cast<float>(aspect(normal)),
@@ -308,15 +304,77 @@ FrameNotes View::draw(const ViewInputs& inputs, const PictureTarget& target) {
   } else if (settings_.layout == Layout::scan) {
     draw_scan(inputs, target);
   }
-  return {
-      .caption = caption(inputs),
-      .color_bar = settings_.quantity == Quantity::material ? std::nullopt : std::optional(std::move(bar))};
+  return notes;
+}
+
+/// Each slice's normal, and its place in the picture and in space.
+std::vector<std::pair<int, PlacedSlice>> View::placed_slices() const {
+  constexpr int min_side = 512;
+  constexpr int max_side = 2048;
+  std::vector<std::pair<int, PlacedSlice>> slices;
+  int left = 0;
+  for (int normal = 0; normal < 3; ++normal) {
+    if (has_slice(normal)) {
+      const int zoom = divide_rounding_up(min_side, std::max(columns(normal), rows(normal)));
+      const Vec3d size = pixels_.sides() * pixels_.raster().counts.as<double>();
+      PlacedSlice slice{
+          {left, 0, std::min(zoom * columns(normal), max_side), std::min(zoom * rows(normal), max_side)},
+          model_.region().low,
+          size * unit_vector<double>(next_axis(normal)),
+          size * unit_vector<double>(last_axis(normal))};
+      slice.corner[normal] = model_.lines[normal].position(depth(normal));
+      left += slice.pixels.width;
+      slices.emplace_back(normal, slice);
+    }
+  }
+  return slices;
+}
+
+PlacedVolume View::placed_volume() const {
+  const Vec3i counts = texture_.counts;
+  const Vec3d low = model_.region().low;
+  return {counts, static_cast<int>(std::ceil(std::sqrt(counts.z))), low,
+          low + texel_raster_.sides() * counts.as<double>()};
+}
+
+FrameLayout View::spatial_layout() const {
+  if (settings_.layout == Layout::volume) {
+    const PlacedVolume volume = placed_volume();
+    return {volume.tiles_in_row * volume.counts.x,
+            divide_rounding_up(volume.counts.z, volume.tiles_in_row) * volume.counts.y};
+  }
+  FrameLayout layout;
+  for (const auto& [normal, slice] : placed_slices()) {
+    layout.width += slice.pixels.width;
+    layout.height = std::max(layout.height, slice.pixels.height);
+  }
+  return layout;
+}
+
+FrameNotes View::draw_spatial(const ViewInputs& inputs, const PictureTarget& target) {
+  FrameNotes notes;
+  const Coloring colors = sample(inputs, settings_.layout == Layout::volume, notes);
+  if (is_blank(inputs)) {
+    return {.caption = notes.caption};
+  }
+  if (settings_.layout == Layout::volume && !colors.of_materials) {
+    notes.volume = placed_volume();
+    launch(queue_, painting({0, 0, target.width, target.height}), {target.width, target.height, 16384},
+           ColorTexels{texture_, colors, notes.volume->tiles_in_row, target});
+  }
+  for (const auto& [normal, slice] : placed_slices()) {
+    const double stretch = 1.0 * slice.pixels.height * columns(normal) / slice.pixels.width / rows(normal);
+    paint({slices_.at(normal).data(), columns(normal), rows(normal), static_cast<float>(stretch), colors,
+           slice.pixels, target});
+    notes.slices.push_back(slice);
+  }
+  return notes;
 }
 
 std::string View::inspect(PicturePoint point) const {
   const FrameLayout whole = layout();
   for (int normal = 0; normal < 3; ++normal) {
-    const Panel place = panel(normal, whole.width, whole.height);
+    const PixelRect place = panel(normal, whole.width, whole.height);
     const double x = 0.5 * (whole.width + point.x * whole.height) - place.left - 0.5 * place.width;
     const double y = 0.5 * whole.height * (1 - point.y) - place.top - 0.5 * place.height;
     const double scale =
@@ -360,6 +418,13 @@ void View::add_results(const ViewInputs& inputs, Results& results) {
        settings_.quantity == Quantity::permittivity ? "1" : naming(settings_.quantity).unit,
        {static_cast<std::size_t>(rows(normal)), static_cast<std::size_t>(columns(normal))},
        std::move(values)});
+
+  Vec3d low = model_.region().low;
+  Vec3d high = low + pixels_.sides() * pixels_.raster().counts.as<double>();
+  low[normal] = high[normal] = model_.lines[normal].position(depth(normal));
+  results.attributes.push_back({"/_slice", "low_m", std::vector{low.x, low.y, low.z}});
+  results.attributes.push_back({"/_slice", "high_m", std::vector{high.x, high.y, high.z}});
+  results.attributes.push_back({"/_slice", "time_s", std::vector{inputs.time}});
 }
 
 }  // namespace warpglass::fdtd

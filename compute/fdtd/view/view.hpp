@@ -31,6 +31,10 @@ class View {
   FrameLayout layout() const;
   FrameNotes draw(const ViewInputs& inputs, const PictureTarget& target);
 
+  /// The same for the geometry view: the slices side by side, or the volume's texels.
+  FrameLayout spatial_layout() const;
+  FrameNotes draw_spatial(const ViewInputs& inputs, const PictureTarget& target);
+
   /// The value at a point of the last picture drawn.
   std::string inspect(PicturePoint point) const;
   void add_results(const ViewInputs& inputs, Results& results);
@@ -60,7 +64,7 @@ class View {
   bool has_volume() const { return settings_.layout == Layout::all || settings_.layout == Layout::volume; }
 
   /// A panel's rectangle. The slices are 0 to 2, by their normals, and the volume or the B-scan is 3.
-  Panel panel(int index, int width, int height) const;
+  PixelRect panel(int index, int width, int height) const;
 
   // These return the largest magnitude that they sampled.
   float sample_slice(const DisplayedField& shown, int normal);
@@ -68,10 +72,16 @@ class View {
 
   double top_of_scale(double peak, double time);
   Coloring coloring(double top, bool of_materials, ColorBar& bar) const;
+  /// Samples the slices, and the volume if asked, and chooses their colours.
+  Coloring sample(const ViewInputs& inputs, bool with_volume, FrameNotes& notes);
+  bool is_blank(const ViewInputs& inputs) const;
+  std::vector<std::pair<int, PlacedSlice>> placed_slices() const;
+  PlacedVolume placed_volume() const;
   void paint(const ColorSlice& body);
   void draw_volume(const Coloring& coloring, const PictureTarget& target);
   void draw_scan(const ViewInputs& inputs, const PictureTarget& target);
   std::string caption(const ViewInputs& inputs) const;
+  std::string orientation_text() const;
 
   const FieldModel& model_;
   const Receivers& receivers_;

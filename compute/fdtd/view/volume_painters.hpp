@@ -130,9 +130,7 @@ struct RenderVolume {
       }
       if (!coloring.of_materials) {
         const float share = coloring.share(value_at(place));
-        const float strength = coloring.is_signed ? std::abs(2 * share - 1) : share;
-        add(unpack(coloring.color(share)),
-            min(1.0F, density * square(strength) * (coloring.decibels > 0 ? square(strength) : 1)));
+        add(unpack(coloring.color(share)), min(1.0F, density * coloring.density(share)));
       }
     }
     add(on_frame(start + steps * forward) ? frame_color : material_color(vacuum_material), 1);
@@ -140,11 +138,31 @@ struct RenderVolume {
   }
 };
 
+/// Colours the texels as the tiles of a PlacedVolume, for OpenGL to render.
+struct ColorTexels {
+  Texture texture;
+  Coloring coloring;
+  int tiles_in_row;
+  PictureTarget target;
+
+  WG_HOST_DEVICE void operator()(int x, int y) const {
+    const Vec3i counts = texture.counts;
+    const Vec3i texel{x % counts.x, y % counts.y, y / counts.y * tiles_in_row + x / counts.x};
+    Rgba color{0, 0, 0, 0};
+    if (texel.z < counts.z) {
+      const float share = coloring.share(texture.at(texel).value);
+      color = coloring.color(share);
+      color.a = byte_from_unit(coloring.density(share));
+    }
+    target.put(x, y, color);
+  }
+};
+
 /// Fits a square picture into a panel.
 struct PlacePicture {
   const Rgba* pixels;
   int side;
-  Panel panel;
+  PixelRect panel;
   PictureTarget target;
 
   WG_HOST_DEVICE Vec3 pixel(int x, int y) const {

@@ -1,5 +1,7 @@
 #include "compute/raytracer/scene/navigation.hpp"
 
+#include "compute/raytracer/scene/design.hpp"
+
 namespace warpglass::raytracer {
 namespace {
 
@@ -43,6 +45,16 @@ bool navigate(Scene& scene, const Gesture& gesture) {
   }
   set_point(scene, "camera.position", target + offset, length(offset));
   return true;
+}
+
+void fit_camera(Scene& scene) {
+  const Bounds<double> bounds = bounds_of_objects(scene);
+  const Entry camera = scene.entry("camera");
+  const double distance = 0.5 * length(bounds.size()) / std::sin(camera.number("fov_degrees") * pi / 360);
+  const Vec3d position =
+      bounds.center() + distance * normalized(camera.vector("position") - camera.vector("look_at"));
+  set_point(scene, "camera.position", position, distance);
+  set_point(scene, "camera.look_at", bounds.center(), distance);
 }
 
 void animate(Scene& scene, double phase) {

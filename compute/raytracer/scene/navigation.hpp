@@ -15,4 +15,7 @@ bool navigate(Scene& scene, const Gesture& gesture);
 /// A turntable: one turn of the camera around the point that it looks at.
 void animate(Scene& scene, double phase);
 
+/// Aims the camera at the objects, from far enough to see them all.
+void fit_camera(Scene& scene);
+
 }  // namespace warpglass::raytracer

@@ -455,8 +455,8 @@ Section object_section() {
 }  // namespace
 
 std::vector<Section> sections() {
-  return {render_section(), camera_section(),      object_section(), material_section(),
-          light_section(),  environment_section(), image_section()};
+  return with_labels({render_section(), camera_section(), object_section(), material_section(),
+                      light_section(), environment_section(), image_section()});
 }
 
 }  // namespace warpglass::raytracer
