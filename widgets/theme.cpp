@@ -42,10 +42,11 @@ constexpr auto styleSheet = R"(
   QLineEdit { border: 1px solid @border; border-radius: 3px; padding: 2px 3px; background: @base; }
   QLineEdit:focus { border-color: @accent; }
   QLineEdit[invalid="true"] { border-color: @error; }
+  QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked, QMenu::indicator:non-exclusive:unchecked {
+    border: 1px solid @muted; border-radius: 2px; background: @base; width: 12px; height: 12px; }
   QLabel[role="muted"] { color: @muted; }
   QLabel[role="error"] { color: @error; }
-  QToolButton[role="heading"] { border: none; border-bottom: 1px solid @border; font-weight: bold; padding: 4px 0; }
-  QToolButton[role="heading"]:focus { border-bottom-color: @accent; }
+  QLabel[role="heading"] { font-weight: bold; }
   QFrame[role="error-banner"] { background: @bad; }
   QFrame[role="warning-banner"] { background: @doubtful; }
   QToolTip { color: @text; background: @button; border: 1px solid @border; padding: 4px; }
@@ -68,6 +69,18 @@ constexpr std::array glyphPaths{
     "M6 6l12 12M18 6 6 18",
     "M9 3h6M10 3v7l-5 9a1 1 0 0 0 1 2h12a1 1 0 0 0 1-2l-5-9V3M8 15h8",
     "M3 6h9M15 6h6M7 12h10M3 18h4M10 18h11",
+    "M6 3h8l4 4v14H6zM14 3v4h4",
+    "M9 9h11v11H9zM15 5V4H4v11h1",
+    "M2 12q10-13 20 0-10 13-20 0zM12 10.5v3",
+    "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+    "M12 3v18M3 12h18M9 6l3-3 3 3M9 18l3 3 3-3M6 9l-3 3 3 3M18 9l3 3-3 3",
+    "M19 8a8 8 0 1 0 1 5M20 3v5h-5",
+    "M4 13h7v7H4zM11 13l9-9M14 4h6v6",
+    "M3 16 16 3l5 5L8 21zM8 11l2 2M12 7l2 2",
+    "M5 4v8a7 7 0 0 0 14 0V4h-4v8a3 3 0 0 1-6 0V4zM5 8h4M15 8h4",
+    "M12 3l8 4v10l-8 4-8-4V7zM4 7l8 4 8-4M12 11v10",
+    "M12 4l9 5-9 5-9-5zM3 14l9 5 9-5",
+    "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4",
 };
 
 class GlyphEngine final : public QIconEngine {
@@ -140,7 +153,7 @@ void applyTheme(Theme theme) {
 }
 
 QColor seriesColor(std::size_t index) {
-  return series_color(index);
+  return series_color(index).c_str();
 }
 
 QIcon glyphIcon(Glyph glyph) {

@@ -32,7 +32,19 @@ enum class Glyph : std::uint8_t {
   remove,
   close,
   lab,
-  timeline
+  timeline,
+  blank,
+  duplicate,
+  eye,
+  bin,
+  move,
+  turn,
+  size,
+  ruler,
+  snap,
+  cube,
+  layers,
+  label
 };
 
 /// An icon that is drawn in the current theme's text colour, at any scale.

@@ -12,6 +12,7 @@
 #include <QToolButton>
 
 #include "compute/core/graphics/color.hpp"
+#include "compute/core/units/expression.hpp"
 #include "widgets/forms/code_editor.hpp"
 #include "widgets/forms/gradient_editor.hpp"
 #include "widgets/plain_text.hpp"
@@ -52,18 +53,18 @@ QColor displayColor(const Value& value) {
 }  // namespace
 
 FieldEditor::FieldEditor(const Parameter& parameter, QWidget* parent)
-    : QWidget(parent), parameter_(parameter), errorLabel_(plainLabel({}, "error")) {
+    : QWidget(parent), parameter_(parameter), note_(plainLabel({}, "error")) {
   auto* row = new QHBoxLayout;
   row->setSpacing(4);
-  errorLabel_->setWordWrap(true);
-  errorLabel_->setMinimumWidth(1);
-  errorLabel_->hide();
+  note_->setWordWrap(true);
+  note_->setMinimumWidth(1);
+  note_->hide();
 
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(2);
   column->addLayout(row);
-  column->addWidget(errorLabel_);
+  column->addWidget(note_);
 
   if (parameter.type == Type::flag) {
     addCheckBox(row);
@@ -76,7 +77,8 @@ FieldEditor::FieldEditor(const Parameter& parameter, QWidget* parent)
   }
   setFocusProxy(row->itemAt(0)->widget());
   focusProxy()->setAccessibleName(QString::fromStdString(parameter.label));
-  if (!parameter.unit.empty()) {
+  // A physical unit is part of the field's text.
+  if (!parameter.unit.empty() && units::declared_unit(parameter.unit).dimension == units::Dimension{}) {
     row->addWidget(plainLabel(QString::fromStdString(parameter.unit), "muted"));
   }
   if (parameter.slider != Slider::none) {
@@ -145,7 +147,7 @@ void FieldEditor::addCodeEditor(QHBoxLayout* row) {
   codeEditor_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
   codeEditor_->setTabChangesFocus(true);
   codeEditor_->installEventFilter(this);
-  errorLabel_->setFont(codeEditor_->font());  // so that the error's caret lines up with its column
+  note_->setFont(codeEditor_->font());  // so that the error's caret lines up with its column
   typingPause_ = new QTimer(this);
   typingPause_->setSingleShot(true);
   typingPause_->setInterval(pauseMilliseconds);
@@ -194,13 +196,12 @@ void FieldEditor::commit() {
   }
   if (lineEdit_ != nullptr && lineEdit_->isModified()) {
     lineEdit_->setModified(false);
-    emit edited(value_from_text(parameter_, lineEdit_->text().toStdString()), false);
+    emit typed(lineEdit_->text().toStdString());
   }
 }
 
-void FieldEditor::setValue(const Value& value, const QStringList& names) {
+void FieldEditor::setValue(const Value& value, const QString& text, const QStringList& names) {
   const bool isNew = std::exchange(value_, value) != value;
-  const QString text = QString::fromStdString(display_text(parameter_, value));
   if (checkBox_ != nullptr) {
     checkBox_->setChecked(value == Value(true));
   }
@@ -238,16 +239,14 @@ void FieldEditor::setValue(const Value& value, const QStringList& names) {
   }
 }
 
-void FieldEditor::setError(const QString& cause) {
-  errorLabel_->setText(cause);
-  errorLabel_->setVisible(!cause.isEmpty());
+void FieldEditor::setNote(const QString& evaluated, const QString& error) {
+  error_ = error;
+  restyle(note_, "role", error.isEmpty() ? "muted" : "error");
+  note_->setText(error.isEmpty() ? "= " + evaluated : error);
+  note_->setVisible(!error.isEmpty() || !evaluated.isEmpty());
   if (lineEdit_ != nullptr) {
-    restyle(lineEdit_, "invalid", !cause.isEmpty());
+    restyle(lineEdit_, "invalid", !error.isEmpty());
   }
-}
-
-QString FieldEditor::error() const {
-  return errorLabel_->text();
 }
 
 bool FieldEditor::eventFilter(QObject* watched, QEvent* event) {

@@ -28,10 +28,11 @@ class FieldEditor : public QWidget {
 
   const Parameter& parameter() const { return parameter_; }
 
-  /// `names` are what a reference may name, besides its built-in choices.
-  void setValue(const Value& value, const QStringList& names);
-  void setError(const QString& cause);
-  QString error() const;
+  /// `text` is the value as it is shown. `names` are what a reference may name, besides its built-in choices.
+  void setValue(const Value& value, const QString& text, const QStringList& names);
+  /// Shows an error under the field or, with none, what its expression comes to.
+  void setNote(const QString& evaluated, const QString& error);
+  QString error() const { return error_; }
 
   /// Applies text that was typed but not yet entered.
   void commit();
@@ -39,6 +40,8 @@ class FieldEditor : public QWidget {
  signals:
   /// `continues` is true while a slider is being dragged.
   void edited(const warpglass::Value& value, bool continues);
+  /// A line of text was entered.
+  void typed(const std::string& text);
   void editFinished();
 
  protected:
@@ -64,7 +67,8 @@ class FieldEditor : public QWidget {
   QTimer* typingPause_ = nullptr;
   QSlider* slider_ = nullptr;
   QToolButton* colorButton_ = nullptr;
-  QLabel* errorLabel_;
+  QLabel* note_;
+  QString error_;
 };
 
 }  // namespace warpglass

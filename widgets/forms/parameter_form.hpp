@@ -1,31 +1,38 @@
 #pragma once
 
-#include <QScrollArea>
-#include <optional>
-#include <vector>
+#include <QSplitter>
+#include <map>
+#include <memory>
 
 #include "compute/core/scene/scene.hpp"
+
+class QLabel;
+class QScrollArea;
+class QVBoxLayout;
 
 namespace warpglass {
 
 class FieldEditor;
+class Outliner;
 class SectionForm;
+class VariablesForm;
 
-/// The form for any scene, generated from its simulation's declarations.
-class ParameterForm : public QScrollArea {
+/// The outliner of any scene, and below it the selection's form. Both come from the simulation's
+/// declarations.
+class ParameterForm : public QSplitter {
   Q_OBJECT
 
  public:
   explicit ParameterForm(QWidget* parent = nullptr);
 
+  Outliner& outliner() const { return *outliner_; }
+  VariablesForm& variables() const { return *variables_; }
+
   /// Shows a scene, with each diagnostic under the field that it names.
   void display(const Scene& scene, const std::vector<Diagnostic>& diagnostics);
 
-  /// Brings the field with a dotted path into view, and returns it.
+  /// Selects the item that has the field with a dotted path, and returns that field. Null if there is none.
   FieldEditor* reveal(const std::string& path);
-
-  /// Shows the fields of a list's item, such as "object.2", and of the items that it refers to.
-  void select(const std::string& item);
 
   /// Applies text that was typed but not yet entered.
   void commit();
@@ -33,17 +40,29 @@ class ParameterForm : public QScrollArea {
   QSize sizeHint() const override;
 
  signals:
+  /// The path may also be "title", "description", or a variable's.
   void edited(const std::string& path, const warpglass::Value& value, bool continues);
   void editFinished();
-  void addRequested(const std::string& section);
-  void removeRequested(const std::string& section, std::size_t index);
 
  private:
-  void rebuild(const SimulationType& type);
+  QWidget* createSceneForm();
+  SectionForm& formOf(const Section& section);
+  void showSelection();
 
-  std::optional<Scene> scene_;
-  std::vector<SectionForm*> sections_;
-  std::string revealedDiagnostic_;
+  Outliner* outliner_;
+  QScrollArea* scroller_;
+  QVBoxLayout* page_;
+  QLabel* heading_;
+  QLabel* path_;
+  FieldEditor* title_ = nullptr;
+  FieldEditor* description_ = nullptr;
+  QWidget* sceneForm_;
+  VariablesForm* variables_;
+  std::map<const Section*, SectionForm*> forms_;  ///< Each is made when it is first shown.
+
+  std::unique_ptr<Scene> scene_;
+  std::vector<Diagnostic> diagnostics_;
+  bool isDisplaying_ = false;
 };
 
 }  // namespace warpglass

@@ -3,9 +3,8 @@
 #include <qcustomplot.h>
 
 #include <QBuffer>
-#include <QPdfWriter>
-#include <QSvgGenerator>
 
+#include "widgets/plots/vector_file.hpp"
 #include "widgets/theme.hpp"
 
 namespace warpglass {
@@ -47,7 +46,6 @@ PlotPanel::PlotPanel(QWidget* parent) : QWidget(parent), plot_(new QCustomPlot),
   plot_->legend->setIconTextPadding(5);
   plot_->legend->setRowSpacing(1);
   plot_->legend->setMargins({0, 0, 0, 0});
-  plot_->setLocale(QLocale::c());
 
   timer_->setSingleShot(true);
   timer_->setInterval(redrawMilliseconds);
@@ -80,25 +78,9 @@ void PlotPanel::showEvent(QShowEvent* /*event*/) {
 void PlotPanel::prepare(const QPalette& colors) {
   QFont small = font();
   small.setPointSizeF(0.9 * small.pointSizeF());
-  const QColor text = colors.color(QPalette::Text);
-  const QColor muted = colors.color(QPalette::PlaceholderText);
-
-  plot_->setBackground(colors.color(QPalette::Base));
-  plot_->legend->setFont(small);
-  plot_->legend->setTextColor(text);
-  for (QCPAxis* axis : {plot_->xAxis, plot_->yAxis}) {
-    axis->setBasePen(muted);
-    axis->setTickPen(muted);
-    axis->setSubTickPen(Qt::NoPen);
-    axis->setTickLabelColor(muted);
-    axis->setTickLabelFont(small);
-    axis->setLabelColor(text);
-    axis->setLabelFont(small);
-    axis->setNumberFormat("g");
-    axis->grid()->setPen({colors.color(QPalette::Mid), 0, Qt::DotLine});
-    axis->grid()->setZeroLinePen(colors.color(QPalette::Mid));
-  }
-  populate(colors);
+  const PlotLook look{.colors = colors, .font = small};
+  stylePlot(*plot_, look);
+  populate(look);
 }
 
 QByteArray PlotPanel::exported(Format format) {
@@ -106,26 +88,12 @@ QByteArray PlotPanel::exported(Format format) {
   QBuffer file;
   file.open(QIODevice::WriteOnly);
 
-  // The vector devices get the screen's resolution, which the layout measured its fonts at.
   if (format == Format::png) {
     plot_->toPixmap(exportSize.width(), exportSize.height(), 2).save(&file, "PNG");
-  } else if (format == Format::pdf) {
-    QPdfWriter pdf(&file);
-    pdf.setCreator("Warpglass");
-    pdf.setResolution(logicalDpiY());
-    pdf.setPageSize(
-        QPageSize(QSizeF(exportSize) / logicalDpiY(), QPageSize::Inch, {}, QPageSize::ExactMatch));
-    pdf.setPageMargins({});
-    paintAsVectors(*plot_, pdf);
   } else {
-    QSvgGenerator svg;
-    svg.setOutputDevice(&file);
-    svg.setTitle("Warpglass plot");
-    svg.setDescription({});
-    svg.setResolution(logicalDpiY());
-    svg.setSize(exportSize);
-    svg.setViewBox(QRect({}, exportSize));
-    paintAsVectors(*plot_, svg);
+    // The file gets the screen's resolution, which the layout measured its fonts at.
+    paintVectors(file, format == Format::pdf, exportSize, logicalDpiY(),
+                 [this](QPaintDevice& device) { paintAsVectors(*plot_, device); });
   }
 
   prepare(QApplication::palette());

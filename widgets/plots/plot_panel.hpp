@@ -3,7 +3,8 @@
 #include <QWidget>
 #include <cstdint>
 
-class QCustomPlot;
+#include "widgets/plots/plot_look.hpp"
+
 class QTimer;
 
 namespace warpglass {
@@ -28,7 +29,7 @@ class PlotPanel : public QWidget {
   void redrawSoon();
 
   /// Puts the current data into the plot.
-  virtual void populate(const QPalette& colors) = 0;
+  virtual void populate(const PlotLook& look) = 0;
 
   void changeEvent(QEvent* event) override;
   void showEvent(QShowEvent* event) override;

@@ -4,47 +4,53 @@
 
 #include <QComboBox>
 
-#include "widgets/plots/polar_plot.hpp"
-#include "widgets/theme.hpp"
+#include "widgets/plain_text.hpp"
+#include "widgets/plots/round_plots.hpp"
 
 namespace warpglass {
-namespace {
 
-/// A logarithmic axis has no place for zero, so the curve breaks there.
-QVector<double> drawable(const std::vector<double>& values, bool logarithmic) {
-  QVector<double> points(values.begin(), values.end());
-  for (double& point : points) {
-    point = std::isfinite(point) && (point > 0 || !logarithmic) ? point : qQNaN();
-  }
-  return points;
-}
-
-void setUpAxis(QCPAxis& axis, const std::string& label, bool logarithmic) {
-  axis.setLabel(QString::fromStdString(label));
-  axis.setScaleType(logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-  axis.setTicker(QSharedPointer<QCPAxisTicker>(logarithmic ? new QCPAxisTickerLog : new QCPAxisTicker));
-  axis.ticker()->setTickCount(4);
-}
-
-}  // namespace
-
-ResultPlot::ResultPlot(QWidget* parent) : PlotPanel(parent), chooser_(new QComboBox) {
+ResultPlot::ResultPlot(QWidget* parent)
+    : PlotPanel(parent), chooser_(new QComboBox), marker_(new QComboBox), reading_(new ElidedLabel) {
   setAccessibleName(tr("Result plot"));
   chooser_->setAccessibleName(tr("Result to plot"));
   chooser_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  static_cast<QVBoxLayout*>(layout())->insertWidget(0, chooser_);
-  connect(chooser_, &QComboBox::activated, this, &ResultPlot::chosen);
+  marker_->setObjectName("marker");
+  marker_->setAccessibleName(tr("Marker"));
+  marker_->setToolTip(tr("Marks each curve, within the part that is in view"));
+  marker_->addItems({tr("No marker"), tr("Minimum"), tr("Peak"), tr("Bandwidth")});
+  reading_->setContentsMargins(6, 0, 0, 0);
 
+  auto* row = new QHBoxLayout;
+  row->addWidget(chooser_, 1);
+  row->addWidget(marker_);
+  static_cast<QVBoxLayout*>(layout())->insertLayout(0, row);
+  layout()->addWidget(reading_);
+  connect(chooser_, &QComboBox::activated, this, &ResultPlot::chosen);
+  connect(marker_, &QComboBox::currentIndexChanged, this, &ResultPlot::redrawSoon);
   connect(&plot(), &QCustomPlot::afterLayout, this, [this] {
-    if (data_.polar) {
-      keepPolarPlotRound(plot());
+    if (RoundPlot::suits(data_)) {
+      RoundPlot::fit(plot());
     }
   });
+  connectMouse();
+}
+
+void ResultPlot::connectMouse() {
   plot().setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
-  plot().setToolTip(tr("Drag to pan, turn the wheel to zoom, and double-click to fit."));
-  connect(&plot(), &QCustomPlot::mouseWheel, this, [this] { fitToData_ = false; });
-  connect(&plot(), &QCustomPlot::mouseMove, this,
-          [this](const QMouseEvent* event) { fitToData_ = fitToData_ && event->buttons() == Qt::NoButton; });
+  chooser_->setToolTip(
+      tr("In the plot, drag to pan, turn the wheel or Shift-drag a box to zoom, and double-click to fit."));
+  const auto keepView = [this] {
+    fitToData_ = false;
+    redrawSoon();  // the markers follow the view
+  };
+  connect(&plot(), &QCustomPlot::mouseWheel, this, keepView);
+  connect(&plot(), &QCustomPlot::mousePress, this, [this](const QMouseEvent* event) {
+    plot().setSelectionRectMode(event->modifiers().testFlag(Qt::ShiftModifier) ? QCP::srmZoom : QCP::srmNone);
+  });
+  connect(&plot(), &QCustomPlot::mouseMove, this, [this, keepView](const QMouseEvent* event) {
+    event->buttons() == Qt::NoButton ? moveCursor(event->position()) : keepView();
+  });
+  connect(&plot(), &QCustomPlot::mouseRelease, this, &ResultPlot::redrawSoon);
   connect(&plot(), &QCustomPlot::mouseDoubleClick, this, [this] {
     fitToData_ = true;
     redrawSoon();
@@ -60,51 +66,82 @@ void ResultPlot::display(const QStringList& titles, int chosen, Plot data) {
   if (!chooser_->view()->isVisible()) {
     chooser_->setCurrentIndex(chosen);
   }
-  fitToData_ = fitToData_ || data.x_label != data_.x_label || data.y_label != data_.y_label;
+  if (data.x_label != data_.x_label || data.y_label != data_.y_label) {
+    fitToData_ = true;
+    reading_->setFullText({});
+  }
   data_ = std::move(data);
   redrawSoon();
 }
 
-void ResultPlot::populate(const QPalette& colors) {
-  constexpr std::size_t maxMarkedPoints = 40;
-  constexpr std::size_t maxNamedSeries = 10;
-  plot().clearPlottables();
-  plot().clearItems();
-  plot().xAxis->setVisible(!data_.polar);
-  plot().yAxis->setVisible(!data_.polar);
-  if (data_.polar) {
-    drawPolarPlot(plot(), data_, colors);
+QString ResultPlot::title() const {
+  return chooser_->currentText();
+}
+
+MarkerKind ResultPlot::marker() const {
+  return static_cast<MarkerKind>(marker_->currentIndex());
+}
+
+QString ResultPlot::reading() const {
+  return reading_->fullText();
+}
+
+void ResultPlot::populate(const PlotLook& look) {
+  CurveOptions options{.marker = marker()};
+  if (!fitToData_ && !RoundPlot::suits(data_)) {
+    options.x = {plot().xAxis->range().lower, plot().xAxis->range().upper};
+    options.y = {plot().yAxis->range().lower, plot().yAxis->range().upper};
+  }
+  drawCurves(plot(), data_, options, look);
+
+  cursor_ = new QCPCurve(plot().xAxis, plot().yAxis);
+  cursor_->removeFromLegend();
+  cursor_->setLayer("overlay");
+  cursor_->setPen(RoundPlot::suits(data_) ? QPen(Qt::NoPen) : QPen(look.ink(), 1, Qt::DashLine));
+  cursor_->setScatterStyle({RoundPlot::suits(data_) ? QCPScatterStyle::ssCircle : QCPScatterStyle::ssNone,
+                            look.colors.color(QPalette::Text), 9});
+}
+
+std::optional<double> ResultPlot::xAt(QPointF position) const {
+  const QPointF place(plot().xAxis->pixelToCoord(position.x()), plot().yAxis->pixelToCoord(position.y()));
+  if (!plot().axisRect()->rect().contains(position.toPoint()) || data_.series.empty() || isBarChart(data_)) {
+    return std::nullopt;
+  }
+  if (!data_.smith) {
+    return data_.polar ? std::round(std::fmod(qRadiansToDegrees(std::atan2(place.x(), place.y())) + 360, 360))
+                       : place.x();
+  }
+  std::optional<double> nearest;
+  double least = qInf();
+  for (const Series& series : data_.series) {
+    for (std::size_t i = 0; i < series.values.size(); ++i) {
+      if (const double distance = QLineF(place, {series.values[i], series.imaginary[i]}).length();
+          distance < least) {
+        least = distance;
+        nearest = data_.x_of(series)[i];
+      }
+    }
+  }
+  return nearest;
+}
+
+void ResultPlot::moveCursor(QPointF position) {
+  const std::optional<double> x = xAt(position);
+  reading_->setFullText(x ? QString::fromStdString(reading_at(data_, *x)) : QString());
+  if (cursor_ == nullptr) {
     return;
   }
-  setUpAxis(*plot().xAxis, data_.x_label, data_.log_x);
-  setUpAxis(*plot().yAxis, data_.y_label, data_.log_y);
-
-  const QVector<double> keys(data_.x.begin(), data_.x.end());
-  for (std::size_t index = 0; index < data_.series.size(); ++index) {
-    QCPGraph* graph = plot().addGraph();
-    graph->setName(QString::fromStdString(data_.series[index].name));
-    graph->setData(keys, drawable(data_.series[index].values, data_.log_y));
-    graph->setPen(QPen(seriesColor(index), 1));
-    if (data_.x.size() <= maxMarkedPoints) {
-      graph->setScatterStyle({QCPScatterStyle::ssDisc, 4});
+  cursor_->data()->clear();
+  if (x && RoundPlot::suits(data_)) {
+    const RoundPlot round(data_);
+    for (const Series& series : data_.series) {
+      const QPointF place = round.placeAt(series, *x);
+      cursor_->addData(place.x(), place.y());
     }
-    if (data_.series.size() == 1 || index >= maxNamedSeries) {
-      graph->removeFromLegend();
-    }
+  } else if (x) {
+    cursor_->addData({*x, *x}, {plot().yAxis->range().lower, plot().yAxis->range().upper});
   }
-
-  if (fitToData_) {
-    plot().xAxis->setRange(1, 10);
-    plot().yAxis->setRange(1, 10);
-    plot().rescaleAxes();
-    QCPAxis& y = *plot().yAxis;
-    if (data_.log_y) {
-      constexpr double maxDecades = 1e10;
-      y.setRange(std::max(y.range().lower, y.range().upper / maxDecades) / 2, y.range().upper * 2);
-    } else {
-      y.scaleRange(1.1);
-    }
-  }
+  cursor_->layer()->replot();
 }
 
 }  // namespace warpglass

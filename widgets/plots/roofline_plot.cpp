@@ -34,8 +34,8 @@ RooflinePlot::RooflinePlot(QWidget* parent) : PlotPanel(parent) {
 }
 
 void RooflinePlot::display(Limits limits, std::vector<StageTiming> stages, std::vector<StageTiming> baseline,
-                           std::vector<std::string> order) {
-  order_ = std::move(order);
+                           StageColors colors) {
+  colors_ = std::move(colors);
   limits_ = std::move(limits);
   stages_ = std::move(stages);
   baseline_ = std::move(baseline);
@@ -74,7 +74,8 @@ void RooflinePlot::addRoofs(const RooflineRange& range, const QPalette& colors) 
            Qt::AlignLeft | Qt::AlignTop, muted);
 }
 
-void RooflinePlot::populate(const QPalette& colors) {
+void RooflinePlot::populate(const PlotLook& look) {
+  const QPalette& colors = look.colors;
   plot().clearPlottables();
   plot().clearItems();
   if (!limits_) {
@@ -97,7 +98,7 @@ void RooflinePlot::populate(const QPalette& colors) {
     return dot;
   };
   for (const StageTiming& stage : stages_) {
-    const QColor color = seriesColor(std::find(order_.begin(), order_.end(), stage.name) - order_.begin());
+    const QColor color = colors_.of(stage.name);
     addDot(stage, {QCPScatterStyle::ssDisc, color, 8})
         ->setName(QString::fromStdString(stage.name + "  " + place(stage, *limits_).text()));
     for (const StageTiming& old : baseline_) {

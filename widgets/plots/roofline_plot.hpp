@@ -4,6 +4,7 @@
 
 #include "compute/core/timing/roofline.hpp"
 #include "widgets/plots/plot_panel.hpp"
+#include "widgets/plots/stage_colors.hpp"
 
 namespace warpglass {
 
@@ -15,21 +16,21 @@ class RooflinePlot : public PlotPanel {
  public:
   explicit RooflinePlot(QWidget* parent = nullptr);
 
-  /// The baseline's stages are drawn as rings. A stage takes the colour of its place in `order`.
+  /// The baseline's stages are drawn as rings.
   void display(Limits limits, std::vector<StageTiming> stages, std::vector<StageTiming> baseline,
-               std::vector<std::string> order);
+               StageColors colors);
 
   /// `stage,milliseconds,bytes,flops,limit,share`, for a mean frame.
   std::string toCsv() const;
 
  private:
-  void populate(const QPalette& colors) override;
+  void populate(const PlotLook& look) override;
   void addRoofs(const RooflineRange& range, const QPalette& colors);
 
   std::optional<Limits> limits_;
   std::vector<StageTiming> stages_;
   std::vector<StageTiming> baseline_;
-  std::vector<std::string> order_;
+  StageColors colors_;
 };
 
 }  // namespace warpglass

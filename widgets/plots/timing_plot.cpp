@@ -32,6 +32,7 @@ void TimingPlot::append(FrameTiming frame) {
   for (const StageTiming& stage : frame.stages) {
     if (std::find(stagesSeen_.begin(), stagesSeen_.end(), stage.name) == stagesSeen_.end()) {
       stagesSeen_.push_back(stage.name);
+      colors_.of(stage.name);  // so that the roofline's copy of the colours has it
     }
   }
   if (frames_.size() == framesKept) {
@@ -48,7 +49,8 @@ void TimingPlot::clear() {
   redrawSoon();
 }
 
-void TimingPlot::populate(const QPalette& colors) {
+void TimingPlot::populate(const PlotLook& look) {
+  const QPalette& colors = look.colors;
   constexpr double minSlots = 20;
   plot().clearPlottables();
   QVector<double> keys;
@@ -70,8 +72,7 @@ void TimingPlot::populate(const QPalette& colors) {
 
   const std::vector<StageSummary> summaries = summarize(frames_);
   QCPBars* below = nullptr;
-  for (std::size_t index = 0; index < stagesSeen_.size(); ++index) {
-    const std::string& name = stagesSeen_[index];
+  for (const std::string& name : stagesSeen_) {
     const auto summary = std::find_if(summaries.begin(), summaries.end(),
                                       [&](const StageSummary& each) { return each.total.name == name; });
     if (summary == summaries.end()) {
@@ -88,7 +89,7 @@ void TimingPlot::populate(const QPalette& colors) {
     bars->setStackingGap(0);
     bars->setAntialiased(false);
     bars->setPen(Qt::NoPen);
-    bars->setBrush(seriesColor(index));
+    bars->setBrush(colors_.of(name));
     bars->setLayer("grid");
     bars->setName(tr("%1  %2 (p99 %3)")
                       .arg(QString::fromStdString(name), milliseconds(summary->median_milliseconds),

@@ -4,6 +4,7 @@
 
 #include "compute/core/timing/timeline.hpp"
 #include "widgets/plots/plot_panel.hpp"
+#include "widgets/plots/stage_colors.hpp"
 
 namespace warpglass {
 
@@ -22,14 +23,15 @@ class TimingPlot : public PlotPanel {
   /// The frames that are shown, numbered in the order of arrival.
   const std::vector<FrameTiming>& frames() const { return frames_; }
 
-  /// The stages' names, in the order of their colours.
-  const std::vector<std::string>& stagesSeen() const { return stagesSeen_; }
+  const StageColors& colors() const { return colors_; }
+  void setColors(StageColors colors) { colors_ = std::move(colors); }
 
  private:
-  void populate(const QPalette& colors) override;
+  void populate(const PlotLook& look) override;
 
   std::vector<FrameTiming> frames_;
-  std::vector<std::string> stagesSeen_;  ///< Keeps each stage's colour and place in the stack.
+  std::vector<std::string> stagesSeen_;  ///< Keeps each stage's place in the stack.
+  StageColors colors_;
 };
 
 }  // namespace warpglass

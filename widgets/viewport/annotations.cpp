@@ -4,6 +4,8 @@
 #include <QPainter>
 #include <algorithm>
 
+#include "compute/charts/svg.hpp"
+
 namespace warpglass {
 namespace {
 
@@ -12,12 +14,16 @@ constexpr QColor ink(228, 232, 240);
 
 }  // namespace
 
+double roundLength(double longest) {
+  const double decade = std::pow(10.0, std::floor(std::log10(longest)));
+  return decade * (longest >= 5 * decade ? 5 : (longest >= 2 * decade ? 2 : 1));
+}
+
 int colorBarWidth(int lineHeight) {
   return 13 * lineHeight / 2;
 }
 
 void paintColorBar(QPainter& painter, const QRect& area, const ColorBar& bar) {
-  constexpr int intervals = 4;
   const int line = painter.fontMetrics().height();
   const int width = colorBarWidth(line);
   const int height = std::min(area.height() - 3 * line, 20 * line);
@@ -36,9 +42,11 @@ void paintColorBar(QPainter& painter, const QRect& area, const ColorBar& bar) {
   const QString label = QString::fromStdString(bar.label) + (power != 0 ? QString(" × 1e%1").arg(power) : "");
 
   painter.setPen(ink);
-  for (int i = 0; i <= intervals; ++i) {
-    const int y = strip.bottom() - (strip.height() - 1) * i / intervals;
-    const double value = std::lerp(bar.low, bar.high, 1.0 * i / intervals) / std::pow(10.0, power);
+  const Scale scale{bar.low, bar.high, 1.0 * strip.bottom(), 1.0 * strip.top(), false};
+  for (const double tick :
+       bar.high > bar.low && std::isfinite(size) ? scale.ticks(2 * line) : std::vector<double>()) {
+    const int y = qRound(scale(tick));
+    const double value = tick / std::pow(10.0, power);
     painter.drawLine(strip.right() + 1, y, strip.right() + line / 4, y);
     painter.drawText(QPoint(strip.right() + line / 2, y + line / 4), QString::number(value, 'g', 3));
   }

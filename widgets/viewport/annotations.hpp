@@ -11,6 +11,9 @@ namespace warpglass {
 
 // Overlays for a frame, in the viewport and in exported pictures. Sizes follow the painter's font.
 
+/// The largest of 1, 2 or 5 times a power of ten that is no more than `longest`.
+double roundLength(double longest);
+
 int colorBarWidth(int lineHeight);
 
 /// A labelled colour bar along the right edge of `area`.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <qopengl.h>
+#include <QOpenGLExtraFunctions>
 
 #include <array>
 #include <mutex>
@@ -13,11 +13,18 @@ namespace warpglass {
 struct SharedFrame {
   FrameLayout layout;
   FrameNotes notes;
+  bool isSpatial = false;  ///< Whether it is for the geometry view, and not the viewport.
   GLuint texture = 0;
   GLuint vertexBuffer = 0;
   GLuint indexBuffer = 0;
   /// A fence that the viewport sets. The worker waits for it before it writes again.
   GLsync lastRead = nullptr;
+
+  void markRead(QOpenGLExtraFunctions& gl) {
+    gl.glDeleteSync(lastRead);
+    lastRead = gl.glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    gl.glFlush();
+  }
 };
 
 /// A triple buffer: the worker always has a frame to draw into, and the viewport always has the latest

@@ -5,21 +5,12 @@
 #include <cstddef>
 
 #include "compute/core/graphics/mesh_lighting.hpp"
+#include "widgets/viewport/gl_helpers.hpp"
 
 namespace warpglass {
 namespace {
 
 namespace light = mesh_lighting;
-
-void build(QOpenGLShaderProgram& program, const QString& vertex, const QString& fragment) {
-  program.addShaderFromSourceFile(QOpenGLShader::Vertex, ":/shaders/" + vertex);
-  program.addShaderFromSourceFile(QOpenGLShader::Fragment, ":/shaders/" + fragment);
-  program.link();
-}
-
-QVector3D toQt(Vec3 vector) {
-  return {vector.x, vector.y, vector.z};
-}
 
 QMatrix4x4 cameraMatrix(const MeshView& view, QSize viewport) {
   const Camera& camera = view.camera;
@@ -45,7 +36,7 @@ QMatrix4x4 sunMatrix(const MeshView& view) {
 
 PicturePainter::PicturePainter() {
   initializeOpenGLFunctions();
-  build(program_, "picture.vert", "picture.frag");
+  buildProgram(program_, "picture.vert", "picture.frag");
   noVertices_.create();
 }
 
@@ -67,8 +58,8 @@ void PicturePainter::paint(const SharedFrame& frame, const QRectF& area, QSize v
 
 MeshPainter::MeshPainter() {
   initializeOpenGLFunctions();
-  build(litProgram_, "mesh.vert", "mesh.frag");
-  build(shadowProgram_, "mesh.vert", "shadow.frag");
+  buildProgram(litProgram_, "mesh.vert", "mesh.frag");
+  buildProgram(shadowProgram_, "mesh.vert", "shadow.frag");
   vertexArray_.create();
 
   glGenTextures(1, &shadowTexture_);

@@ -6,48 +6,10 @@
 
 #include "widgets/viewport/annotations.hpp"
 #include "widgets/viewport/frame_painters.hpp"
+#include "widgets/viewport/navigation_input.hpp"
+#include "widgets/viewport/overlay.hpp"
 
 namespace warpglass {
-namespace {
-
-constexpr double zoomPerNotch = 1.25;
-constexpr double keyStepPixels = 32;
-constexpr double clickSlopPixels = 3;
-
-bool isPrimary(const QMouseEvent& event) {
-  return event.buttons() == Qt::LeftButton && !event.modifiers().testFlag(Qt::ShiftModifier);
-}
-
-}  // namespace
-
-/// Text is painted by a child widget, so that QPainter never disturbs the GL state.
-class Viewport::Overlay : public QWidget {
- public:
-  explicit Overlay(Viewport* viewport) : QWidget(viewport), viewport_(*viewport) {
-    setAttribute(Qt::WA_TransparentForMouseEvents);
-  }
-
- protected:
-  void paintEvent(QPaintEvent* /*event*/) override {
-    QPainter painter(this);
-    if (const auto& bar = viewport_.notes_.color_bar) {
-      paintColorBar(painter, rect(), *bar);
-    }
-    const QRect room = viewport_.roomForPicture();
-    paintLabel(painter, room, Qt::AlignLeft | Qt::AlignTop, QString::fromStdString(viewport_.notes_.caption));
-    paintLabel(painter, room, Qt::AlignLeft | Qt::AlignBottom, viewport_.reading_);
-    if (const QImage& preview = viewport_.preview_; !preview.isNull()) {
-      QRect place({}, preview.size().boundedTo(preview.size().scaled(room.size() / 2, Qt::KeepAspectRatio)));
-      place.moveBottomRight(room.bottomRight() - QPoint(8, 8));
-      painter.drawImage(place, preview);
-      painter.setPen(Qt::white);
-      painter.drawRect(place);
-    }
-  }
-
- private:
-  const Viewport& viewport_;
-};
 
 struct Viewport::Painters {
   PicturePainter picture;
@@ -55,7 +17,10 @@ struct Viewport::Painters {
 };
 
 Viewport::Viewport(FrameExchange& frames, std::function<bool(const Gesture&)> navigate, QWidget* parent)
-    : QOpenGLWidget(parent), frames_(frames), navigate_(std::move(navigate)), overlay_(new Overlay(this)) {
+    : QOpenGLWidget(parent),
+      frames_(frames),
+      navigate_(std::move(navigate)),
+      overlay_(new Overlay(this, [this](QPainter& painter) { paintOverlay(painter); })) {
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
   setCursor(Qt::CrossCursor);
@@ -90,15 +55,16 @@ void Viewport::paintGL() {
   gl.glClearColor(0.055F, 0.063F, 0.082F, 1);
   gl.glClear(GL_COLOR_BUFFER_BIT);
   SharedFrame* frame = frames_.latest();
-  if (frame == nullptr) {
+  if (frame == nullptr || frame->isSpatial) {
     return;
   }
   layout_ = frame->layout;
   // Updating a GL widget does not repaint its children.
-  if (frame->notes.caption != notes_.caption || frame->notes.color_bar != notes_.color_bar) {
+  if (frame->notes.color_bar != notes_.color_bar) {
     overlay_->update();
   }
   notes_ = frame->notes;
+  emit captionChanged(QString::fromStdString(notes_.caption));
 
   if (layout_.mesh) {
     auto& mesh = painters_->mesh;
@@ -107,9 +73,22 @@ void Viewport::paintGL() {
     painters_->picture.paint(*frame, picturePixels(), sizeInDevicePixels());
   }
 
-  gl.glDeleteSync(frame->lastRead);
-  frame->lastRead = gl.glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-  gl.glFlush();
+  frame->markRead(gl);
+}
+
+void Viewport::paintOverlay(QPainter& painter) const {
+  if (notes_.color_bar) {
+    paintColorBar(painter, rect(), *notes_.color_bar);
+  }
+  const QRect room = roomForPicture();
+  paintLabel(painter, room, Qt::AlignLeft | Qt::AlignBottom, reading_);
+  if (!preview_.isNull()) {
+    QRect place({}, preview_.size().boundedTo(preview_.size().scaled(room.size() / 2, Qt::KeepAspectRatio)));
+    place.moveBottomRight(room.bottomRight() - QPoint(8, 8));
+    painter.drawImage(place, preview_);
+    painter.setPen(Qt::white);
+    painter.drawRect(place);
+  }
 }
 
 void Viewport::setReading(const QString& text) {
@@ -206,7 +185,6 @@ void Viewport::answerGrab(bool holds) {
 }
 
 void Viewport::mouseMoveEvent(QMouseEvent* event) {
-  // A hand that shakes during a click must not move the view.
   dragging_ = dragging_ || (event->position() - lastMouse_).manhattanLength() > clickSlopPixels;
   if (event->buttons() != Qt::NoButton && dragging_ && mayHold_) {
     heldMouse_ = event->position();
@@ -230,7 +208,7 @@ void Viewport::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void Viewport::wheelEvent(QWheelEvent* event) {
-  const double notches = event->angleDelta().y() / static_cast<double>(QWheelEvent::DefaultDeltasPerStep);
+  const double notches = notchesOf(*event);
   const PicturePoint at = picturePoint(event->position());
   if (event->modifiers().testFlag(Qt::ShiftModifier)) {
     perform({.kind = Gesture::Kind::scroll, .at = at, .amount = notches});
@@ -241,17 +219,10 @@ void Viewport::wheelEvent(QWheelEvent* event) {
 
 void Viewport::keyPressEvent(QKeyEvent* event) {
   const QPointF middle = roomForPicture().center();
-  const auto direction = [&](Qt::Key more, Qt::Key less) {
-    return (event->key() == more ? 1 : 0) - (event->key() == less ? 1 : 0);
-  };
-  const QPointF step(direction(Qt::Key_Left, Qt::Key_Right), direction(Qt::Key_Up, Qt::Key_Down));
-  const int zoom = direction(Qt::Key_Plus, Qt::Key_Minus) + (event->key() == Qt::Key_Equal ? 1 : 0);
-  const int scroll = direction(Qt::Key_PageUp, Qt::Key_PageDown);
-
+  const auto [step, zoom, scroll] = motionOf(*event);
   if (!step.isNull()) {
     const bool primary = !event->modifiers().testFlag(Qt::ShiftModifier);
-    drag(primary ? Gesture::Kind::drag : Gesture::Kind::secondary_drag, middle,
-         middle + keyStepPixels * step);
+    drag(primary ? Gesture::Kind::drag : Gesture::Kind::secondary_drag, middle, middle + step);
   } else if (zoom != 0) {
     perform({.kind = Gesture::Kind::zoom, .at = viewCenter_, .amount = std::pow(zoomPerNotch, zoom)});
   } else if (scroll != 0) {

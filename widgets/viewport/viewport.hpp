@@ -46,6 +46,7 @@ class Viewport : public QOpenGLWidget {
 
  signals:
   void hovered(std::optional<warpglass::PicturePoint> point);
+  void captionChanged(const QString& caption);
   void gestureFinished();
 
   /// The left button went down and up again without dragging.
@@ -67,9 +68,9 @@ class Viewport : public QOpenGLWidget {
   void leaveEvent(QEvent* event) override;
 
  private:
-  class Overlay;
   struct Painters;
 
+  void paintOverlay(QPainter& painter) const;
   QRect roomForPicture() const;
   QRect picturePixels() const;
   void drag(Gesture::Kind kind, QPointF from, QPointF to);
@@ -79,7 +80,7 @@ class Viewport : public QOpenGLWidget {
   FrameExchange& frames_;
   std::function<bool(const Gesture&)> navigate_;
   std::unique_ptr<Painters> painters_;
-  Overlay* overlay_;
+  QWidget* overlay_;
 
   FrameLayout layout_;
   FrameNotes notes_;
