@@ -50,8 +50,8 @@ CLI::App* addSceneCommand(CLI::App& app, const char* name, const char* help, Sce
   return command;
 }
 
-void addFrameSize(CLI::App& command, std::vector<int>& size, const char* help) {
-  command.add_option("--frame-size", size, help)
+CLI::Option* addFrameSize(CLI::App& command, std::vector<int>& size, const char* help) {
+  return command.add_option("--frame-size", size, help)
       ->delimiter('x')
       ->expected(2)
       ->allow_extra_args(false)
@@ -66,7 +66,9 @@ CLI::App* addExport(CLI::App& app, ExportCommandOptions& options) {
                    "Its name ends in .png, .exr, .h5, .mp4, .mkv, .webm, .toml, .kfr or .f3.toml")
       ->type_name("FILE")
       ->required();
-  addFrameSize(*command, options.frameSize, "The picture's size, as in 30000x30000");
+  addFrameSize(*command, options.frameSize,
+               "The picture's size, as in 30000x30000. A width alone keeps the aspect ratio")
+      ->expected(1, 2);
   command->add_option("--frames", options.frames, "In a video; 120 if left out")
       ->check(CLI::Range(1, maxFilmFrames));
   command->add_option("--frame-rate", options.framesPerSecond, "Of a video; 30 if left out")
@@ -95,6 +97,25 @@ CLI::App* addSweep(CLI::App& app, SweepOptions& options) {
       ->type_name("DIR");
   command->add_flag("--fresh,!--resume", options.fresh,
                     "Repeat the runs that the folder has, or go on from them as usual");
+  return command;
+}
+
+CLI::App* addFigure(CLI::App& app, FigureOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("figure", "Draw stored results for a paper, or list their plots and key figures");
+  command
+      ->add_option("RESULTS", options.results,
+                   "Runs' or sweeps' folders, data.h5 files, and measured Touchstone or CSV files")
+      ->required();
+  command
+      ->add_option("--plot", options.plot, "A part of the plot's or the field's title; the first if left out")
+      ->type_name("TITLE");
+  command
+      ->add_option("--set", options.settings,
+                   "Change a setting, as in figure.width=85mm; see describe figure")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command->add_option("--out", options.file, "Its name ends in .pdf, .svg or .png")->type_name("FILE");
   return command;
 }
 
@@ -156,7 +177,7 @@ std::string simulationList() {
   for (const SimulationType* type : simulation_types()) {
     names += " " + type->name;
   }
-  return "Simulations:" + names + " kernel";
+  return "Simulations:" + names + " kernel figure";
 }
 
 int dispatch(int argc, char** argv) {
@@ -168,6 +189,8 @@ int dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   WindowOptions window;
   addSceneOptions(app, window);
+  app.get_option("SCENE")->description(
+      "A scene's file, a frame's PNG, another program's model, an example's name, or stored results");
   app.add_flag("!--no-interop", window.interop, "Copy frames through main memory instead of drawing into GL");
 
   RunOptions run;
@@ -190,11 +213,16 @@ int dispatch(int argc, char** argv) {
   SweepOptions sweep;
   CLI::App* sweeper = addSweep(app, sweep);
 
+  FigureOptions figure;
+  CLI::App* drawer = addFigure(app, figure);
+
   bool json = false;
   bool markdown = false;
   std::string simulation;
   CLI::App* describer = app.add_subcommand("describe", "List a simulation's parameters");
-  describer->add_option("SIMULATION", simulation, "Its name, as in a scene; or kernel, for a kernel's file")
+  describer
+      ->add_option("SIMULATION", simulation,
+                   "Its name, as in a scene; kernel, for a kernel's file; or figure")
       ->required();
   describer->footer(simulationList());
   describer->add_flag("--markdown", markdown, "Print the manual's tables")
@@ -250,6 +278,8 @@ int dispatch(int argc, char** argv) {
     exportCommand(exported);
   } else if (sweeper->parsed()) {
     sweepCommand(sweep);
+  } else if (drawer->parsed()) {
+    figureCommand(figure, argv[0]);
   } else if (describer->parsed()) {
     const auto plain = markdown ? DescriptionStyle::markdown : DescriptionStyle::text;
     describeCommand(simulation, json ? DescriptionStyle::json : plain);

@@ -38,7 +38,7 @@ struct RunOptions : SceneOptions {
 
 struct ExportCommandOptions : SceneOptions {
   std::string file;
-  std::vector<int> frameSize;  ///< Empty, or a width and a height.
+  std::vector<int> frameSize;  ///< Empty, a width and a height, or a width that keeps the aspect ratio.
   std::vector<std::string> commands;
   int frames = 120;
   int framesPerSecond = 30;
@@ -49,6 +49,13 @@ struct SweepOptions : SceneOptions {
   std::vector<std::string> axes;
   std::vector<std::string> shown;
   bool fresh = false;
+};
+
+struct FigureOptions {
+  std::vector<std::string> results;  ///< Runs, sweeps and measurements.
+  std::string plot;
+  std::vector<std::string> settings;
+  std::string file;  ///< If it is empty, the titles and the key figures are listed.
 };
 
 struct WindowOptions : SceneOptions {
@@ -93,6 +100,7 @@ enum class DescriptionStyle : std::uint8_t { text, json, markdown };
 void runCommand(const RunOptions& options);
 void exportCommand(const ExportCommandOptions& options);
 void sweepCommand(const SweepOptions& options);
+void figureCommand(const FigureOptions& options, char* programName);
 void describeCommand(const std::string& simulation, DescriptionStyle style);
 void infoCommand(bool json, bool measureAgain = false);
 void benchCommand(const BenchCommandOptions& options);

@@ -3,9 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.hpp"
+#include "compute/core/scene/numeric_text.hpp"
 #include "compute/core/simulation.hpp"
 #include "compute/io/scene/scene_text.hpp"
 #include "compute/lab/kernel/kernel_parameters.hpp"
+#include "widgets/figures/figure_style.hpp"
 
 namespace warpglass {
 namespace {
@@ -22,6 +24,10 @@ std::string identifyingLine(const SimulationType& type) {
 }
 
 std::string defaultText(const Parameter& parameter) {
+  const Numbers numbers = numbers_of(parameter.initial);
+  if (!numbers.empty() && parameter.automatic == numbers.front()) {
+    return fmt::format("\"{}\"", automatic_word);
+  }
   return parameter.required ? "required" : toml_text(parameter, parameter.initial);
 }
 
@@ -103,8 +109,9 @@ void printMarkdown(const SimulationType& type) {
 }  // namespace
 
 void describeCommand(const std::string& simulation, DescriptionStyle style) {
-  const SimulationType& type =
-      simulation == lab::kernel_file_type().name ? lab::kernel_file_type() : simulation_type(simulation);
+  const std::array others{&lab::kernel_file_type(), &figureType()};
+  const auto* other = std::ranges::find(others, simulation, &SimulationType::name);
+  const SimulationType& type = other != others.end() ? **other : simulation_type(simulation);
   if (style == DescriptionStyle::json) {
     printJson(type);
   } else if (style == DescriptionStyle::markdown) {

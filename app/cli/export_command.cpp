@@ -58,6 +58,15 @@ HelpJob helpWith(ExportJob job, const SimulationType& type) {
   return job == exportVideo && type.still_image != nullptr ? helpWithVideo : nullptr;
 }
 
+/// The size that was asked for, or `own` if none was. A width alone keeps the aspect ratio of `own`.
+QSize sizeAskedFor(const std::vector<int>& sides, QSize own) {
+  if (sides.size() != 1) {
+    return sides.empty() ? own : QSize(sides[0], sides[1]);
+  }
+  return {sides[0],
+          qRound(std::clamp(1.0 * sides[0] * own.height() / own.width(), 1.0, 1.0 * largest_picture_side))};
+}
+
 /// Only the first rank has `outputs`.
 void runAndExport(Scene scene, ExportJob job, const ExportCommandOptions& options, Ranks& ranks,
                   std::optional<OutputSet>& outputs, const ProgressReport& report) {
@@ -77,13 +86,12 @@ void runAndExport(Scene scene, ExportJob job, const ExportCommandOptions& option
     });
   }
   const FrameLayout layout = run.simulation().layout();
-  const ExportOptions chosen{
-      .path = options.file,
-      .size = size.empty() ? QSize(layout.width, layout.height) : QSize(size[0], size[1]),
-      .annotate = false,
-      .frames = options.frames,
-      .framesPerSecond = options.framesPerSecond,
-      .ranks = &ranks};
+  const ExportOptions chosen{.path = options.file,
+                             .size = sizeAskedFor(size, {layout.width, layout.height}),
+                             .annotate = false,
+                             .frames = options.frames,
+                             .framesPerSecond = options.framesPerSecond,
+                             .ranks = &ranks};
   if (!outputs) {
     helpWith(job, type)(run, chosen, report);
     return;
@@ -105,7 +113,9 @@ void exportCommand(const ExportCommandOptions& options) {
     throw InputError({options.file}, "--out", "this simulation makes no picture of light");
   }
   if (!options.frameSize.empty() && scene.type().still_image != nullptr) {
-    scene.type().still_image->resize(scene, options.frameSize[0], options.frameSize[1]);
+    const QSize size = sizeAskedFor(
+        options.frameSize, {scene.entry("image").integer("width"), scene.entry("image").integer("height")});
+    scene.type().still_image->resize(scene, size.width(), size.height());
   }
   Ranks* ranks = ranksForJob(helpWith(job, scene.type()) != nullptr);
   if (ranks == nullptr) {

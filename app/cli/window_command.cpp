@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <QApplication>
+#include <QFileInfo>
 #include <QOffscreenSurface>
 #include <QOpenGLContext>
 #include <QOpenGLFunctions>
@@ -15,8 +16,10 @@
 #include "app/window/main_window.hpp"
 #include "compute/core/graphics/gl_interop.hpp"
 #include "compute/core/run/memory_check.hpp"
+#include "compute/io/results/stored_run.hpp"
 #include "compute/io/scene/scene_file.hpp"
 #include "compute/lab/kernel/kernel_file.hpp"
+#include "compute/sweep/files.hpp"
 
 namespace warpglass {
 namespace {
@@ -68,13 +71,19 @@ class Application {
 void windowCommand(const WindowOptions& options, char* programName) {
   exitOnInterrupt();
   WindowOptions chosen = options;
-  const bool opensProgram = isProfilerFile(QString::fromStdString(options.scene));
-  const bool opensKernel = !opensProgram && lab::is_kernel_file(options.scene);
+  const bool opensResults = !options.scene.empty() && !is_example_scene(options.scene) &&
+                            (is_stored_run(options.scene) || sweep::is_stored_sweep(options.scene));
+  if (opensResults && !options.overrides.empty()) {
+    throw InputError({options.scene}, "--set",
+                     "stored results open as they are; name their scene.toml to change it");
+  }
+  const bool opensProgram = !opensResults && isProfilerFile(QString::fromStdString(options.scene));
+  const bool opensKernel = !opensResults && !opensProgram && lab::is_kernel_file(options.scene);
   if (opensKernel && !options.overrides.empty()) {
     throw InputError({options.scene}, "--set",
                      "the window opens a kernel's file as it is; `warpglass bench` takes --set");
   }
-  if (chosen.scene.empty() || opensKernel || opensProgram) {
+  if (chosen.scene.empty() || opensKernel || opensProgram || opensResults) {
     chosen.scene = opening_example;
   }
   const Scene scene = chosen.load();
@@ -82,12 +91,14 @@ void windowCommand(const WindowOptions& options, char* programName) {
   options.noteMissingGpu();
 
   const Application application(programName);
-  MainWindow window(scene, options.backend, options.interop);
+  MainWindow window(scene, options.backend, options.interop, opensResults ? Start::never : Start::now);
   window.show();
   constexpr int jitMilliseconds = 30'000;
   window.statusBar()->showMessage(QString::fromStdString(options.jitNote()), jitMilliseconds);
   if (opensKernel) {
     window.openKernel(QString::fromStdString(options.scene));
+  } else if (opensResults) {
+    window.open(QFileInfo(QString::fromStdString(options.scene)).absoluteFilePath());
   } else if (opensProgram) {
     window.openProgram(QString::fromStdString(options.scene));
   }

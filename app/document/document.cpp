@@ -1,10 +1,8 @@
 #include "app/document/document.hpp"
 
 #include <QFileInfo>
-#include <QSize>
 
 #include "compute/core/capabilities/file_support.hpp"
-#include "compute/core/capabilities/still_image.hpp"
 #include "compute/core/files/atomic_file.hpp"
 #include "compute/core/run/memory_check.hpp"
 #include "compute/core/scene/validation.hpp"
@@ -81,15 +79,15 @@ void Document::requireRunnable(const Scene& scene) const {
   require_memory(scene, backend_, Replacing::yes);
 }
 
-void Document::replace(const Scene& scene) {
+void Document::replace(const Scene& scene, Start start) {
   history_.clear();
   saved_ = draft_ = lastGood_ = scene;
   diagnostics_.clear();
   editedInForm_ = false;
   adoptFile(scene.file.get());
   emit changed();
-  emit accepted(true);
-  emit replaced();
+  emit accepted(true, start);
+  emit replaced(start);
 }
 
 void Document::recover(const Scene& scene) {
@@ -146,7 +144,7 @@ void Document::reload(const SceneFile& onDisk, Keep keep) {
 void Document::setBackend(std::optional<Backend> backend) {
   require_memory(lastGood_, backend, Replacing::yes);
   backend_ = backend;
-  emit accepted(true);
+  emit accepted(true, Start::ifQuick);
   setDraft(Scene(draft_));  // a draft that was too large may fit now
 }
 
@@ -173,7 +171,7 @@ void Document::setDraft(const Scene& scene) {
   }
   emit changed();
   if (isNew) {
-    emit accepted(false);
+    emit accepted(false, Start::ifQuick);
   }
 }
 
@@ -181,54 +179,6 @@ void Document::record(const QString& text, Scene after, bool continues) {
   if (after != draft_) {
     history_.push(new Change(*this, text, std::move(after), continues ? editSerial_ : -1));
   }
-}
-
-void Document::edit(const std::string& path, const Value& value, bool continues) {
-  Scene after = draft_;
-  after.edit(path, value);
-  editedInForm_ = true;
-  record(tr("change of %1").arg(path.c_str()), std::move(after), continues);
-}
-
-void Document::addItem(const std::string& section) {
-  Scene after = draft_;
-  after.append_filled(section);
-  editedInForm_ = true;
-  record(tr("adding of %1").arg(section.c_str()), std::move(after), false);
-}
-
-void Document::removeItem(const std::string& section, std::size_t index) {
-  Scene after = draft_;
-  after.remove(section, index);
-  editedInForm_ = true;
-  record(tr("removal of %1").arg(section.c_str()), std::move(after), false);
-}
-
-void Document::resizePicture(QSize size) {
-  if (const StillImage* image = draft_.type().still_image) {
-    Scene after = draft_;
-    image->resize(after, size.width(), size.height());
-    record(tr("change of picture size"), std::move(after), false);
-  }
-}
-
-void Document::goTo(Scene after, const QString& text) {
-  after.source = draft_.source;
-  after.notes = draft_.notes;
-  finishEdit();
-  record(text, std::move(after), false);
-}
-
-bool Document::navigate(const Gesture& gesture) {
-  Scene after = lastGood_;
-  if (!navigation_of(draft_.type()).navigate(after, gesture)) {
-    return false;
-  }
-  // While the draft is invalid the view stays put, since recording the move would drop the user's edit.
-  if (diagnostics_.empty()) {
-    record(tr("change of view"), std::move(after), true);
-  }
-  return true;
 }
 
 }  // namespace warpglass

@@ -6,10 +6,13 @@
 #include <functional>
 #include <optional>
 
+#include "app/document/start.hpp"
 #include "compute/core/capabilities/navigation.hpp"
 #include "compute/core/simulation.hpp"
 
 namespace warpglass {
+
+struct ItemTransform;
 
 /// The scene being edited, its file and its undo history. The draft holds whatever the user entered; only
 /// a draft that is valid, and fits in memory, goes on to the simulation.
@@ -46,7 +49,7 @@ class Document : public QObject {
   void requireRunnable(const Scene& scene) const;
 
   /// Takes a scene that `requireRunnable` has passed, and clears the undo history.
-  void replace(const Scene& scene);
+  void replace(const Scene& scene, Start start = Start::now);
 
   /// As `replace`, for a recovered scene that differs from its file.
   void recover(const Scene& scene);
@@ -66,11 +69,26 @@ class Document : public QObject {
   /// Throws InputError, and changes nothing, if the scene does not fit in that back end's memory.
   void setBackend(std::optional<Backend> backend);
 
-  /// Sets a value. Edits with `continues` merge into one undo step, until `finishEdit`.
+  /// Sets a value, a variable, the title or the description. Edits with `continues` merge into one undo step,
+  /// until `finishEdit`.
   void edit(const std::string& path, const Value& value, bool continues = false);
   void finishEdit() { ++editSerial_; }
-  void addItem(const std::string& section);
-  void removeItem(const std::string& section, std::size_t index);
+
+  // Items have paths such as "object.2". Those that are returned are empty if the edit was refused.
+  /// Adds an item to a list. If `key` is not empty, it gets that `choice`.
+  std::string addItem(const std::string& section, const std::string& key = {},
+                      const std::string& choice = {});
+  std::string duplicateItem(const std::string& item);
+  void removeItem(const std::string& item);
+  void transformItem(const std::string& item, const ItemTransform& transform);
+  void showAll();
+
+  void addVariable();
+  void renameVariable(const std::string& from, const std::string& to);
+  void removeVariable(const std::string& name);
+
+  /// Takes the sections that a running simulation has changed, as a cloth does when a vertex is pinned.
+  void takeEdit(const Scene& before, const Scene& after);
   void resizePicture(QSize size);
 
   /// Takes another scene of the same simulation, as one undo step.
@@ -78,17 +96,22 @@ class Document : public QObject {
 
   /// Applies a gesture. Returns false if the simulation leaves it to the viewport.
   bool navigate(const Gesture& gesture);
+  /// Brings the whole scene into view, if the simulation has a camera.
+  void fitView();
 
  signals:
   void changed();
-  void replaced();
+  void replaced(warpglass::Start start);
 
   /// Emitted when there is a new `lastGood`. `restart` is true if it must not be applied live.
-  void accepted(bool restart);
+  void accepted(bool restart, warpglass::Start start);
+  /// An edit could not be made at all, as when a list is full.
+  void refused(const QString& reason);
 
  private:
   class Change;
 
+  void perform(const QString& text, const std::function<void(Scene&)>& change, bool continues = false);
   void record(const QString& text, Scene after, bool continues);
   void setDraft(const Scene& scene);
   void adoptFile(const SceneFile* file);

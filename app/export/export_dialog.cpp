@@ -42,6 +42,7 @@ ExportDialog::ExportDialog(const Kind& kind, const ExportOptions& suggested, std
       height_(spinBox("height", suggested.size.height(), largest_picture_side, tr(" px"))),
       frames_(spinBox("frames", suggested.frames, kind.hasFrameRate ? maxFilmFrames : maxNumberedFrames)),
       frameRate_(spinBox("frameRate", suggested.framesPerSecond, highestFrameRate, tr(" a second"))),
+      keepAspect_(new QCheckBox(tr("&Keep the aspect ratio"))),
       annotate_(new QCheckBox(tr("Add a field's colour bar and caption"))),
       error_(plainLabel({}, "error")) {
   setWindowTitle(kind.title);
@@ -64,6 +65,8 @@ ExportDialog::ExportDialog(const Kind& kind, const ExportOptions& suggested, std
   addRow(tr("F&ormat"), format_, kind.extensions.size() > 1);
   addRow(tr("&Width"), width_, kind.hasSize);
   addRow(tr("&Height"), height_, kind.hasSize);
+  addRow({}, keepAspect_, kind.hasSize);
+  linkSides(suggested.size);
   addRow(tr("F&rames"), frames_, kind.hasFrames);
   addRow(tr("Ra&te"), frameRate_, kind.hasFrameRate);
   addRow({}, annotate_, kind.hasSize);
@@ -91,6 +94,30 @@ void ExportDialog::ask(const Kind& kind, ExportOptions suggested, std::optional<
     perform(dialog->options());
   });
   dialog->open();
+}
+
+/// The side that is changed first leads the other. Changing that other one ends the link.
+void ExportDialog::linkSides(QSize size) {
+  keepAspect_->setChecked(true);
+  const auto follow = [this, size](QSpinBox* changed) {
+    leadingSide_ = leadingSide_ != nullptr ? leadingSide_ : changed;
+    keepAspect_->setChecked(keepAspect_->isChecked() && changed == leadingSide_);
+    if (keepAspect_->isChecked() && !size.isEmpty()) {
+      QSpinBox* other = changed == width_ ? height_ : width_;
+      const double ratio = 1.0 * size.height() / size.width();
+      const QSignalBlocker quiet(other);
+      other->setValue(qRound(
+          std::min(changed->value() * (changed == width_ ? ratio : 1 / ratio), 1.0 * largest_picture_side)));
+    }
+  };
+  for (QSpinBox* side : {width_, height_}) {
+    connect(side, &QSpinBox::valueChanged, this, [side, follow] { follow(side); });
+  }
+  connect(keepAspect_, &QCheckBox::clicked, this, [this, follow] {
+    leadingSide_ = nullptr;
+    follow(width_);
+    leadingSide_ = nullptr;
+  });
 }
 
 void ExportDialog::addPathRow(QFormLayout* form, const QString& path) {

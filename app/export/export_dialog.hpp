@@ -42,6 +42,7 @@ class ExportDialog : public QDialog {
   void accept() override;
 
  private:
+  void linkSides(QSize size);
   void addPathRow(QFormLayout* form, const QString& path);
   void browse();
   void followFormat();
@@ -57,6 +58,8 @@ class ExportDialog : public QDialog {
   QSpinBox* height_;
   QSpinBox* frames_;
   QSpinBox* frameRate_;
+  QCheckBox* keepAspect_;
+  QSpinBox* leadingSide_ = nullptr;
   QCheckBox* annotate_;
   QLabel* error_;
 };

@@ -57,12 +57,12 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
       VideoEncoder::isInstalled() ? tr("&Video…") : tr("&Video (needs ffmpeg)"), "video",
       {tr("Export a video"), filmNote, {"mp4", "mkv", "webm"}, true, true, true}, onWorker(exportVideo));
   video->setEnabled(VideoEncoder::isInstalled());
-  addExport(tr("&Data…"), "data",
-            {.title = tr("Export the data"),
-             .note = tr("The results so far, as HDF5, with their units."),
-             .extensions = {"h5", "hdf5"},
-             .layout = ExportLayout::data},
-            onWorker(exportData));
+  QAction* data = addExport(tr("&Data…"), "data",
+                            {.title = tr("Export the data"),
+                             .note = tr("The results so far, as HDF5, with their units."),
+                             .extensions = {"h5", "hdf5"},
+                             .layout = ExportLayout::data},
+                            onWorker(exportData));
   QAction* animation =
       addExport(tr("&Mesh Animation…"), "mesh",
                 {.title = tr("Export the moving mesh"),
@@ -73,8 +73,10 @@ ExportMenu::ExportMenu(const Document& document, Worker& worker, TimingPlot& tim
                  .layout = ExportLayout::animation},
                 onWorker(exportAnimation));
   animation->setEnabled(false);
-  connect(&worker, &Worker::statusChanged, animation,
-          [animation](const WorkerStatus& status) { animation->setEnabled(status.replayable); });
+  connect(&worker, &Worker::statusChanged, animation, [data, animation](const WorkerStatus& status) {
+    data->setEnabled(!status.editing);
+    animation->setEnabled(status.replayable);
+  });
 
   addSeparator();
 
@@ -123,7 +125,8 @@ void ExportMenu::ask(const QString& suffix, const ExportDialog::Kind& kind, cons
   }
   const Scene scene = document_.namedScene();
   const std::string name = std::filesystem::path(scene.source).stem().string() + "-" + suffix.toStdString();
-  ExportDialog::ask(kind, {.path = name, .size = frameSize_}, scene, parentWidget(), perform);
+  ExportDialog::ask(kind, {.path = name, .size = frameSize_.isValid() ? frameSize_ : QSize(1280, 720)}, scene,
+                    parentWidget(), perform);
 }
 
 ExportMenu::Export ExportMenu::onWorker(ExportJob job) {
@@ -158,6 +161,21 @@ void ExportMenu::addRoofline(RooflinePlot& roofline) {
   // The roofline is updated only while it is visible, so show it first.
   connect(actions().back(), &QAction::triggered, roofline.parentWidget(), &QWidget::show);
   connect(actions().back(), &QAction::triggered, roofline.parentWidget(), &QWidget::raise);
+}
+
+void ExportMenu::addFigure(const std::function<bool()>& isLive, const std::function<void()>& openDialog) {
+  auto* action = new QAction(tr("Fi&gure…"), this);
+  action->setObjectName("export.figure");
+  action->setShortcut(tr("Ctrl+Shift+E"));
+  insertAction(frameAction_, action);
+  connect(action, &QAction::triggered, this, [this, isLive, openDialog] {
+    if (!isLive()) {
+      openDialog();
+    } else if (!worker_.hasJob()) {
+      connect(&worker_, &Worker::keepAnswered, this, openDialog, Qt::SingleShotConnection);
+      worker_.send(command::Keep{});
+    }
+  });
 }
 
 void ExportMenu::write(const ExportOptions& options, const std::string& bytes) {

@@ -28,6 +28,10 @@ class ExportMenu : public QMenu {
   /// Adds the roofline's export. The plot must already be in its dock.
   void addRoofline(RooflinePlot& roofline);
 
+  /// Adds the export of figures. `openDialog` is called once the run on show has been kept, if `isLive` says
+  /// that it is still the worker's.
+  void addFigure(const std::function<bool()>& isLive, const std::function<void()>& openDialog);
+
  signals:
   void exported(const QString& path);
   void failed(const QString& message);

@@ -101,7 +101,7 @@ void LiveAnalysis::refresh() {
     return;
   }
   const FrameTiming frame = meanFrame();
-  plot_->display(*limits_, frame.stages, baseline_.value_or(FrameTiming{}).stages, timings_.stagesSeen());
+  plot_->display(*limits_, frame.stages, baseline_.value_or(FrameTiming{}).stages, timings_.colors());
 
   std::vector<std::string> lines =
       baseline_ ? baselineComparisons(frame, *baseline_) : std::vector<std::string>{};

@@ -99,10 +99,8 @@ void ProfilePanes::display(const lab::profiler::Profile& profile, const lab::pro
   }
   std::vector<StageTiming> stages = profile.frame.stages;
   stages.resize(std::min(stages.size(), stagesListed));
-  std::vector<std::string> names;
   std::vector<std::string> texts;
   for (const StageTiming& stage : stages) {
-    names.push_back(stage.name);
     texts.push_back(profiler::stage_text(stage, profile));
   }
   html += element("p", profiler::critical_path_text(profile)) + QString::fromStdString(lab::list_html(texts));
@@ -114,7 +112,7 @@ void ProfilePanes::display(const lab::profiler::Profile& profile, const lab::pro
   roofline_->setVisible(!stages.empty());
   if (!stages.empty()) {
     roofline_->display(profile.limits, stages,
-                       baseline != nullptr ? baseline->frame.stages : std::vector<StageTiming>(), names);
+                       baseline != nullptr ? baseline->frame.stages : std::vector<StageTiming>(), {});
   }
   const SourceLocation hottest =
       profile.hot_lines.empty() ? SourceLocation{} : profile.hot_lines.front().place;

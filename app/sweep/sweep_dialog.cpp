@@ -14,9 +14,12 @@
 #include <QTableView>
 
 #include "app/document/document.hpp"
+#include "app/export/figure_dialog.hpp"
 #include "app/export/plot_export.hpp"
 #include "app/worker/worker.hpp"
+#include "compute/core/scene/variables.hpp"
 #include "compute/io/data/csv.hpp"
+#include "compute/sweep/files.hpp"
 #include "compute/sweep/runner.hpp"
 #include "widgets/plain_text.hpp"
 #include "widgets/plots/result_plot.hpp"
@@ -30,11 +33,14 @@ constexpr int sweepTicks = 1000;
 QStringList keysToVary(const Scene& scene) {
   constexpr std::size_t maxItems = 20;
   QStringList keys{""};
+  for (const Variable& variable : scene.variables().all()) {
+    keys.append(QString("%1.%2").arg(variables_key, variable.name.c_str()));
+  }
   for (const Section& section : scene.type().sections) {
     for (std::size_t index = 0; index < std::min(scene.count(section.key), maxItems); ++index) {
       const Entry entry = scene.entry(section.key, index);
       for (const Parameter& parameter : section.parameters) {
-        if (entry.applies(parameter) && parameter.type != Type::name) {
+        if (entry.applies(parameter) && parameter.type != Type::name && !parameter.is_label) {
           keys.append(QString::fromStdString(entry.path(parameter.key)));
         }
       }
@@ -54,11 +60,13 @@ SweepDialog::SweepDialog(const Document& document, Worker& worker, QWidget* wind
       settings_(createSettings()),
       startButton_(new QPushButton(tr("&Start"))),
       exportButton_(new QPushButton(tr("&Export the Plot…"))),
+      figureButton_(new QPushButton(tr("Fi&gure of the Curves…"))),
       progress_(new QProgressBar),
       message_(plainLabel()),
       table_(new SweepTable(this)),
       view_(new QTableView),
       plot_(new ResultPlot),
+      curvesPlot_(new ResultPlot),
       convergence_(plainLabel()) {
   setWindowTitle(tr("Sweep"));
   message_->setObjectName("sweep.message");
@@ -67,6 +75,8 @@ SweepDialog::SweepDialog(const Document& document, Worker& worker, QWidget* wind
   view_->setAccessibleName(tr("Runs"));
   view_->setTabKeyNavigation(false);
   view_->setWordWrap(false);
+  view_->setToolTip(tr("Double-click a row to open its run"));
+  curvesPlot_->setObjectName("sweep.curves");
   view_->verticalHeader()->hide();
 
   auto* column = new QVBoxLayout(this);
@@ -75,7 +85,10 @@ SweepDialog::SweepDialog(const Document& document, Worker& worker, QWidget* wind
   column->addWidget(message_);
   auto* results = new QSplitter;
   results->addWidget(view_);
-  results->addWidget(plot_);
+  auto* plots = new QSplitter(Qt::Vertical);
+  plots->addWidget(plot_);
+  plots->addWidget(curvesPlot_);
+  results->addWidget(plots);
   results->setSizes({1000, 1000});
   column->addWidget(results, 1);
   column->addWidget(convergence_);
@@ -94,6 +107,15 @@ SweepDialog::SweepDialog(const Document& document, Worker& worker, QWidget* wind
   connect(plot_, &ResultPlot::chosen, this, choose);
   connect(view_->horizontalHeader(), &QHeaderView::sectionClicked, this,
           [this, choose](int section) { choose(section - table_->firstMetricColumn()); });
+  connect(curvesPlot_, &ResultPlot::chosen, this, [this](int index) {
+    chosenCurves_ = index;
+    showCurves();
+  });
+  connect(view_, &QTableView::activated, this, [this](const QModelIndex& cell) {
+    if (const sweep::Outcome::Row& row = table_->outcome()->rows().at(cell.row()); row.finished) {
+      emit runChosen(QString::fromStdString(shownFolder_ / row.folder));
+    }
+  });
   connect(&worker, &Worker::jobFinished, this, &SweepDialog::finish);
   connect(&worker, &Worker::jobProgressed, this, [this](double fraction) {
     if (sweeping_) {
@@ -155,11 +177,14 @@ QLayout* SweepDialog::createButtons() {
   exportButton_->setObjectName("sweep.export");
   exportButton_->setEnabled(false);
   connect(exportButton_, &QPushButton::clicked, this, &SweepDialog::exportPlot);
+  figureButton_->setEnabled(false);
+  connect(figureButton_, &QPushButton::clicked, this, &SweepDialog::exportCurves);
   progress_->setRange(0, sweepTicks);
   auto* row = new QHBoxLayout;
   row->addWidget(startButton_);
   row->addWidget(progress_, 1);
   row->addWidget(exportButton_);
+  row->addWidget(figureButton_);
   return row;
 }
 
@@ -224,6 +249,8 @@ void SweepDialog::start() {
         [scene = document_.namedScene(), texts, options](Run& /*run*/, const ProgressReport& report) {
           sweep::run_sweep(sweep::Plan(scene, texts), options, report);
         }});
+    shownFolder_ = options.folder;
+    curves_ = {};
     message_->clear();
     progress_->setValue(0);
     setSweeping(true);
@@ -261,6 +288,52 @@ void SweepDialog::showOutcome(std::shared_ptr<const sweep::Outcome> outcome) {
   const int state = table_->firstMetricColumn() - 1;
   view_->setColumnWidth(state, std::min(view_->columnWidth(state), 24 * fontMetrics().averageCharWidth()));
   showMetric(std::max(0, static_cast<int>(table_->metrics().indexOf(chosenMetric_))));
+  showCurves();
+}
+
+void SweepDialog::showStored(const std::filesystem::path& path) {
+  if (sweeping_) {
+    throw InputError({path}, "", "another sweep is running; stop it first");
+  }
+  const std::filesystem::path folder = sweep::folder_of_sweep(path);
+  auto outcome = std::make_shared<const sweep::Outcome>(sweep::read_outcome(folder));
+  shownFolder_ = folder;
+  curves_ = {};
+  restyle(message_, "role", "muted");
+  message_->setText(tr("%1 has %2 finished runs of %3.")
+                        .arg(folder.c_str(), QString::number(outcome->finished()),
+                             QString::number(outcome->rows().size())));
+  showOutcome(std::move(outcome));
+  present();
+}
+
+void SweepDialog::showCurves() {
+  QStringList titles;
+  Plot plot;
+  try {
+    sources_ = curves_.sources(*table_->outcome(), shownFolder_);
+    for (const std::string& title :
+         sources_.empty() ? std::vector<std::string>() : sources_.front().run->plot_titles()) {
+      titles.append(QString::fromStdString(title));
+    }
+    chosenCurves_ = chosenCurves_ < titles.size() ? chosenCurves_ : 0;
+    if (const std::string title = titles.value(chosenCurves_).toStdString(); !title.empty()) {
+      plot = compared(*sources_.front().run->plot(title), title, sources_);
+    }
+  } catch (const InputError& error) {
+    restyle(message_, "role", "error");
+    message_->setText(error.what());
+    titles.clear();
+  }
+  curvesPlot_->display(titles, chosenCurves_, std::move(plot));
+  curvesPlot_->setVisible(!titles.isEmpty());
+  figureButton_->setEnabled(!titles.isEmpty());
+}
+
+void SweepDialog::exportCurves() {
+  (new FigureDialog(subjectsOf(sources_.front().run, sources_), curvesPlot_->title(), {}, "sweep-curves",
+                    this))
+      ->open();
 }
 
 void SweepDialog::showMetric(int index) {

@@ -3,6 +3,7 @@
 #include <QDialog>
 #include <array>
 
+#include "app/sweep/sweep_curves.hpp"
 #include "app/sweep/sweep_table.hpp"
 
 class QCheckBox;
@@ -28,10 +29,16 @@ class SweepDialog : public QDialog {
 
   /// Offers the current scene's parameters, and comes to the front.
   void present();
+  /// Shows a sweep from its folder, and runs nothing. Throws InputError.
+  void showStored(const std::filesystem::path& path);
   bool isSweeping() const { return sweeping_; }
 
   /// Closing it stops the sweep.
   void reject() override;
+
+ signals:
+  /// The user has asked for a row's results.
+  void runChosen(const QString& folder);
 
  private:
   struct AxisRow {
@@ -47,7 +54,9 @@ class SweepDialog : public QDialog {
   void setSweeping(bool sweeping);
   void showOutcome(std::shared_ptr<const sweep::Outcome> outcome);
   void showMetric(int index);
+  void showCurves();
   void exportPlot();
+  void exportCurves();
 
   const Document& document_;
   Worker& worker_;
@@ -57,12 +66,18 @@ class SweepDialog : public QDialog {
   QWidget* settings_;
   QPushButton* startButton_;
   QPushButton* exportButton_;
+  QPushButton* figureButton_;
   QProgressBar* progress_;
   QLabel* message_;
   SweepTable* table_;
   QTableView* view_;
   ResultPlot* plot_;
+  ResultPlot* curvesPlot_;
   QLabel* convergence_;
+  std::filesystem::path shownFolder_;
+  SweepCurves curves_;
+  std::vector<CurveSource> sources_;
+  int chosenCurves_ = 0;
   QString chosenMetric_;
   QString suggestedFolder_;
   bool sweeping_ = false;

@@ -3,14 +3,18 @@
 #include <QFileDialog>
 #include <QSettings>
 
+#include "app/design/new_scene_dialog.hpp"
 #include "app/document/document.hpp"
 #include "app/document/scene_watcher.hpp"
 #include "app/profile/profile_view.hpp"
 #include "app/window/ask_to_save.hpp"
 #include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/simulation.hpp"
+#include "compute/io/data/measurement.hpp"
+#include "compute/io/results/stored_run.hpp"
 #include "compute/io/scene/scene_file.hpp"
 #include "compute/lab/kernel/kernel_file.hpp"
+#include "compute/sweep/files.hpp"
 #include "widgets/theme.hpp"
 
 namespace warpglass {
@@ -32,7 +36,8 @@ QString openFilters() {
     }
   }
   return FileMenu::tr(
-             "Scenes, kernels and frames (*.toml *.png%1);;%2Profiles and programs to build (*.json *.cu "
+             "Scenes, kernels and frames (*.toml *.png%1);;%2Results and measurements (*.h5 summary.json "
+             "*.csv *.s?p *.ts);;Profiles and programs to build (*.json *.cu "
              "*.py);;All files (*)")
       .arg(patterns, imports);
 }
@@ -59,14 +64,22 @@ FileMenu::FileMenu(Document& document, QWidget* window)
     : QMenu(tr("&File"), window),
       document_(document),
       watcher_(new SceneWatcher(document, window)),
+      newAction_(addAction(glyphIcon(Glyph::blank), tr("&New…"), QKeySequence::New, this,
+                           &FileMenu::chooseTemplate)),
       openAction_(addAction(glyphIcon(Glyph::open), tr("&Open…"), QKeySequence::Open, this,
                             &FileMenu::chooseAndOpen)),
       recentMenu_(addMenu(tr("Open &Recent"))),
       saveAction_(
           addAction(glyphIcon(Glyph::save), tr("&Save"), QKeySequence::Save, this, [this] { save(false); })) {
+  newAction_->setObjectName("new");
+  auto* results = new QAction(tr("Open Resul&ts Folder…"), this);
+  connect(results, &QAction::triggered, this, &FileMenu::chooseResults);
+  insertAction(recentMenu_->menuAction(), results);
   saveAction_->setObjectName("save");
   recentMenu_->setObjectName("recent");
   saveAsAction_ = addAction(tr("Save &As…"), tr("Ctrl+Shift+S"), this, [this] { save(true); });
+  addSeparator();
+  addAction(tr("Lay a &Measurement over the Plot…"), this, &FileMenu::chooseMeasurement);
   connect(watcher_, &SceneWatcher::aboutToReload, this, &FileMenu::aboutToSave);
   connect(watcher_, &SceneWatcher::failed, this, &FileMenu::failed);
   remember(document.path());
@@ -107,18 +120,59 @@ void FileMenu::chooseAndOpen() {
   }
 }
 
+void FileMenu::chooseTemplate() {
+  auto* dialog = new NewSceneDialog(parentWidget());
+  connect(dialog, &QDialog::accepted, this, [this, dialog] {
+    const Scene scene = dialog->chosen();
+    if (mayDiscard()) {
+      document_.replace(scene, scene.type().still_image != nullptr ? Start::now : Start::never);
+    }
+  });
+  dialog->open();
+}
+
+void FileMenu::chooseResults() {
+  const QString path = QFileDialog::getExistingDirectory(
+      parentWidget(), tr("Open a run's or a sweep's folder"), QFileInfo(recentFiles().value(0)).path());
+  if (!path.isEmpty()) {
+    open(path);
+  }
+}
+
+void FileMenu::chooseMeasurement() {
+  const QString path = QFileDialog::getOpenFileName(
+      parentWidget(), tr("Lay a measurement over the plot"), {},
+      tr("Touchstone and tables (*.s?p *.S?P *.ts *.csv *.tsv *.txt *.dat);;All files (*)"));
+  if (!path.isEmpty()) {
+    emit measurementChosen(path);
+  }
+}
+
+bool FileMenu::passOn(const QString& path) {
+  const std::string file = path.toStdString();
+  if (sweep::is_stored_sweep(file)) {
+    emit sweepChosen(path);
+  } else if (is_stored_run(file)) {
+    emit resultsChosen(path);
+  } else if (is_measurement_file(file)) {
+    emit measurementChosen(path);
+  } else if (isProfilerFile(path)) {
+    emit programChosen(path);
+  } else if (lab::is_kernel_file(file)) {
+    emit kernelChosen(path);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 void FileMenu::open(const QString& source) {
   const QFileInfo file(source);
-  if (file.isAbsolute() && isProfilerFile(source)) {
+  if (file.isAbsolute() && passOn(source)) {
     remember(source);
-    emit programChosen(source);
     return;
   }
-  if (file.isAbsolute() && lab::is_kernel_file(source.toStdString())) {
-    remember(source);
-    emit kernelChosen(source);
-    return;
-  }
+
   const auto load = [&] {
     Scene scene = file.isAbsolute() ? load_scene(source.toStdString()) : load_example(source.toStdString());
     document_.requireRunnable(scene);

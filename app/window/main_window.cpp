@@ -5,24 +5,36 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
-#include <QScreen>
 #include <QSettings>
 #include <QToolBar>
 #include <QVBoxLayout>
 
+#include "app/design/edit_menu.hpp"
+#include "app/design/geometry_editor.hpp"
 #include "app/export/export_menu.hpp"
 #include "app/lab/lab_switch.hpp"
 #include "app/lab/live_analysis.hpp"
+#include "app/runs/key_figure_table.hpp"
+#include "app/runs/result_presenter.hpp"
+#include "app/runs/run_commands.hpp"
+#include "app/runs/run_list.hpp"
+#include "app/runs/stored_page.hpp"
 #include "app/window/file_menu.hpp"
 #include "app/window/go_menu.hpp"
 #include "app/window/run_menu.hpp"
 #include "app/window/scrub_bar.hpp"
 #include "app/window/status_line.hpp"
+#include "app/window/view_tabs.hpp"
 #include "compute/core/capabilities/navigation.hpp"
+#include "compute/core/scene/variables.hpp"
 #include "compute/io/scene/scene_file.hpp"
 #include "widgets/banner.hpp"
+#include "widgets/figures/figure_style.hpp"
+#include "widgets/forms/outliner.hpp"
 #include "widgets/forms/parameter_form.hpp"
+#include "widgets/forms/variables_form.hpp"
 #include "widgets/gallery.hpp"
+#include "widgets/geometry/geometry_view.hpp"
 #include "widgets/plots/result_plot.hpp"
 #include "widgets/plots/roofline_plot.hpp"
 #include "widgets/plots/timing_plot.hpp"
@@ -44,7 +56,7 @@ QString droppedFile(const QMimeData& data) {
 
 }  // namespace
 
-MainWindow::MainWindow(const Scene& scene, std::optional<Backend> backend, bool interop)
+MainWindow::MainWindow(const Scene& scene, std::optional<Backend> backend, bool interop, Start start)
     : document_(scene, backend),
       worker_(std::make_unique<Worker>(frames_)),
       viewport_(
@@ -52,32 +64,43 @@ MainWindow::MainWindow(const Scene& scene, std::optional<Backend> backend, bool 
       gallery_(new Gallery),
       form_(new ParameterForm),
       timingPlot_(new TimingPlot),
-      resultPlot_(new ResultPlot),
+      geometry_(new GeometryEditor(document_, form_->outliner(), *worker_, frames_, runs_)),
+      storedPage_(new StoredPage),
+      views_(new ViewTabs(geometry_, viewport_, storedPage_)),
+      results_(new ResultPresenter(runs_, *worker_, *storedPage_, this)),
+      runList_(new RunList(runs_)),
       analysis_(new LiveAnalysis(*worker_, *timingPlot_, this)),
       inputBanner_(new Banner(Banner::Severity::error)),
       runBanner_(new Banner(Banner::Severity::error)),
       warningBanner_(new Banner(Banner::Severity::warning)),
-      fileMenu_(new FileMenu(document_, this)) {
+      fileMenu_(new FileMenu(document_, this)),
+      runCommands_(new RunCommands(runs_, *runList_, document_, *worker_, *fileMenu_, this)),
+      docks_(*this, {gallery_, runList_, form_, timingPlot_, &analysis_->plot(), &results_->table(),
+                     &results_->plot(), &analysis_->findingsPanel()}) {
   applyTheme(savedTheme());
   setAcceptDrops(true);
   createCenter();
-  createDocks();
   fillGallery();
   connectDocument();
   connectWorker();
+  connectRuns();
   createMenus(interop);
-  restoreLayout();
+  docks_.restore();
 
   showDocument();
-  worker_->send(command::Load{scene, backend, true});
-  viewport_->setFocus();
+  worker_->send(command::Load{document_.namedScene(), backend, true, start});
+  showNewScene(start);
+  views_->focusPage();
 }
 
 MainWindow::~MainWindow() {
   // The widgets outlive the members, and a field that loses the focus still reports its edit.
   form_->disconnect();
+  form_->variables().disconnect();
   viewport_->disconnect();
+  delete runList_;
   delete viewport_;
+  delete geometry_;
 }
 
 void MainWindow::createCenter() {
@@ -91,37 +114,11 @@ void MainWindow::createCenter() {
   column->setSpacing(0);
   column->addWidget(inputBanner_);
   column->addWidget(runBanner_);
-  column->addWidget(viewport_, 1);
+  column->addWidget(views_, 1);
   column->addWidget(new ScrubBar(*worker_));
   column->addWidget(warningBanner_);
   lab_ = new LabSwitch(*this, center, *worker_, *fileMenu_);
   setCentralWidget(lab_);
-}
-
-void MainWindow::createDocks() {
-  const auto dock = [this](const char* name, const QString& title, QWidget* content,
-                           Qt::DockWidgetArea area) {
-    auto* holder = new QDockWidget(title, this);
-    holder->setObjectName(name);
-    holder->setWidget(content);
-    addDockWidget(area, holder);
-  };
-  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
-  dock("examplesDock", tr("Examples"), gallery_, Qt::LeftDockWidgetArea);
-  dock("parametersDock", tr("Parameters"), form_, Qt::RightDockWidgetArea);
-  dock("timingsDock", tr("Timings"), timingPlot_, Qt::BottomDockWidgetArea);
-  dock("resultsDock", tr("Results"), resultPlot_, Qt::BottomDockWidgetArea);
-  dock("rooflineDock", tr("Roofline"), &analysis_->plot(), Qt::BottomDockWidgetArea);
-  dock("findingsDock", tr("Findings"), &analysis_->findingsPanel(), Qt::BottomDockWidgetArea);
-  tuckAnalysisAway();
-}
-
-void MainWindow::tuckAnalysisAway() {
-  for (const auto& [front, back] :
-       {std::pair{"timingsDock", "rooflineDock"}, {"resultsDock", "findingsDock"}}) {
-    tabifyDockWidget(findChild<QDockWidget*>(front), findChild<QDockWidget*>(back));
-    findChild<QDockWidget*>(front)->raise();
-  }
 }
 
 void MainWindow::fillGallery() {
@@ -144,7 +141,8 @@ void MainWindow::fillGallery() {
 }
 
 void MainWindow::createMenus(bool interop) {
-  auto* exportMenu = new ExportMenu(document_, *worker_, *timingPlot_, *resultPlot_, this);
+  auto* exportMenu = new ExportMenu(document_, *worker_, *timingPlot_, results_->plot(), this);
+  exportMenu->addFigure([this] { return results_->isLive(); }, [this] { openFigureDialog(); });
   exportMenu->addRoofline(analysis_->plot());
   auto* runMenu = new RunMenu(document_, *worker_, interop, this);
   auto* goMenu = new GoMenu(document_, *worker_, this);
@@ -157,6 +155,9 @@ void MainWindow::createMenus(bool interop) {
   connect(exportMenu, &ExportMenu::exported, this, announce);
   connect(fileMenu_, &FileMenu::failed, this, &MainWindow::showError);
   connect(exportMenu, &ExportMenu::failed, this, &MainWindow::showError);
+  connect(runMenu, &RunMenu::aboutToRun, form_, &ParameterForm::commit);
+  connect(runMenu, &RunMenu::resultsChosen, runCommands_, &RunCommands::openResults);
+  connect(fileMenu_, &FileMenu::sweepChosen, runMenu, &RunMenu::openSweep);
   connect(runMenu, &RunMenu::failed, this, &MainWindow::showError);
   connect(goMenu, &GoMenu::failed, this, &MainWindow::showError);
   connect(goMenu, &GoMenu::sceneChosen, this, [this](const Scene& scene) {
@@ -168,16 +169,9 @@ void MainWindow::createMenus(bool interop) {
   fileMenu_->addSeparator();
   fileMenu_->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &QWidget::close);
 
-  QAction* undo = document_.history().createUndoAction(this, tr("&Undo"));
-  QAction* redo = document_.history().createRedoAction(this, tr("&Redo"));
-  undo->setShortcuts(QKeySequence::Undo);
-  redo->setShortcuts({tr("Ctrl+Shift+Z"), tr("Ctrl+Y")});
-  undo->setIcon(glyphIcon(Glyph::undo));
-  redo->setIcon(glyphIcon(Glyph::redo));
-
+  auto* editMenu = new EditMenu(document_, *form_, this);
   menuBar()->addMenu(fileMenu_);
-  QMenu* editMenu = menuBar()->addMenu(tr("E&dit"));
-  editMenu->addActions({undo, redo});
+  menuBar()->addMenu(editMenu);
   createViewMenu();
   menuBar()->addMenu(goMenu);
   menuBar()->addMenu(runMenu);
@@ -192,7 +186,8 @@ void MainWindow::createMenus(bool interop) {
             tr("<h3>Warpglass %1</h3><p>GPU simulations that you can check and time.</p>"
                "<p><b>Drag</b>, or the arrow keys: pan a picture, or orbit a 3D scene.<br>"
                "<b>Shift-drag</b> or right-drag: pan a 3D scene.<br>"
-               "<b>Click</b>: select an object of the ray tracer.<br>"
+               "<b>Click</b>: select an item of the geometry, or an object of the ray tracer.<br>"
+               "<b>G</b>, <b>R</b>, <b>S</b> and <b>M</b> in the geometry: move, turn, size and measure.<br>"
                "<b>Drag</b> a cloth to pull it, and <b>click</b> it to pin or free a vertex.<br>"
                "<b>Wheel</b>, or + and −: zoom.<br>"
                "<b>Shift-wheel</b>, or Page Up and Down: move a slice, or turn a fractal.</p>"
@@ -205,7 +200,8 @@ void MainWindow::createMenus(bool interop) {
   toolBar->setMovable(false);
   toolBar->setIconSize({20, 20});
   toolBar->addActions(
-      {fileMenu_->openAction(), fileMenu_->saveAction(), exportMenu->frameAction(), undo, redo});
+      {fileMenu_->newAction(), fileMenu_->openAction(), fileMenu_->saveAction(), exportMenu->frameAction()});
+  toolBar->addActions(editMenu->historyActions());
   toolBar->addSeparator();
   runMenu->addTo(*toolBar);
   toolBar->addSeparator();
@@ -216,7 +212,27 @@ void MainWindow::createViewMenu() {
   QMenu* menu = menuBar()->addMenu(tr("&View"));
   menu->addActions(lab_->pageActions());
   menu->addSeparator();
-  menu->addAction(tr("&Fit the Picture"), tr("Ctrl+0"), viewport_, &Viewport::resetView);
+  const auto addPage = [&](const char* name, const QString& text, const QString& key, ViewTabs::Page page) {
+    menu->addAction(text, key, this,
+                    [this, page] {
+                      views_->showPage(page);
+                      views_->focusPage();
+                    })
+        ->setObjectName(name);
+  };
+  addPage("page.geometry", tr("&Geometry"), tr("Ctrl+1"), ViewTabs::Page::geometry);
+  addPage("page.picture", tr("Pi&cture"), tr("Ctrl+2"), ViewTabs::Page::picture);
+  addPage("page.results", tr("Re&sults"), tr("Ctrl+3"), ViewTabs::Page::results);
+  menu->addAction(tr("&Fit"), tr("Ctrl+0"), this,
+                  [this] {
+                    if (views_->page() == ViewTabs::Page::geometry) {
+                      geometry_->view().fit();
+                    } else {
+                      viewport_->resetView();
+                      document_.fitView();
+                    }
+                  })
+      ->setObjectName("fit");
   QAction* match = menu->addAction(tr("&Match the Image Size to the Viewport"), tr("Ctrl+M"), this,
                                    [this] { document_.resizePicture(viewport_->sizeInDevicePixels()); });
   match->setObjectName("matchSize");
@@ -230,7 +246,7 @@ void MainWindow::createViewMenu() {
   for (const QDockWidget* dock : findChildren<QDockWidget*>()) {
     menu->addAction(dock->toggleViewAction());
   }
-  menu->addAction(tr("&Reset the Layout"), this, [this] { restoreState(defaultLayout_); });
+  menu->addAction(tr("&Reset the Layout"), this, [this] { docks_.reset(); })->setObjectName("resetLayout");
   lab_->hideInLab(menu->actions().mid(lab_->pageActions().size()));
 
   menu->addSeparator();
@@ -245,21 +261,72 @@ void MainWindow::createViewMenu() {
 }
 
 void MainWindow::connectDocument() {
-  connect(form_, &ParameterForm::edited, &document_, &Document::edit);
-  connect(form_, &ParameterForm::editFinished, &document_, &Document::finishEdit);
-  connect(form_, &ParameterForm::addRequested, &document_, &Document::addItem);
-  connect(form_, &ParameterForm::removeRequested, &document_, &Document::removeItem);
   connect(viewport_, &Viewport::gestureFinished, &document_, &Document::finishEdit);
   connect(&document_, &Document::changed, this, &MainWindow::showDocument);
-  connect(&document_, &Document::accepted, this, [this](bool restart) {
-    worker_->send(command::Load{document_.lastGood(), document_.backend(), restart});
+  connect(&document_, &Document::refused, this, &MainWindow::showError);
+  connect(&document_, &Document::accepted, this, [this](bool restart, Start start) {
+    worker_->send(command::Load{document_.namedScene(), document_.backend(), restart, start});
   });
-  connect(&document_, &Document::replaced, this, [this] {
-    lab_->showSimulation();
-    viewport_->resetView();
-    worker_->send(command::ChoosePlot{0});
+  connect(&document_, &Document::replaced, this, &MainWindow::showNewScene);
+}
+
+void MainWindow::showNewScene(Start start) {
+  const Scene& scene = document_.draft();
+  lab_->showSimulation();
+  viewport_->resetView();
+  results_->reset();
+  timingPlot_->setColors(StageColors(QString::fromStdString(scene.type().name)));
+  views_->showScene(scene, start == Start::never);
+  sceneRevision_ = worker_->revision();
+  if (start == Start::now) {
     worker_->send(command::SetRunning{true});
+  } else {
+    docks_.raise("runsDock");
+    docks_.raise("keyFiguresDock");
+  }
+  if (!scene.variables().all().empty()) {
+    form_->outliner().select(variables_key);
+  }
+}
+
+void MainWindow::connectRuns() {
+  connect(results_, &ResultPresenter::failed, this, &MainWindow::showError);
+  connect(runCommands_, &RunCommands::failed, this, &MainWindow::showError);
+  connect(&runs_, &RunLibrary::changed, views_,
+          [this] { views_->setHasResults(runs_.subject() != nullptr); });
+  connect(runList_, &RunList::shown, this, [this] {
+    lab_->showSimulation();
+    views_->showPage(ViewTabs::Page::results);
+    docks_.raise("runsDock");
+    docks_.raise("resultsDock");
   });
+  connect(runCommands_, &RunCommands::measurementOpened, this, [this](const Measurement& measurement) {
+    docks_.raise("runsDock");
+    docks_.raise("resultsDock");
+    if (measurement.curves_for(results_->plot().data()).empty()) {
+      showError(
+          tr("%1 has nothing in the units of the plot on show. It will be laid over any plot that it suits.")
+              .arg(measurement.path().c_str()));
+    }
+  });
+}
+
+void MainWindow::openFigureDialog() {
+  try {
+    const std::vector<FigureSubject> subjects = results_->figureSubjects();
+    if (subjects.empty()) {
+      throw RunError("There is nothing to draw yet. Run the scene, or choose a kept run.");
+    }
+    std::vector<std::string> settings = storedPage_->figureSettings();
+    settings.push_back("lines.marker=" + figureMarkerName(results_->plot().marker()));
+    const QString title =
+        views_->page() == ViewTabs::Page::results ? storedPage_->fieldTitle() : results_->plot().title();
+    (new FigureDialog(subjects, title, settings,
+                      std::filesystem::path(document_.namedScene().source).stem().string() + "-figure", this))
+        ->open();
+  } catch (const std::runtime_error& error) {
+    showError(error.what());
+  }
 }
 
 void MainWindow::connectWorker() {
@@ -279,13 +346,15 @@ void MainWindow::connectWorker() {
     QDockWidget* dock = findChild<QDockWidget*>("parametersDock");
     dock->show();
     dock->raise();
-    form_->select(item.toStdString());
-    statusLine->showMessage(tr("Selected %1").arg(item), noticeMilliseconds);
+    form_->outliner().select(item.toStdString());
+    statusLine->showMessage(tr("Selected %1").arg(form_->outliner().selectionLabel()), noticeMilliseconds);
   });
-  worker->sendOn<command::ChoosePlot>(resultPlot_, &ResultPlot::chosen);
+  connect(worker, &Worker::sceneEdited, &document_,
+          [this](const std::shared_ptr<const Scene>& before, const std::shared_ptr<const Scene>& after) {
+            document_.takeEdit(*before, *after);
+          });
   connect(worker, &Worker::inspected, viewport_, &Viewport::setReading);
   connect(worker, &Worker::previewed, viewport_, &Viewport::setPreview);
-  connect(worker, &Worker::plotted, resultPlot_, &ResultPlot::display);
   connect(worker, &Worker::runReplaced, timingPlot_, &TimingPlot::clear);
   connect(worker, &Worker::frameShown, viewport_, [this](const FrameTiming& timing) {
     timingPlot_->append(timing);
@@ -293,24 +362,12 @@ void MainWindow::connectWorker() {
   });
   connect(worker, &Worker::statusChanged, this, [this, statusLine](const WorkerStatus& status) {
     statusLine->display(status);
+    if (status.revision >= sceneRevision_) {
+      views_->setEditing(status.editing, status.spatial);
+    }
     runBanner_->setMessage(status.error);
     warningBanner_->setMessage(status.warnings.join('\n'));
   });
-}
-
-void MainWindow::restoreLayout() {
-  const QSettings settings;
-  if (!restoreGeometry(settings.value("geometry").toByteArray())) {
-    // On a small screen only the window manager knows how much room its title bar leaves.
-    constexpr QSize preferred(1600, 960);
-    const QSize room = 0.94 * screen()->availableSize();
-    resize(preferred.boundedTo(room));
-    setWindowState(size() == preferred ? Qt::WindowNoState : Qt::WindowMaximized);
-  }
-  defaultLayout_ = saveState();
-  if (restoreState(settings.value("layout").toByteArray()) && !settings.contains("layoutHasAnalysis")) {
-    tuckAnalysisAway();  // Qt gives a dock that a layout does not know a column of its own
-  }
 }
 
 void MainWindow::showDocument() {
@@ -322,6 +379,10 @@ void MainWindow::showDocument() {
                           : tr("The last good scene stays in use. %1").arg(InputError(diagnostics).what()));
   setWindowTitle(document_.displayName().replace("[*]", "[*][*]") + "[*]");
   setWindowModified(document_.isModified());
+}
+
+void MainWindow::open(const QString& source) {
+  fileMenu_->open(source);
 }
 
 void MainWindow::openKernel(const QString& fileOrExample) {
@@ -351,10 +412,7 @@ bool MainWindow::event(QEvent* event) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   event->setAccepted(lab_->mayDiscard() && fileMenu_->mayDiscard());
-  QSettings settings;
-  settings.setValue("geometry", saveGeometry());
-  settings.setValue("layout", lab_->simulationLayout());
-  settings.setValue("layoutHasAnalysis", true);
+  docks_.save(lab_->simulationLayout());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

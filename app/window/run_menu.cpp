@@ -48,17 +48,20 @@ RunMenu::RunMenu(Document& document, Worker& worker, bool interop, QWidget* wind
   repeat->setIcon(glyphIcon(Glyph::repeat));
   repeat->setCheckable(true);
   transport_ = {run, step, reset, repeat};
-  connect(run, &QAction::triggered, this, [this] { worker_.send(command::SetRunning{!advancing_}); });
+  connect(run, &QAction::triggered, this, [this] {
+    emit aboutToRun();
+    worker_.send(command::SetRunning{!advancing_});
+  });
   connect(step, &QAction::triggered, &worker, [&worker] { worker.send(command::Step{}); });
   connect(reset, &QAction::triggered, &worker, [&worker] { worker.send(command::Reset{}); });
   worker.sendOn<command::SetRepeating>(repeat, &QAction::toggled);
 
   addSeparator();
   connect(add("sweep", tr("S&weep…"), {Qt::Key_F9}, tr("Run for several values of a parameter")),
-          &QAction::triggered, this, [this, window] {
-            auto* dialog = window->findChild<SweepDialog*>();
-            (dialog != nullptr ? dialog : new SweepDialog(document_, worker_, window))->present();
-          });
+          &QAction::triggered, this, [this] { sweepDialog().present(); });
+  connect(
+      add("keep", tr("&Keep This Run"), {tr("Ctrl+K")}, tr("Add the run, as it is now, to the kept ones")),
+      &QAction::triggered, this, [this] { worker_.send(command::Keep{}); });
 
   addSeparator();
   createBackendChooser();
@@ -78,6 +81,22 @@ RunMenu::RunMenu(Document& document, Worker& worker, bool interop, QWidget* wind
   worker.send(command::AllowInterop{interop});
 
   connect(&worker, &Worker::statusChanged, this, &RunMenu::follow);
+}
+
+SweepDialog& RunMenu::sweepDialog() {
+  if (sweepDialog_ == nullptr) {
+    sweepDialog_ = new SweepDialog(document_, worker_, parentWidget());
+    connect(sweepDialog_, &SweepDialog::runChosen, this, &RunMenu::resultsChosen);
+  }
+  return *sweepDialog_;
+}
+
+void RunMenu::openSweep(const QString& path) {
+  try {
+    sweepDialog().showStored(path.toStdString());
+  } catch (const InputError& error) {
+    emit failed(error.what());
+  }
 }
 
 void RunMenu::createBackendChooser() {

@@ -8,6 +8,7 @@ class QToolBar;
 namespace warpglass {
 
 class Document;
+class SweepDialog;
 class Worker;
 struct WorkerStatus;
 
@@ -19,11 +20,17 @@ class RunMenu : public QMenu {
   RunMenu(Document& document, Worker& worker, bool interop, QWidget* window);
 
   void addTo(QToolBar& toolBar);
+  /// Shows a stored sweep, and runs nothing.
+  void openSweep(const QString& path);
 
  signals:
+  /// Emitted so that the form can apply what is being typed.
+  void aboutToRun();
   void failed(const QString& message);
+  void resultsChosen(const QString& path);
 
  private:
+  SweepDialog& sweepDialog();
   void createBackendChooser();
   void chooseBackend(int index);
   void follow(const WorkerStatus& status);
@@ -32,6 +39,7 @@ class RunMenu : public QMenu {
   Worker& worker_;
   QList<QAction*> transport_;
   QComboBox* backendChooser_;
+  SweepDialog* sweepDialog_ = nullptr;
   bool advancing_ = false;
 };
 

@@ -15,6 +15,9 @@ QString stateOf(const WorkerStatus& status) {
   if (!status.error.isEmpty()) {
     return StatusLine::tr("Stopped");
   }
+  if (status.editing) {
+    return StatusLine::tr("Editing. F5 runs the scene.");
+  }
   if (status.busy) {
     return StatusLine::tr("Running");
   }
@@ -63,7 +66,8 @@ void StatusLine::display(const WorkerStatus& status) {
       progress.total_steps > 1 ? tr(", step %1 of %2").arg(progress.steps).arg(progress.total_steps) : "";
   progress_->setValue(qRound(barTicks * progress.fraction()));
   state_->setText(stateOf(status) + steps + timeLeft(status));
-  if (!status.backend) {
+  if (!status.backend || status.editing) {
+    rate_->clear();
     return;
   }
 

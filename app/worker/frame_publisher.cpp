@@ -2,7 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "compute/core/capabilities/design.hpp"
+
 namespace warpglass {
+namespace {
+
+void drawInto(SharedFrame& frame, const Run& run, const FrameTarget& target) {
+  frame.notes =
+      frame.isSpatial ? run.capability<Spatial>()->draw_spatial(target) : run.simulation().draw(target);
+}
+
+}  // namespace
 
 FramePublisher::FramePublisher(FrameExchange& exchange, QSurface& surface, Share share)
     : exchange_(exchange), share_(std::move(share)) {
@@ -84,7 +94,7 @@ bool FramePublisher::drawThroughInterop(const Run& run, int slot) {
                                  : share_(frame.texture, GlObject::rgba8_texture);
     }
     shared->write(run.queue(), {.picture = {frame.layout.width, frame.layout.height}},
-                  [&](const FrameTarget& target) { frame.notes = run.simulation().draw(target); });
+                  [&](const FrameTarget& target) { drawInto(frame, run, target); });
   } catch (const InteropError& error) {
     whyNoInterop_ = error.what();
     return false;
@@ -101,7 +111,7 @@ void FramePublisher::drawThroughMemory(const Run& run, SharedFrame& frame) {
   if (staging_.size() != bytes) {
     staging_ = Buffer<std::byte>(queue, bytes);
   }
-  frame.notes = run.simulation().draw(layout.target_in(staging_.data()));
+  drawInto(frame, run, layout.target_in(staging_.data()));
   const void* data = queue.read_back(staging_.data(), bytes);
 
   const auto scope = queue.measure_on_host(
@@ -118,12 +128,14 @@ void FramePublisher::drawThroughMemory(const Run& run, SharedFrame& frame) {
   glFinish();  // the viewport's context must see all of it
 }
 
-void FramePublisher::publish(const Run& run) {
+void FramePublisher::publish(const Run& run, bool inSpace) {
   const int slot = exchange_.backSlot();
   SharedFrame& frame = exchange_.slot(slot);
   Queue& queue = run.queue();
   waitForViewport(frame);
-  reshape(slot, run.simulation().layout());
+  const Spatial* spatial = inSpace ? run.capability<Spatial>() : nullptr;
+  reshape(slot, spatial != nullptr ? spatial->spatial_layout() : run.simulation().layout());
+  frame.isSpatial = spatial != nullptr;
 
   usedInterop_ = queue.on_gpu() && interopAllowed_ && !whyNoInterop_ && drawThroughInterop(run, slot);
   if (usedInterop_) {

@@ -26,8 +26,9 @@ class FramePublisher : private QOpenGLExtraFunctions {
 
   void allowInterop(bool allowed) { interopAllowed_ = allowed; }
 
-  /// Throws RunError if the frame is too large for the display.
-  void publish(const Run& run);
+  /// With `inSpace`, the frame is for the geometry view if the simulation can draw one. Throws RunError if it
+  /// is too large for the display.
+  void publish(const Run& run, bool inSpace = false);
 
   /// Call before the last published run is destroyed.
   void forgetRun() { staging_ = {}; }

@@ -44,6 +44,7 @@ void Worker::send(WorkerCommand command) {
   for (WorkerCommand& earlier : pending_.commands) {
     if (auto* waiting = std::get_if<command::Load>(&earlier); load != nullptr && waiting != nullptr) {
       load->restart |= waiting->restart;
+      load->start = load->start == Start::ifQuick ? waiting->start : load->start;
       *waiting = std::move(*load);
       return;
     }

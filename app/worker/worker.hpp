@@ -25,6 +25,8 @@ struct WorkerStatus {
   int revision = 0;  ///< Counts the commands that have taken effect.
   bool running = false;
   bool busy = true;
+  bool editing = false;                  ///< Whether the scene waits for the user to run it.
+  bool spatial = false;                  ///< Whether the run can be seen in the geometry view.
   std::optional<std::int64_t> reviewed;  ///< The earlier time step that is being replayed.
   bool draggable = false;
   bool replayable = false;
@@ -65,7 +67,16 @@ class Worker : public QObject {
 
  signals:
   void statusChanged(const warpglass::WorkerStatus& status);
+  /// The last run has been discarded.
   void runReplaced();
+  /// A run is at its start, whether it is new or has been rewound.
+  void runStarted();
+  /// A kept run's folder has been written. `source` is that of its scene.
+  void runKept(const QString& folder, const QString& source);
+  void keepAnswered();
+  /// The mouse has edited the scene, and the run already follows.
+  void sceneEdited(std::shared_ptr<const warpglass::Scene> before,
+                   std::shared_ptr<const warpglass::Scene> after);
   void frameShown(const warpglass::FrameTiming& timing);
   void plotted(const QStringList& titles, int chosen, const warpglass::Plot& plot);
   void inspected(const QString& reading);

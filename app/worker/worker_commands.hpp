@@ -6,7 +6,9 @@
 #include <optional>
 #include <variant>
 
+#include "app/document/start.hpp"
 #include "compute/core/run/run.hpp"
+#include "compute/io/results/run_archive.hpp"
 
 namespace warpglass {
 
@@ -20,6 +22,26 @@ struct Load {
   Scene scene;
   std::optional<Backend> backend;
   bool restart;
+  Start start = Start::now;
+};
+
+/// Runs the loaded scene on from a kept run's checkpoint.
+struct Resume {
+  KeptRun run;
+};
+
+/// Sets where runs are kept.
+struct SetArchive {
+  RunArchive archive;
+  double checkpointSeconds = RunKeeper::checkpoint_seconds;
+};
+
+/// Keeps the run as it is now. Answered by `keepAnswered`.
+struct Keep {};
+
+/// Whether frames are for the geometry view, where the simulation can draw such.
+struct ShowInSpace {
+  bool inSpace;
 };
 
 struct SetRunning {
@@ -88,6 +110,6 @@ using WorkerCommand =
     std::variant<command::Load, command::SetRunning, command::Step, command::Reset, command::SetRepeating,
                  command::AllowInterop, command::Inspect, command::Pick, command::ChoosePlot, command::Grab,
                  command::DragTo, command::Release, command::Review, command::Hold, command::ReportLimits,
-                 command::RunJob>;
+                 command::RunJob, command::Resume, command::SetArchive, command::Keep, command::ShowInSpace>;
 
 }  // namespace warpglass

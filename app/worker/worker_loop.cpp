@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "compute/core/capabilities/design.hpp"
 #include "compute/core/capabilities/interaction.hpp"
 #include "compute/core/capabilities/playback.hpp"
+#include "compute/core/scene/validation.hpp"
 #include "compute/lab/limits/measure_limits.hpp"
 
 namespace warpglass {
@@ -16,16 +18,18 @@ constexpr double idleSeconds = 3600;
 constexpr std::size_t spansInAFrame = 300;
 
 /// Costly frames and plots are refreshed less often, so that they take at most these fractions of the time.
-constexpr double maxFrameShare = 0.3;
+constexpr double maxFrameShare = 0.15;
 constexpr double maxPlotShare = 0.02;
 
 }  // namespace
 
 Worker::Loop::Loop(Worker& worker, FrameExchange& frames, QSurface& surface)
-    : worker_(worker), publisher_(frames, surface) {}
+    : worker_(worker), publisher_(frames, surface), recorder_([this](const std::filesystem::path& folder) {
+        emit worker_.runKept(QString::fromStdString(folder), QString::fromStdString(run_->scene().source));
+      }) {}
 
 Worker::Loop::~Loop() {
-  publisher_.forgetRun();
+  dropRun();
 }
 
 void Worker::Loop::run() {
@@ -47,6 +51,7 @@ void Worker::Loop::run() {
     const QString cause = status_.error;
     guarded([this] { present(); });
     status_.error = cause.isEmpty() ? status_.error : cause;
+    status_.error.isEmpty() ? recorder_.follow() : recorder_.abandon();
     if (std::exchange(statusStale_, false)) {
       sendStatus();
     }
@@ -66,12 +71,48 @@ void Worker::Loop::guarded(const std::function<void()>& action) {
 void Worker::Loop::obey(const command::Load& order) {
   scene_ = order.scene;
   backend_ = order.backend;
-  if (order.restart || !run_ || !status_.error.isEmpty() || !run_->apply(order.scene)) {
-    replaceRun(order.scene);
+  if (!order.restart && applyLive(order.scene)) {
+    return;
   }
-  // A still image follows its edits even while paused; otherwise it would look broken.
-  targetStep_ = order.scene.type().still_image != nullptr ? 1 : 0;
-  frame_.stale = plot_.stale = true;
+  dropRun();
+  if (order.start != Start::ifQuick) {
+    recorder_.forgetLastRun();
+  }
+  mayStart(order) ? startRun(backend_) : enterEditing();
+}
+
+void Worker::Loop::obey(const command::Resume& order) {
+  if (!scene_) {
+    return;
+  }
+  dropRun();
+  startRun(order.run.backend);
+  try {
+    recorder_.resume(order.run);
+  } catch (const InputError& error) {
+    recorder_.abandon();
+    dropRun();
+    enterEditing();
+    throw RunError("The run cannot go on from its checkpoint, which is kept: " +
+                   error.diagnostics().front().cause);
+  }
+  status_.running = true;
+}
+
+void Worker::Loop::obey(const command::SetArchive& order) {
+  recorder_.setArchive(order.archive, order.checkpointSeconds);
+}
+
+void Worker::Loop::obey(const command::Keep& /*order*/) {
+  if (status_.error.isEmpty() && run_ && run_->progress().steps > 0) {
+    recorder_.keepNow();
+  }
+  emit worker_.keepAnswered();
+}
+
+void Worker::Loop::obey(const command::ShowInSpace& order) {
+  inSpace_ = order.inSpace;
+  frame_.stale |= capability<Spatial>() != nullptr;
 }
 
 void Worker::Loop::obey(const command::SetRunning& order) {
@@ -90,7 +131,10 @@ void Worker::Loop::obey(const command::Step& /*order*/) {
 }
 
 void Worker::Loop::obey(const command::Reset& /*order*/) {
-  rewind();
+  if (!status_.editing) {
+    status_.running = status_.running && hasWork();
+    rewind();
+  }
 }
 
 void Worker::Loop::obey(const command::SetRepeating& order) {
@@ -134,7 +178,13 @@ void Worker::Loop::obey(const command::DragTo& order) {
 void Worker::Loop::obey(const command::Release& order) {
   if (auto* draggable = capability<Draggable>(); std::exchange(holds_, false) && draggable != nullptr) {
     frame_.stale = true;
-    draggable->release(order.wasClick);
+    if (const std::optional<Scene> edited = draggable->release(order.wasClick)) {
+      const auto before = std::make_shared<const Scene>(run_->scene());
+      run_->adopt(*edited);
+      scene_ = edited;
+      hasMouseEdits_ = true;
+      emit worker_.sceneEdited(before, std::make_shared<const Scene>(*edited));
+    }
   }
 }
 
@@ -156,24 +206,77 @@ void Worker::Loop::obey(const command::ReportLimits& /*order*/) {
   wantsLimits_ = true;
 }
 
-void Worker::Loop::replaceRun(const Scene& scene) {
+bool Worker::Loop::applyLive(const Scene& scene) {
+  if (!run_ || !status_.error.isEmpty()) {
+    return false;
+  }
+  const std::vector<std::string> titles = run_->simulation().plot_titles();
+  const double work = run_->progress().work;
+  if (!run_->apply(scene)) {
+    return false;
+  }
+  if (run_->progress().work < work) {
+    recorder_.begin(*run_);
+    emit worker_.runStarted();
+  } else if (recorder_.hasKeptFinished() && titles != run_->simulation().plot_titles()) {
+    recorder_.keepNow();  // under its new names
+  }
+  // A still image follows its edits even while paused; otherwise it would look broken.
+  targetStep_ = scene.type().still_image != nullptr ? 1 : 0;
+  frame_.stale = plot_.stale = true;
+  return true;
+}
+
+bool Worker::Loop::mayStart(const command::Load& order) const {
+  if (order.start != Start::ifQuick) {
+    return order.start == Start::now;
+  }
+  const bool onGpu = backend_ ? backend_ == Backend::cuda : gpu_info().usable;
+  return !status_.editing && (order.restart || design_of(order.scene.type()).is_quick(order.scene, onGpu));
+}
+
+/// Call it before a new run is made, so that two large grids need not fit together.
+void Worker::Loop::dropRun() {
+  status_.error.isEmpty() ? recorder_.end() : recorder_.abandon();
   publisher_.forgetRun();
-  run_.reset();  // first, so that two large grids need not fit together
+  run_.reset();
   status_.error.clear();
   status_.reviewed.reset();
+  hasMouseEdits_ = false;
   drawSeconds_ = plotSeconds_ = 0;
+}
+
+void Worker::Loop::startRun(std::optional<Backend> backend) {
+  status_.editing = false;
   emit worker_.runReplaced();
-  run_ = std::make_unique<Run>(scene, backend_);
+  emit worker_.runStarted();
+  run_ = std::make_unique<Run>(*scene_, backend);
+  recorder_.begin(*run_);
+  targetStep_ = scene_->type().still_image != nullptr ? 1 : 0;
+  frame_.stale = plot_.stale = true;
+}
+
+void Worker::Loop::enterEditing() {
+  status_.editing = true;
+  status_.progress = {};
+  status_.warnings.clear();
+  for (const Diagnostic& warning : validate(*scene_)) {
+    status_.warnings.append(QString::fromStdString(warning.text()));
+  }
 }
 
 void Worker::Loop::rewind() {
-  if (run_ && status_.error.isEmpty()) {
+  if (run_ && status_.error.isEmpty() && !hasMouseEdits_) {
+    recorder_.end();
     run_->rewind();
+    recorder_.begin(*run_);
+    emit worker_.runStarted();
     status_.reviewed.reset();
     targetStep_ = run_->scene().type().still_image != nullptr ? 1 : 0;
     frame_.stale = plot_.stale = true;
   } else if (scene_) {
-    obey(command::Load{*scene_, backend_, true});
+    dropRun();
+    startRun(backend_);
   }
 }
 
@@ -197,11 +300,15 @@ void Worker::Loop::obey(const command::RunJob& order) {
     }
   };
   try {
-    if (!run_) {
+    if (status_.editing) {
+      Run unstarted(*scene_, backend_);
+      order.job(unstarted, report);
+    } else if (run_) {
+      order.job(*run_, report);
+      run_->queue().clear_timeline();
+    } else {
       throw RunError("The scene on show could not be started, and this needs it.");
     }
-    order.job(*run_, report);
-    run_->queue().clear_timeline();
     emit worker_.jobFinished(true, {});
   } catch (const Cancelled&) {
     emit worker_.jobFinished(false, {});
@@ -229,6 +336,7 @@ double Worker::Loop::secondsUntilDue() const {
 void Worker::Loop::advance() {
   if (run_->progress().finished()) {
     rewind();
+    recorder_.abandon();  // a run that is repeated is kept once
   }
   status_.reviewed.reset();
   const std::int64_t before = run_->progress().steps;
@@ -272,15 +380,17 @@ void Worker::Loop::present() {
     sendPreview();
   }
 
-  // Slices between the frames shown are not plotted.
-  run_->queue().end_frame();
-  run_->queue().take_frames();
+  // Slices between the frames shown count toward the next one.
+  if (!frame_.stale) {
+    run_->queue().end_frame();
+    run_->queue().take_frames();
+  }
 }
 
 void Worker::Loop::showFrame() {
   Queue& queue = run_->queue();
   const Stopwatch clock;
-  publisher_.publish(*run_);
+  publisher_.publish(*run_, inSpace_);
   drawSeconds_ = clock.seconds();
   queue.wait();
   queue.end_frame();
@@ -326,9 +436,10 @@ void Worker::Loop::sendStatus() {
   status_.busy = hasWork();
   status_.displayPath = publisher_.path();
   status_.interop = publisher_.usedInterop();
-  status_.warnings.clear();
-  status_.draggable = status_.replayable = false;
+  status_.warnings = status_.editing ? status_.warnings : QStringList();
+  status_.draggable = status_.replayable = status_.spatial = false;
   if (run_) {
+    status_.spatial = run_->capability<Spatial>() != nullptr;
     const FrameLayout layout = run_->simulation().layout();
     status_.frameSize = {layout.width, layout.height};
     status_.draggable = run_->capability<Draggable>() != nullptr;
@@ -339,6 +450,9 @@ void Worker::Loop::sendStatus() {
     status_.rateUnit = QString::fromStdString(run_->scene().type().rate_unit);
     for (const std::string& warning : run_->warnings()) {
       status_.warnings.append(QString::fromStdString(warning));
+    }
+    if (!recorder_.warning().empty()) {
+      status_.warnings.append(QString::fromStdString(recorder_.warning()));
     }
   }
   emit worker_.statusChanged(status_);

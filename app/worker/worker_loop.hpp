@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/worker/frame_publisher.hpp"
+#include "app/worker/run_recorder.hpp"
 #include "app/worker/worker.hpp"
 
 namespace warpglass {
@@ -38,6 +39,10 @@ class Worker::Loop {
   void obey(const command::Hold& order);
   void obey(const command::ReportLimits& order);
   void obey(const command::RunJob& order);
+  void obey(const command::Resume& order);
+  void obey(const command::SetArchive& order);
+  void obey(const command::Keep& order);
+  void obey(const command::ShowInSpace& order);
 
   /// Null if the run has failed, or lacks the interface.
   template <class Interface>
@@ -45,7 +50,12 @@ class Worker::Loop {
     return run_ && status_.error.isEmpty() ? run_->capability<Interface>() : nullptr;
   }
 
-  void replaceRun(const Scene& scene);
+  /// Applies a scene to the current run. Returns false if it needs a new one.
+  bool applyLive(const Scene& scene);
+  bool mayStart(const command::Load& order) const;
+  void dropRun();
+  void startRun(std::optional<Backend> backend);
+  void enterEditing();
   void rewind();
   void rewindIfOver();
 
@@ -65,6 +75,9 @@ class Worker::Loop {
   Worker& worker_;
   FramePublisher publisher_;
   std::unique_ptr<Run> run_;
+  RunRecorder recorder_;
+  bool hasMouseEdits_ = false;  ///< Whether the run differs from what its scene would give from the start.
+  bool inSpace_ = false;
   std::optional<Scene> scene_;
   std::optional<Backend> backend_;
   std::optional<PicturePoint> cursor_;
