@@ -42,7 +42,7 @@ constexpr auto styleSheet = R"(
   QLineEdit { border: 1px solid @border; border-radius: 3px; padding: 2px 3px; background: @base; }
   QLineEdit:focus { border-color: @accent; }
   QLineEdit[invalid="true"] { border-color: @error; }
-  QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked, QMenu::indicator:non-exclusive:unchecked {
+  QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked, QMenu::indicator:non-exclusive:unchecked {
     border: 1px solid @muted; border-radius: 2px; background: @base; width: 12px; height: 12px; }
   QLabel[role="muted"] { color: @muted; }
   QLabel[role="error"] { color: @error; }

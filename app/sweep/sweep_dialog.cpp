@@ -76,6 +76,7 @@ SweepDialog::SweepDialog(const Document& document, Worker& worker, QWidget* wind
   view_->setTabKeyNavigation(false);
   view_->setWordWrap(false);
   view_->setToolTip(tr("Double-click a row to open its run"));
+  plot_->setObjectName("sweep.metric");
   curvesPlot_->setObjectName("sweep.curves");
   view_->verticalHeader()->hide();
 
@@ -86,6 +87,7 @@ SweepDialog::SweepDialog(const Document& document, Worker& worker, QWidget* wind
   auto* results = new QSplitter;
   results->addWidget(view_);
   auto* plots = new QSplitter(Qt::Vertical);
+  plots->setChildrenCollapsible(false);
   plots->addWidget(plot_);
   plots->addWidget(curvesPlot_);
   results->addWidget(plots);

@@ -21,6 +21,18 @@ constexpr std::size_t spansInAFrame = 300;
 constexpr double maxFrameShare = 0.15;
 constexpr double maxPlotShare = 0.02;
 
+/// Slices as one frame, without the pauses between them. It has the last one's spans.
+FrameTiming joined(const std::vector<FrameTiming>& slices) {
+  FrameTiming frame{.frame = slices.back().frame, .spans = slices.back().spans};
+  for (const FrameTiming& slice : slices) {
+    frame.wall_milliseconds += slice.wall_milliseconds;
+    for (const StageTiming& stage : slice.stages) {
+      frame.add(stage);
+    }
+  }
+  return frame;
+}
+
 }  // namespace
 
 Worker::Loop::Loop(Worker& worker, FrameExchange& frames, QSurface& surface)
@@ -381,8 +393,8 @@ void Worker::Loop::present() {
   }
 
   // Slices between the frames shown count toward the next one.
+  run_->queue().end_frame();
   if (!frame_.stale) {
-    run_->queue().end_frame();
     run_->queue().take_frames();
   }
 }
@@ -395,7 +407,7 @@ void Worker::Loop::showFrame() {
   queue.wait();
   queue.end_frame();
   queue.keep_spans(spansInAFrame);
-  const FrameTiming timing = queue.take_frames().back();
+  const FrameTiming timing = joined(queue.take_frames());
   queue.keep_spans(0);
   status_.busBytes = timing.bus_bytes;
   statusStale_ = true;

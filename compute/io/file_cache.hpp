@@ -32,7 +32,7 @@ class FileCache {
   /// `options` tells apart different readings of one file. Throws InputError if memory runs out.
   template <class Read>
   std::shared_ptr<const T> get(const std::string& path, const std::string& options, const Read& read) {
-    const std::string whole_path = std::filesystem::absolute(path).string();
+    const std::string whole_path = (std::filesystem::current_path() / path).string();
     const std::lock_guard lock(mutex_);
     std::erase_if(kept_, [&](const Reading& each) {
       return each.path == whole_path &&

@@ -134,6 +134,18 @@ def test_the_hosts_cuda_settings_are_left_alone():
     assert torch.from_dlpack(run.arrays()["/iterations"]).tolist() == [[5, 2, 1]]
 
 
+def test_a_variable_with_units_changes_what_uses_it():
+    scene = warpglass.load("cavity")
+    scene["variables.side"] = "130 mm"
+    scene["grid.cell"] = "side / 13"
+    assert scene["grid.cell"] == 0.01
+    scene["variables.side"] = "26 cm"
+    assert (scene["variables.side"], scene["grid.cell"]) == (0.26, 0.02)
+    assert pickle.loads(pickle.dumps(scene))["grid.cell"] == 0.02
+    with pytest.raises(warpglass.InputError, match="it is a frequency"):
+        scene["grid.cell"] = "2 GHz"
+
+
 @pytest.fixture
 def ctrl_c_raises():
     """A shell's background job starts with SIGINT ignored, and Python then installs no handler."""

@@ -3,6 +3,8 @@
 #include <map>
 
 #include "compute/core/scene/validation.hpp"
+#include "compute/core/units/expression.hpp"
+#include "compute/io/data/measurement.hpp"
 #include "compute/io/data/voxel_file.hpp"
 #include "compute/io/mesh/closed_mesh.hpp"
 #include "compute/io/mesh/mesh.hpp"
@@ -59,6 +61,23 @@ Parser model_in(const std::string& name) {
 
 Parser elements_in(const std::string& name) {
   return [name](const std::string& bytes) { read_simulation_mesh(as_file(name, bytes)); };
+}
+
+Parser measurement_in(const std::string& name) {
+  return [name](const std::string& bytes) {
+    const Plot s11{
+        .x_label = "Frequency (GHz)", .y_label = "|S11| (dB)", .x = {1, 3}, .reference_resistance = 50};
+    Measurement(as_file(name, bytes)).curves_for(s11);
+  };
+}
+
+void parse_expression(const std::string& text) {
+  try {
+    const units::Quantity value = units::evaluate(text);
+    units::quantity_text(value.value, units::unit_text(value.dimension));
+  } catch (const units::Error& error) {
+    throw InputError({"expression"}, "", error.what());
+  }
 }
 
 void parse_field(const std::string& text) {
@@ -120,6 +139,9 @@ const std::map<std::string, Parser>& parsers() {
       {"checkpoint", parse_checkpoint},
       {"setting", parse_setting},
       {"axis", parse_axis},
+      {"touchstone", measurement_in("a.s2p")},
+      {"table", measurement_in("a.csv")},
+      {"expression", parse_expression},
   };
   return all;
 }

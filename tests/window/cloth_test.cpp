@@ -40,7 +40,7 @@ TEST_P(ClothInHand, IsDraggedPinnedScrubbedAndExported) {
   waitUntil([&] { return user.status().progress.steps > 40; });
   QTest::mouseRelease(&user.viewport(), Qt::LeftButton, {}, to);
   user.waitUntilIdle();
-  EXPECT_EQ(user.textAt("view.azimuth_degrees"), "0");
+  EXPECT_EQ(user.textAt("view.azimuth_degrees"), "0°");
   reads(to, "vertex 24 at 0.", "m/s");
 
   QTest::mouseClick(&user.viewport(), Qt::LeftButton, {}, to);

@@ -71,8 +71,9 @@ TEST_P(Display, SurvivesResizingFloatingAndANewContext) {
     QWidget* home = user.viewport().parentWidget();
     user.viewport().setParent(&other);
     user.viewport().setGeometry(other.rect());
+    user.viewport().show();
     other.show();
-    user.trigger("reset");
+    user.trigger("run");
     user.waitUntilIdle();
     shown = user.shownPicture();
     EXPECT_LT(pictureDifference(shown, expectedPicture(user, GetParam())), 1.5) << scene.source;
@@ -83,7 +84,7 @@ TEST_P(Display, SurvivesResizingFloatingAndANewContext) {
 /// The first frame of several is left out, since a reset may upload the starting state.
 double maxBusBytes(User& user) {
   user.find<TimingPlot>().clear();
-  user.trigger("reset");
+  user.trigger("run");
   user.waitUntilIdle();
   double maximum = 0;
   const auto& frames = user.find<TimingPlot>().frames();

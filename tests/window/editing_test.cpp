@@ -5,6 +5,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QMessageBox>
+#include <QScrollArea>
 #include <QScrollBar>
 #include <QSlider>
 #include <QTest>
@@ -83,15 +84,15 @@ TEST(Editing, BadValuesStayInTheFormWhileTheLastGoodSceneRuns) {
   user.type("grid.cell", "4e-3");
   user.waitUntilIdle();
   EXPECT_EQ(user.banner("inputBanner"), "");
-  EXPECT_EQ(user.textAt("time.duration"), "1e-12");
+  EXPECT_EQ(user.textAt("time.duration"), "1 ps");
   EXPECT_EQ(user.status().progress.total_steps, 1);
 }
 
 TEST(Editing, ListsGrowShrinkAndFollowARename) {
   User user(smallField());
-  user.click("material.add");
+  user.trigger("add.material");
   user.type("material.0.permittivity", "9");
-  user.click("object.add");
+  user.trigger("add.object.sphere");
   user.choose("object.0.shape", "box");
   user.type("object.0.max", "0.01 0.012 0.01");
   user.type("material.0.name", "<b>glass</b>");
@@ -102,9 +103,11 @@ TEST(Editing, ListsGrowShrinkAndFollowARename) {
   user.hover(user.viewport().pictureArea().center());
   waitUntil([&] { return user.viewport().reading().startsWith("Permittivity = 9 "); });
 
-  user.click("material.remove");
+  user.select("material.0");
+  user.trigger("item.delete");
   EXPECT_THAT(user.errorAt("object.0.material").toStdString(), HasSubstr("no material is named"));
-  user.click("object.remove");
+  user.select("object.0");
+  user.trigger("item.delete");
   EXPECT_TRUE(user.window().document().diagnostics().empty());
 }
 
@@ -231,7 +234,7 @@ TEST(Files, DropEditSaveAndReopenFromTheRecentList) {
   EXPECT_EQ(user.draft().title, "Julia spirals");
   user.find<QMenu>("recent").actions().front()->trigger();
   user.waitUntilObeyed();
-  EXPECT_EQ(user.textAt("time.duration"), "2e-9");
+  EXPECT_EQ(user.textAt("time.duration"), "2 ns");
 }
 
 TEST(Files, ABadFileOrASecondThoughtLosesNoEdit) {
@@ -272,7 +275,7 @@ TEST(Looks, EveryExampleHasAThumbnailAndFitsASmallScreenUnclipped) {
     QTest::qWait(30);  // for the layouts
     EXPECT_EQ(user.draft().source, each.name);
     EXPECT_EQ(user.window().size(), QSize(1366, 768));
-    EXPECT_FALSE(user.find<ParameterForm>().horizontalScrollBar()->isVisible());
+    EXPECT_FALSE(user.find<ParameterForm>().findChild<QScrollArea*>()->horizontalScrollBar()->isVisible());
     for (const QLabel* label : user.window().findChildren<QLabel*>()) {
       if (label->isVisible() && !label->wordWrap()) {
         EXPECT_GE(label->width(), label->fontMetrics().horizontalAdvance(label->text()))

@@ -23,13 +23,16 @@ TEST_P(FieldWindow, AnEngineerSeesTheGeometryRunsAnAntennaAndExportsItsResults) 
   user.trigger("reset");
   user.waitUntilIdle();
   ASSERT_EQ(user.status().progress.steps, 0);
+  user.screenshot("antenna-in-space");
+  user.trigger("page.picture");
+  user.waitUntilIdle();
   const QImage geometry = user.shownPicture();
   user.screenshot("antenna-geometry");
 
   const QPointF middle = user.viewport().rect().center();
   user.drag(middle, middle + QPointF(60, 10));
   user.waitUntilIdle();
-  EXPECT_NE(user.textAt("view.azimuth"), "-55");
+  EXPECT_NE(user.textAt("view.azimuth"), "-55°");
   EXPECT_NE(user.shownPicture(), geometry);
 
   user.type("view.steps_per_second", "0");
@@ -61,6 +64,9 @@ TEST_P(FieldWindow, ADesignerRefinesAPatchThatHasNoGridAndExportsItsMatch) {
   user.type("grid.lines_x", "");
   user.type("grid.resolution", "10");
   user.waitUntilObeyed();
+  if (user.status().editing) {
+    user.trigger("run");  // it is quick only on a GPU
+  }
   waitUntil([&] { return user.status().progress.finished() && user.status().progress.work > coarse; });
   user.waitUntilIdle();
   user.screenshot("patch");

@@ -112,7 +112,8 @@ TEST(Keyboard, AnExampleIsPickedEditedSweptAndExportedWithNoMouse) {
   waitUntil([&] { return !sweep.isSweeping(); });
   EXPECT_THAT(user.find<QLabel>("sweep.message").text().toStdString(), ::testing::StartsWith("3 of 3 runs"));
   EXPECT_EQ(read_lines(user.folder() / "my sweep/sweep.csv").size(), 4);
-  EXPECT_THAT(sweep.findChild<ResultPlot*>()->data().x, ::testing::ElementsAre(0.002, 0.004, 0.008));
+  EXPECT_THAT(sweep.findChild<ResultPlot*>("sweep.metric")->data().x,
+              ::testing::ElementsAre(0.002, 0.004, 0.008));
   EXPECT_THAT(user.find<QLabel>("sweep.convergence").text().toStdString(), ::testing::HasSubstr("grid.cell"));
   if (const QString shots = qEnvironmentVariable("WARPGLASS_SCREENSHOTS"); !shots.isEmpty()) {
     QTest::qWait(300);

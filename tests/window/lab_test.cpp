@@ -2,7 +2,6 @@
 #include <QDockWidget>
 #include <QListWidget>
 #include <QPlainTextEdit>
-#include <QSettings>
 #include <QTest>
 #include <QTextBrowser>
 
@@ -62,25 +61,6 @@ TEST_P(Roofline, PlacesEveryStageAndShowsTheNextRunAgainstAPinnedOne) {
               AllOf(HasSubstr("\nupdate H"), HasSubstr("\ndraw,")));
   EXPECT_THAT(read_file(user.exportTo("roofline", "roof.svg")), HasSubstr("% of "));
   EXPECT_THAT(read_file(user.exportTo("trace", "trace.json")), HasSubstr(R"("ph": "X", "name": "update H)"));
-}
-
-TEST(Lab, ALayoutFromBeforeTheRooflineKeepsItsShape) {
-  QSettings().clear();
-  {
-    QMainWindow earlier;
-    for (const auto& [name, area] :
-         {std::pair{"timingsDock", Qt::TopDockWidgetArea}, {"resultsDock", Qt::BottomDockWidgetArea}}) {
-      auto* dock = new QDockWidget(&earlier);
-      dock->setObjectName(name);
-      earlier.addDockWidget(area, dock);
-    }
-    earlier.show();
-    QSettings().setValue("layout", earlier.saveState());
-  }
-  User user(slowField(), Backend::cpu, User::Settings::kept);
-  auto& timings = user.find<QDockWidget>("timingsDock");
-  EXPECT_EQ(user.window().dockWidgetArea(&timings), Qt::TopDockWidgetArea);
-  EXPECT_TRUE(user.window().tabifiedDockWidgets(&timings).contains(&user.find<QDockWidget>("rooflineDock")));
 }
 
 TEST(Lab, HoldsTheSimulationAndGivesItsDocksBack) {

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   }
   const warpglass::test::ScratchFolder settings;
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, settings.path().c_str());
+  qputenv("XDG_STATE_HOME", (settings / "state").c_str());
   qputenv("WARPGLASS_PROGRAM", warpglass::test::program_under_test().c_str());
   warpglass::gpu_info();  // before Qt starts its threads, as in the program
   warpglass::requestSharedGl();

@@ -7,6 +7,7 @@
 #include <QComboBox>
 #include <QDockWidget>
 #include <QLineEdit>
+#include <QListWidget>
 #include <QProgressDialog>
 #include <QPushButton>
 #include <QSpinBox>
@@ -15,7 +16,9 @@
 #include <random>
 #include <thread>
 
+#include "app/design/new_scene_dialog.hpp"
 #include "app/export/export_dialog.hpp"
+#include "app/export/figure_dialog.hpp"
 #include "app/sweep/sweep_dialog.hpp"
 #include "app/window/file_menu.hpp"
 #include "compute/io/scene/scene_file.hpp"
@@ -80,10 +83,10 @@ class Monkey {
   User& user() { return user_; }
 
   void act() {
-    constexpr std::array actions{&Monkey::switchScene, &Monkey::edit,       &Monkey::edit,
-                                 &Monkey::edit,        &Monkey::undo,       &Monkey::command,
-                                 &Monkey::navigate,    &Monkey::changeList, &Monkey::rearrange,
-                                 &Monkey::startJob,    &Monkey::cancel};
+    constexpr std::array actions{
+        &Monkey::switchScene, &Monkey::edit,     &Monkey::edit,       &Monkey::edit,       &Monkey::undo,
+        &Monkey::command,     &Monkey::navigate, &Monkey::changeList, &Monkey::rearrange,  &Monkey::startJob,
+        &Monkey::cancel,      &Monkey::design,   &Monkey::design,     &Monkey::dragHandle, &Monkey::useRuns};
     (this->*dice_.among(actions))();
     QTest::qWait(0);
   }
@@ -96,10 +99,62 @@ class Monkey {
     user_.waitUntilObeyed();
   }
 
-  void switchScene() { user_.find<FileMenu>().open(dice_.among(files_).c_str()); }
+  void switchScene() {
+    if (dice_.below(6) > 0) {
+      return user_.find<FileMenu>().open(dice_.among(files_).c_str());
+    }
+    user_.trigger("new");
+    if (auto* dialog = qobject_cast<NewSceneDialog*>(QApplication::activeModalWidget())) {
+      dialog->accept();
+    }
+  }
 
  private:
+  void triggerAny(const QString& pattern) {
+    if (const auto actions = user_.window().findChildren<QAction*>(QRegularExpression(pattern));
+        !actions.isEmpty()) {
+      dice_.among(actions)->trigger();
+    }
+  }
+
+  void design() {
+    const Section section = dice_.among(user_.draft().type().sections);
+    user_.select(dice_.below(5) == 0 ? "variables" : section.key + (section.is_list() ? ".0" : ""));
+    triggerAny(dice_.among(
+        {"^add\\.", "^item\\.", "^(tool|view|layer|snap)\\.", "^page\\.", "^(fit|resetLayout)$"}));
+    if (dice_.below(4) == 0) {
+      user_.find<QPushButton>("variables.add").click();
+      user_.find<QComboBox>("cut.axis").setCurrentIndex(dice_.below(4));
+    }
+  }
+
+  void dragHandle() {
+    user_.trigger("page.geometry");
+    user_.clickAt(QRectF(user_.geometry().rect()).center());
+    const std::optional<Handles> handles = user_.geometry().handles();
+    if (const QPolygonF path = handles ? handles->path(dice_.below(3)) : QPolygonF(); !path.isEmpty()) {
+      user_.drag(path.last(), path.last() + QPointF(dice_.below(60) - 30, dice_.below(60) - 30));
+    }
+  }
+
+  void useRuns() {
+    auto& list = user_.find<QListWidget>("runs");
+    if (QListWidgetItem* row = list.item(dice_.below(list.count() + 1))) {
+      row->setCheckState(dice_.below(2) == 0 ? Qt::Checked : Qt::Unchecked);
+      list.setCurrentItem(row);
+    }
+    user_.find<QComboBox>("marker").setCurrentIndex(dice_.below(4));
+    user_.trigger(dice_.among({"keep", "keep", "runs.scene", "runs.resume", "runs.delete", "export.figure"}));
+    if (auto* dialog = qobject_cast<FigureDialog*>(QApplication::activeModalWidget())) {
+      auto* subject = dialog->findChild<QComboBox*>("figure.subject");
+      subject->setCurrentIndex(dice_.below(subject->count()));
+      dialog->reject();
+    }
+  }
+
   void edit() {
+    const Section section = dice_.among(user_.draft().type().sections);
+    user_.select(section.key + (section.is_list() ? ".0" : ""));
     const auto editors = user_.window().findChildren<FieldEditor*>();
     const FieldEditor* editor = dice_.among(editors);
     if (auto* choices = editor->findChild<QComboBox*>()) {
@@ -108,9 +163,10 @@ class Monkey {
       box->click();
     } else if (auto* line = editor->findChild<QLineEdit*>()) {
       const QString near = QString::number(line->text().toDouble() * dice_.among(std::array{0.5, 2.0, -1.0}));
-      line->setText(dice_.below(2) == 0 ? near
-                                        : dice_.among({"", "0", "1", "0, 0, 0", "0.01 0.01 0.02", "0,5",
-                                                       "1e999", "nan", "<b>ä", "1e30"}));
+      line->setText(dice_.below(2) == 0
+                        ? near
+                        : dice_.among({"", "0", "1", "0, 0, 0", "0.01 0.01 0.02", "0,5", "1e999", "nan",
+                                       "<b>ä", "1e30", "2 mm", "1 GHz + 1 s", "a / 2", "(1"}));
       line->setModified(true);
       QTest::keyClick(line, Qt::Key_Return);
     }
@@ -134,7 +190,7 @@ class Monkey {
     const Section section = dice_.among(document.draft().type().sections);
     const auto count = static_cast<int>(document.draft().count(section.key));
     if (section.is_list() && count > 0 && dice_.below(2) == 0) {
-      document.removeItem(section.key, dice_.below(count));
+      document.removeItem(section.key + "." + std::to_string(dice_.below(count)));
     } else if (count < section.max_items) {
       document.addItem(section.key);
     }
@@ -228,6 +284,8 @@ TEST(Survival, TheWorkerTakesRequestsInAnyOrder) {
       [&] { worker.send(command::Load{dice.among(scenes), Backend::cpu, dice.below(2) == 0}); },
       [&] { worker.send(command::SetRunning{dice.below(4) > 0}); },
       [&] { worker.send(command::Step{}); },
+      [&] { worker.send(command::Keep{}); },
+      [&] { worker.send(command::ShowInSpace{dice.below(2) == 0}); },
       [&] { worker.send(command::Reset{}); },
       [&] { worker.send(command::SetRepeating{dice.below(2) == 0}); },
       [&] { worker.send(command::Inspect{point()}); },

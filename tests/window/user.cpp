@@ -9,19 +9,23 @@
 #include <QTest>
 #include <QTimer>
 #include <QToolButton>
+#include <QTreeWidget>
 
+#include "app/design/new_scene_dialog.hpp"
 #include "app/export/export_menu.hpp"
 #include "widgets/banner.hpp"
 #include "widgets/forms/field_editor.hpp"
+#include "widgets/forms/outliner.hpp"
 #include "widgets/forms/parameter_form.hpp"
 #include "widgets/gallery.hpp"
 
 namespace warpglass::test {
 
-void waitUntil(const std::function<bool()>& condition) {
+void waitUntil(const std::function<bool()>& condition, std::source_location caller) {
   constexpr int patienceMilliseconds = 60'000;
   if (!QTest::qWaitFor(condition, patienceMilliseconds)) {
-    throw std::runtime_error("the window never got there");
+    throw std::runtime_error(std::string("the window never got there: ") + caller.file_name() + ":" +
+                             std::to_string(caller.line()));
   }
 }
 
@@ -51,6 +55,15 @@ void answerNextQuestion(QMessageBox::StandardButton answer) {
   });
 }
 
+void typeInto(QWidget* field, const QString& text) {
+  auto* line = field->findChild<QLineEdit*>();
+  line->setFocus();
+  line->selectAll();
+  QTest::keyClick(line, Qt::Key_Delete);
+  QTest::keyClicks(line, text);
+  QTest::keyClick(line, Qt::Key_Return);
+}
+
 QImage toQImage(const Image& image) {
   return QImage(reinterpret_cast<const uchar*>(image.pixels.data()), image.width, image.height,
                 QImage::Format_RGBA8888)
@@ -60,6 +73,8 @@ QImage toQImage(const Image& image) {
 User::User(const Scene& scene, std::optional<Backend> backend, Settings settings) {
   if (settings == Settings::fresh) {
     QSettings().clear();
+    QSettings().setValue("theme", qEnvironmentVariable("WARPGLASS_THEME"));
+    std::filesystem::remove_all(qgetenv("XDG_STATE_HOME").toStdString() + "/warpglass/runs");
   }
   window_ = std::make_unique<MainWindow>(scene, backend, true);
   viewport_ = &find<Viewport>();
@@ -93,13 +108,35 @@ void User::pick(const QString& example) {
   waitUntilObeyed();
 }
 
+void User::startFrom(const QString& title) {
+  press(Qt::Key_N, Qt::ControlModifier);
+  auto& dialog = find<NewSceneDialog>();
+  auto* tree = dialog.findChild<QTreeWidget*>();
+  tree->setCurrentItem(tree->findItems(title, Qt::MatchExactly | Qt::MatchRecursive).constLast());
+  screenshot("new", &dialog);
+  if (window_->document().isModified()) {
+    answerNextQuestion(QMessageBox::Discard);
+  }
+  QTest::keyClick(tree, Qt::Key_Return);
+  QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+  window_->activateWindow();
+  waitUntil([this] { return window_->isActiveWindow(); });
+  waitUntilObeyed();
+}
+
+void User::runAndKeep() {
+  const std::size_t before = window_->runs().items().size();
+  trigger("run");
+  waitUntilIdle();
+  waitUntil([&] { return window_->runs().items().size() > before; });
+}
+
+void User::select(const std::string& item) {
+  find<Outliner>().select(item);
+}
+
 void User::type(const std::string& path, const QString& text) {
-  auto* line = find<ParameterForm>().reveal(path)->findChild<QLineEdit*>();
-  line->setFocus();
-  line->selectAll();
-  QTest::keyClick(line, Qt::Key_Delete);
-  QTest::keyClicks(line, text);
-  QTest::keyClick(line, Qt::Key_Return);
+  typeInto(find<ParameterForm>().reveal(path), text);
 }
 
 void User::choose(const std::string& path, const QString& choice) {
@@ -131,9 +168,18 @@ void User::drop(const std::string& file) {
   waitUntilObeyed();
 }
 
+QWidget* User::view() {
+  return geometry().isVisible() ? static_cast<QWidget*>(&geometry()) : viewport_;
+}
+
 void User::sendMouse(QEvent::Type kind, QPointF at, Qt::MouseButton button, Qt::MouseButtons held) {
-  QMouseEvent event(kind, at, viewport_->mapToGlobal(at), button, held, {});
-  QApplication::sendEvent(viewport_, &event);
+  QMouseEvent event(kind, at, view()->mapToGlobal(at), button, held, {});
+  QApplication::sendEvent(view(), &event);
+}
+
+void User::clickAt(QPointF at) {
+  sendMouse(QEvent::MouseButtonPress, at, Qt::LeftButton, Qt::LeftButton);
+  sendMouse(QEvent::MouseButtonRelease, at, Qt::LeftButton, Qt::NoButton);
 }
 
 void User::hover(QPointF at) {
@@ -149,9 +195,9 @@ void User::drag(QPointF from, QPointF to) {
 }
 
 void User::turnWheel(QPointF at, int notches, Qt::KeyboardModifiers modifiers) {
-  QWheelEvent event(at, viewport_->mapToGlobal(at), {}, {0, notches * QWheelEvent::DefaultDeltasPerStep},
+  QWheelEvent event(at, view()->mapToGlobal(at), {}, {0, notches * QWheelEvent::DefaultDeltasPerStep},
                     Qt::NoButton, modifiers, Qt::NoScrollPhase, false);
-  QApplication::sendEvent(viewport_, &event);
+  QApplication::sendEvent(view(), &event);
 }
 
 std::string User::beginExport(const QString& kind, const std::string& name,
@@ -207,10 +253,10 @@ QImage User::shownPicture() {
   return picture.convertToFormat(QImage::Format_RGB32);
 }
 
-void User::screenshot(const QString& name) {
+void User::screenshot(const QString& name, QWidget* dialog) {
   if (const QString folder = qEnvironmentVariable("WARPGLASS_SCREENSHOTS"); !folder.isEmpty()) {
     QTest::qWait(300);  // the plots redraw on a timer
-    window_->grab().save(folder + "/" + name + ".png");
+    (dialog != nullptr ? dialog : window_.get())->grab().save(folder + "/" + name + ".png");
   }
 }
 

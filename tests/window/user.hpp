@@ -6,25 +6,31 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <source_location>
 
 #include "app/window/main_window.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenes.hpp"
+#include "widgets/geometry/geometry_view.hpp"
 #include "widgets/viewport/viewport.hpp"
 
 namespace warpglass::test {
 
 /// Runs the event loop until `condition` holds. Throws after a minute.
-void waitUntil(const std::function<bool()>& condition);
+void waitUntil(const std::function<bool()>& condition,
+               std::source_location caller = std::source_location::current());
 
 /// The mean difference of two pictures' channels, from 0 to 255, after scaling both to one small size.
 double pictureDifference(const QImage& a, const QImage& b);
 
 void answerNextQuestion(QMessageBox::StandardButton answer);
 
+/// Replaces a field's text, and presses Enter.
+void typeInto(QWidget* field, const QString& text);
+
 QImage toQImage(const Image& image);
 
-/// Drives the real window with the mouse and the keys, at 1366×768.
+/// Drives the real window with the mouse and the keys, at 1366×768. WARPGLASS_THEME=light sets its theme.
 class User {
  public:
   enum class Settings : bool { fresh, kept };
@@ -48,11 +54,13 @@ class User {
   }
 
   Viewport& viewport() { return *viewport_; }
+  GeometryView& geometry() { return find<GeometryView>(); }
 
   void waitUntilObeyed();
   void waitUntilIdle();
 
   void pick(const QString& example);
+  void select(const std::string& item);
   void type(const std::string& path, const QString& text);
   void choose(const std::string& path, const QString& choice);
   void click(const QString& button);
@@ -60,7 +68,14 @@ class User {
   void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::NoModifier);
   void drop(const std::string& file);
 
+  /// Starts a scene from the template of this title, and discards the one that is open.
+  void startFrom(const QString& title);
+  /// Presses Run, and waits until the finished run is in the list of kept runs.
+  void runAndKeep();
+
+  // These act on the geometry while it is on show, and otherwise on the viewport.
   void hover(QPointF at);
+  void clickAt(QPointF at);
   void drag(QPointF from, QPointF to);
   void turnWheel(QPointF at, int notches, Qt::KeyboardModifiers modifiers = Qt::NoModifier);
 
@@ -81,10 +96,11 @@ class User {
   /// The part of the viewport that the frame covers.
   QImage shownPicture();
 
-  /// Saves the window in the folder that WARPGLASS_SCREENSHOTS names, if it is set.
-  void screenshot(const QString& name);
+  /// Saves the window, or a dialog, in the folder that WARPGLASS_SCREENSHOTS names, if it is set.
+  void screenshot(const QString& name, QWidget* dialog = nullptr);
 
  private:
+  QWidget* view();
   void sendMouse(QEvent::Type kind, QPointF at, Qt::MouseButton button, Qt::MouseButtons held);
 
   ScratchFolder folder_;

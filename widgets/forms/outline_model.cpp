@@ -46,8 +46,7 @@ std::vector<OutlineModel::Node> OutlineModel::nodesOf(const Scene& scene) {
       const QString noun = choiceLabel(kind != nullptr ? textAt(item, kind->key).toStdString() : section.key);
       const QString numbered = noun + " " + QString::number(++counts[noun]);
       const QString name = textAt(item, "name");
-      QStringList details{name.isEmpty() || kind == nullptr ? "" : numbered.toLower(),
-                          textAt(item, "material")};
+      QStringList details{name.isEmpty() || kind == nullptr ? "" : noun.toLower(), textAt(item, "material")};
       details.removeAll({});
       node.children.push_back({{},
                                name.isEmpty() ? numbered : name,

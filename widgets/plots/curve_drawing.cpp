@@ -45,8 +45,8 @@ class CurveDrawing {
     constexpr std::size_t maxNamedCurves = 10;
     canvas_.clearPlottables();
     canvas_.clearItems();
-    canvas_.xAxis->setVisible(!round_);
-    canvas_.yAxis->setVisible(!round_);
+    canvas_.xAxis->setVisible(!round_ && !plot_.series.empty());
+    canvas_.yAxis->setVisible(!round_ && !plot_.series.empty());
     setUpAxis(*canvas_.xAxis, plot_.x_label, plot_.log_x && !round_, look_);
     setUpAxis(*canvas_.yAxis, plot_.y_label, plot_.log_y && !round_, look_);
     if (isBarChart(plot_)) {

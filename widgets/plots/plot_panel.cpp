@@ -28,6 +28,7 @@ PlotPanel::PlotPanel(QWidget* parent) : QWidget(parent), plot_(new QCustomPlot),
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(0);
   column->addWidget(plot_, 1);
+  plot_->setMinimumSize(50, 50);  // an empty one cannot be painted
 
   // The legend gets a column of its own, so that it never hides data.
   auto* side = new QCPLayoutGrid;

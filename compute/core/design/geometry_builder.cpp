@@ -85,6 +85,7 @@ void GeometryBuilder::sphere(Vec3d center, double radius, Rgba color) {
 
 void GeometryBuilder::cylinder(Vec3d from, Vec3d to, double radius, Rgba color) {
   const Bounds<double> bounds = unit_cylinder()->bounds.moved(along(from, to, radius));
+  has_rods_ = true;
   defer(bounds, [=, this] {
     add(unit_cylinder(), along(from, to, std::max(radius, line_share * radius_)), color, Role::solid, bounds);
   });
@@ -183,8 +184,8 @@ void GeometryBuilder::camera(const Camera& camera, double aspect, Rgba color) {
 SceneGeometry GeometryBuilder::finish() && {
   constexpr double radius_of_nothing = 0.05;
   Bounds<double>& bounds = geometry_.bounds;
-  const bool is_point = bounds.is_empty() || bounds.low == bounds.high;
-  bounds = is_point ? bounds.with(outlines_) : bounds;
+  const bool has_solids = std::ranges::count(geometry_.shapes, Role::solid, &SceneShape::role) > 0;
+  bounds = has_solids || has_rods_ ? bounds : bounds.with(outlines_);
   if (bounds.is_empty() || bounds.low == bounds.high) {
     bounds = (bounds.is_empty() ? bounds.with(Vec3d{}) : bounds).grown(radius_of_nothing);
   }

@@ -30,7 +30,7 @@ class GeometryBuilder {
   void sphere(Vec3d center, double radius, Rgba color);
   /// One that is too thin to see is drawn thicker.
   void cylinder(Vec3d from, Vec3d to, double radius, Rgba color);
-  /// A box's edges, which count toward the scene's size only if there is nothing else.
+  /// A box's edges, which count toward the scene's size only if it has no solids.
   void outline(const Bounds<double>& box, Rgba color);
   /// A box that may be endless, and is drawn only near the scene. `only_outline` leaves out its faces.
   void region(const Bounds<double>& box, Rgba color, bool only_outline);
@@ -59,6 +59,7 @@ class GeometryBuilder {
   const Scene& scene_;
   SceneGeometry geometry_;
   Bounds<double> outlines_;
+  bool has_rods_ = false;
   double radius_ = 0;  ///< Half the scene's diagonal, once `finish` has begun.
   std::string item_;
   std::vector<std::pair<std::string, std::function<void()>>> deferred_;

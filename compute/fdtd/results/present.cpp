@@ -190,7 +190,9 @@ class KeyFigures {
     if (const Curve curve(frequencies, frequencies.empty() ? frequencies : table(column));
         !curve.is_empty()) {
       const CurvePoint peak = curve.maximum();
-      add(what, fmt::format("{} at {}", units::quantity_text(scale * peak.y, unit, 3), hertz(peak.x)));
+      const std::string value = units::quantity_text(scale * peak.y, unit, 3);
+      const std::string where = " at " + hertz(peak.x);
+      frequencies.size() == 1 ? add(what + where, value) : add(what, value + where);
     }
   }
 

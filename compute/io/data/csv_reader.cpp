@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 #include <regex>
+#include <set>
 
 #include "compute/core/errors.hpp"
 #include "compute/io/data/csv.hpp"
@@ -33,42 +35,75 @@ std::vector<std::string> fields_of(std::string_view line, char separator) {
   return fields;
 }
 
-/// A row of two numbers or more, with NaN for an empty field. Nothing for any other line.
-std::optional<std::vector<double>> numbers_of_row(std::string_view line, char separator) {
-  std::vector<double> numbers;
-  for (std::string& field : fields_of(line, separator)) {
-    std::ranges::replace(field, ',', '.');
-    const auto number = trimmed(field).empty() && !numbers.empty() ? NAN : number_in<double>(trimmed(field));
-    if (!number) {
-      return std::nullopt;
-    }
-    numbers.push_back(*number);
+/// A field's number, NaN if it is marked as missing, or nothing if it is text.
+std::optional<double> number_in_field(std::string field) {
+  static const std::set<std::string> missing{"", "-", "na", "n/a", "#n/a", "nan"};
+  constexpr std::string_view minus_sign = "−";
+  if (const std::size_t at = field.find(minus_sign); at != std::string::npos) {
+    field.replace(at, minus_sign.size(), "-");
   }
-  return numbers.size() >= 2 ? std::optional(numbers) : std::nullopt;
+  std::ranges::replace(field, ',', '.');
+  const auto number = number_in<double>(trimmed(field));
+  return !number && missing.contains(lower_case(std::string(trimmed(field)))) ? NAN : number;
 }
 
-/// The separator that makes numbers of the most lines.
-char separator_of(const std::vector<std::string_view>& lines) {
-  constexpr std::size_t lines_tried = 1000;
-  char best = ',';
-  std::size_t most_rows = 0;
-  for (const char separator : {';', '\t', ',', ' '}) {
-    std::size_t rows = 0;
-    for (std::size_t i = 0; i < std::min(lines.size(), lines_tried); ++i) {
-      rows += numbers_of_row(lines[i], separator) ? 1 : 0;
+/// How a file's rows are written.
+struct RowFormat {
+  char separator = ',';
+  std::vector<std::size_t> columns;  ///< The fields that hold numbers.
+};
+
+RowFormat format_of(std::string_view line, char separator) {
+  RowFormat format{separator};
+  const std::vector<std::string> fields = fields_of(line, separator);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (!std::isnan(number_in_field(fields[i]).value_or(NAN))) {
+      format.columns.push_back(i);
     }
-    if (rows > most_rows) {
-      best = separator;
-      most_rows = rows;
+  }
+  return format;
+}
+
+/// The format, with two numbers or more, that the most lines have. Of equals, it is the widest.
+RowFormat commonest_format(const std::vector<std::string_view>& lines) {
+  constexpr std::size_t lines_tried = 1000;
+  RowFormat best;
+  std::pair<std::size_t, std::size_t> best_score;
+  for (const char separator : {';', '\t', ',', ' '}) {
+    std::map<std::vector<std::size_t>, std::size_t> counts;
+    for (std::size_t i = 0; i < std::min(lines.size(), lines_tried); ++i) {
+      ++counts[format_of(lines[i], separator).columns];
+    }
+    const std::size_t to_beat = best_score.first;
+    for (const auto& [columns, count] : counts) {
+      if (columns.size() >= 2 && count > to_beat && std::pair(count, columns.size()) > best_score) {
+        best = {separator, columns};
+        best_score = {count, columns.size()};
+      }
     }
   }
   return best;
 }
 
+/// A line's numbers, or nothing if it has text in place of one, or no number at all.
+std::optional<std::vector<double>> numbers_of_row(std::string_view line, const RowFormat& format) {
+  const std::vector<std::string> fields = fields_of(line, format.separator);
+  std::vector<double> numbers;
+  for (const std::size_t column : format.columns) {
+    const auto number = column < fields.size() ? number_in_field(fields[column]) : NAN;
+    if (!number) {
+      return std::nullopt;
+    }
+    numbers.push_back(*number);
+  }
+  const bool has_any = std::ranges::any_of(numbers, [](double number) { return !std::isnan(number); });
+  return has_any ? std::optional(numbers) : std::nullopt;
+}
+
 /// A heading's unit, as in "Freq (GHz)", "f [Hz]", "f / MHz", "f in Hz" or "frequency_hz".
 std::string unit_in_heading(const std::string& heading) {
   static const std::regex bracketed(R"([(\[] *([^()\[\]]+?) *[)\]] *$)");
-  static const std::regex trailing(R"((?:/| in |_| ) *([kmgt]?hz|[mnpu]?s|dbi?|deg|ohms?|w|m|mm) *$)",
+  static const std::regex trailing(R"((?:/| in |_| |^) *([kmgt]?hz|[mnpu]?s|dbi?|deg|ohms?|w|m|mm) *$)",
                                    std::regex::icase);
   std::smatch parts;
   const std::string tail = heading.substr(heading.size() - std::min<std::size_t>(heading.size(), 40));
@@ -77,19 +112,57 @@ std::string unit_in_heading(const std::string& heading) {
   return found && parts[1].str().find_first_not_of("0123456789,") != std::string::npos ? parts[1].str() : "";
 }
 
-/// Names the columns from the nearest line above the numbers that has a field for each.
-void name_columns(Table& table, const std::vector<std::string_view>& above, char separator) {
+/// The fields of a line above the numbers, if it has one for each column.
+std::vector<std::string> headings_in(std::string_view line, const RowFormat& format) {
+  const std::vector<std::string> fields =
+      fields_of(line.substr(std::min(line.find_first_not_of("#!% "), line.size())), format.separator);
+  std::vector<std::string> headings;
+  for (const std::size_t column :
+       format.columns.back() < fields.size() ? format.columns : std::vector<std::size_t>()) {
+    headings.emplace_back(trimmed(fields[column]));
+  }
+  return headings;
+}
+
+/// Names the columns from the nearest heading above the numbers. A row of units may come between.
+void name_columns(Table& table, const std::vector<std::string_view>& above, const RowFormat& format) {
   for (auto line = above.rbegin(); line != above.rend(); ++line) {
-    const std::string_view text = line->substr(std::min(line->find_first_not_of("#!% "), line->size()));
-    const std::vector<std::string> headings = fields_of(text, separator);
-    if (headings.size() == table.columns.size()) {
-      for (std::size_t i = 0; i < headings.size(); ++i) {
-        table.columns[i].name = trimmed(headings[i]);
-        table.columns[i].units = unit_in_heading(table.columns[i].name);
-      }
+    const std::vector<std::string> headings = headings_in(*line, format);
+    for (std::size_t i = 0; i < headings.size(); ++i) {
+      Column& column = table.columns[i];
+      column.name = headings[i];
+      column.units = column.units.empty() ? unit_in_heading(column.name) : column.units;
+    }
+    const Column& first = table.columns.front();
+    const bool is_units_row =
+        first.name == "-" || (!first.units.empty() && first.name.size() <= first.units.size() + 2);
+    if (!headings.empty() && !is_units_row) {
       return;
     }
   }
+}
+
+/// Blank lines and comments. A spreadsheet's "#VALUE!" in the first column begins no comment.
+bool is_ignored(std::string_view line, const RowFormat& format) {
+  static const std::regex cell_error("^#[A-Z/0]{3,5}[!?]");
+  const bool is_comment = trimmed(line).find_first_of("#!%") == 0;
+  return fields_of(line, format.separator).empty() ||
+         (is_comment && !std::regex_search(line.begin(), line.end(), cell_error));
+}
+
+/// The index of the first row. A line with text among its numbers is one if it follows a heading directly.
+std::size_t first_row(const std::vector<std::string_view>& lines, const RowFormat& format) {
+  std::size_t first = 0;
+  while (first < lines.size() &&
+         (headings_in(lines[first], format).empty() || !numbers_of_row(lines[first], format))) {
+    ++first;
+  }
+  for (std::size_t line = first; line-- > 0 && !headings_in(lines[line], format).empty();) {
+    if (format_of(lines[line], format.separator).columns.empty()) {
+      return line + 1;
+    }
+  }
+  return first;
 }
 
 }  // namespace
@@ -97,33 +170,29 @@ void name_columns(Table& table, const std::vector<std::string_view>& above, char
 Table read_csv_numbers(const std::string& path) {
   const std::string text = valid_utf8(read_text_lines(path, "a table", max_table_bytes));
   const std::vector<std::string_view> lines = lines_of(text);
-  const char separator = separator_of(lines);
-
-  Table table;
-  int stray_line = 0;
-  for (int line = 1; line <= std::ssize(lines); ++line) {
-    const std::string_view content = trimmed(lines[line - 1]);
-    const auto row = numbers_of_row(content, separator);
-    if (!row) {
-      const bool is_ignored = fields_of(content, separator).empty() || content.find_first_of("#!%") == 0;
-      stray_line = stray_line == 0 && !is_ignored && !table.columns.empty() ? line : stray_line;
-      continue;
-    }
-    if (table.columns.empty()) {
-      table.columns.resize(row->size());
-      name_columns(table, {lines.begin(), lines.begin() + line - 1}, separator);
-    }
-    if (stray_line > 0 || row->size() > table.columns.size()) {
-      throw InputError({path, stray_line > 0 ? stray_line : line}, "",
-                       fmt::format("expected {} numbers, as in the rows above, not {}", table.columns.size(),
-                                   in_quotes(stray_line > 0 ? lines[stray_line - 1] : content)));
-    }
-    for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      table.columns[i].values.push_back(i < row->size() ? (*row)[i] : NAN);
-    }
+  const RowFormat format = commonest_format(lines);
+  if (format.columns.empty()) {
+    throw InputError({path}, "", "this has no rows of two numbers or more, written as in -1.5 or 2.45e9");
   }
-  if (table.columns.empty()) {
-    throw InputError({path}, "", "this has no rows of two numbers or more");
+
+  Table table{.columns = std::vector<Column>(format.columns.size())};
+  const auto first = static_cast<int>(first_row(lines, format));
+  name_columns(table, {lines.begin(), lines.begin() + first}, format);
+  int stray = -1;  // text may follow the last row
+  for (int line = first; line < std::ssize(lines); ++line) {
+    const auto row = numbers_of_row(lines[line], format);
+    if (!row) {
+      stray = stray < 0 && !is_ignored(lines[line], format) ? line : stray;
+    } else if (stray < 0) {
+      for (std::size_t i = 0; i < row->size(); ++i) {
+        table.columns[i].values.push_back((*row)[i]);
+      }
+    }
+    if (stray >= 0 && format_of(lines[line], format.separator).columns.size() >= format.columns.size() - 1) {
+      throw InputError({path, stray + 1}, "",
+                       fmt::format("expected {} numbers, as in the other rows, not {}", table.columns.size(),
+                                   in_quotes(trimmed(lines[stray]))));
+    }
   }
   return table;
 }

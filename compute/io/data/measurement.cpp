@@ -83,7 +83,7 @@ std::vector<Series> network_curves(const Network& network, const Plot& plot) {
 
 /// For x values with no unit: the one power of 1000 that puts some of them in the plot's range.
 std::optional<double> guessed_scale(const std::vector<double>& x, const Plot& plot, const std::string& path) {
-  if (plot.x.empty()) {
+  if (plot.x.empty() || x.empty()) {
     return std::nullopt;
   }
   const auto range = std::ranges::minmax(plot.x);
@@ -105,10 +105,32 @@ std::optional<double> guessed_scale(const std::vector<double>& x, const Plot& pl
   return scales.empty() ? std::nullopt : std::optional(scales.front());
 }
 
-std::vector<Series> table_curves(const Table& table, const Plot& plot, const std::string& path) {
+/// The table with the first column in x's unit, if it has one, at the front, and with no row that lacks an x.
+Table along_x(Table table, const std::string& x_unit) {
+  std::vector<Column>& columns = table.columns;
+  const auto x = std::ranges::find_if(
+      columns, [&](const Column& each) { return !each.units.empty() && conversion(each.units, x_unit); });
+  if (x != columns.end()) {
+    std::rotate(columns.begin(), x, x + 1);
+  }
+  const std::vector<double> places = columns.front().values;
+  for (Column& column : columns) {
+    std::vector<double> kept;
+    for (std::size_t row = 0; row < places.size(); ++row) {
+      if (std::isfinite(places[row])) {
+        kept.push_back(column.values[row]);
+      }
+    }
+    column.values = std::move(kept);
+  }
+  return table;
+}
+
+std::vector<Series> table_curves(const Table& whole, const Plot& plot, const std::string& path) {
   constexpr std::size_t max_curves = 8;
-  const Column& along = table.columns.front();
   const std::string x_unit = unit_in_label(plot.x_label);
+  const Table table = along_x(whole, x_unit);
+  const Column& along = table.columns.front();
   const auto to_plot = along.units.empty() ? (x_unit.empty() ? 1 : guessed_scale(along.values, plot, path))
                                            : conversion(along.units, x_unit);
   const auto others = std::span(table.columns).subspan(1);

@@ -13,7 +13,7 @@ bool is_measurement_file(const std::string& path);
 /// Data from another program or an instrument, to lay over plots.
 class Measurement {
  public:
-  /// Reads a Touchstone file, or a table whose first column is x. Throws InputError.
+  /// Reads a Touchstone file, or a table with a column for x. Throws InputError.
   explicit Measurement(const std::string& path);
 
   const std::string& path() const { return path_; }

@@ -84,7 +84,7 @@ TEST_F(DocumentOfAFile, ADragIsOneUndoStep) {
 TEST_F(DocumentOfAFile, AddingAndRemovingItemsCanBeUndone) {
   document.addItem("object");
   EXPECT_EQ(document.lastGood().entries("object").size(), 2);
-  document.removeItem("object", 0);
+  document.removeItem("object.0");
   EXPECT_EQ(document.lastGood().entries("object").size(), 1);
   document.history().undo();
   document.history().undo();
