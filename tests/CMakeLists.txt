@@ -34,6 +34,9 @@ add_dependencies(window_test warpglass)
 
 add_executable(speed_bench bench/speed_bench.cpp)
 target_link_libraries(speed_bench PRIVATE test_support warpglass_app)
+add_executable(window_bench bench/window_bench.cpp)
+target_link_libraries(window_bench PRIVATE test_support warpglass_app Qt6::Test)
+target_compile_options(window_bench PRIVATE ${WARPGLASS_LIGHT_OPTIMIZATION})
 
 if(WARPGLASS_SANITIZE MATCHES fuzzer)
   add_executable(parser_fuzz fuzz/parser_fuzz.cpp)

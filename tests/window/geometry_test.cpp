@@ -149,6 +149,8 @@ TEST(Templates, EachOpensWithoutAnErrorAndEveryKindOfItemCanBeAddedAndDrawn) {
     EXPECT_EQ(user.draft().title, scene.title);
     EXPECT_EQ(user.banner("inputBanner") + user.banner("runBanner"), "");
     user.screenshot("template-" + QString::fromStdString(scene.title));
+    user.trigger("page.geometry");
+    user.screenshot("geometry-" + QString::fromStdString(scene.title));
     for (QAction* add : user.window().findChildren<QAction*>(QRegularExpression("^add\\."))) {
       add->trigger();
       user.geometry().repaint();

@@ -25,7 +25,9 @@ AxisLimits limitsAt(const Entry& entry, const char* key) {
 
 PlotLook paperLook(const Scene& style) {
   const Entry figure = style.entry("figure");
-  QFont font(figure.text("font").empty() ? "Sans Serif" : QString::fromStdString(figure.text("font")));
+  // An SVG needs a real family's name.
+  QFont font(figure.text("font").empty() ? QFontInfo(QFont("Sans Serif")).family()
+                                         : QString::fromStdString(figure.text("font")));
   font.setPixelSize(qRound(layoutPixelsInPoint * figure.number("font_size")));
   font.setHintingPreference(QFont::PreferNoHinting);
   QPalette colors = themePalette(Theme::light);

@@ -41,7 +41,7 @@ void VariablesForm::addRow() {
   const std::size_t index = rows_.size();
   const Row& row = rows_.emplace_back(Row{{}, new QLineEdit, new FieldEditor(expression)});
   row.name->setAccessibleName(tr("Variable's name"));
-  row.name->setFixedWidth(13 * fontMetrics().averageCharWidth());
+  row.name->setFixedWidth(15 * fontMetrics().averageCharWidth());
   auto* remove = new QToolButton;
   remove->setIcon(glyphIcon(Glyph::remove));
   remove->setToolTip(tr("Remove this variable"));
@@ -91,6 +91,7 @@ void VariablesForm::display(const Variables& variables, const std::vector<Diagno
     const std::string evaluated = units::quantity_text(value.value, units::unit_text(value.dimension));
     const auto diagnostic = std::ranges::find(diagnostics, pathOfVariable(variable.name), &Diagnostic::key);
     row.name->setText(QString::fromStdString(variable.name));
+    row.name->setCursorPosition(0);
     row.expression->setValue(variable.expression, QString::fromStdString(variable.expression), {});
     row.expression->setNote(
         evaluated == variable.expression || !variables.error(variable.name).empty() ? "" : evaluated.c_str(),
