@@ -1,6 +1,8 @@
 #include <QSlider>
 #include <QTest>
 
+#include "compute/io/scene/scene_file.hpp"
+#include "compute/io/scene/scene_text.hpp"
 #include "tests/window/user.hpp"
 
 namespace warpglass::test {
@@ -16,6 +18,33 @@ material = [{name = "cotton"}]
 body = [{origin = [-0.5, 0, -0.5], vertices = [7, 7], material = "cotton"}]
 collider = [{shape = "plane", point = [0, -0.1, 0]}]
 view = {azimuth_degrees = 0, elevation_degrees = 89, real_time = false})");
+}
+
+TEST(ClothInTheWindow, APinnedVertexIsSavedWithTheSceneAndHoldsInAFreshRun) {
+  User user(floating_cloth());
+  user.waitUntilIdle();
+  user.clickAt(user.viewport().pictureArea().center());
+  waitUntil([&] { return user.draft().count("pin") == 1; });
+  Scene saved = parse_scene(scene_to_toml(user.draft()), "saved");
+  apply_override(saved, "forces.gravity=[0, -9.81, 0]");
+  const std::vector<Vec3d> positions = finish(saved, Backend::cpu).vectors("/positions");
+  EXPECT_LT(length(positions.at(24)), 1e-6);
+  EXPECT_LT(positions.at(0).y, -0.01);
+
+  user.window().document().history().undo();
+  EXPECT_EQ(user.draft().count("pin"), 0);
+}
+
+TEST(ClothInTheWindow, FitBringsItBackIntoView) {
+  User user(floating_cloth());
+  user.waitUntilIdle();
+  const QImage whole = user.shownPicture();
+  user.turnWheel({40, 40}, 12);
+  user.waitUntilIdle();
+  ASSERT_GT(pictureDifference(user.shownPicture(), whole), 5);
+  user.trigger("fit");
+  user.waitUntilIdle();
+  EXPECT_LT(pictureDifference(user.shownPicture(), whole), 0.5);
 }
 
 BACKEND_SUITE(ClothInHand);

@@ -110,7 +110,9 @@ TEST(Interop, MovesUnder64KilobytesAFrameAndShowsWhatTheFallbackShows) {
     EXPECT_GT(maxBusBytes(user), 64e3) << scene.source;
     EXPECT_FALSE(user.status().interop);
     EXPECT_THAT(user.find<QLabel>("displayPath").text().toStdString(), HasSubstr("Pinned copy"));
-    EXPECT_TRUE(user.shownPicture() == direct) << scene.source;
+    EXPECT_EQ(user.shownPicture().height(), direct.height());
+    EXPECT_TRUE(user.shownPicture() == direct)
+        << scene.source << ": " << pictureDifference(user.shownPicture(), direct);
   }
 }
 

@@ -12,6 +12,7 @@
 #include "app/window/view_tabs.hpp"
 #include "tests/window/user.hpp"
 #include "widgets/plots/result_plot.hpp"
+#include "widgets/plots/stage_colors.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -162,6 +163,20 @@ TEST(StoredResults, ASweepOverlaysItsCurvesAndARowOpensItsRun) {
   EXPECT_EQ(reader.textAt("variables.length"), "180 mm");
 }
 
+TEST(Reading, AStageKeepsItsColourInAnyOrderAndSharesItWithNoOther) {
+  StageColors first("probe");
+  std::map<QRgb, QString> stages;
+  for (int stage = 0; stage < 30; ++stage) {
+    const QString name = QString("stage %1").arg(stage);
+    stages[first.of(name.toStdString()).rgb()] = name;
+  }
+  EXPECT_EQ(stages.size(), 30);
+  StageColors later("probe");
+  for (const auto& [color, name] : stages) {
+    EXPECT_EQ(later.of(name.toStdString()).rgb(), color);
+  }
+}
+
 TEST(Reading, AMeasurementLiesOverThePlotAndTheCursorReadsBoth) {
   User user(coarseDipole());
   waitForRuns(user, 1);
@@ -173,8 +188,11 @@ TEST(Reading, AMeasurementLiesOverThePlotAndTheCursorReadsBoth) {
   EXPECT_NEAR(measured.values.at(1), -20, 1e-9);
 
   user.find<QComboBox>("marker").setCurrentText("Bandwidth");
-  plot.moveCursor(QPointF(plot.width() / 2.0, 40));
-  EXPECT_THAT(plot.reading().toStdString(), ::testing::AllOf(HasSubstr("Hz"), HasSubstr("bench")));
+  waitUntil([&] {
+    plot.moveCursor(QPointF(plot.width() / 2.0, 40));
+    return plot.reading().contains("bench");
+  });
+  EXPECT_THAT(plot.reading().toStdString(), ::testing::ContainsRegex("Hz.*Run 1: -[0-9.]+ dB.*bench: -"));
   user.screenshot("reading");
   emit plot.chosen(2);
   waitUntil([&] { return plot.data().smith; });

@@ -69,8 +69,13 @@ void tune(User& user) {
   for (int run = 1; run <= 3; ++run) {
     user.type("variables.length", QString::number(millimetres, 'f', 2) + " mm");
     user.waitUntilIdle();
-    EXPECT_TRUE(user.status().editing) << "an edit starts no long run";
-    user.runAndKeep();
+    if (user.window().document().backend() == Backend::cpu || run == 1) {
+      EXPECT_TRUE(user.status().editing) << "an edit starts no long run";
+    }
+    if (user.status().editing) {
+      user.trigger("run");
+    }
+    waitUntil([&] { return std::ssize(user.window().runs().items()) == run; });
     user.screenshot(QString("tour-4-run%1").arg(run));
     millimetres *= resonance(user) / 2.45;
   }

@@ -124,13 +124,6 @@ void User::startFrom(const QString& title) {
   waitUntilObeyed();
 }
 
-void User::runAndKeep() {
-  const std::size_t before = window_->runs().items().size();
-  trigger("run");
-  waitUntilIdle();
-  waitUntil([&] { return window_->runs().items().size() > before; });
-}
-
 void User::select(const std::string& item) {
   find<Outliner>().select(item);
 }
@@ -245,6 +238,7 @@ QString User::banner(const QString& name) {
 }
 
 QImage User::shownPicture() {
+  QApplication::processEvents();  // a banner may be about to take some of the room
   const QImage whole = viewport_->grabFramebuffer();
   const QRectF area = viewport_->pictureArea();
   const qreal scale = viewport_->devicePixelRatioF();

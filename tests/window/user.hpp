@@ -70,8 +70,6 @@ class User {
 
   /// Starts a scene from the template of this title, and discards the one that is open.
   void startFrom(const QString& title);
-  /// Presses Run, and waits until the finished run is in the list of kept runs.
-  void runAndKeep();
 
   // These act on the geometry while it is on show, and otherwise on the viewport.
   void hover(QPointF at);

@@ -44,7 +44,6 @@ std::vector<Section> figureSections() {
   return {
       {.key = "figure",
        .label = "Figure",
-       .live = true,
        .parameters =
            {
                numberSetting("width", "Width", 0.12, "m", anySide,
@@ -63,7 +62,6 @@ std::vector<Section> figureSections() {
            }},
       {.key = "lines",
        .label = "Lines",
-       .live = true,
        .parameters =
            {
                numberSetting("width", "Line width", 1, "pt", {0.1, 10}, "Of every curve."),
@@ -77,7 +75,6 @@ std::vector<Section> figureSections() {
       {.key = "curve",
        .label = "Curves",
        .max_items = 1000,
-       .live = true,
        .parameters =
            {
                textSetting("label", "Label", "Its name in the legend. If empty, it is the curve's own."),
@@ -89,7 +86,6 @@ std::vector<Section> figureSections() {
            }},
       {.key = "field",
        .label = "Field",
-       .live = true,
        .parameters = {
            choiceSetting("axis", "Normal", {"x", "y", "z"}, "The axis that a volume is sliced across."),
            {.key = "position",

@@ -161,7 +161,7 @@ class KeyFigures {
     } else if (kind == Monitor::Kind::far_field) {
       add_peak(monitor_.summary(), "peak_gain_dbi", "gain", "dBi");
       add_peak(monitor_.summary(), "peak_directivity_dbi", "directivity", "dBi");
-      add_peak(monitor_.summary(), "efficiency", "radiation efficiency", "%", 100);
+      add_peak(monitor_.summary(), "efficiency", "efficiency", "%", 100);
     } else if (kind == Monitor::Kind::sar) {
       add_peak(monitor_, "peak_1g_w_kg", "peak SAR over 1 g", "W/kg");
       add_peak(monitor_, "peak_10g_w_kg", "peak SAR over 10 g", "W/kg");

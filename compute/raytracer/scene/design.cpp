@@ -12,7 +12,9 @@ std::optional<Rgba> color_of_material(const Entry& object) {
   if (!material || material->error("color")) {
     return std::nullopt;
   }
-  Rgba color = encode_srgb(material->vector("color").as<float>());
+  const bool glows =
+      material->given("emission") && !material->error("emission") && length(material->vector("emission")) > 0;
+  Rgba color = glows ? light_color : encode_srgb(material->vector("color").as<float>());
   color.a = material->value("kind") == Value("glass") ? 110 : 255;
   return color;
 }
@@ -85,7 +87,7 @@ SceneGeometry geometry(const Scene& scene, bool is_valid) {
   builder.for_each("camera", [&](const Entry& camera) {
     const Entry image = scene.entry("image");
     builder.camera(read_camera(camera), is_valid ? image.number("width") / image.number("height") : 1,
-                   guide_color);
+                   {90, 200, 255});
   });
   return std::move(builder).finish();
 }

@@ -94,7 +94,7 @@ TEST(BadInput, NamesTheFileLineKeyAndCause) {
       {"fractal", "[formula]\nkind = 2026-01-01",
        "test.toml:4: formula.kind: expected one of mandelbrot, julia, burning_ship, tricorn, not a date"},
       {"fdtd", "[grid]\nsize = [1, nan, 1]", "test.toml:4: grid.size: expected 3 numbers"},
-      {"fdtd", "[grid]\nsize = [1, \"1\", 1]", "test.toml:4: grid.size: expected 3 numbers"},
+      {"fdtd", "[grid]\nsize = [1, \"one\", 1]", "test.toml:4: grid.size: expected 3 numbers"},
       {"fdtd", "[grid]\nsize = [1, 1]", "test.toml:4: grid.size: expected 3 numbers"},
       {"fdtd", "[object]", "test.toml:3: object: expected a list of tables, each written [[object]]"},
       {"fdtd", "[[source]]\nposition = [0, 0, 0]", "test.toml:3: source.0.band: missing"},
