@@ -32,11 +32,8 @@ warpglass_test(command_test app/cli Qt6::Gui nlohmann_json::nlohmann_json GTest:
 add_dependencies(command_test warpglass)
 add_dependencies(window_test warpglass)
 
-add_executable(speed_bench bench/speed_bench.cpp)
-target_link_libraries(speed_bench PRIVATE test_support warpglass_app)
-add_executable(window_bench bench/window_bench.cpp)
-target_link_libraries(window_bench PRIVATE test_support warpglass_app Qt6::Test)
-target_compile_options(window_bench PRIVATE ${WARPGLASS_LIGHT_OPTIMIZATION})
+add_executable(speed_bench bench/speed_bench.cpp bench/window_bench.cpp)
+target_link_libraries(speed_bench PRIVATE test_support warpglass_app Qt6::Test)
 
 if(WARPGLASS_SANITIZE MATCHES fuzzer)
   add_executable(parser_fuzz fuzz/parser_fuzz.cpp)

@@ -100,6 +100,7 @@ void ProfilePanes::display(const lab::profiler::Profile& profile, const lab::pro
   std::vector<StageTiming> stages = profile.frame.stages;
   stages.resize(std::min(stages.size(), stagesListed));
   std::vector<std::string> texts;
+  texts.reserve(stages.size());
   for (const StageTiming& stage : stages) {
     texts.push_back(profiler::stage_text(stage, profile));
   }

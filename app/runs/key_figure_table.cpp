@@ -4,6 +4,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QHeaderView>
+#include <ranges>
 
 #include "compute/io/data/csv.hpp"
 
@@ -28,15 +29,14 @@ void KeyFigureTable::display(const std::vector<CurveSource>& sources) {
   setRowCount(0);
   setColumnCount(0);
   QStringList names;
-  for (auto source = sources.rbegin(); source != sources.rend(); ++source) {
-    const std::vector<KeyFigure> figures =
-        source->run ? source->run->key_figures() : std::vector<KeyFigure>();
+  for (const CurveSource& source : std::views::reverse(sources)) {
+    const std::vector<KeyFigure> figures = source.run ? source.run->key_figures() : std::vector<KeyFigure>();
     if (figures.empty()) {
       continue;
     }
     const int column = columnCount();
     insertColumn(column);
-    setHorizontalHeaderItem(column, new QTableWidgetItem(QString::fromStdString(source->label)));
+    setHorizontalHeaderItem(column, new QTableWidgetItem(QString::fromStdString(source.label)));
     for (const KeyFigure& figure : figures) {
       const QString name = QString::fromStdString(figure.name);
       if (!names.contains(name)) {

@@ -2,6 +2,7 @@
 
 #include <QSettings>
 #include <algorithm>
+#include <ranges>
 
 #include "compute/core/files/user_folders.hpp"
 
@@ -148,11 +149,11 @@ const RunLibrary::Item* RunLibrary::subject() const {
 std::vector<CurveSource> RunLibrary::sources(const std::optional<std::string>& liveLabel) const {
   std::vector<CurveSource> all;
   const Item* shown = subject();
-  for (auto item = items_.rbegin(); item != items_.rend(); ++item) {
-    if (&*item == shown && liveLabel) {
-      all.push_back({item->label});
-    } else if (&*item == shown || (item->isOverlaid && item->hasResults())) {
-      all.push_back(item->source());
+  for (const Item& item : std::views::reverse(items_)) {
+    if (&item == shown && liveLabel) {
+      all.push_back({item.label});
+    } else if (&item == shown || (item.isOverlaid && item.hasResults())) {
+      all.push_back(item.source());
     }
   }
   if (shown == nullptr && liveLabel) {

@@ -63,7 +63,8 @@ std::vector<std::string> spread(double from, double to, int count, bool logarith
 
 /// The numbers of a range's ends in a unit that they share, and that unit with a space before it.
 std::pair<std::vector<std::string>, std::string> in_common_unit(const std::string& key,
-                                                                std::vector<std::string> parts) {
+                                                                const std::vector<std::string>& range) {
+  std::vector<std::string> parts = range;
   if (parse_number(parts[0]) && parse_number(parts[1])) {
     return {parts, ""};
   }

@@ -1,9 +1,9 @@
 // Measures the figures in docs/using/benchmarks.md:  speed_bench [cpu] [gpu] [fields] [cloth] [display]
-// [FRACTAL.toml...]
+// [window] [FRACTAL.toml...]
 
 #include <fmt/format.h>
 
-#include <QGuiApplication>
+#include <QApplication>
 #include <QOffscreenSurface>
 #include <numeric>
 #include <set>
@@ -12,6 +12,7 @@
 #include "app/worker/frame_publisher.hpp"
 #include "compute/core/capabilities/still_image.hpp"
 #include "compute/io/scene/scene_file.hpp"
+#include "tests/bench/window_bench.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace warpglass::test {
@@ -309,7 +310,7 @@ void time_display() {
 int main(int argc, char** argv) try {
   const std::set<std::string> parts(argv + 1, argv + argc);
   if (parts.empty()) {
-    std::puts("usage: speed_bench [cpu] [gpu] [fields] [cloth] [display] [FRACTAL.toml...]");
+    std::puts("usage: speed_bench [cpu] [gpu] [fields] [cloth] [display] [window] [FRACTAL.toml...]");
   }
   if (parts.contains("cpu")) {
     warpglass::test::time_cpu();
@@ -328,10 +329,17 @@ int main(int argc, char** argv) try {
       warpglass::test::time_location(part);
     }
   }
-  if (parts.contains("display")) {
+  if (parts.contains("display") || parts.contains("window")) {
+    warpglass::gpu_info();  // before Qt starts its threads
     warpglass::requestSharedGl();
-    const QGuiApplication application(argc, argv);
-    warpglass::test::time_display();
+    const QApplication application(argc, argv);
+    QApplication::setOrganizationName("warpglass");
+    if (parts.contains("display")) {
+      warpglass::test::time_display();
+    }
+    if (parts.contains("window")) {
+      warpglass::test::timeWindow();
+    }
   }
   return 0;
 } catch (const std::exception& error) {

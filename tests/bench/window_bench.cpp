@@ -1,4 +1,4 @@
-// Measures the window's figures in docs/using/benchmarks.md. It needs a display.
+#include "tests/bench/window_bench.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,6 @@
 #include <QSettings>
 #include <QTest>
 
-#include "app/window/gl_setup.hpp"
 #include "app/window/main_window.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenes.hpp"
@@ -102,21 +101,14 @@ void timeGeometry() {
 }
 
 }  // namespace
-}  // namespace warpglass::test
 
-int main(int argc, char** argv) try {
-  const warpglass::test::ScratchFolder state;
+void timeWindow() {
+  const ScratchFolder state;
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, state.path().c_str());
   qputenv("XDG_STATE_HOME", state.path().c_str());
-  warpglass::gpu_info();  // before Qt starts its threads
-  warpglass::requestSharedGl();
-  const QApplication application(argc, argv);
-  QApplication::setOrganizationName("warpglass");
-  warpglass::test::timeGeometry();
-  warpglass::test::timeDrawing("page.geometry");
-  warpglass::test::timeDrawing("page.picture");
-  return 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
+  timeGeometry();
+  timeDrawing("page.geometry");
+  timeDrawing("page.picture");
 }
+
+}  // namespace warpglass::test

@@ -136,7 +136,7 @@ def test_the_hosts_cuda_settings_are_left_alone():
 
 def test_a_variable_with_units_changes_what_uses_it():
     scene = warpglass.load("cavity")
-    scene["variables.side"] = "130 mm"
+    scene["variables"] = {"side": "130 mm"}
     scene["grid.cell"] = "side / 13"
     assert scene["grid.cell"] == 0.01
     scene["variables.side"] = "26 cm"

@@ -25,11 +25,11 @@ void addVariable(User& user, const QString& name, const QString& value) {
   user.type("variables." + name.toStdString(), value);
 }
 
-void addItem(User& user, const QString& action, const std::string& item,
+void addItem(User& user, const QString& action, const std::string& prefix,
              const std::vector<std::pair<std::string, QString>>& fields) {
   user.trigger(action);
   for (const auto& [key, text] : fields) {
-    user.type(item + "." + key, text);
+    user.type(prefix + key, text);
   }
 }
 
@@ -39,19 +39,19 @@ void buildPatch(User& user) {
   user.type("title", "Patch");
   addVariable(user, "length", "30 mm");
   addVariable(user, "height", "1.52 mm");
-  addItem(user, "add.material", "material.0",
+  addItem(user, "add.material", "material.0.",
           {{"name", "laminate"}, {"permittivity", "3.38"}, {"loss_tangent", "0.0027"}});
-  addItem(user, "add.object.box", "object.0",
+  addItem(user, "add.object.box", "object.0.",
           {{"name", "board"}, {"min", "-30 mm, -30 mm, 0"}, {"max", "30 mm, 30 mm, height"}});
-  addItem(user, "add.object.plate", "object.1",
+  addItem(user, "add.object.plate", "object.1.",
           {{"name", "ground"}, {"min", "-30 mm, -30 mm, 0"}, {"max", "30 mm, 30 mm, 0"}});
-  addItem(user, "add.object.plate", "object.2",
+  addItem(user, "add.object.plate", "object.2.",
           {{"name", "patch"}, {"min", "-length / 2, -20 mm, height"}, {"max", "length / 2, 20 mm, height"}});
   user.screenshot("tour-2-patch");
-  addItem(user, "add.source.port", "source.0",
+  addItem(user, "add.source.port", "source.0.",
           {{"from", "-6 mm, 0, 0"}, {"to", "-6 mm, 0, height"}, {"band", "1.5 GHz, 3.4 GHz"}});
-  addItem(user, "add.monitor.port", "monitor.0", {{"name", "feed"}, {"frequencies", "2.2 GHz, 2.8 GHz"}});
-  addItem(user, "add.monitor.far_field", "monitor.1", {{"name", "pattern"}});
+  addItem(user, "add.monitor.port", "monitor.0.", {{"name", "feed"}, {"frequencies", "2.2 GHz, 2.8 GHz"}});
+  addItem(user, "add.monitor.far_field", "monitor.1.", {{"name", "pattern"}});
   user.waitUntilObeyed();
   user.screenshot("tour-3-built");
 }

@@ -29,7 +29,9 @@ void overlay(Plot& plot, std::vector<Series> curves, const std::string& origin,
              const std::vector<double>& x) {
   for (Series& curve : curves) {
     curve.name = curves.size() > 1 ? origin + ", " + curve.name : origin;
-    curve.x = curve.x.empty() ? x : std::move(curve.x);
+    if (curve.x.empty()) {
+      curve.x = x;
+    }
     if (!curve.x.empty()) {
       plot.series.push_back(std::move(curve));
     }

@@ -112,6 +112,7 @@ Record& Scene::record(const Entry& entry) {
   return records_to_change(entry.section()).at(entry.index());
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is changed, and then moved
 void Scene::set(std::string_view path, Value value, const SourceLocation& place) {
   const auto [entry, key] = locate(path, place);
   const Parameter& parameter = entry.parameter(key);

@@ -312,7 +312,7 @@ std::string with_name_replaced(std::string expression, std::string_view from, st
   const char* copied = expression.data();
   for (const std::string_view name : names_in(expression)) {
     if (name == from) {
-      replaced.append(copied, name.data()).append(to);
+      replaced.append(copied, name.data() - copied).append(to);
       copied = name.data() + name.size();
     }
   }

@@ -64,9 +64,9 @@ class Tokenizer {
 
   std::vector<Token> run() && {
     while (!rest_.empty()) {
-      const char* start = rest_.data();
+      const std::string_view before = rest_;
       Token token = next();
-      token.text = {start, rest_.data()};
+      token.text = before.substr(0, before.size() - rest_.size());
       tokens_.push_back(token);
       rest_ = without_leading_blanks(rest_);
     }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <regex>
 #include <set>
 
@@ -126,8 +127,8 @@ std::vector<std::string> headings_in(std::string_view line, const RowFormat& for
 
 /// Names the columns from the nearest heading above the numbers. A row of units may come between.
 void name_columns(Table& table, const std::vector<std::string_view>& above, const RowFormat& format) {
-  for (auto line = above.rbegin(); line != above.rend(); ++line) {
-    const std::vector<std::string> headings = headings_in(*line, format);
+  for (const std::string_view line : std::views::reverse(above)) {
+    const std::vector<std::string> headings = headings_in(line, format);
     for (std::size_t i = 0; i < headings.size(); ++i) {
       Column& column = table.columns[i];
       column.name = headings[i];
@@ -157,9 +158,9 @@ std::size_t first_row(const std::vector<std::string_view>& lines, const RowForma
          (headings_in(lines[first], format).empty() || !numbers_of_row(lines[first], format))) {
     ++first;
   }
-  for (std::size_t line = first; line-- > 0 && !headings_in(lines[line], format).empty();) {
-    if (format_of(lines[line], format.separator).columns.empty()) {
-      return line + 1;
+  for (std::size_t line = first; line > 0 && !headings_in(lines[line - 1], format).empty(); --line) {
+    if (format_of(lines[line - 1], format.separator).columns.empty()) {
+      return line;
     }
   }
   return first;

@@ -74,7 +74,7 @@ double bytes_in(const fs::path& folder) {
   return bytes;
 }
 
-double bytes_of(const Dataset& dataset) {
+double dataset_bytes(const Dataset& dataset) {
   return std::visit(
       [](const auto& values) { return static_cast<double>(values.size() * sizeof(values.front())); },
       dataset.values);
@@ -86,10 +86,10 @@ bool slim_down(Results& results, double max_bytes) {
   results.volumes.clear();
   results.images.clear();
   results.streams.clear();
-  std::ranges::sort(results.datasets, {}, bytes_of);
+  std::ranges::sort(results.datasets, {}, dataset_bytes);
   double bytes = 0;
   const auto first_dropped = std::ranges::find_if(
-      results.datasets, [&](const Dataset& each) { return (bytes += bytes_of(each)) > max_bytes; });
+      results.datasets, [&](const Dataset& each) { return (bytes += dataset_bytes(each)) > max_bytes; });
   const bool drops = first_dropped != results.datasets.end();
   results.datasets.erase(first_dropped, results.datasets.end());
   return drops;
