@@ -174,12 +174,11 @@ TEST_P(FieldInSpace, SlicesAndVolumesSitAmongTheShapes) {
   for (const char* layout : {"all", "slice", "volume"}) {
     user.choose("view.layout", layout);
     ASSERT_EQ(user.draft().get("view.layout"), Value(layout));
-    waitUntil([&] {
-      const QImage shown = user.geometry().grabFramebuffer();
-      return std::min(pictureDifference(shown, bare), pictureDifference(shown, last)) > 0.5;
-    });
+    user.waitUntilIdle();
+    const QImage shown = user.geometry().grabFramebuffer();
+    EXPECT_GT(std::min(pictureDifference(shown, bare), pictureDifference(shown, last)), 0.5) << layout;
     user.screenshot(QString("space-%1-%2").arg(layout, backend_name(GetParam()).data()));
-    last = user.geometry().grabFramebuffer();
+    last = shown;
   }
   EXPECT_EQ(user.status().error, "");
 }

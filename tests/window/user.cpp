@@ -238,7 +238,7 @@ QString User::banner(const QString& name) {
 }
 
 QImage User::shownPicture() {
-  QApplication::processEvents();  // a banner may be about to take some of the room
+  QTest::qWait(50);  // a banner may be about to take some of the room
   const QImage whole = viewport_->grabFramebuffer();
   const QRectF area = viewport_->pictureArea();
   const qreal scale = viewport_->devicePixelRatioF();
