@@ -44,6 +44,16 @@ Bounds<double> corners_of(const Entry& entry) {
   return {entry.vector("min"), entry.vector("max")};
 }
 
+/// A box without what reaches far beyond the grid, as a half-space or a 2-D model's boxes do.
+Bounds<double> near_grid(const Bounds<double>& box, const FieldModel* model) {
+  if (model == nullptr) {
+    return box;
+  }
+  const Bounds<double> near = model->region().grown(0.1 * length(model->region().size()));
+  const Bounds<double> part{component_max(box.low, near.low), component_min(box.high, near.high)};
+  return max_component(part.low - part.high) > 0 ? box : part;
+}
+
 void draw_mesh(const Entry& object, Rgba color, GeometryBuilder& builder) {
   const std::shared_ptr<const ClosedMesh> mesh = read_closed_mesh(object.file("file"));
   const double scale = object.number("scale");
@@ -64,7 +74,7 @@ void draw_object(const Entry& object, const FieldModel* model, Palette& palette,
       return builder.sphere(object.vector("center"), object.number("radius"), palette.color_of(object));
     case Object::Kind::box:
     case Object::Kind::plate:
-      return builder.box(corners_of(object), palette.color_of(object));
+      return builder.box(near_grid(corners_of(object), model), palette.color_of(object));
     case Object::Kind::cylinder:
     case Object::Kind::wire:
       return builder.cylinder(object.vector("from"), object.vector("to"), object.number("radius"),

@@ -101,12 +101,17 @@ std::optional<std::vector<double>> numbers_of_row(std::string_view line, const R
   return has_any ? std::optional(numbers) : std::nullopt;
 }
 
-/// A heading's unit, as in "Freq (GHz)", "f [Hz]", "f / MHz", "f in Hz" or "frequency_hz".
+/// A heading's unit, as in "Freq (GHz)", "f [Hz]", "f / MHz", "f in Hz" or "frequency_hz". For "mag(S11)" or
+/// "dB(S11)" it is the function.
 std::string unit_in_heading(const std::string& heading) {
   static const std::regex bracketed(R"([(\[] *([^()\[\]]+?) *[)\]] *$)");
   static const std::regex trailing(R"((?:/| in |_| |^) *([kmgt]?hz|[mnpu]?s|dbi?|deg|ohms?|w|m|mm) *$)",
                                    std::regex::icase);
+  static const std::regex function(R"(^(db|mag|re|im|ang_deg)\(S)", std::regex::icase);
   std::smatch parts;
+  if (const std::string head = heading.substr(0, 10); std::regex_search(head, parts, function)) {
+    return lower_case(parts[1].str());
+  }
   const std::string tail = heading.substr(heading.size() - std::min<std::size_t>(heading.size(), 40));
   const bool found = std::regex_search(tail, parts, bracketed) || std::regex_search(tail, parts, trailing);
   // In "S(1,1)" the parentheses hold no unit.

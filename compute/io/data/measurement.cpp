@@ -105,6 +105,18 @@ std::optional<double> guessed_scale(const std::vector<double>& x, const Plot& pl
   return scales.empty() ? std::nullopt : std::optional(scales.front());
 }
 
+/// The table with the magnitudes of S-parameters in decibels.
+Table in_decibels(Table table) {
+  for (Column& column : table.columns) {
+    if (column.units == "mag") {
+      column.units = "dB";
+      std::ranges::transform(column.values, column.values.begin(),
+                             [](double size) { return 20 * std::log10(size); });
+    }
+  }
+  return table;
+}
+
 /// The table with the first column in x's unit, if it has one, at the front, and with no row that lacks an x.
 Table along_x(Table table, const std::string& x_unit) {
   std::vector<Column>& columns = table.columns;
@@ -129,7 +141,7 @@ Table along_x(Table table, const std::string& x_unit) {
 std::vector<Series> table_curves(const Table& whole, const Plot& plot, const std::string& path) {
   constexpr std::size_t max_curves = 8;
   const std::string x_unit = unit_in_label(plot.x_label);
-  const Table table = along_x(whole, x_unit);
+  const Table table = along_x(in_decibels(whole), x_unit);
   const Column& along = table.columns.front();
   const auto to_plot = along.units.empty() ? (x_unit.empty() ? 1 : guessed_scale(along.values, plot, path))
                                            : conversion(along.units, x_unit);

@@ -69,6 +69,15 @@ TEST(Design, ARayMeetsItemsFromNearToFarAndNotBeyondTheCut) {
   EXPECT_TRUE(pick_items(geometry, {{1.5, 0, 0}, {0, 0, -1}, 0.01, {}}).empty());
 }
 
+TEST(Design, AHalfSpaceDoesNotDwarfTheScene) {
+  const SceneGeometry geometry = geometry_of(scene_of("fdtd", R"(
+    grid = {size = [0.1, 0.1, 0.1], cell = 0.005}
+    object = [{shape = "box", min = [-1e3, -1e3, -1e3], max = [1e3, 1e3, 0], material = "pec"}]
+    source = [{position = [0, 0, 0.02], band = [1e9, 2e9]}])"));
+  EXPECT_LT(geometry.bounds.reach(), 0.1);
+  EXPECT_EQ(geometry.bounds_of("object.0").high.z, 0);
+}
+
 TEST(Design, ANewMonitorListensInsideTheSourcesBand) {
   Scene scene = scene_of("fdtd", "source = [{position = [0, 0, 0], band = ['24 GHz', '28 GHz']}]");
   const std::string monitor = scene.append_filled("monitor");

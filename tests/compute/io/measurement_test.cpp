@@ -72,6 +72,8 @@ TEST_F(Measured, ATableAsPeopleSaveItGivesOneCurve) {
   expect_the_curve("a.csv", "1000000000,-20\n2500000000,-40\n");
   expect_the_curve("a.csv", "Sample,S11 (dB),Freq (GHz)\nA,−20,1\nB,−40,2.5\n");
   expect_the_curve("a.csv", "Points,2\nFreq,S11,Phase\nMHz,dB,deg\nn/a,-3,0\n1000,-20,0\n2500,-40,0\nEND\n");
+  expect_the_curve("a.csv", "Freq [GHz],\"mag(S(1,1)) []\",\"re(S(1,1)) []\"\n1,0.1,0.1\n2.5,0.01,0\n");
+  expect_the_curve("a.csv", "Freq [GHz],\"dB(S(1,1)) []\"\n1,-20\n2.5,-40\n");
   EXPECT_TRUE(curves("a.csv", "Time (s),Voltage (V)\n1,2\n2,3\n").empty());
 }
 
