@@ -1,5 +1,6 @@
 #include "app/runs/result_presenter.hpp"
 
+#include "app/runs/guarded.hpp"
 #include "app/runs/key_figure_table.hpp"
 #include "app/runs/stored_page.hpp"
 #include "app/worker/worker.hpp"
@@ -45,18 +46,10 @@ void ResultPresenter::reset() {
   worker_.send(command::ChoosePlot{0});
 }
 
-void ResultPresenter::guarded(const std::function<void()>& show) {
-  try {
-    show();
-  } catch (const InputError& error) {
-    emit failed(error.what());
-  }
-}
-
 void ResultPresenter::showPlot() {
   // The bare plot comes first, so that it stays if an overlay cannot be read.
   plot_->display(isLive() ? liveTitles_ : QStringList(), liveIndex_, isLive() ? livePlot_ : Plot{});
-  guarded([this] {
+  guarded(*this, [this] {
     if (isLive()) {
       plot_->display(liveTitles_, liveIndex_,
                      compared(livePlot_, liveTitles_.value(liveIndex_).toStdString(),
@@ -79,7 +72,7 @@ void ResultPresenter::showPlot() {
 
 void ResultPresenter::showStored() {
   page_.display(nullptr, {});
-  guarded([this] {
+  guarded(*this, [this] {
     if (const RunLibrary::Item* subject = library_.subject()) {
       page_.display(subject->source().run, QString::fromStdString(subject->label));
     }

@@ -38,7 +38,6 @@ class ResultPresenter : public QObject {
  private:
   void showPlot();
   void showStored();
-  void guarded(const std::function<void()>& show);
 
   RunLibrary& library_;
   Worker& worker_;

@@ -1,6 +1,7 @@
 #include "app/runs/run_commands.hpp"
 
 #include "app/document/document.hpp"
+#include "app/runs/guarded.hpp"
 #include "app/runs/run_list.hpp"
 #include "app/window/file_menu.hpp"
 #include "app/worker/worker.hpp"
@@ -38,16 +39,8 @@ RunCommands::RunCommands(RunLibrary& library, RunList& list, Document& document,
   connect(&list, &RunList::failed, this, &RunCommands::failed);
 }
 
-void RunCommands::guarded(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const std::runtime_error& error) {
-    emit failed(error.what());
-  }
-}
-
 void RunCommands::openResults(const QString& path) {
-  guarded([&] {
+  guarded(*this, [&] {
     const RunLibrary::Item item = library_.openResults(path.toStdString());
     QString obstacle;
     try {
@@ -68,11 +61,11 @@ void RunCommands::openResults(const QString& path) {
 }
 
 void RunCommands::openMeasurement(const QString& path) {
-  guarded([&] { emit measurementOpened(*library_.openMeasurement(path.toStdString()).measurement); });
+  guarded(*this, [&] { emit measurementOpened(*library_.openMeasurement(path.toStdString()).measurement); });
 }
 
 void RunCommands::goToScene(const std::string& path) {
-  guarded([&] {
+  guarded(*this, [&] {
     const Scene scene = sceneOf(*library_.find(path));
     document_.requireRunnable(scene);
     if (&scene.type() == &document_.draft().type() &&
@@ -86,7 +79,7 @@ void RunCommands::goToScene(const std::string& path) {
 }
 
 void RunCommands::resume(const std::string& path) {
-  guarded([&] {
+  guarded(*this, [&] {
     const KeptRun kept = *library_.find(path)->kept;
     const Scene scene = kept.scene();
     document_.requireRunnable(scene);

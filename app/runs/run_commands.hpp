@@ -32,7 +32,6 @@ class RunCommands : public QObject {
  private:
   void goToScene(const std::string& path);
   void resume(const std::string& path);
-  void guarded(const std::function<void()>& action);
 
   RunLibrary& library_;
   RunList& list_;

@@ -8,6 +8,7 @@
 #include <QToolBar>
 #include <QVBoxLayout>
 
+#include "app/runs/guarded.hpp"
 #include "compute/core/text.hpp"
 #include "widgets/plain_text.hpp"
 #include "widgets/theme.hpp"
@@ -72,7 +73,7 @@ RunList::RunList(RunLibrary& library, QWidget* parent)
 
   // Not at each step of the number, since a smaller budget deletes runs.
   connect(budget_, &QDoubleSpinBox::editingFinished, this,
-          [this] { guarded([this] { library_.setBudget(gigabyte * budget_->value()); }); });
+          [this] { guarded(*this, [this] { library_.setBudget(gigabyte * budget_->value()); }); });
   connect(list_, &QListWidget::itemChanged, this, [this](const QListWidgetItem* row) {
     library_.setOverlaid(row->data(Qt::UserRole).toString().toStdString(), row->checkState() == Qt::Checked);
   });
@@ -156,14 +157,6 @@ void RunList::enableActions() {
   remove_->setText(item != nullptr && !item->kept ? tr("Take It off the List") : tr("Delete It"));
 }
 
-void RunList::guarded(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const std::runtime_error& error) {
-    emit failed(error.what());
-  }
-}
-
 void RunList::askForName() {
   auto* dialog = new QInputDialog(this);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -171,7 +164,7 @@ void RunList::askForName() {
   dialog->setLabelText(tr("A run with a name is kept until you delete it."));
   dialog->setTextValue(QString::fromStdString(library_.find(currentPath())->label));
   connect(dialog, &QInputDialog::textValueSelected, this, [this, path = currentPath()](const QString& name) {
-    guarded([&] { library_.rename(path, name.simplified().toStdString()); });
+    guarded(*this, [&] { library_.rename(path, name.simplified().toStdString()); });
   });
   dialog->open();
 }
@@ -183,7 +176,7 @@ void RunList::removeCurrent() {
                        QMessageBox::Yes | QMessageBox::No, this);
   question.setTextFormat(Qt::PlainText);
   if (!item.kept || question.exec() == QMessageBox::Yes) {
-    guarded([&] { library_.remove(item.path); });
+    guarded(*this, [&] { library_.remove(item.path); });
   }
 }
 

@@ -33,7 +33,6 @@ class RunList : public QWidget {
   std::string currentPath() const;
   void askForName();
   void removeCurrent();
-  void guarded(const std::function<void()>& action);
 
   RunLibrary& library_;
   QListWidget* list_;

@@ -34,12 +34,10 @@ std::string value_text(const Plot& plot, const Series& series, CurvePoint point)
   const std::complex reflection(Curve(plot.x_of(series), series.values).at(point.x),
                                 Curve(plot.x_of(series), series.imaginary).at(point.x));
   const std::complex impedance = plot.reference_resistance * (1.0 + reflection) / (1.0 - reflection);
-  return fmt::format("{:.1f} {} j{:.1f} Ω", impedance.real(), impedance.imag() < 0 ? "−" : "+",
-                     std::abs(impedance.imag()));
+  return units::impedance_text(impedance.real(), impedance.imag());
 }
 
 std::optional<Marker> bandwidth(const Plot& plot, const Curve& curve) {
-  constexpr double matched_decibels = -10;
   const std::string unit = unit_in_label(plot.y_label);
   const bool is_match = plot.smith || plot.y_label.starts_with("|S11|");
   const CurvePoint extreme = is_match ? curve.minimum() : curve.maximum();

@@ -70,7 +70,6 @@ std::pair<std::vector<std::string>, std::string> in_common_unit(const std::strin
   }
   try {
     const std::array ends{units::evaluate(parts[0]), units::evaluate(parts[1])};
-    const auto is_plain_zero = [](const units::Quantity& end) { return end.value == 0 && !end.has_units; };
     if (ends[0].dimension != ends[1].dimension && !is_plain_zero(ends[0]) && !is_plain_zero(ends[1])) {
       throw units::Error(fmt::format("it goes from {} to {}", units::dimension_name(ends[0].dimension),
                                      units::dimension_name(ends[1].dimension)));

@@ -5,6 +5,13 @@
 
 namespace warpglass {
 
+std::vector<double> scaled(std::vector<double> values, double factor) {
+  for (double& value : values) {
+    value *= factor;
+  }
+  return values;
+}
+
 double place_of_extreme(const std::vector<double>& x, const std::vector<double>& y, std::size_t i) {
   if (i == 0 || i + 1 >= std::min(x.size(), y.size())) {
     return x.at(i);

@@ -13,6 +13,11 @@ struct CurvePoint {
   double y = 0;
 };
 
+/// The S11 below which a port counts as matched.
+inline constexpr double matched_decibels = -10;
+
+std::vector<double> scaled(std::vector<double> values, double factor);
+
 /// The place of the peak or the dip at sample `i`, by parabolic interpolation.
 double place_of_extreme(const std::vector<double>& x, const std::vector<double>& y, std::size_t i);
 

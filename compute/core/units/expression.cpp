@@ -14,8 +14,6 @@
 namespace warpglass::units {
 namespace {
 
-constexpr double degrees_per_radian = 180 / std::numbers::pi;
-
 std::optional<Quantity> find_constant(std::string_view name) {
   constexpr Quantity speed_of_light{299'792'458, {1, 0, -1}, true};
   static const std::map<std::string_view, Quantity> constants{
@@ -27,10 +25,6 @@ std::optional<Quantity> find_constant(std::string_view name) {
       {"mu0", {1.25663706212e-6, {1, 1, -2, -2}, true}}};
   const auto found = constants.find(name);
   return found == constants.end() ? std::nullopt : std::optional(found->second);
-}
-
-bool is_plain_zero(const Quantity& quantity) {
-  return quantity.value == 0 && !quantity.has_units;
 }
 
 /// A quantity with the dimension that two must share. A plain zero has any.

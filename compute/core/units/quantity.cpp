@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "compute/core/text.hpp"
 
@@ -21,7 +20,6 @@ struct Unit {
 };
 
 constexpr Dimension resistance{2, 1, -3, -2};
-constexpr double degrees_in_radian = 180 / std::numbers::pi;
 
 constexpr auto known_units = std::to_array<Unit>({
     {"m", 1, {1}, true, "a length"},
@@ -47,7 +45,7 @@ constexpr auto known_units = std::to_array<Unit>({
     {"F", 1, {-2, -1, 4, 2}, true, "a capacitance"},
     {"H", 1, {2, 1, -2, -2}, true, "an inductance"},
     {"deg", 1, angle},
-    {"rad", degrees_in_radian, angle, true},
+    {"rad", degrees_per_radian, angle, true},
     {"rpm", 6, {0, 0, -1, 0, 0, 1}},
     {"in", 0.0254, {1}},
     {"inch", 0.0254, {1}},
@@ -191,6 +189,10 @@ std::string quantity_text(double value, std::string_view unit, int max_digits) {
   }
   unit.remove_prefix(unit.starts_with("1/") ? 1 : 0);
   return fmt::format("{}{}{}{}", number, unit.empty() || unit == "°" ? "" : " ", prefix.name, unit);
+}
+
+std::string impedance_text(double resistance, double reactance) {
+  return fmt::format("{:.1f} {} j{:.1f} Ω", resistance, reactance < 0 ? "−" : "+", std::abs(reactance));
 }
 
 }  // namespace warpglass::units

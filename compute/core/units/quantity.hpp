@@ -3,6 +3,7 @@
 // Physical quantities, their units, and the text that shows them.
 
 #include <array>
+#include <numbers>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -14,6 +15,7 @@ namespace warpglass::units {
 using Dimension = std::array<double, 6>;
 
 inline constexpr Dimension angle{0, 0, 0, 0, 0, 1};
+inline constexpr double degrees_per_radian = 180 / std::numbers::pi;
 
 /// A value in SI units, but for angles, which are in degrees.
 struct Quantity {
@@ -27,6 +29,11 @@ class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// A zero with no unit, which has any dimension.
+inline bool is_plain_zero(const Quantity& quantity) {
+  return quantity.value == 0 && !quantity.has_units;
+}
 
 Quantity operator*(const Quantity& a, const Quantity& b);
 Quantity power(const Quantity& base, double exponent);
@@ -46,5 +53,8 @@ double snapped(double value);
 /// A value as people write it: "2.5 mm", "1/60 s" or "30°". One that needs more digits is rounded to
 /// `max_digits`.
 std::string quantity_text(double value, std::string_view unit, int max_digits = 9);
+
+/// Such as "45.7 + j2.5 Ω".
+std::string impedance_text(double resistance, double reactance);
 
 }  // namespace warpglass::units

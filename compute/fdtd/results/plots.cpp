@@ -6,18 +6,12 @@
 #include <complex>
 #include <utility>
 
+#include "compute/core/math/curve.hpp"
 #include "compute/core/math/vec.hpp"
 #include "compute/core/text.hpp"
 
 namespace warpglass::fdtd {
 namespace {
-
-std::vector<double> scaled(std::vector<double> values, double factor) {
-  for (double& value : values) {
-    value *= factor;
-  }
-  return values;
-}
 
 /// The magnitude of a trace's Fourier transform, under the falling half of a Hann window. That leaves a pulse
 /// at the start whole, and still limits the spectral leakage from the truncated end.

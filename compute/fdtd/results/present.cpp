@@ -197,7 +197,6 @@ class KeyFigures {
   }
 
   void add_match() {
-    constexpr double matched_decibels = -10;
     const std::vector<double> frequencies = monitor_("frequency_hz");
     const Curve s11(frequencies, monitor_("s11_db"));
     const Curve resistance(frequencies, monitor_("resistance_ohm"));
@@ -213,8 +212,7 @@ class KeyFigures {
         band ? fmt::format("{} ({:.1f}%)", units::quantity_text(band->second - band->first, "Hz", 3),
                            200 * (band->second - band->first) / (band->second + band->first))
              : (dip.y < matched_decibels ? "past the band's end" : "none"));
-    add("impedance there", fmt::format("{:.1f} {} j{:.1f} Ω", resistance.at(dip.x),
-                                       reactance.at(dip.x) < 0 ? "−" : "+", std::abs(reactance.at(dip.x))));
+    add("impedance there", units::impedance_text(resistance.at(dip.x), reactance.at(dip.x)));
   }
 
   const StoredMonitor& monitor_;

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "compute/core/errors.hpp"
+#include "compute/core/math/curve.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/units/expression.hpp"
 #include "compute/io/data/csv.hpp"
@@ -37,11 +38,6 @@ std::optional<double> conversion(const std::string& from, const std::string& to)
              : std::nullopt;
 }
 
-std::vector<double> multiplied(std::vector<double> values, double factor) {
-  std::ranges::transform(values, values.begin(), [&](double value) { return factor * value; });
-  return values;
-}
-
 std::vector<Series> network_curves(const Network& network, const Plot& plot) {
   const auto to_plot = conversion("Hz", unit_in_label(plot.x_label));
   const bool is_impedance = unit_in_label(plot.y_label) == "Ω";
@@ -52,7 +48,7 @@ std::vector<Series> network_curves(const Network& network, const Plot& plot) {
   }
 
   const double resistance = network.resistances.front();
-  const std::vector<double> x = multiplied(network.frequencies, *to_plot);
+  const std::vector<double> x = scaled(network.frequencies, *to_plot);
   const std::string reference =
       resistance != plot.reference_resistance ? fmt::format(" in {:g} Ω", resistance) : "";
   std::vector<Series> curves{
@@ -155,8 +151,8 @@ std::vector<Series> table_curves(const Table& whole, const Plot& plot, const std
     if (factor && curves.size() < max_curves) {
       curves.push_back(
           {.name = column.name.empty() ? fmt::format("column {}", &column - &along + 1) : column.name,
-           .values = multiplied(column.values, *factor),
-           .x = multiplied(along.values, *to_plot)});
+           .values = scaled(column.values, *factor),
+           .x = scaled(along.values, *to_plot)});
     }
   }
   return curves;
