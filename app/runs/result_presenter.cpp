@@ -47,37 +47,37 @@ void ResultPresenter::reset() {
 }
 
 void ResultPresenter::showPlot() {
-  // The bare plot comes first, so that it stays if an overlay cannot be read.
-  plot_->display(isLive() ? liveTitles_ : QStringList(), liveIndex_, isLive() ? livePlot_ : Plot{});
-  guarded(*this, [this] {
+  // The bare live plot stays if an overlay cannot be read.
+  QStringList titles = isLive() ? liveTitles_ : QStringList();
+  int index = liveIndex_;
+  Plot plot = isLive() ? livePlot_ : Plot{};
+  guarded(*this, [&] {
     if (isLive()) {
-      plot_->display(liveTitles_, liveIndex_,
-                     compared(livePlot_, liveTitles_.value(liveIndex_).toStdString(),
-                              library_.sources(tr("This run").toStdString())));
+      plot = compared(livePlot_, titles.value(index).toStdString(),
+                      library_.sources(tr("This run").toStdString()));
       return;
     }
     const RunLibrary::Item* subject = library_.subject();
     const auto run = subject != nullptr ? subject->source().run : nullptr;
-    QStringList titles;
-    for (const std::string& title : run ? run->plot_titles() : std::vector<std::string>()) {
-      titles.append(QString::fromStdString(title));
-    }
-    if (!titles.isEmpty()) {
-      const int index = chosen_ < titles.size() ? chosen_ : 0;
-      const std::string title = titles[index].toStdString();
-      plot_->display(titles, index, compared(*run->plot(title), title, library_.sources()));
+    const std::vector<std::string> stored = run ? run->plot_titles() : std::vector<std::string>();
+    if (!stored.empty()) {
+      index = chosen_ < std::ssize(stored) ? chosen_ : 0;
+      plot = compared(*run->plot(stored[index]), stored[index], library_.sources());
+      std::ranges::transform(stored, std::back_inserter(titles), QString::fromStdString);
     }
   });
+  plot_->display(titles, index, std::move(plot));
 }
 
 void ResultPresenter::showStored() {
-  page_.display(nullptr, {});
-  guarded(*this, [this] {
+  CurveSource shown;
+  guarded(*this, [&] {
     if (const RunLibrary::Item* subject = library_.subject()) {
-      page_.display(subject->source().run, QString::fromStdString(subject->label));
+      shown = subject->source();
     }
     table_->display(library_.sources());
   });
+  page_.display(shown.run, QString::fromStdString(shown.label));
 }
 
 std::vector<FigureSubject> ResultPresenter::figureSubjects() const {

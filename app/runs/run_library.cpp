@@ -37,6 +37,7 @@ void RunLibrary::refresh() {
                      known != nullptr ? known->run : nullptr});
   }
   items_ = std::move(items);
+  bytesUsed_ = archive_.bytes_used();
   chosen_ = find(chosen_) != nullptr ? chosen_ : "";
   emit changed();
 }

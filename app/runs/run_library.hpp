@@ -29,6 +29,8 @@ class RunLibrary : public QObject {
   explicit RunLibrary(QObject* parent = nullptr);
 
   const RunArchive& archive() const { return archive_; }
+  /// The archive's size when its list was last read.
+  double bytesUsed() const { return bytesUsed_; }
   /// Remembers the budget, in bytes, and deletes what no longer fits.
   void setBudget(double bytes);
 
@@ -74,6 +76,7 @@ class RunLibrary : public QObject {
   const Item& add(Item item);
 
   RunArchive archive_;
+  double bytesUsed_ = 0;
   std::vector<Item> items_;
   std::set<std::string> ofThisScene_;
   std::string latest_;

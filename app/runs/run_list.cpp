@@ -144,7 +144,7 @@ void RunList::display() {
     row->setCheckState(item.isOverlaid ? Qt::Checked : Qt::Unchecked);
     row->setSelected(item.path == selected);
   }
-  used_->setText(tr("%1 of").arg(with_prefix(library_.archive().bytes_used(), "B").c_str()));
+  used_->setText(tr("%1 of").arg(with_prefix(library_.bytesUsed(), "B").c_str()));
   enableActions();
 }
 

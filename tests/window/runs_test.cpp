@@ -138,6 +138,11 @@ TEST(StoredResults, AFolderAndItsDataFileOpenWithTheirPlotsAndComputeNothing) {
     EXPECT_GE(user.find<QComboBox>("stored.field").findText("Slice at the last step"), 0);
   }
   user.screenshot("stored");
+  auto& list = user.find<QListWidget>("runs");
+  list.setCurrentRow(1);
+  user.find<QComboBox>("stored.field").setCurrentText("The last frame");
+  list.item(0)->setCheckState(Qt::Checked);
+  EXPECT_EQ(user.find<QComboBox>("stored.field").currentText(), "The last frame") << "a tick leaves it alone";
   user.drop(user.folder().write("broken.h5", "not HDF5"));
   waitUntil([&] { return user.banner("inputBanner").contains("broken.h5"); });
 }
