@@ -49,19 +49,26 @@ std::vector<Series> network_curves(const Network& network, const Plot& plot) {
 
   const double resistance = network.resistances.front();
   const std::vector<double> x = scaled(network.frequencies, *to_plot);
-  const std::string reference =
-      resistance != plot.reference_resistance ? fmt::format(" in {:g} Ω", resistance) : "";
   std::vector<Series> curves{
-      {.name = is_transmission ? "S21" + reference : (is_impedance ? "resistance" : "S11"), .x = x}};
+      {.name = is_transmission ? "S21" : (is_impedance ? "resistance" : "S11"), .x = x}};
   if (is_impedance) {
     curves.push_back({.name = "reactance", .x = x});
   }
+  // The S-parameters are renormalized to the simulated port's resistance.
+  const auto mismatch = [&](int port) {
+    const double own = network.resistances.at(port);
+    return (plot.reference_resistance - own) / (plot.reference_resistance + own);
+  };
+  const auto transmission = [&](std::size_t i) {
+    const double first = mismatch(0);
+    const double second = mismatch(1);
+    return network.s(i, 1, 0) * std::sqrt((1 - first * first) * (1 - second * second)) /
+           ((1.0 - first * network.s(i, 0, 0)) * (1.0 - second * network.s(i, 1, 1)) -
+            first * second * network.s(i, 0, 1) * network.s(i, 1, 0));
+  };
   for (std::size_t i = 0; i < x.size(); ++i) {
     const std::complex<double> stored = network.s(i, 0, 0);
-    // The reflection is referred to the simulated port's resistance.
-    const double mismatch =
-        (plot.reference_resistance - resistance) / (plot.reference_resistance + resistance);
-    const std::complex reflection = (stored - mismatch) / (1.0 - mismatch * stored);
+    const std::complex reflection = (stored - mismatch(0)) / (1.0 - mismatch(0) * stored);
     if (is_impedance) {
       const std::complex impedance = resistance * (1.0 + stored) / (1.0 - stored);
       curves[0].values.push_back(impedance.real());
@@ -70,8 +77,7 @@ std::vector<Series> network_curves(const Network& network, const Plot& plot) {
       curves[0].values.push_back(reflection.real());
       curves[0].imaginary.push_back(reflection.imag());
     } else {
-      curves[0].values.push_back(20 *
-                                 std::log10(std::abs(is_transmission ? network.s(i, 1, 0) : reflection)));
+      curves[0].values.push_back(20 * std::log10(std::abs(is_transmission ? transmission(i) : reflection)));
     }
   }
   return curves;

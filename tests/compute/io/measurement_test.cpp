@@ -53,6 +53,14 @@ TEST_F(Measured, EverySpellingOfATouchstoneFileGivesOneCurve) {
               1e-9);
 }
 
+TEST_F(Measured, TransmissionIsRenormalizedToThePlotsResistance) {
+  // A series resistor Z passes 2R / (2R + Z): at 150 Ω, that is 0.5 between 75 Ω ports and 0.4 between 50 Ω
+  // ones.
+  const Plot s21{.x_label = s11.x_label, .y_label = "|S21| (dB)", .reference_resistance = 50};
+  const Measurement resistor(folder.write("a.s2p", "# GHz S RI R 75\n1 0.5 0 0.5 0 0.5 0 0.5 0\n"));
+  EXPECT_NEAR(resistor.curves_for(s21).at(0).values.at(0), 20 * std::log10(0.4), 1e-9);
+}
+
 TEST_F(Measured, TwoPortsComeColumnFirstAndMoreRowFirstAndNoiseIsLeftOut) {
   const Network two = read_touchstone(
       folder.write("a.s2p", "# GHz S RI\n1 11 0 21 0 12 0 22 0\n2 11 0 21 0 12 0 22 0\n1 0.7 0.6 69 0.4\n"));
