@@ -10,8 +10,8 @@
 namespace warpglass {
 namespace {
 
-/// Lets the simulation suit the keys that an item has gained to the rest of the scene.
-void suitNewKeys(Scene& scene, const std::string& item, const Record& before, const std::string& except) {
+/// Lets the simulation adapt the defaults of the keys that an item has gained to the rest of the scene.
+void adaptDefaults(Scene& scene, const std::string& item, const Record& before, const std::string& except) {
   const Entry entry = *item_at(scene, item);
   std::vector<std::string> keys;
   for (const auto& [key, value] : entry.record().values) {
@@ -20,7 +20,7 @@ void suitNewKeys(Scene& scene, const std::string& item, const Record& before, co
     }
   }
   if (!keys.empty()) {
-    design_of(scene.type()).suit(scene, entry, keys);
+    design_of(scene.type()).adapt_defaults(scene, entry, keys);
   }
 }
 
@@ -47,7 +47,7 @@ void Document::edit(const std::string& path, const Value& value, bool continues)
     } else {
       const auto [entry, key] = draft_.locate(path);
       scene.edit(path, value);
-      suitNewKeys(scene, entry.path(), entry.record(), key);
+      adaptDefaults(scene, entry.path(), entry.record(), key);
     }
   };
   perform(tr("change of %1").arg(path.c_str()), change, continues);
@@ -60,7 +60,7 @@ std::string Document::addItem(const std::string& section, const std::string& key
     if (!key.empty()) {
       scene.edit(item + "." + key, choice);
     }
-    suitNewKeys(scene, item, {}, key);
+    adaptDefaults(scene, item, {}, key);
   });
   return item;
 }

@@ -28,7 +28,6 @@ class GeometryView : public QOpenGLWidget {
   void setFieldShown(bool shown);
 
   void select(std::string item, Freedom freedom);
-  const std::string& selection() const { return selection_; }
   /// The selection's handles for the current tool, if it has any.
   std::optional<Handles> handles() const;
 

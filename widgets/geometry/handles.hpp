@@ -29,7 +29,7 @@ class Handles {
 
   /// The transform for a drag. With a `step` above 0 it snaps: to a face if one is near, or else to the step.
   ItemTransform dragged(int axis, QPointF from, QPointF to, double step) const;
-  /// A transform in a few words, such as "x + 2 mm".
+  /// A transform in a few words, such as "2 mm along x".
   QString describe(const ItemTransform& transform) const;
 
  private:

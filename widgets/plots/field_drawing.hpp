@@ -15,7 +15,7 @@ struct FieldOptions {
   bool hasScaleBar = true;
 };
 
-/// Draws a field with its axes, its colour bar and its caption, on a canvas that has drawn nothing else.
+/// Draws a field with its axes and its colour bar, on a canvas that has drawn nothing else.
 void drawField(QCustomPlot& canvas, const FieldMap& field, const FieldOptions& options, const PlotLook& look);
 
 /// Lays a canvas out at a size, with margins that give its two axes one scale.

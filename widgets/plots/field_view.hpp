@@ -16,8 +16,6 @@ class FieldView : public QWidget {
 
   void display(FieldMap field, bool inDecibels);
   void display(QImage picture);
-  /// Nothing while it shows a picture.
-  const std::optional<FieldMap>& field() const { return field_; }
 
   QSize minimumSizeHint() const override { return {320, 160}; }
 

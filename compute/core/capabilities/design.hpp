@@ -16,9 +16,9 @@ struct Design {
   bool (*is_quick)(const Scene&, bool on_gpu) = [](const Scene&, bool) { return true; };
   /// Whether the scene's picture is best seen in the geometry view.
   bool (*is_spatial)(const Scene&) = [](const Scene&) { return false; };
-  /// Suits an item to the rest of the scene, where it has just got the initial values of `keys`. Any of the
-  /// scene's values may be wrong.
-  void (*suit)(Scene&, const Entry& item, const std::vector<std::string>& keys) =
+  /// Replaces the defaults that an item has just got for `keys` with values that fit the rest of the scene.
+  /// Any of the scene's values may be wrong.
+  void (*adapt_defaults)(Scene&, const Entry& item, const std::vector<std::string>& keys) =
       [](Scene&, const Entry&, const std::vector<std::string>&) {};
 };
 

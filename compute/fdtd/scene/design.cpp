@@ -177,7 +177,7 @@ std::array<double, 2> band_around(const Scene& scene, const Entry& item) {
 
 /// A new monitor or source takes the frequencies of the sources that are there. A new plate or wire is of
 /// metal.
-void suit(Scene& scene, const Entry& item, const std::vector<std::string>& keys) {
+void adapt_defaults(Scene& scene, const Entry& item, const std::vector<std::string>& keys) {
   constexpr double sweep_points = 201;
   const auto [low, high] = band_around(scene, item);
   const double middle = units::snapped(0.5 * (low + high));
@@ -214,7 +214,7 @@ const Design& design() {
                                       .offset_and_axis = {"offset", "axis"}},
                              .is_quick = is_quick,
                              .is_spatial = is_spatial,
-                             .suit = suit};
+                             .adapt_defaults = adapt_defaults};
   return fields;
 }
 

@@ -82,7 +82,7 @@ TEST(Design, ANewMonitorListensInsideTheSourcesBand) {
   Scene scene = scene_of("fdtd", "source = [{position = [0, 0, 0], band = ['24 GHz', '28 GHz']}]");
   const std::string monitor = scene.append_filled("monitor");
   scene.edit(monitor + ".kind", "far_field");
-  design_of(scene.type()).suit(scene, scene.entry("monitor"), {"frequencies"});
+  design_of(scene.type()).adapt_defaults(scene, scene.entry("monitor"), {"frequencies"});
   EXPECT_EQ(scene.get(monitor + ".frequencies"), Value(Numbers{26e9}));
 }
 

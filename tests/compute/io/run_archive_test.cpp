@@ -79,7 +79,7 @@ TEST(StoredRun, ShowsThePlotsThatTheRunningSimulationShowed) {
       if (plot->series.at(0).values == live) {
         continue;
       }
-      // While it runs, a probe's spectrum is made from only every few steps.
+      // The live and the stored spectrum decimate the probe's trace by different strides.
       EXPECT_LT(relative_rms(plot->series.at(0).values, live),
                 titles[index].ends_with("spectrum") ? 1e-2 : 1e-6)
           << titles[index];
