@@ -8,6 +8,7 @@
 #include <QVBoxLayout>
 
 #include "app/export/export_dialog.hpp"
+#include "app/export/write_and_report.hpp"
 #include "compute/core/design/transform.hpp"
 #include "compute/core/scene/validation.hpp"
 #include "compute/io/scene/scene_text.hpp"
@@ -188,19 +189,13 @@ void FigureDialog::write() {
   const ExportDialog::Kind kind{tr("Export the figure"),
                                 tr("PDF and SVG keep the lines and the text as vectors."),
                                 {"pdf", "svg", "png"}};
-  ExportDialog::ask(
-      kind, {.path = name_}, std::nullopt, this, [this, figure = *figure_](const ExportOptions& options) {
-        try {
-          OutputSet(options.plan)
-              .write(figure.file(formatOf(options.path)).toStdString(), OutputSet::Rescue::none);
-          rememberStyle(style_);
-          restyle(message_, "role", "muted");
-          message_->setText(tr("Wrote %1").arg(options.path.c_str()));
-        } catch (const std::runtime_error& error) {
-          restyle(message_, "role", "error");
-          message_->setText(error.what());
-        }
-      });
+  ExportDialog::ask(kind, {.path = name_}, std::nullopt, this,
+                    [this, figure = *figure_](const ExportOptions& options) {
+                      const auto bytes = [&] { return figure.file(formatOf(options.path)).toStdString(); };
+                      if (writeAndReport(options, bytes, message_)) {
+                        rememberStyle(style_);
+                      }
+                    });
 }
 
 }  // namespace warpglass

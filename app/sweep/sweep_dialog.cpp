@@ -16,6 +16,7 @@
 #include "app/document/document.hpp"
 #include "app/export/figure_dialog.hpp"
 #include "app/export/plot_export.hpp"
+#include "app/export/write_and_report.hpp"
 #include "app/worker/worker.hpp"
 #include "compute/core/scene/variables.hpp"
 #include "compute/io/data/csv.hpp"
@@ -360,17 +361,8 @@ void SweepDialog::showMetric(int index) {
 void SweepDialog::exportPlot() {
   ExportDialog::ask(plotKind(tr("Export the sweep's plot")), {.path = "sweep"}, document_.namedScene(), this,
                     [this](const ExportOptions& options) {
-                      try {
-                        OutputSet(options.plan)
-                            .write(plotBytes(
-                                       *plot_, [this] { return to_csv(plot_->data()); }, options.path),
-                                   OutputSet::Rescue::none);
-                        restyle(message_, "role", "muted");
-                        message_->setText(tr("Wrote %1").arg(options.path.c_str()));
-                      } catch (const std::runtime_error& error) {
-                        restyle(message_, "role", "error");
-                        message_->setText(error.what());
-                      }
+                      const auto csv = [this] { return to_csv(plot_->data()); };
+                      writeAndReport(options, [&] { return plotBytes(*plot_, csv, options.path); }, message_);
                     });
 }
 
