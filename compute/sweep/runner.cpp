@@ -233,9 +233,12 @@ class Runner {
     }
   }
 
-  /// A table of thousands of runs is slow to write, so writing it gets at most a tenth of the time.
+  /// A short table is written after each run, since an interrupt during the next one's set-up exits at once.
+  /// One of thousands of runs is slow to write, so writing it gets at most a tenth of the time.
   bool is_publication_due() const {
-    return has_unpublished_run_ && since_published_.seconds() > 10 * publishing_seconds_;
+    constexpr std::size_t max_short_table = 100;
+    return has_unpublished_run_ && (outcome_.rows().size() <= max_short_table ||
+                                    since_published_.seconds() > 10 * publishing_seconds_);
   }
 
   void publish() {
