@@ -1,5 +1,5 @@
 warpglass_add_part(io light
-  SOURCES model/gltf.cpp model/gltf_document.cpp model/gltf_material.cpp model/mtl.cpp
+  SOURCES model/gltf.cpp model/gltf_clip.cpp model/gltf_document.cpp model/gltf_material.cpp model/gltf_nodes.cpp model/mtl.cpp
           results/manifest.cpp results/output_set.cpp results/ownership.cpp results/unrecorded.cpp
           results/run_archive.cpp results/stored_run.cpp data/csv_reader.cpp data/measurement.cpp data/touchstone.cpp
   OPTIONS ${WARPGLASS_LIGHT_OPTIMIZATION})

@@ -166,6 +166,8 @@ std::vector<Section> with_labels(std::vector<Section> sections) {
   };
   for (Section& section : sections) {
     std::vector<Parameter>& parameters = section.parameters;
+    // A list that exists to be named by others, as materials do, has no shapes to hide.
+    const bool has_shapes = section.find("name") == nullptr || !is_referred_to(section);
     if (section.is_list() && section.find("name") == nullptr) {
       parameters.insert(parameters.begin(), {.key = "name",
                                              .label = "Name",
@@ -173,7 +175,7 @@ std::vector<Section> with_labels(std::vector<Section> sections) {
                                              .initial = "",
                                              .help = "What the window calls it."});
     }
-    if (section.is_list() && !is_referred_to(section)) {
+    if (section.is_list() && has_shapes) {
       parameters.push_back({.key = "hidden",
                             .label = "Hidden",
                             .type = Type::flag,

@@ -7,11 +7,12 @@
 #include <ostream>
 
 #include "compute/core/text.hpp"
+#include "compute/io/mesh/point_cache.hpp"
 
 namespace warpglass {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "PC2 and these VTK files are little-endian");
+static_assert(std::endian::native == std::endian::little, "these VTK files are little-endian");
 
 std::string frame_file(const std::string& stem, std::size_t frame, const char* extension) {
   return fmt::format("{}-{:04}.{}", stem, frame, extension);
@@ -75,22 +76,14 @@ void write_obj_frame(std::ostream& out, const Animation& animation, std::size_t 
 }
 
 void write_point_cache(std::ostream& out, const Animation& animation) {
-  struct Header {
-    std::array<char, 12> signature{"POINTCACHE2"};
-    std::int32_t version = 1;
-    std::int32_t points = 0;
-    float start_frame = 0;
-    float frames_between_samples = 1;
-    std::int32_t samples = 0;
-  };
   for (std::size_t frame = 0; frame < animation.times.size(); ++frame) {
     std::vector<Vec3> points;
     for (const Vec3d place : animation.positions(frame)) {
       points.push_back(place.as<float>());
     }
     if (frame == 0) {
-      const Header header{.points = static_cast<std::int32_t>(points.size()),
-                          .samples = static_cast<std::int32_t>(animation.times.size())};
+      const PointCacheHeader header{.points = static_cast<std::int32_t>(points.size()),
+                                    .samples = static_cast<std::int32_t>(animation.times.size())};
       write_raw(out, &header, 1);
     }
     write_raw(out, points.data(), points.size());
@@ -161,9 +154,7 @@ void write_vtk_collection(std::ostream& out, const Animation& animation, const s
   out << "</Collection>\n</VTKFile>\n";
 }
 
-}  // namespace
-
-std::vector<FilePattern> animation_files(const std::string& format, const std::string& stem) {
+std::vector<FilePattern> files_of_one_animation(const std::string& format, const std::string& stem) {
   if (format == "obj") {
     return {{stem + "-", ".obj"}};
   }
@@ -171,6 +162,14 @@ std::vector<FilePattern> animation_files(const std::string& format, const std::s
     return {{stem + ".pc2"}, {frame_file(stem, 0, "obj")}};
   }
   return {{stem + ".pvd"}, {stem + "-", ".vtu"}};
+}
+
+}  // namespace
+
+std::vector<FilePattern> animation_files(const std::string& format, const std::string& stem) {
+  std::vector<FilePattern> files = files_of_one_animation(format, stem);
+  std::ranges::move(files_of_one_animation(format, collider_stem(stem)), std::back_inserter(files));
+  return files;
 }
 
 std::vector<StreamedResult> obj_sequence(const std::shared_ptr<const Animation>& animation,

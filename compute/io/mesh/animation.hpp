@@ -37,7 +37,12 @@ struct Animation {
   std::function<std::vector<VertexField>(std::size_t frame)> fields;
 };
 
-/// The files that an animation is written to. `format` is obj, pc2 or pvd.
+/// The stem of the second animation that holds a scene's colliders.
+inline std::string collider_stem(const std::string& stem) {
+  return stem + "_colliders";
+}
+
+/// The files that an animation and its colliders are written to. `format` is obj, pc2 or pvd.
 std::vector<FilePattern> animation_files(const std::string& format, const std::string& stem);
 
 /// STEM-0000.obj and so on. OBJ and PC2 hold only the vertices of `triangles`, in their order: Blender drops

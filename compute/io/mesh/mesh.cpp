@@ -111,6 +111,18 @@ Mesh read_simulation_mesh(const std::string& path) {
     throw InputError({path}, "",
                      "it has no faces or tetrahedra: it is cut short, or holds only points and lines");
   }
+  for (const Stitch& stitch : mesh.stitches) {
+    const auto [lowest, highest] = std::minmax({stitch.vertex, stitch.tail, stitch.head});
+    if (lowest < 0 || highest >= std::ssize(mesh.vertices)) {
+      throw InputError({path, stitch.line}, "",
+                       fmt::format("a stitch or a line must name vertices of the {} that the file has. `l` "
+                                   "counts them from 1, and `stitch` from 0",
+                                   mesh.vertices.size()));
+    }
+    if (!(stitch.share >= -1e-6 && stitch.share <= 1 + 1e-6)) {
+      throw InputError({path, stitch.line}, "", "a stitch ends in a fraction from 0 to 1 along its edge");
+    }
+  }
 
   // Solvers drop and reorder elements, and keep only the texture coordinates in step with them.
   return {.vertices = std::move(mesh.vertices),
@@ -118,6 +130,7 @@ Mesh read_simulation_mesh(const std::string& path) {
           .tetrahedra = std::move(mesh.tetrahedra),
           .uvs = std::move(mesh.uvs),
           .triangle_uvs = std::move(mesh.triangle_uvs),
+          .stitches = std::move(mesh.stitches),
           .source = std::move(mesh.source),
           .labels = std::move(mesh.labels),
           .notes = std::move(mesh.notes)};

@@ -28,6 +28,15 @@ struct Polygon {
   std::span<const int> normals;  ///< Empty, or one for each vertex.
 };
 
+/// Joins a vertex to a point on an edge, or to another vertex if both of the edge's ends are that one.
+struct Stitch {
+  int vertex = 0;
+  int tail = 0;
+  int head = 0;
+  double share = 0;  ///< How far the point is from the tail to the head.
+  int line = 0;
+};
+
 /// Triangles, tetrahedra or only points. All indices are in range. Each `triangle_` list is empty or has an
 /// item for each triangle, which is negative where the triangle lacks that attribute.
 struct Mesh {
@@ -38,6 +47,8 @@ struct Mesh {
   std::vector<Vec3i> triangle_uvs;
   std::vector<Vec3> normals;
   std::vector<Vec3i> triangle_normals;
+  /// An OBJ's line segments and `stitch` records. Only `read_simulation_mesh` checks their indices.
+  std::vector<Stitch> stitches;
 
   std::vector<Vec3> colors;  ///< Linear colours: none, or one for each vertex.
   std::vector<Vec3> triangle_colors;

@@ -67,11 +67,15 @@ class ObjReader {
       material_ = known->second;
     } else if (keyword == "mtllib") {
       mesh_.material_files.emplace_back(records_.name());
-    } else if (keyword == "l" || keyword == "p") {
-      if (!std::exchange(has_lines_, true)) {
-        mesh_.note(fmt::format("ignored lines and points, from line {}", records_.line()));
+    } else if (keyword == "l") {
+      read_line();
+    } else if (keyword == "stitch") {
+      read_stitch();
+    } else if (keyword == "p") {
+      if (!std::exchange(has_points_, true)) {
+        mesh_.note(fmt::format("ignored points, from line {}", records_.line()));
       }
-    } else if (!keyword.empty() && keyword != "g" && keyword != "o" && keyword != "s") {
+    } else if (!keyword.empty() && keyword != "g" && keyword != "o" && keyword != "s" && keyword != "seam") {
       mesh_.note("ignored lines that start with " + in_quotes(keyword));
     }
   }
@@ -138,6 +142,28 @@ class ObjReader {
           fmt::format("a face needs 3 to {} corners, and this one has {}", max_polygon_corners, corners));
     }
     faces_.push_back({static_cast<int>(corners), material_, records_.line()});
+  }
+
+  /// A polyline, each of whose segments is a stitch. An index that is missing or malformed becomes -1.
+  void read_line() {
+    const auto next = [&] {
+      const std::string_view word = records_.word();
+      const int given = number_in<int>(word.substr(0, word.find('/'))).value_or(0);
+      return given < 0 ? static_cast<int>(count_of(position)) + given : given - 1;
+    };
+    int from = next();
+    do {
+      const int to = next();
+      mesh_.stitches.push_back({std::exchange(from, to), to, to, 0, records_.line()});
+    } while (records_.has_word());
+  }
+
+  /// C-IPC's record: a vertex and an edge's two ends, counted from 0, and a fraction along that edge. Its
+  /// `seam` records only count these.
+  void read_stitch() {
+    const auto next = [&] { return number_in<int>(records_.word()).value_or(-1); };
+    mesh_.stitches.push_back(
+        {next(), next(), next(), number_in<double>(records_.word()).value_or(-1), records_.line()});
   }
 
   /// OBJ has no end marker, so a file that is cut short shows only in a last line that has no line feed.
@@ -219,7 +245,7 @@ class ObjReader {
   std::array<bool, 3> lacks_{};
   std::map<std::string, int> materials_;
   int material_ = -1;
-  bool has_lines_ = false;
+  bool has_points_ = false;
 };
 
 }  // namespace

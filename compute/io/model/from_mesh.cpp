@@ -97,6 +97,9 @@ Model read_mesh_as_model(const std::string& path) {
   const Mesh mesh = read_mesh_file(path, NonFinite::keep);
   const Vec3d origin = origin_for(mesh);
   Model model{.meshes = split_by_material(mesh, origin), .notes = mesh.notes};
+  if (!mesh.stitches.empty()) {
+    model.note("ignored lines, from line " + std::to_string(mesh.stitches.front().line));
+  }
   MaterialLibrary library(path, model);
   for (const std::string& names : mesh.material_files) {
     library.read(names);

@@ -59,6 +59,22 @@ void GltfDocument::fail(const std::string& cause) const {
   throw InputError({path_}, "", cause);
 }
 
+void GltfDocument::require_readable_geometry() const {
+  for (const Json& name : member(root_, "extensionsRequired")) {
+    if (name == "EXT_meshopt_compression") {
+      fail(fmt::format("its geometry needs {}, which cannot be read. Export it without that",
+                       name.get<std::string>()));
+    }
+  }
+}
+
+InputError invalid_gltf(const std::string& path, const nlohmann::json::exception& error) {
+  const std::string_view cause = error.what();
+  return {{path},
+          "",
+          fmt::format("it is cut short, or is not valid glTF:{:.300}", cause.substr(cause.find(']') + 1))};
+}
+
 /// Returns the JSON chunk.
 std::string_view GltfDocument::split_binary(std::string_view file) {
   constexpr std::size_t header = 12;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compute/core/errors.hpp"
 #include "compute/io/model/side_files.hpp"
 
 namespace warpglass {
@@ -19,6 +20,9 @@ class GltfDocument {
   const Json& root() const { return root_; }
   const std::vector<std::string_view>& buffers() const { return buffers_; }
   [[noreturn]] void fail(const std::string& cause) const;
+
+  /// Fails if its geometry needs an extension that cannot be read.
+  void require_readable_geometry() const;
 
   /// A member, or an empty object if there is none.
   static const Json& member(const Json& object, const char* key);
@@ -47,6 +51,9 @@ class GltfDocument {
   std::vector<std::string_view> buffers_;
   std::map<std::size_t, int> images_;
 };
+
+/// The error for JSON that is malformed, or lacks what glTF requires.
+InputError invalid_gltf(const std::string& path, const nlohmann::json::exception& error);
 
 /// One of the root's materials. The extensions that it follows are in `gltf_extensions`.
 ModelMaterial read_gltf_material(GltfDocument& document, const nlohmann::json& material, Model& model);

@@ -3,28 +3,12 @@
 #include <draco/compression/decode.h>
 #include <fmt/format.h>
 
-#include <cstring>
 #include <numeric>
+
+#include "compute/io/model/gltf_accessor.hpp"
 
 namespace warpglass {
 namespace {
-
-/// One of glTF's `componentType`s.
-struct ComponentType {
-  std::size_t bytes;
-  double (*load)(const char*);
-  double unit;  ///< The value that stands for 1 in a normalized accessor.
-
-  template <class T>
-  static ComponentType of() {
-    const auto load = [](const char* from) {
-      T value{};
-      std::memcpy(&value, from, sizeof(T));
-      return static_cast<double>(value);
-    };
-    return {sizeof(T), load, std::is_integral_v<T> ? 1.0 * std::numeric_limits<T>::max() : 1};
-  }
-};
 
 class PrimitiveReader {
  public:
@@ -50,6 +34,23 @@ class PrimitiveReader {
     return mesh;
   }
 
+  /// Call this after `read`.
+  std::vector<JointWeight> read_joint_weights() const {
+    constexpr std::size_t joints_in_set = 4;
+    std::vector<JointWeight> all;
+    for (int set = 0; primitive_.at("attributes").contains(fmt::format("JOINTS_{}", set)); ++set) {
+      const Values joints = attribute(fmt::format("JOINTS_{}", set), {"VEC4"});
+      const Values weights = attribute(fmt::format("WEIGHTS_{}", set), {"VEC4"});
+      for (std::size_t i = 0; i < weights.numbers.size(); ++i) {
+        if (weights.numbers[i] > 0) {
+          all.push_back({static_cast<int>(i / joints_in_set),
+                         static_cast<int>(clamped(joints.numbers[i], 0.0, 1e9)), weights.numbers[i]});
+        }
+      }
+    }
+    return all;
+  }
+
  private:
   static constexpr const char* draco_extension = "KHR_draco_mesh_compression";
 
@@ -67,66 +68,6 @@ class PrimitiveReader {
       all[i] = Vec3d{item[0], item[1], item[2]}.as<T>();
     }
     return all;
-  }
-
-  ComponentType component_type(const Json& holder) const {
-    static const std::map<int, ComponentType> types{
-        {5120, ComponentType::of<std::int8_t>()},   {5121, ComponentType::of<std::uint8_t>()},
-        {5122, ComponentType::of<std::int16_t>()},  {5123, ComponentType::of<std::uint16_t>()},
-        {5125, ComponentType::of<std::uint32_t>()}, {5126, ComponentType::of<float>()}};
-    const auto found = types.find(holder.at("componentType").get<int>());
-    if (found == types.end()) {
-      document_.fail(fmt::format("{} is not a componentType", holder.at("componentType").dump()));
-    }
-    return found->second;
-  }
-
-  /// Reads `count` items from the bufferView that `holder` names, which is part of the accessor `index`.
-  std::vector<double> load(const Json& holder, ComponentType type, std::size_t count, std::size_t width,
-                           const Json& index) const {
-    const std::string_view view = document_.buffer_view(holder.at("bufferView"));
-    const std::size_t item_bytes = width * type.bytes;
-    const std::size_t stride = std::max(
-        item_bytes, document_.size_in(document_.item("bufferViews", holder.at("bufferView")), "byteStride"));
-    const std::size_t offset = document_.size_in(holder, "byteOffset");
-    if (count == 0 || offset + (count - 1) * stride + item_bytes > view.size()) {
-      document_.fail(
-          fmt::format("accessor {} is empty, or runs past the end of its bufferView", index.dump()));
-    }
-    std::vector<double> numbers(count * width);
-    for (std::size_t item = 0; item < count; ++item) {
-      for (std::size_t k = 0; k < width; ++k) {
-        numbers[item * width + k] = type.load(&view[offset + item * stride + k * type.bytes]);
-      }
-    }
-    return numbers;
-  }
-
-  /// An accessor without a bufferView holds zeros. Its `sparse` part replaces some items.
-  std::vector<double> read_accessor(const Json& index, std::size_t width) const {
-    constexpr std::size_t max_items_without_data = 100'000'000;
-    const Json& accessor = document_.item("accessors", index);
-    const std::size_t count = document_.size_in(accessor, "count");
-    const ComponentType type = component_type(accessor);
-    if (!accessor.contains("bufferView") && count > max_items_without_data) {
-      document_.fail(fmt::format("accessor {} has no data for its {} items", index.dump(), count));
-    }
-    std::vector<double> numbers = accessor.contains("bufferView") ? load(accessor, type, count, width, index)
-                                                                  : std::vector<double>(count * width);
-    if (accessor.contains("sparse")) {
-      const Json& sparse = accessor.at("sparse");
-      const std::size_t changes = document_.size_in(sparse, "count");
-      const std::vector<double> items =
-          load(sparse.at("indices"), component_type(sparse.at("indices")), changes, 1, index);
-      const std::vector<double> values = load(sparse.at("values"), type, changes, width, index);
-      for (std::size_t i = 0; i < changes; ++i) {
-        if (!(items[i] >= 0 && items[i] < static_cast<double>(count))) {
-          document_.fail(fmt::format("accessor {} replaces an item that it does not have", index.dump()));
-        }
-        std::copy_n(&values[i * width], width, &numbers[static_cast<std::size_t>(items[i]) * width]);
-      }
-    }
-    return numbers;
   }
 
   void decompress() {
@@ -177,15 +118,12 @@ class PrimitiveReader {
     const Json& packed = GltfDocument::member(
         GltfDocument::member(GltfDocument::member(primitive_, "extensions"), draco_extension), "attributes");
     values.numbers = packed.contains(name) ? read_compressed(packed.at(name), values.width)
-                                           : read_accessor(index, values.width);
+                                           : read_accessor(document_, index, values.width);
     if (vertex_count_ && values.numbers.size() != *vertex_count_ * values.width) {
       document_.fail(mismatch);
     }
-    if (const double unit = component_type(accessor).unit;
-        unit > 1 && (name == "COLOR_0" || accessor.value("normalized", false))) {
-      for (double& number : values.numbers) {
-        number = std::max(number / unit, -1.0);
-      }
+    if (name == "COLOR_0" || name.starts_with("WEIGHTS_") || accessor.value("normalized", false)) {
+      normalize_components(document_, accessor, values.numbers);
     }
     return values;
   }
@@ -202,7 +140,7 @@ class PrimitiveReader {
       if (document_.item("accessors", primitive_.at("indices")).at("type") != "SCALAR") {
         document_.fail(fmt::format("{}: its indices are not of the type SCALAR", name_));
       }
-      all = read_accessor(primitive_.at("indices"), 1);
+      all = read_accessor(document_, primitive_.at("indices"), 1);
     } else {
       all.resize(*vertex_count_);
       std::iota(all.begin(), all.end(), 0.0);
@@ -245,6 +183,12 @@ class PrimitiveReader {
 Mesh read_gltf_primitive(const GltfDocument& document, const nlohmann::json& primitive,
                          const std::string& name) {
   return PrimitiveReader(document, primitive, name).read();
+}
+
+SkinnedPrimitive read_skinned_primitive(const GltfDocument& document, const nlohmann::json& primitive,
+                                        const std::string& name) {
+  PrimitiveReader reader(document, primitive, name);
+  return {reader.read(), reader.read_joint_weights()};
 }
 
 }  // namespace warpglass
