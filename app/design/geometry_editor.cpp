@@ -6,6 +6,7 @@
 #include "app/runs/run_library.hpp"
 #include "app/worker/worker.hpp"
 #include "compute/core/capabilities/design.hpp"
+#include "compute/core/design/located_error.hpp"
 #include "widgets/forms/outliner.hpp"
 #include "widgets/geometry/geometry_bar.hpp"
 #include "widgets/geometry/geometry_view.hpp"
@@ -46,6 +47,13 @@ GeometryEditor::GeometryEditor(Document& document, Outliner& outliner, Worker& w
     if (std::exchange(isEditing_, status.editing) != status.editing) {
       showField(hasFrame_ && !isEditing_);
       showResults();
+    }
+    if (errorPoints_ != status.errorPoints) {
+      errorPoints_ = status.errorPoints;
+      showResults();
+      if (!errorPoints_.empty()) {
+        emit errorMarked();
+      }
     }
   });
 }
@@ -97,6 +105,7 @@ void GeometryEditor::showResults() {
     }
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the plots report a run that cannot be read
   }
+  std::ranges::move(error_markers(errorPoints_, view_->sceneGeometry().bounds), std::back_inserter(shapes));
   view_->setResultShapes(std::move(shapes));
 }
 

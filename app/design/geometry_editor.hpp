@@ -1,6 +1,9 @@
 #pragma once
 
 #include <QWidget>
+#include <vector>
+
+#include "compute/core/math/vec.hpp"
 
 namespace warpglass {
 
@@ -25,6 +28,10 @@ class GeometryEditor : public QWidget {
   /// The bar is for the caller to place.
   GeometryBar& bar() const { return *bar_; }
 
+ signals:
+  /// A run was refused, and the view marks where.
+  void errorMarked();
+
  protected:
   void showEvent(QShowEvent* event) override;
   void hideEvent(QHideEvent* event) override;
@@ -40,6 +47,7 @@ class GeometryEditor : public QWidget {
   const RunLibrary& library_;
   GeometryView* view_;
   GeometryBar* bar_;
+  std::vector<Vec3d> errorPoints_;
   bool isEditing_ = false;
   bool hasFrame_ = false;  ///< Whether the current run has shown a frame.
 };

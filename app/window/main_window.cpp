@@ -354,6 +354,8 @@ void MainWindow::connectWorker() {
             document_.takeEdit(*before, *after);
           });
   connect(worker, &Worker::inspected, viewport_, &Viewport::setReading);
+  connect(geometry_, &GeometryEditor::errorMarked, this,
+          [this] { views_->showPage(ViewTabs::Page::geometry); });
   connect(worker, &Worker::previewed, viewport_, &Viewport::setPreview);
   connect(worker, &Worker::runReplaced, timingPlot_, &TimingPlot::clear);
   connect(worker, &Worker::frameShown, viewport_, [this](const FrameTiming& timing) {

@@ -39,6 +39,7 @@ struct WorkerStatus {
   double busBytes = 0;  ///< The bytes that crossed PCIe in the last frame shown.
   QSize frameSize;
   QString error;
+  std::vector<Vec3d> errorPoints;  ///< Where in the scene the error is, if it has a place.
   QStringList warnings;
 };
 

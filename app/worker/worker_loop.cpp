@@ -5,6 +5,7 @@
 #include "compute/core/capabilities/design.hpp"
 #include "compute/core/capabilities/interaction.hpp"
 #include "compute/core/capabilities/playback.hpp"
+#include "compute/core/design/located_error.hpp"
 #include "compute/core/scene/validation.hpp"
 #include "compute/lab/limits/measure_limits.hpp"
 
@@ -76,6 +77,8 @@ void Worker::Loop::guarded(const std::function<void()>& action) {
   } catch (const std::exception& error) {
     const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
     status_.error = outOfMemory ? tr("The computer ran out of memory.") : QString(error.what());
+    const auto* located = dynamic_cast<const LocatedError*>(&error);
+    status_.errorPoints = located != nullptr ? located->points() : std::vector<Vec3d>();
     statusStale_ = true;
   }
 }
@@ -253,6 +256,7 @@ void Worker::Loop::dropRun() {
   publisher_.forgetRun();
   run_.reset();
   status_.error.clear();
+  status_.errorPoints.clear();
   status_.reviewed.reset();
   hasMouseEdits_ = false;
   drawSeconds_ = plotSeconds_ = 0;

@@ -53,7 +53,7 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
         display_(spec_, layout_, dynamics_.world(), queue),
         recording_(spec_, dynamics_.world(), queue),
         outputs_(layout_, display_, recording_, queue),
-        diagnostics_(scene, layout_, dynamics_.initial_intersection()),
+        diagnostics_(layout_),
         history_(spec_.steps),
         total_steps_(spec_.steps) {
     finish_step();
@@ -64,7 +64,7 @@ class Cloth final : public Simulation, public Draggable, public Paced, public Re
     const std::int64_t last = (steps_ + 1) * dynamics_.substeps();
     dynamics_.run(last, slice_seconds);
     const SolverState& state = dynamics_.state();
-    throw_if_failed(state, time());
+    throw_if_failed(spec_, state, time());
     if (state.substeps == last && state.phase == Phase::predict) {
       ++steps_;
       finish_step();

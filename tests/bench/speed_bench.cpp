@@ -250,15 +250,26 @@ void time_cloth(const char* name, const Scene& scene) {
     run.advance_to(run.progress().steps + 1, [&](double /*fraction*/) { run.queue().take_frames(); });
     slowest = std::max(slowest, run.seconds() - before);
   }
-  fmt::print("{}: {:.3g} ms a step, the slowest {:.3g} ms. {}\n", name,
-             1e3 * run.seconds() / static_cast<double>(run.progress().steps), 1e3 * slowest,
-             fmt::join(run.warnings(), " "));
+  const double seconds = run.seconds();
+  const Outcome outcome{run.simulation().results()};
+  const auto total = [&](const char* path) {
+    const std::vector<double> counts = outcome.dataset(path);
+    return std::accumulate(counts.begin(), counts.end(), 0.0);
+  };
+  fmt::print(
+      "{}, {} vertices: {:.3g} s, {:.3g} ms a step, the slowest {:.3g} ms; {} Newton and {} linear "
+      "iterations. {}\n",
+      name, outcome.dataset("/masses").size(), seconds,
+      1e3 * seconds / static_cast<double>(run.progress().steps), 1e3 * slowest,
+      total("/history/newton_iterations"), total("/history/solver_iterations"),
+      fmt::join(run.warnings(), " "));
 }
 
 void time_cloths() {
   for (const char* vertices : {"[65, 65]", "[317, 317]", "[1000, 1000]"}) {
-    time_cloth(vertices, scene_of("cloth", drape, {std::string("body.0.vertices=") + vertices}));
+    time_cloth("Drape", scene_of("cloth", drape, {std::string("body.0.vertices=") + vertices}));
   }
+  time_cloth("Dress", example("dress"));
   time_cloth("Fifty sheets", fifty_sheets());
 }
 

@@ -113,7 +113,8 @@ std::string grid_obj(int columns, int rows, const std::function<Vec3d(double, do
   return text;
 }
 
-int count_intersections(const std::vector<Vec3d>& places, const std::vector<Vec3d>& triangles) {
+int count_intersections(const std::vector<Vec3d>& places, const std::vector<Vec3d>& triangles,
+                        std::size_t first_collider) {
   std::vector<std::pair<Bounds<double>, Vec3i>> boxed;
   for (const Vec3d triangle : triangles) {
     const Vec3i corners = triangle.as<int>();
@@ -126,6 +127,7 @@ int count_intersections(const std::vector<Vec3d>& places, const std::vector<Vec3
   for (auto a = boxed.begin(); a != boxed.end(); ++a) {
     for (auto b = a + 1; b != boxed.end() && b->first.low.x <= a->first.high.x; ++b) {
       const bool overlap =
+          static_cast<std::size_t>(min(a->second.x, b->second.x)) < first_collider &&
           max_component(component_max(a->first.low - b->first.high, b->first.low - a->first.high)) <= 0;
       count += overlap && (an_edge_meets(places, a->second, b->second) ||
                            an_edge_meets(places, b->second, a->second))
@@ -144,6 +146,25 @@ Outcome watch(const Scene& scene, Backend backend, const std::function<void(cons
       return outcome;
     }
   }
+}
+
+Outcome watch_for_intersections(const Scene& scene, Backend backend) {
+  return watch(scene, backend, [&](const Outcome& frame) {
+    const auto has = [&](const char* path) {
+      return std::ranges::count(frame.results.datasets, path, &Dataset::path) > 0;
+    };
+    std::vector<Vec3d> places = frame.vectors("/positions");
+    std::vector<Vec3d> triangles = frame.vectors(has("/surface") ? "/surface" : "/elements");
+    const std::size_t first = places.size();
+    if (has("/colliders/positions")) {
+      std::ranges::copy(frame.vectors("/colliders/positions"), std::back_inserter(places));
+      for (const Vec3d corners : frame.vectors("/colliders/triangles")) {
+        triangles.push_back(corners + static_cast<double>(first) * Vec3d{1, 1, 1});
+      }
+    }
+    EXPECT_EQ(count_intersections(places, triangles, first), 0)
+        << "at " << frame.dataset("/history/time").back();
+  });
 }
 
 Vec3d mean_displacement(const Outcome& outcome, const std::function<bool(Vec3d)>& is_wanted) {

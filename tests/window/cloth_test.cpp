@@ -47,6 +47,48 @@ TEST(ClothInTheWindow, FitBringsItBackIntoView) {
   EXPECT_LT(pictureDifference(user.shownPicture(), whole), 0.5);
 }
 
+TEST(ClothInTheWindow, AStartThatCannotBeUntangledIsMarkedUntilItIsMended) {
+  Scene scene = floating_cloth();
+  apply_override(scene,
+                 "body.1={origin = [0.03, -0.09, -0.4], size = [0.6, 0.8], vertices = [9, 9], rotate = [0, "
+                 "0, 90], material = 'cotton'}");
+  apply_override(scene, "body.0.origin=[-0.5, 0.2, -0.5]");
+  User user(scene);
+  waitUntil([&] { return !user.status().error.isEmpty(); });
+  EXPECT_THAT(user.status().error.toStdString(), ::testing::HasSubstr("cannot be untangled near"));
+  const auto isMarked = [&] {
+    const QImage image = user.geometry().grabFramebuffer();
+    for (int i = 0; i < image.width() * image.height(); ++i) {
+      const QColor color = image.pixelColor(i % image.width(), i / image.width());
+      if (color.green() < 40 && color.red() > 120 && color.blue() > 100) {
+        return true;
+      }
+    }
+    return false;
+  };
+  waitUntil([&] { return user.geometry().isVisible(); });
+  EXPECT_TRUE(isMarked());
+  user.screenshot("cloth-tangled");
+
+  user.type("body.0.origin", "-0.5, 0.8, -0.5");
+  waitUntil([&] { return user.status().error.isEmpty(); });
+  EXPECT_FALSE(isMarked());
+}
+
+TEST(ClothInTheWindow, TheDressIsSewnAndExportedWithItsFigure) {
+  User user(example(
+      "dress", {"body.0.spacing=0.05", "body.1.spacing=0.05", "time.duration=0.7", "view.real_time=false"}));
+  user.waitUntilIdle();
+  user.screenshot("cloth-dress");
+  user.exportTo("mesh", "dress.pc2");
+  EXPECT_THAT(user.folder().names(),
+              ::testing::IsSupersetOf({"dress.pc2", "dress_colliders.pc2", "dress_colliders-0000.obj"}));
+  user.press(Qt::Key_1, Qt::ControlModifier);
+  user.select("seam.0");
+  user.screenshot("cloth-seams");
+  EXPECT_FALSE(user.geometry().sceneGeometry().bounds_of("seam.0").is_empty());
+}
+
 BACKEND_SUITE(ClothInHand);
 
 TEST_P(ClothInHand, IsDraggedPinnedScrubbedAndExported) {

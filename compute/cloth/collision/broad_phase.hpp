@@ -5,45 +5,9 @@
 // forces.
 
 #include "compute/cloth/collision/bvh.hpp"
+#include "compute/cloth/collision/features.hpp"
 
 namespace warpglass::cloth {
-
-/// Two faces have 15 pairs of features: three vertices of each against the other, and 3 × 3 edges.
-inline constexpr int feature_pairs = 16;
-
-WG_STEP PairKind kind_of(int feature) {
-  return feature < 6 ? PairKind::vertex_triangle : PairKind::edge_edge;
-}
-
-WG_STEP std::array<int, 4> nodes_of(int feature, const Vec3i a, const Vec3i b) {
-  if (feature < 6) {
-    return feature < 3 ? std::array<int, 4>{a[feature], b.x, b.y, b.z}
-                       : std::array<int, 4>{b[feature - 3], a.x, a.y, a.z};
-  }
-  const int first = (feature - 6) / 3;
-  const int second = (feature - 6) % 3;
-  return {a[first], a[(first + 1) % 3], b[second], b[(second + 1) % 3]};
-}
-
-/// A bit for each of a's corners that b has too.
-WG_STEP unsigned shared_corners(Vec3i a, Vec3i b) {
-  const auto has = [&](int node) { return node == b.x || node == b.y || node == b.z ? 1U : 0U; };
-  return has(a.x) | has(a.y) << 1U | has(a.z) << 2U;
-}
-
-/// A bit for each pair of features that the faces own (as representative triangles), and that shares no node.
-WG_STEP unsigned separate_features(const Face& a, const Face& b) {
-  unsigned features = (a.owned_corners & ~shared_corners(a.corners, b.corners)) |
-                      (b.owned_corners & ~shared_corners(b.corners, a.corners)) << 3U;
-  WG_UNROLL
-  for (int k = 0; k < 3; ++k) {
-    const Vec3i edge{a.corners[k], a.corners[(k + 1) % 3], -1};
-    const unsigned shared = shared_corners(b.corners, edge);
-    const unsigned touching = shared | shared >> 1U | shared << 2U;
-    features |= (a.owned_edges >> k & 1U) != 0 ? (b.owned_edges & ~touching) << (6 + 3 * k) : 0;
-  }
-  return features;
-}
 
 /// A face's corners at both ends of the motion.
 struct MovingFace {
@@ -136,9 +100,7 @@ class FaceSearch {
     for (int k = 0; k < count; ++k) {
       const Face other = contacts.faces[others[k]];
       const bool is_own = world_.nodes[other.corners.x].part == part_;
-      const bool is_ignored =
-          (face_.starts_intersecting && other.starts_intersecting) || (is_own && !contacts.within_bodies);
-      unsigned features = is_ignored ? 0 : separate_features(face_, other);
+      unsigned features = is_own && !contacts.within_bodies ? 0 : separate_features(face_, other);
       const MovingFace moving(contacts, other.corners);
       const float margin = is_own ? own.own_margin + moving.own_margin : own.margin + moving.margin;
 
@@ -230,8 +192,9 @@ WG_STEP float activation_distance(const World& world, const Pair& pair) {
   const PairPoints<double> start{world.start[pair.nodes[0]], world.start[pair.nodes[1]],
                                  world.start[pair.nodes[2]], world.start[pair.nodes[3]]};
   const auto apart = static_cast<float>(length(closest_points(pair.kind, start).offset));
-  return first == second ? min(2 * world.parts[first].self_contact_offset, 0.5F * apart)
-                         : min(world.parts[first].contact_offset + world.parts[second].contact_offset, apart);
+  return min(contact_distance(world.parts[first], world.parts[second],
+                              spans_seam(pair.kind, pair.nodes, world.is_on_seam)),
+             first == second ? 0.5F * apart : apart);
 }
 
 WG_STEP void list_pair(const World& world, const CandidatePair& candidate, const PairList& old,
@@ -243,9 +206,13 @@ WG_STEP void list_pair(const World& world, const CandidatePair& candidate, const
     const int middle = (low + high) / 2;
     old.keys[middle] < candidate.key ? low = middle + 1 : high = middle;
   }
+  const int index = list.starts[candidate.face] + candidate.rank;
   Pair pair;
   if (low < end && old.keys[low] == candidate.key) {
     pair = old.pairs[low];
+    if (pair.has_state) {
+      list.states[index] = old.states[low];
+    }
   } else {
     const int feature = candidate.key % feature_pairs;
     pair.nodes = nodes_of(feature, contacts.faces[candidate.face].corners,
@@ -253,11 +220,10 @@ WG_STEP void list_pair(const World& world, const CandidatePair& candidate, const
     pair.kind = kind_of(feature);
     pair.distance = activation_distance(world, pair);
   }
-  const int index = list.starts[candidate.face] + candidate.rank;
   list.keys[index] = candidate.key;
   list.pairs[index] = pair;
   for (const int node : pair.nodes) {
-    if (node < world.body_nodes) {
+    if (node < world.solved_nodes) {
       increment_atomically(contacts.pairs_of_nodes.starts[node]);
     }
   }
@@ -284,7 +250,7 @@ WG_STEP bool broad_phase(Team& team, const World& world, SolverState& state) {
     } else if (fits) {
       contacts.searched[i] = world.trial[i];
     }
-    if (i <= world.body_nodes) {
+    if (i <= world.solved_nodes) {
       contacts.pairs_of_nodes.starts[i] = contacts.spring_counts[i] = 0;
     }
   });
@@ -299,26 +265,9 @@ WG_STEP bool broad_phase(Team& team, const World& world, SolverState& state) {
     return true;
   }
 
-  const Lists& of_nodes = contacts.pairs_of_nodes;
   exclusive_scan(team, list.starts, contacts.body_faces + 1, contacts.scan_space);
   team.each(state.pairs, [&](int i) { list_pair(world, contacts.candidates[i], old, list); });
-  exclusive_scan(team, of_nodes.starts, world.body_nodes + 1, contacts.scan_space);
-  team.each(4 * state.pairs, [&](int i) {
-    if (const int node = list.pairs[i / 4].nodes[i % 4]; node < world.body_nodes) {
-      const int slot = of_nodes.starts[node] + add_atomically(contacts.spring_counts[node], 1);
-      contacts.spring_ends[slot] = {i, std::bit_cast<float>(node)};
-    }
-  });
-  // Sort each node's pairs by rank. `spring_ends` is unused until the next residual, and serves as scratch.
-  team.each(of_nodes.starts[world.body_nodes], [&](int slot) {
-    const SpringEnd own = contacts.spring_ends[slot];
-    const int node = std::bit_cast<int>(own.weight);
-    int place = of_nodes.starts[node];
-    for (int k = place, end = of_nodes.starts[node + 1]; k < end; ++k) {
-      place += contacts.spring_ends[k].spring < own.spring ? 1 : 0;
-    }
-    of_nodes.items[place] = own.spring;
-  });
+  exclusive_scan(team, contacts.pairs_of_nodes.starts, world.solved_nodes + 1, contacts.scan_space);
   return true;
 }
 

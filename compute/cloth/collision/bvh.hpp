@@ -12,6 +12,18 @@ namespace warpglass::cloth {
 /// The broad phase lists pairs within this multiple of their activation distance.
 inline constexpr float listing_margin = 1.5F;
 
+WG_STEP PairList current_pairs(const Contacts& contacts, const SolverState& state) {
+  return state.list == 0 ? contacts.lists[0] : contacts.lists[1];
+}
+
+/// Whether a node has moved so far since the broad phase that unlisted pairs could collide.
+WG_STEP bool has_left_margin(const World& world, int i) {
+  const Vec3d drift = world.trial[i] - world.contacts.searched[i];
+  return world.contacts.searches &&
+         !(dot(drift, drift) <=
+           square(0.9 * listing_margin * world.parts[world.nodes[i].part].self_contact_offset));
+}
+
 /// Positive along an axis on which the first box is below the second at both ends of the motion, and so
 /// throughout it.
 WG_STEP Vec3 lead_of(const MovingBox& a, const MovingBox& b) {
@@ -32,7 +44,7 @@ WG_STEP void refit_boxes(Team& team, const World& world) {
     const Vec3 to = (world.trial[i] - world.trial[0]).as<float>();
     const Part& part = world.parts[world.nodes[i].part];
     const float rounding = 5e-7F * max(max_component(absolute(from)), max_component(absolute(to)));
-    contacts.from[i] = {from, listing_margin * part.contact_offset + rounding};
+    contacts.from[i] = {from, listing_margin * max(part.contact_offset, part.self_contact_offset) + rounding};
     contacts.to[i] = {to, listing_margin * part.self_contact_offset + rounding};
   });
   team.each(contacts.box_starts[1], [&](int i) {

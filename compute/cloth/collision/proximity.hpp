@@ -77,6 +77,14 @@ WG_HOST_DEVICE ClosestPoints<T> closest_points(PairKind kind, const PairPoints<T
   return {weights, weighted(weights, points)};
 }
 
+/// The gap between the features along a unit normal. It is positive if a plane separates them.
+template <class T>
+WG_HOST_DEVICE T separation_along(PairKind kind, const PairPoints<T>& p, Vector3<T> normal) {
+  const T second = dot(normal, p[1] - p[0]);
+  const T last = max(dot(normal, p[2] - p[0]), dot(normal, p[3] - p[0]));
+  return kind == PairKind::edge_edge ? min(second, T{0}) - last : -max(second, last);
+}
+
 /// The result of CCD: a safe time along linear trajectories, and the pair's closest points then.
 template <class T>
 struct CcdResult {

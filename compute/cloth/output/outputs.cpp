@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compute/cloth/output/collider_surfaces.hpp"
+
 namespace warpglass::cloth {
 namespace {
 
@@ -52,6 +54,14 @@ void add_elements(const PartSource& source, Animation& all) {
   }
 }
 
+std::vector<StreamedResult> animation_streams(const std::shared_ptr<const Animation>& animation,
+                                              const std::string& format, const std::string& stem) {
+  if (format == "obj") {
+    return obj_sequence(animation, stem);
+  }
+  return format == "pc2" ? point_cache(animation, stem) : vtk_sequence(animation, stem);
+}
+
 }  // namespace
 
 Outputs::Outputs(const MeshLayout& layout, Display& display, Recording& recording, Queue& queue)
@@ -77,7 +87,7 @@ std::vector<T> Outputs::by_vertex(const std::vector<T>& by_node) const {
 
 template <class T>
 std::vector<T> Outputs::fetched(const T* by_node) const {
-  std::vector<T> values(layout_.body_nodes);
+  std::vector<T> values(layout_.nodes.size());
   queue_.download(values.data(), by_node, sizeof(T) * values.size());
   return values;
 }
@@ -131,6 +141,13 @@ void Outputs::add_datasets(Pose pose, Results& results) const {
     datasets.push_back(vector_dataset("/surface", "1", all.triangles));
   }
 
+  if (layout_.parts.size() > layout_.body_parts) {
+    const ColliderSurfaces colliders(layout_, display_.bounds());
+    datasets.push_back(
+        vector_dataset("/colliders/positions", "m", colliders.positions(fetched(pose.positions))));
+    datasets.push_back(vector_dataset("/colliders/triangles", "1", colliders.topology().triangles));
+  }
+
   std::vector<float> masses(node_of_.size());
   for (const PartSource& source : layout_.bodies()) {
     for (int node = 0; node < source.mesh->nodes(); ++node) {
@@ -157,10 +174,26 @@ std::vector<StreamedResult> Outputs::animation(const std::string& format, const 
                                     {"strain", 1, measured(pose, Coloring::strain)},
                                     {"stress", 1, measured(pose, Coloring::stress)}};
   };
-  if (format == "obj") {
-    return obj_sequence(animation, stem);
+  std::vector<StreamedResult> files = animation_streams(animation, format, stem);
+  if (layout_.parts.size() > layout_.body_parts) {
+    std::ranges::move(animation_streams(collider_animation(animation->times), format, collider_stem(stem)),
+                      std::back_inserter(files));
   }
-  return format == "pc2" ? point_cache(animation, stem) : vtk_sequence(animation, stem);
+  return files;
+}
+
+std::shared_ptr<const Animation> Outputs::collider_animation(const std::vector<double>& times) const {
+  const auto surfaces = std::make_shared<const ColliderSurfaces>(layout_, display_.bounds());
+  const auto animation = std::make_shared<Animation>(surfaces->topology());
+  animation->times = times;
+  animation->positions = [this, surfaces](std::size_t frame) {
+    return surfaces->positions(fetched(recording_.recall(frame).positions));
+  };
+  animation->fields = [this, surfaces](std::size_t frame) {
+    return std::vector<VertexField>{
+        {"velocity", 3, flat(surfaces->velocities(fetched(recording_.recall(frame).velocities)))}};
+  };
+  return animation;
 }
 
 }  // namespace warpglass::cloth

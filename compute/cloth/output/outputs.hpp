@@ -19,7 +19,7 @@ class Outputs {
   /// The nodes as the solver orders them, and the node of each vertex.
   std::vector<ArrayView> arrays(Pose pose);
 
-  /// `format` is obj, pc2 or pvd.
+  /// `format` is obj, pc2 or pvd. The colliders get files of their own.
   std::vector<StreamedResult> animation(const std::string& format, const std::string& stem,
                                         double step) const;
 
@@ -34,6 +34,7 @@ class Outputs {
   std::vector<Vec3d> places(const std::vector<Vec3d>& by_node) const;
   std::vector<float> measured(Pose pose, Coloring quantity) const;
   Animation elements() const;
+  std::shared_ptr<const Animation> collider_animation(const std::vector<double>& times) const;
 
   const MeshLayout& layout_;
   Display& display_;

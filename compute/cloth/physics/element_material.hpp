@@ -18,6 +18,9 @@ struct ElementMaterial {
   SolidLaw law = SolidLaw::neo_hookean;
   float mu = 0;  ///< A solid's Lamé constants.
   float lambda = 0;
+  /// Kelvin–Voigt damping: the retardation time over the substep. The stress of a substep's change in strain
+  /// is added this many times.
+  float viscosity = 0;
 };
 
 /// An element's strain and stress, for colours and exports.

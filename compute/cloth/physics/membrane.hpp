@@ -35,8 +35,10 @@ class MembraneElement {
   static constexpr float limit_width = 0.1F;
   static constexpr float limit_stiffness = 10;
 
+  /// With `previous_strain`, the forces and the Hessian include damping.
   WG_HOST_DEVICE MembraneElement(const ShellTriangle& rest, const ElementMaterial& element_material,
-                                 const MembraneState& memory, Vec3d edge_b, Vec3d edge_c)
+                                 const MembraneState& memory, Vec3d edge_b, Vec3d edge_c,
+                                 const Vec3* previous_strain = nullptr)
       : rest_(rest), area_(static_cast<float>(rest.area())) {
     const Vec3d warp = rest.warp[0] * edge_b + rest.warp[1] * edge_c;
     const Vec3d weft = rest.weft[0] * edge_b + rest.weft[1] * edge_c;
@@ -50,6 +52,11 @@ class MembraneElement {
     stress_ = back * tension_;
     tangent_ = {back * (element_material.stretching * back.x), back * (element_material.stretching * back.y),
                 back * (element_material.stretching * back.z)};
+    if (previous_strain != nullptr) {
+      stress_ +=
+          element_material.viscosity * (back * (element_material.stretching * (strain_ - *previous_strain)));
+      tangent_ = (1 + element_material.viscosity) * tangent_;
+    }
     if (element_material.strain_limit > 0) {
       add_limit(element_material, memory);
     }
@@ -57,6 +64,7 @@ class MembraneElement {
 
   /// The elastic energy, without the strain limit's penalty.
   WG_HOST_DEVICE float energy() const { return 0.5F * area_ * dot(strain_, tension_); }
+  WG_HOST_DEVICE Vec3 strain() const { return strain_; }
   WG_HOST_DEVICE Vec3 stress() const { return stress_; }
 
   WG_HOST_DEVICE Vec3 force(int corner) const {

@@ -78,8 +78,9 @@ struct PrincipalStretches {
 
 class SolidElement {
  public:
+  /// With `previous_strain`, the forces and the Hessian include damping.
   WG_HOST_DEVICE SolidElement(const Tetrahedron& rest, const ElementMaterial& element_material,
-                              const Vec3d* places)
+                              const Vec3d* places, const Symmetric3* previous_strain = nullptr)
       : volume_(rest.volume) {
     std::array<Vec3d, 3> columns{};
     WG_UNROLL
@@ -103,10 +104,22 @@ class SolidElement {
     strain_ = (frames.stretch - Vec3d{1, 1, 1}).as<float>();
     element_material.law == SolidLaw::corotational ? corotational(element_material)
                                                    : neo_hookean(element_material, frames.stretch);
+    rest_axes_ = {frames.right[0].as<float>(), frames.right[1].as<float>(), frames.right[2].as<float>()};
+    if (previous_strain != nullptr) {
+      add_damping(element_material, *previous_strain);
+    }
+  }
+
+  /// The Biot strain, along the rest shape's x, y and z.
+  WG_HOST_DEVICE Symmetric3 strain() const {
+    return Symmetric3::along(rest_axes_.x, strain_.x) + Symmetric3::along(rest_axes_.y, strain_.y) +
+           Symmetric3::along(rest_axes_.z, strain_.z);
   }
 
   WG_HOST_DEVICE float energy() const { return volume_ * density_; }
-  WG_HOST_DEVICE Vec3 force(int corner) const { return -volume_ * (axes_ * (stress_ * gradients_[corner])); }
+  WG_HOST_DEVICE Vec3 force(int corner) const {
+    return -volume_ * (axes_ * (stress_ * gradients_[corner] + viscous_stress_ * gradients_[corner]));
+  }
 
   /// A 3×3 block of the Hessian, with negative eigenvalues replaced by their absolute values.
   WG_HOST_DEVICE Matrix3 stiffness(int row_corner, int column_corner) const {
@@ -134,6 +147,18 @@ class SolidElement {
   }
 
  private:
+  WG_HOST_DEVICE void add_damping(const ElementMaterial& element_material, const Symmetric3& previous) {
+    const float shear = 2 * element_material.viscosity * element_material.mu;
+    const float lambda = element_material.viscosity * element_material.lambda;
+    const auto turned = [&](Vec3 axis) { return rest_axes_ * (previous * axis); };
+    const Symmetric3 change =
+        Symmetric3{strain_, {}} +
+        -1.0F * Symmetric3::part_of({turned(rest_axes_.x), turned(rest_axes_.y), turned(rest_axes_.z)});
+    viscous_stress_ = shear * change + Symmetric3::identity(lambda * change.trace());
+    scaling_ = scaling_ + Symmetric3::identity(shear) + Symmetric3::along({1, 1, 1}, lambda);
+    shearing_ += Vec3{shear, shear, shear};
+  }
+
   WG_HOST_DEVICE void corotational(const ElementMaterial& element_material) {
     const float mu = element_material.mu;
     const float dilation = strain_.x + strain_.y + strain_.z;
@@ -172,6 +197,8 @@ class SolidElement {
 
   float volume_;
   Matrix3 axes_;
+  Matrix3 rest_axes_;  ///< Its rows are the principal axes in the rest shape.
+  Symmetric3 viscous_stress_;
   std::array<Vec3, 4> gradients_{};  ///< The shape functions' gradients in the principal frame.
   Vec3 stretch_;
   Vec3 strain_;

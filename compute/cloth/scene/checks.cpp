@@ -26,6 +26,11 @@ double working_bytes(const ClothSpec& spec) {
         shell_bytes_per_vertex + (mesh_source.file && !body.rests_flat ? curved_bytes_per_vertex : 0);
     bytes += mesh_source.vertex_count() * (mesh_source.is_solid() ? solid_bytes_per_vertex : shell);
   }
+  for (const ColliderSpec& obstacle : spec.obstacles) {
+    if (obstacle.mesh_source && obstacle.mesh_source->deforms()) {
+      bytes += 1.0 * sizeof(Vec3) * obstacle.playback.samples * obstacle.mesh_source->file->nodes();
+    }
+  }
   return bytes;
 }
 
@@ -43,7 +48,7 @@ Diagnostic blame_largest_body(const Scene& scene, const ClothSpec& spec) {
 
 void doubt_file(const Entry& entry, const MeshSource& mesh_source, std::vector<Diagnostic>& warnings) {
   constexpr double largest_likely = 20;
-  if (!mesh_source.file) {
+  if (entry.text("shape") != "mesh") {
     return;
   }
   for (const Diagnostic& warning : mesh_source.file->warnings) {
@@ -52,8 +57,9 @@ void doubt_file(const Entry& entry, const MeshSource& mesh_source, std::vector<D
   if (const double size = max_component(mesh_source.bounds().size());
       size > largest_likely && entry.text("units") == "m" && !entry.given("units")) {
     warnings.push_back(entry.diagnostic(
-        "file", fmt::format("this mesh is {:.4g} m across. If its file is in millimetres, set units = \"mm\"",
-                            size)));
+        "file", fmt::format("this mesh is {:.4g} m across. If its file is in centimetres or millimetres, set "
+                            "units = \"cm\" for {:.3g} m, or \"mm\" for {:.3g} m",
+                            size, size / 100, size / 1000)));
   }
 }
 

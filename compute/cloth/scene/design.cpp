@@ -1,6 +1,7 @@
 #include "compute/cloth/scene/design.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "compute/cloth/scene/spec.hpp"
 #include "compute/core/design/geometry_builder.hpp"
@@ -13,7 +14,15 @@ constexpr Rgba obstacle_color{205, 208, 214};
 
 void draw_mesh_source(const MeshSource& source, Rgba color, GeometryBuilder& builder) {
   const Bounds<double> box = source.own_bounds();
-  if (source.file) {
+  if (source.kind == MeshSource::Kind::panel) {
+    Mesh polygon{.vertices = source.panel.outline};
+    std::vector<int> corners(polygon.vertices.size());
+    std::iota(corners.begin(), corners.end(), 0);
+    polygon.add_polygon({corners});
+    const auto mesh = std::make_shared<ShapeMesh>();
+    mesh->add_triangles(polygon.vertices, polygon.triangles);
+    builder.mesh(mesh, source.placement, color);
+  } else if (source.file) {
     const auto convert = [&] {
       std::vector<Vec3d> places(source.file->nodes());
       for (int node = 0; node < source.file->nodes(); ++node) {
@@ -74,6 +83,7 @@ SceneGeometry geometry(const Scene& scene, bool is_valid) {
   builder.for_each("collider", [&](const Entry& collider) { draw_collider(collider, builder); });
 
   std::optional<std::vector<Vec3d>> positions;
+  std::optional<std::vector<Seam>> seams;
   builder.for_each("pin", [&](const Entry& pin) {
     if (pin.text("shape") == "box") {
       builder.region({pin.vector("min"), pin.vector("max")}, light_color, true);
@@ -83,6 +93,16 @@ SceneGeometry geometry(const Scene& scene, bool is_valid) {
       positions = positions ? std::move(positions) : rest_positions(scene);
       for (const double vertex : positions->empty() ? Numbers{} : pin.numbers("vertices")) {
         builder.dot(positions->at(static_cast<std::size_t>(vertex)), light_color);
+      }
+    }
+  });
+  builder.for_each("seam", [&](const Entry& entry) {
+    if (is_valid) {
+      positions = positions ? std::move(positions) : rest_positions(scene);
+      seams = seams ? std::move(seams) : read_spec(scene).seams;
+      const auto& [first, second] = seams->at(entry.index());
+      for (std::size_t i = 0; i < first.size() && !positions->empty(); ++i) {
+        builder.line(positions->at(first[i]), positions->at(second[i]), monitor_color);
       }
     }
   });

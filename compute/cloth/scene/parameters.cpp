@@ -74,6 +74,26 @@ Section forces_section() {
           }};
 }
 
+Section sewing_section() {
+  return {.key = "sewing",
+          .label = "Sewing",
+          .parameters = {
+              {.key = "time",
+               .label = "Time",
+               .initial = 0.0,
+               .unit = "s",
+               .range = {0, 1e6},
+               .help = "How long seams take to close, and a mesh to shrink to its pattern. Auto closes the "
+                       "widest at 0.5 m/s.",
+               .automatic = 0},
+              {.key = "weightless",
+               .label = "Weightless",
+               .type = Type::flag,
+               .initial = true,
+               .help = "Leaves out gravity meanwhile, so that the panels do not fall."},
+          }};
+}
+
 Section solver_section() {
   return {
       .key = "solver",
@@ -199,8 +219,9 @@ Section view_section() {
 }  // namespace
 
 std::vector<Section> sections() {
-  return with_labels({forces_section(), material_section(), body_section(), pin_section(), collider_section(),
-                      time_section(), solver_section(), view_section(), output_section()});
+  return with_labels({forces_section(), material_section(), body_section(), seam_section(), sewing_section(),
+                      pin_section(), collider_section(), time_section(), solver_section(), view_section(),
+                      output_section()});
 }
 
 }  // namespace warpglass::cloth

@@ -128,112 +128,15 @@ std::vector<Parameter> joined(std::initializer_list<std::vector<Parameter>> list
 
 }  // namespace
 
-Section material_section() {
-  const Condition woven{"kind", {"woven"}};
-  return {.key = "material",
-          .label = "Materials",
-          .max_items = 1000,
-          .parameters = {
-              {.key = "name",
-               .label = "Name",
-               .type = Type::name,
-               .initial = "material",
-               .required = true,
-               .help = "What bodies call it."},
-              {.key = "kind",
-               .label = "Kind",
-               .type = Type::choice,
-               .initial = "isotropic",
-               .choices = {"isotropic", "woven"},
-               .help = "A woven shell has its own stiffness along the warp, along the weft and in shear."},
-              {.key = "density",
-               .label = "Density",
-               .initial = 400.0,
-               .unit = "kg/m³",
-               .range = {1e-3, 1e6},
-               .help = "Mass over volume."},
-              {.key = "thickness",
-               .label = "Thickness",
-               .initial = 5e-4,
-               .unit = "m",
-               .range = {1e-9, 10},
-               .help = "A shell's stretching stiffens with it, and its bending with its cube. Surfaces rest "
-                       "this far apart."},
-              {.key = "youngs_modulus",
-               .label = "Young's modulus",
-               .initial = 1e6,
-               .unit = "Pa",
-               .range = {1e-3, 1e13},
-               .help = "Stress over strain in a pull along one direction: the warp, if it is woven."},
-              {.key = "weft_modulus",
-               .label = "Weft modulus",
-               .initial = 1e6,
-               .unit = "Pa",
-               .range = {1e-3, 1e13},
-               .when = woven,
-               .help = "Young's modulus along the weft."},
-              {.key = "shear_modulus",
-               .label = "Shear modulus",
-               .initial = 2e4,
-               .unit = "Pa",
-               .range = {1e-3, 1e13},
-               .when = woven,
-               .help = "Shear stress over the tangent of the angle that it opens between the threads."},
-              {.key = "poisson_ratio",
-               .label = "Poisson's ratio",
-               .initial = 0.3,
-               .range = {-0.9, 0.5},
-               .slider = Slider::linear,
-               .help = "How much it narrows as it lengthens: along the warp, if it is woven."},
-              {.key = "bending_rigidity",
-               .label = "Bending rigidity",
-               .type = Type::numbers,
-               .initial = Numbers{0, 0},
-               .unit = "N m",
-               .range = {0, 1e12},
-               .length = 2,
-               .help = "A shell's, as measured along the warp and the weft. 0 takes that of a plate, E t³ / "
-                       "12 (1 − ν²)."},
-              {.key = "strain_limit",
-               .label = "Strain limit",
-               .initial = 0.0,
-               .range = {0, 10},
-               .help = "The most that a shell stretches: along its threads if it is woven, or else in any "
-                       "direction. 0 for none."},
-              {.key = "solid_law",
-               .label = "Law for solids",
-               .type = Type::choice,
-               .initial = "neo_hookean",
-               .choices = {"neo_hookean", "corotational"},
-               .when = {"kind", {"isotropic"}},
-               .help = "They agree at small strains. The first keeps its volume better at large ones."},
-              {.key = "friction",
-               .label = "Friction",
-               .initial = 0.3,
-               .range = {0, 10},
-               .help = "Coulomb's coefficient. Two bodies take the mean of theirs."},
-              {.key = "color",
-               .label = "Colour",
-               .type = Type::color,
-               .initial = Numbers{0.55, 0.07, 0.06},
-               .range = {0, 1},
-               .help = "Linear red, green and blue."},
-              {.key = "stripes",
-               .label = "Stripes",
-               .type = Type::integer,
-               .initial = 0.0,
-               .range = {0, 100},
-               .help = "The pale stripes across a sheet's longer side. 0 for a plain colour."},
-          }};
-}
-
 Section body_section() {
   const Condition sheet = shape_is({"sheet"});
   const Condition disc = shape_is({"disc"});
   const Condition block = shape_is({"block"});
+  const Condition panel = shape_is({"panel"});
   const std::vector<Parameter> shape{
-      shape_parameter({"sheet", "disc", "block", "mesh"},
-                      "A level rectangle or circle of cloth, a solid box, or a shell or solid from a file."),
+      shape_parameter({"sheet", "disc", "block", "mesh", "panel"},
+                      "A level rectangle or circle of cloth, a solid box, a shell or solid from a file, or "
+                      "an upright piece of a sewing pattern."),
       point_parameter("origin", "Origin", {-0.5, 1, -0.5}, "The corner with the lowest coordinates.",
                       shape_is({"sheet", "block"})),
       size_parameter({1, 1}, "Along x and z.", sheet),
@@ -249,15 +152,42 @@ Section body_section() {
        .range = {1, 1e6},
        .when = disc,
        .help = "Of vertices, around the one in the middle."},
+      point_parameter("origin", "Origin", {0, 0, 0}, "Where the outline's origin goes.", panel),
+      {.key = "outline",
+       .label = "Outline",
+       .type = Type::rows,
+       .initial = Numbers{-0.3, 0.5, 0.3, 0.5, 0.2, 1, -0.2, 1},
+       .range = any_coordinate,
+       .length = 2,
+       .when = panel,
+       .help = "Its corners in order, as x and y. They are its first vertices, from 0.",
+       .column_units = {"m", "m"}},
+      {.key = "spacing",
+       .label = "Spacing",
+       .initial = 0.02,
+       .unit = "m",
+       .range = any_length,
+       .when = panel,
+       .help = "The length of its triangles' sides.",
+       .fineness = Fineness::step},
   };
   const std::vector<Parameter> rest{
       {.key = "rest",
        .label = "At rest",
        .type = Type::choice,
        .initial = "curved",
-       .choices = {"curved", "flat"},
+       .choices = {"curved", "flat", "pattern"},
        .when = shape_is({"mesh"}),
-       .help = "Whether a shell is at rest as its file has it, or was bent so from flat pieces."},
+       .help = "Whether a shell is at rest as its file has it, was bent so from flat pieces, or is the flat "
+               "pattern of its texture coordinates."},
+      {.key = "pattern_scale",
+       .label = "Pattern scale",
+       .initial = 1.0,
+       .range = {0, 1e9},
+       .when = {"rest", {"pattern"}},
+       .help = "The length of a unit of the texture coordinates, in the file's units. Auto fits the pattern "
+               "to the mesh.",
+       .automatic = 0},
       rotate_parameter(),
       {.key = "material",
        .label = "Material",
@@ -286,11 +216,43 @@ Section body_section() {
   return {.key = "body",
           .label = "Bodies",
           .max_items = 1000,
-          .parameters = joined(
-              {shape,
-               mesh_file_parameters(
-                   "A shell in OBJ or PLY, or a solid or shell in Gmsh's .msh, or TetGen's .node or .ele."),
-               rest})};
+          .parameters = joined({shape,
+                                mesh_file_parameters("A shell in OBJ, glTF, GLB, PLY or STL, or a solid or "
+                                                     "shell in Gmsh's .msh, or TetGen's .node or .ele."),
+                                rest})};
+}
+
+Section seam_section() {
+  const auto body = [](const char* key, const char* label) {
+    return Parameter{.key = key,
+                     .label = label,
+                     .type = Type::reference,
+                     .initial = "all",
+                     .choices = {"all"},
+                     .refers_to = "body",
+                     .help = "The body whose vertices these are. `all` numbers them through all the bodies."};
+  };
+  const auto vertices = [](const char* key, const char* label, Numbers initial, const char* help) {
+    return Parameter{.key = key,
+                     .label = label,
+                     .type = Type::integers,
+                     .initial = std::move(initial),
+                     .range = {0, 1e9},
+                     .length = 0,
+                     .required = true,
+                     .help = help};
+  };
+  return {
+      .key = "seam",
+      .label = "Seams",
+      .max_items = 1000,
+      .parameters = {
+          body("body", "Body"),
+          vertices("vertices", "Vertices", {0, 1},
+                   "From 0. Between two that are on one boundary, the seam follows it the shorter way."),
+          body("to_body", "To body"),
+          vertices("to_vertices", "To vertices", {3, 2}, "Those that they are sewn to, in the same order."),
+      }};
 }
 
 Section pin_section() {
@@ -313,6 +275,13 @@ Section pin_section() {
        .length = 0,
        .when = shape_is({"vertices"}),
        .help = "From 0, through all the bodies in order, as the viewport shows them."},
+      {.key = "follows",
+       .label = "Follows",
+       .type = Type::reference,
+       .initial = "none",
+       .choices = {"none"},
+       .refers_to = "collider",
+       .help = "A collider's name. Each vertex moves with the nearest point of its surface."},
   };
   return {
       .key = "pin", .label = "Pins", .max_items = 1000, .parameters = joined({shape, motion_parameters({})})};
@@ -320,20 +289,64 @@ Section pin_section() {
 
 Section collider_section() {
   const Condition plane = shape_is({"plane"});
-  const Condition faceted = shape_is({"box", "cylinder", "mesh"});
+  const Condition mesh = shape_is({"mesh"});
+  const Condition figure = shape_is({"figure"});
+  const Condition faceted = shape_is({"box", "cylinder", "mesh", "figure"});
   const std::vector<Parameter> shape{
-      shape_parameter({"sphere", "plane", "box", "cylinder", "mesh"},
-                      "A plane fills all that is behind it. A cylinder has 64 sides, and its axis along y."),
+      shape_parameter({"sphere", "plane", "box", "cylinder", "mesh", "figure"},
+                      "A plane fills all that is behind it. A cylinder has 64 sides, and its axis along y. A "
+                      "figure lowers its arms and walks on the spot, facing along z."),
       point_parameter("center", "Centre", {0, 0.2, 0}, "Its centre.",
                       shape_is({"sphere", "box", "cylinder"})),
       length_parameter("radius", "Radius", 0.2, "Its radius.", shape_is({"sphere", "cylinder"})),
       length_parameter("height", "Height", 0.4, "The cylinder's length.", shape_is({"cylinder"})),
+      length_parameter("height", "Height", 1.7, "The figure's height.", figure),
+      point_parameter("origin", "Origin", {0, 0, 0}, "Where it stands.", figure),
       size_parameter({0.4, 0.4, 0.4}, "Along x, y and z.", shape_is({"box"})),
       point_parameter("point", "Point", {0, 0, 0}, "Any point of the plane.", plane),
       vector_parameter("normal", "Normal", {0, 1, 0}, "", "Points to the side where the cloth may be.",
                        plane),
   };
   const std::vector<Parameter> surface{
+      {.key = "animation",
+       .label = "Animation",
+       .type = Type::file,
+       .initial = "",
+       .when = mesh,
+       .help = "Moves its vertices: a PC2 cache, or the first of a numbered sequence of OBJ or PLY files."},
+      {.key = "frame_rate",
+       .label = "Frame rate",
+       .initial = 24.0,
+       .unit = "Hz",
+       .range = {1e-6, 1e9},
+       .when = mesh,
+       .help = "That of the cache or the sequence."},
+      {.key = "clip",
+       .label = "Clip",
+       .type = Type::text,
+       .initial = "",
+       .when = mesh,
+       .help = "Which of a glTF file's animations plays: its name, its number from 0, or `none`. The first "
+               "if empty."},
+      {.key = "loop",
+       .label = "Loop",
+       .type = Type::flag,
+       .initial = false,
+       .when = mesh,
+       .help = "Repeats the animation. Otherwise it holds its last pose."},
+      {.key = "delay",
+       .label = "Delay",
+       .initial = 0.0,
+       .unit = "s",
+       .range = {0, 1e6},
+       .when = shape_is({"mesh", "figure"}),
+       .help = "It holds its first pose so long, as while a garment is sewn."},
+      {.key = "hollow",
+       .label = "Hollow",
+       .type = Type::flag,
+       .initial = false,
+       .when = shape_is({"box", "cylinder", "mesh"}),
+       .help = "Lets bodies start inside it, as in a drum."},
       rotate_parameter(faceted),
       {.key = "friction",
        .label = "Friction",

@@ -6,6 +6,7 @@ namespace warpglass::cloth {
 
 Section material_section();
 Section body_section();
+Section seam_section();
 Section pin_section();
 Section collider_section();
 

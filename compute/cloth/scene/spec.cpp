@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "compute/cloth/setup/shapes.hpp"
+#include <algorithm>
 
 namespace warpglass::cloth {
 namespace {
@@ -27,67 +27,39 @@ Collider read_analytic_collider(const Entry& entry) {
   return {entry.vector("point"), entry.direction("normal"), 0, entry.real("friction")};
 }
 
-Material read_material(const Entry& entry) {
-  const bool is_woven = entry.text("kind") == "woven";
-  const double poisson = entry.number("poisson_ratio");
-  const double warp = entry.number("youngs_modulus");
-  const double weft = is_woven ? entry.number("weft_modulus") : warp;
-  const double shear = is_woven ? entry.number("shear_modulus") : warp / (2 * (1 + poisson));
-  const double thickness = entry.number("thickness");
-  const double coupling = 1 - square(poisson) * weft / warp;
-  if (!(coupling > 0.01)) {
-    entry.fail("poisson_ratio",
-               fmt::format("with these moduli its size must be under {:.3g}, or the fabric would "
-                           "give back more energy than it takes",
-                           std::sqrt(0.99 * warp / weft)));
+/// The length in metres of a unit of a mesh's texture coordinates, which must lay out every triangle.
+double read_pattern_unit(const Entry& entry, const MeshSource& source) {
+  const Mesh& mesh = source.file->given;
+  if (source.is_solid() || mesh.triangle_uvs.empty()) {
+    entry.fail("rest", "only a shell with texture coordinates has a pattern");
   }
-  const Symmetric3 stretching{(thickness * Vec3d{warp / coupling, weft / coupling, shear}).as<float>(),
-                              {0, 0, static_cast<float>(thickness * poisson * weft / coupling)}};
-
-  // A measured bending rigidity scales the plate's along its own axis, and the twist by the mean of the two.
-  const Matrix3 plate = static_cast<float>(square(thickness) / 12) * stretching.full();
-  const Numbers& measured = entry.numbers("bending_rigidity");
-  Vec3 scale{measured[0] > 0 ? static_cast<float>(std::sqrt(measured[0] / plate.x.x)) : 1,
-             measured[1] > 0 ? static_cast<float>(std::sqrt(measured[1] / plate.y.y)) : 1, 0};
-  scale.z = std::sqrt(scale.x * scale.y);
-  return {.element_material = {.stretching = stretching,
-                               .thickness = static_cast<float>(thickness),
-                               .strain_limit = entry.real("strain_limit"),
-                               .is_woven = is_woven,
-                               .law = is_woven ? SolidLaw{} : entry.choice<SolidLaw>("solid_law"),
-                               .mu = static_cast<float>(shear),
-                               .lambda =
-                                   static_cast<float>(2 * shear * poisson / std::max(1 - 2 * poisson, 1e-3))},
-          .rigidity = {scale.x * (scale * plate.x), scale.y * (scale * plate.y), scale.z * (scale * plate.z)},
-          .density = entry.number("density"),
-          .thickness = thickness,
-          .modulus = std::max(warp, weft),
-          .friction = entry.real("friction"),
-          .color = entry.vector("color").as<float>(),
-          .stripes = entry.number("stripes")};
-}
-
-Affine<double> file_placement(const Entry& entry) {
-  constexpr std::array metres_in_unit{1.0, 0.01, 0.001, 0.0254};
-  const double scale = entry.number("scale") * metres_in_unit.at(entry.choice<std::size_t>("units"));
-  return Affine<double>::shifting(entry.vector("origin")) * euler_rotation(entry.vector("rotate")) *
-         Affine<double>::scaling({scale, scale, scale});
-}
-
-template <class Read>
-MeshSource mesh_source_from_file(const Entry& entry, const Read& read) {
-  if (entry.text("file").empty()) {
-    entry.fail("file", "a mesh needs a file");
+  std::vector<double> ratios;
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    if (mesh.triangle_uvs[i].x < 0) {
+      entry.fail("rest", mesh.diagnostic_at(i, "has no texture coordinates").text());
+    }
+    const auto flat = [&](int k) {
+      return Vec3d{mesh.uvs[mesh.triangle_uvs[i][k]][0], mesh.uvs[mesh.triangle_uvs[i][k]][1], 0};
+    };
+    const auto given = [&](int k) { return mesh.vertices[mesh.triangles[i][k]]; };
+    const double area = length(cross(flat(1) - flat(0), flat(2) - flat(0)));
+    if (!(area > flattest_element * square(length(flat(1) - flat(0)) + length(flat(2) - flat(0))) / 4)) {
+      entry.fail("rest", mesh.diagnostic_at(i, "has texture coordinates that enclose no area").text());
+    }
+    ratios.push_back(std::sqrt(length(cross(given(1) - given(0), given(2) - given(0))) / area));
   }
-  try {
-    return {.file = read(entry.file("file")), .placement = file_placement(entry)};
-  } catch (const InputError& error) {
-    entry.fail("file", error.what());
-  }
-}
+  const auto middle = ratios.begin() + std::ssize(ratios) / 2;
+  std::nth_element(ratios.begin(), middle, ratios.end());
 
-Affine<double> placed_at(const Entry& entry, const char* key) {
-  return Affine<double>::shifting(entry.vector(key)) * euler_rotation(entry.vector("rotate"));
+  constexpr double largest_misfit = 2.5;
+  const double scale = entry.number("pattern_scale") > 0 ? entry.number("pattern_scale") : *middle;
+  if (std::max(scale / *middle, *middle / scale) > largest_misfit && !entry.given("pattern_scale")) {
+    entry.fail("rest",
+               fmt::format("the mesh is {:.3g} times the size of its pattern, so their units may differ. "
+                           "Give pattern_scale, or set it to \"auto\"",
+                           *middle));
+  }
+  return scale * length(source.placement.x);
 }
 
 Body read_body(const Entry& entry) {
@@ -95,18 +67,51 @@ Body read_body(const Entry& entry) {
   Body body{.mesh_source = read_body_mesh_source(entry),
             .material = static_cast<int>(material.index()),
             .warp_angle = radians_in_degree * entry.number("warp_degrees"),
-            .rests_flat = entry.text("shape") == "mesh" && entry.text("rest") == "flat",
+            .rests_flat = entry.text("shape") == "mesh" && entry.text("rest") != "curved",
             .pressure = entry.real("pressure"),
             .velocity = entry.vector("velocity"),
             .spin = entry.vector("spin"),
             .stretch = entry.vector("stretch")};
-  if (body.mesh_source.is_solid() && material.text("kind") == "woven") {
+  if (body.mesh_source.is_solid() && material.text("kind") != "isotropic") {
     entry.fail("material", "a solid's material must be isotropic");
   }
   if (body.mesh_source.is_solid() && material.number("poisson_ratio") > 0.499) {
     material.fail("poisson_ratio", "a solid's must be at most 0.499");
   }
+  if (entry.text("shape") == "mesh" && entry.text("rest") == "pattern") {
+    body.pattern_unit = read_pattern_unit(entry, body.mesh_source);
+  }
   return body;
+}
+
+/// Reads one side of a seam, and numbers its vertices through all the bodies.
+std::vector<int> read_seam_side(const Entry& entry, const char* body_key, const char* key,
+                                const ClothSpec& spec) {
+  const std::optional<Entry> body = entry.referent(body_key);
+  double first = 0;
+  for (std::size_t i = 0; body && i < body->index(); ++i) {
+    first += spec.bodies[i].mesh_source.vertex_count();
+  }
+  const double count = body ? spec.bodies[body->index()].mesh_source.vertex_count() : spec.vertex_count();
+  std::vector<int> vertices;
+  for (const double vertex : entry.numbers(key)) {
+    if (vertex >= count) {
+      entry.fail(key,
+                 fmt::format("there is no vertex {:.0f}: there are {:.0f}, numbered from 0", vertex, count));
+    }
+    vertices.push_back(static_cast<int>(std::min(first + vertex, 2e9)));
+  }
+  return vertices;
+}
+
+Seam read_seam(const Entry& entry, const ClothSpec& spec) {
+  Seam seam{read_seam_side(entry, "body", "vertices", spec),
+            read_seam_side(entry, "to_body", "to_vertices", spec)};
+  if (seam.first.size() != seam.second.size()) {
+    entry.fail("to_vertices",
+               fmt::format("each is sewn to one of `vertices`, so there must be {}", seam.first.size()));
+  }
+  return seam;
 }
 
 /// Reads keyframes: each row is a time and then a value. `value_of` takes a pointer to the value's numbers.
@@ -148,6 +153,13 @@ int read_motion(const Entry& entry, ClothSpec& spec) {
 
 Pin read_pin(const Entry& entry, ClothSpec& spec) {
   Pin pin{.kind = entry.choice<Pin::Kind>("shape"), .motion = read_motion(entry, spec)};
+  if (const std::optional<Entry> collider = entry.referent("follows")) {
+    if (pin.motion != stays_put) {
+      entry.fail("follows", "a pin that follows a collider cannot also have moves or turns");
+    }
+    pin.collider = static_cast<int>(collider->index());
+    pin.motion = spec.obstacles[pin.collider].motion;
+  }
   if (pin.kind == Pin::Kind::box) {
     pin.box = {entry.vector("min"), entry.vector("max")};
     if (max_component(pin.box.low - pin.box.high) > 0) {
@@ -169,11 +181,36 @@ Pin read_pin(const Entry& entry, ClothSpec& spec) {
   return pin;
 }
 
+Playback read_playback(const Entry& entry, const VertexAnimation& animation) {
+  const int last = animation.samples() - 1;
+  Playback playback{
+      .samples = animation.samples(),
+      .interval = animation.interval / (animation.is_in_seconds ? 1 : entry.number("frame_rate")),
+      .delay = entry.number("delay")};
+  if (entry.text("shape") == "figure" || entry.flag("loop")) {
+    // A cycle may or may not end by repeating its first pose.
+    float apart = 0;
+    float step = 0;
+    for (int vertex = 0; vertex < static_cast<int>(animation.vertices); ++vertex) {
+      apart = max(apart, length(animation.at(last, vertex) - animation.at(animation.loop_start, vertex)));
+      step = max(step, length(animation.at(last, vertex) - animation.at(last - 1, vertex)));
+    }
+    playback.loop_start = animation.loop_start;
+    playback.loop_end = apart <= 0.01F * step ? last : last + 1;
+  }
+  return playback;
+}
+
 ColliderSpec read_obstacle(const Entry& entry, ClothSpec& spec) {
   ColliderSpec obstacle{.smooth = {.friction = entry.real("friction")}, .motion = read_motion(entry, spec)};
   obstacle.mesh_source = read_collider_mesh_source(entry);
   if (!obstacle.mesh_source) {
     obstacle.smooth = read_analytic_collider(entry);
+    return obstacle;
+  }
+  obstacle.is_hollow = entry.applies(entry.parameter("hollow")) && entry.flag("hollow");
+  if (obstacle.mesh_source->deforms()) {
+    obstacle.playback = read_playback(entry, obstacle.mesh_source->file->animation);
   }
   return obstacle;
 }
@@ -194,98 +231,18 @@ SolverSettings read_settings(const Scene& scene) {
 
 }  // namespace
 
-MeshSource read_body_mesh_source(const Entry& entry) {
-  const std::string& shape = entry.text("shape");
-  if (shape == "sheet") {
-    const Numbers& size = entry.numbers("size");
-    const Numbers& counts = entry.numbers("vertices");
-    return {MeshSource::Kind::sheet,
-            {size[0], 0, size[1]},
-            Vec3d{counts[0], 1, counts[1]}.as<int>(),
-            {},
-            placed_at(entry, "origin")};
-  }
-  if (shape == "disc") {
-    return {MeshSource::Kind::disc,
-            {entry.number("radius")},
-            {entry.integer("rings")},
-            {},
-            placed_at(entry, "center")};
-  }
-  if (shape == "block") {
-    return {MeshSource::Kind::block,
-            entry.vector("size"),
-            entry.vector("vertices").as<int>(),
-            {},
-            placed_at(entry, "origin")};
-  }
-  return mesh_source_from_file(entry, read_body_mesh);
-}
-
-std::optional<MeshSource> read_collider_mesh_source(const Entry& entry) {
-  const std::string& shape = entry.text("shape");
-  if (shape == "box") {
-    const Vec3d size = entry.vector("size");
-    return MeshSource{MeshSource::Kind::block,
-                      size,
-                      {2, 2, 2},
-                      {},
-                      placed_at(entry, "center") * Affine<double>::shifting(-0.5 * size)};
-  }
-  if (shape == "cylinder") {
-    return MeshSource{MeshSource::Kind::cylinder,
-                      {entry.number("radius"), entry.number("height")},
-                      {},
-                      {},
-                      placed_at(entry, "center")};
-  }
-  return shape == "mesh" ? std::optional(mesh_source_from_file(entry, read_collider_mesh)) : std::nullopt;
-}
-
-std::shared_ptr<const BodyMesh> MeshSource::mesh() const {
-  const auto shared = [](Mesh made) {
-    return std::make_shared<const BodyMesh>(without_repair(std::move(made)));
-  };
-  switch (kind) {
-    case Kind::sheet:
-      return shared(sheet_mesh(size.x, size.z, counts.x, counts.z));
-    case Kind::disc:
-      return shared(disc_mesh(size.x, counts.x));
-    case Kind::block:
-      return shared(block_mesh(size, counts));
-    case Kind::cylinder:
-      return shared(cylinder_mesh(size.x, size.y));
-    default:
-      return file;
-  }
-}
-
-double MeshSource::vertex_count() const {
-  if (file) {
-    return static_cast<double>(file->given.vertices.size());
-  }
-  return kind == Kind::disc ? 1 + 3.0 * counts.x * (counts.x + 1.0) : 1.0 * counts.x * counts.y * counts.z;
-}
-
-Bounds<double> MeshSource::own_bounds() const {
-  if (file) {
-    Bounds<double> box;
-    for (int node = 0; node < file->nodes(); ++node) {
-      box = box.with(file->place(node));
-    }
-    return box;
-  }
-  const Vec3d half{size.x, size.y / 2, size.x};
-  return kind == Kind::disc || kind == Kind::cylinder ? Bounds<double>{-half, half}
-                                                      : Bounds<double>{{}, size};
-}
-
 double ClothSpec::vertex_count() const {
   double count = 0;
   for (const Body& body : bodies) {
     count += body.mesh_source.vertex_count();
   }
   return count;
+}
+
+double ClothSpec::implicit_substeps() const {
+  // Longer substeps cost more Newton iterations than they save.
+  constexpr double longest = 1.0 / 240;
+  return substeps > 0 ? substeps : std::max(1.0, std::ceil(step / longest * (1 - 1e-9)));
 }
 
 double ClothSpec::node_count() const {
@@ -302,7 +259,8 @@ ClothSpec read_spec(const Scene& scene) {
                  .substeps = scene.entry("solver").integer("substeps"),
                  .settings = read_settings(scene),
                  .self_contact = scene.entry("solver").flag("self_contact"),
-                 .steps_between_frames = scene.entry("output").integer("every")};
+                 .steps_between_frames = scene.entry("output").integer("every"),
+                 .sewing = {scene.entry("sewing").number("time"), scene.entry("sewing").flag("weightless")}};
   for (const Entry& entry : scene.entries("material")) {
     spec.materials.push_back(read_material(entry));
   }
@@ -310,15 +268,27 @@ ClothSpec read_spec(const Scene& scene) {
   for (const Entry& entry : scene.entries("body")) {
     spec.bodies.push_back(read_body(entry));
     spec.settings.loads_faces = spec.settings.loads_faces || spec.bodies.back().pressure != 0;
+    if (const Body& body = spec.bodies.back();
+        !spec.settings.is_implicit() && !body.mesh_source.is_solid() &&
+        spec.materials[body.material].element_material.strain_limit > 0) {
+      entry.referent("material")
+          ->fail(
+              "strain_limit",
+              "an explicit integrator cannot hold a strain limit. Set solver.integrator to implicit_euler or "
+              "bdf2, or this to 0");
+    }
   }
   if (spec.bodies.empty()) {
     throw InputError({scene.source}, "body", "a cloth scene needs at least one [[body]]");
   }
-  for (const Entry& entry : scene.entries("pin")) {
-    spec.pins.push_back(read_pin(entry, spec));
+  for (const Entry& entry : scene.entries("seam")) {
+    spec.seams.push_back(read_seam(entry, spec));
   }
   for (const Entry& entry : scene.entries("collider")) {
     spec.obstacles.push_back(read_obstacle(entry, spec));
+  }
+  for (const Entry& entry : scene.entries("pin")) {
+    spec.pins.push_back(read_pin(entry, spec));
   }
   return spec;
 }

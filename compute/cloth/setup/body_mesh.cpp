@@ -3,17 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "compute/cloth/setup/groups.hpp"
+#include "compute/cloth/setup/weld.hpp"
 #include "compute/io/file_cache.hpp"
+#include "compute/io/model/animated_mesh.hpp"
 #include "compute/io/model/model.hpp"
 
 namespace warpglass::cloth {
 namespace {
 
-/// The smallest allowed ratio of an element's height to its longest edge.
-constexpr double flattest_element = 1e-4;
 constexpr double sliver_flatness = 1e-2;
 
 /// Collects the elements that have one kind of defect into one warning, which names the first.
@@ -39,50 +38,6 @@ class DefectWarning {
   Diagnostic first_;
   int count_ = 0;
 };
-
-template <class Visit>
-void for_each_corner(const Mesh& mesh, const Visit& visit) {
-  for (const Vec3i triangle : mesh.triangles) {
-    std::for_each_n(std::array{triangle.x, triangle.y, triangle.z}.begin(), 3, visit);
-  }
-  for (const Corners4& tetrahedron : mesh.tetrahedra) {
-    std::for_each(tetrahedron.begin(), tetrahedron.end(), visit);
-  }
-}
-
-/// Welds vertices: for each, the first one at the same position, to within six significant digits.
-std::vector<int> weld_vertices(const Mesh& mesh) {
-  Bounds<double> box;
-  std::vector<bool> is_used(mesh.vertices.size());
-  for_each_corner(mesh, [&](int vertex) {
-    box = box.with(mesh.vertices[vertex]);
-    is_used[vertex] = true;
-  });
-  const double near = std::max(2e-6 * length(box.size()), 1e-100);
-  const double cell = 16 * near;
-  const auto key_of = [&](Vec3d place) {
-    const auto index = ((place - box.low) / cell + Vec3d{1.5, 1.5, 1.5}).as<std::uint64_t>();
-    return index.x << 40U | index.y << 20U | index.z;
-  };
-
-  std::unordered_multimap<std::uint64_t, int> seen;
-  std::vector<int> firsts(mesh.vertices.size());
-  std::iota(firsts.begin(), firsts.end(), 0);
-  for (int vertex = 0; vertex < std::ssize(firsts); ++vertex) {
-    const Vec3d place = mesh.vertices[vertex];
-    for (int corner = 0; corner < 8 && is_used[vertex] && firsts[vertex] == vertex; ++corner) {
-      const Vec3d sides = Vec3i{corner % 2 * 2 - 1, corner / 2 % 2 * 2 - 1, corner / 4 * 2 - 1}.as<double>();
-      const auto [begin, end] = seen.equal_range(key_of(place + near * sides));
-      const auto twin = std::find_if(
-          begin, end, [&](const auto& each) { return length(mesh.vertices[each.second] - place) <= near; });
-      firsts[vertex] = twin == end ? vertex : twin->second;
-    }
-    if (is_used[vertex] && firsts[vertex] == vertex) {
-      seen.emplace(key_of(place), vertex);
-    }
-  }
-  return firsts;
-}
 
 template <class T>
 void keep_marked(std::vector<T>& items, const std::vector<bool>& kept) {
@@ -205,6 +160,7 @@ void find_faces(BodyMesh& body) {
     std::sort(key.begin(), key.end());
   }
   std::sort(sides.begin(), sides.end());
+  body.is_closed = body.is_solid();
   for (std::size_t i = 0; i < sides.size(); ++i) {
     if ((i == 0 || sides[i - 1].first != sides[i].first) &&
         (i + 1 == sides.size() || sides[i + 1].first != sides[i].first)) {
@@ -252,6 +208,7 @@ std::vector<int> connected_component(int seed, const std::vector<Vec3i>& faces, 
 /// Orients each component of a shell as most of its faces are or, if it is closed, outward.
 void orient_faces(BodyMesh& body) {
   const std::vector<int> twins = find_twins(body);
+  body.is_closed = std::ranges::min(twins) >= 0;
   std::vector<int> signs(body.faces.size());
   for (int seed = 0; seed < std::ssize(signs); ++seed) {
     if (signs[seed] != 0) {
@@ -278,7 +235,7 @@ void orient_faces(BodyMesh& body) {
   }
 }
 
-BodyMesh sewn(Mesh mesh) {
+BodyMesh welded(Mesh mesh) {
   BodyMesh body{.given = std::move(mesh)};
   for (const std::string& note : body.given.notes) {
     body.warnings.push_back({{body.given.source}, "", note});
@@ -307,6 +264,20 @@ Mesh triangles_of_model(const std::string& path) {
   return mesh;
 }
 
+AnimatedMesh read_collider_files(const std::string& path, const std::string& animation,
+                                 const std::string& clip) {
+  if (animation.empty()) {
+    return is_gltf_file(path) ? read_gltf_mesh(path, clip) : AnimatedMesh{triangles_of_model(path)};
+  }
+  // An animation numbers the vertices as the file does, which a model's reader would not keep.
+  AnimatedMesh moving{is_gltf_file(path) ? read_gltf_mesh(path, "none").mesh : read_simulation_mesh(path)};
+  moving.animation = read_vertex_animation(animation, moving.mesh.vertices.size());
+  for (int vertex = 0; vertex < std::ssize(moving.mesh.vertices); ++vertex) {
+    moving.mesh.vertices[vertex] = moving.animation.at(0, vertex).as<double>();
+  }
+  return moving;
+}
+
 FileCache<BodyMesh>& mesh_cache() {
   static FileCache<BodyMesh> cache;
   return cache;
@@ -315,20 +286,22 @@ FileCache<BodyMesh>& mesh_cache() {
 }  // namespace
 
 std::size_t BodyMesh::bytes() const {
-  return 32 * given.vertices.size() + 56 * faces.size() + 32 * given.tetrahedra.size();
+  return 32 * given.vertices.size() + 56 * faces.size() + 32 * given.tetrahedra.size() +
+         sizeof(Vec3) * animation.positions.size();
 }
 
-BodyMesh without_repair(Mesh mesh) {
+BodyMesh without_repair(Mesh mesh, bool is_closed_shell) {
   BodyMesh body{.given = std::move(mesh)};
   body.node_of.resize(body.given.vertices.size());
   std::iota(body.node_of.begin(), body.node_of.end(), 0);
   body.vertex_of = body.node_of;
   find_faces(body);
+  body.is_closed = body.is_closed || is_closed_shell;
   return body;
 }
 
 BodyMesh repaired(Mesh mesh) {
-  BodyMesh body = sewn(std::move(mesh));
+  BodyMesh body = welded(std::move(mesh));
   check_element_shapes(body);
   find_faces(body);
   if (!body.is_solid()) {
@@ -338,14 +311,22 @@ BodyMesh repaired(Mesh mesh) {
 }
 
 std::shared_ptr<const BodyMesh> read_body_mesh(const std::string& path) {
-  return mesh_cache().get(path, "body", [&] { return repaired(read_simulation_mesh(path)); });
+  return mesh_cache().get(path, "body", [&] {
+    return repaired(is_gltf_file(path) ? read_gltf_mesh(path, "none").mesh : read_simulation_mesh(path));
+  });
 }
 
-std::shared_ptr<const BodyMesh> read_collider_mesh(const std::string& path) {
-  return mesh_cache().get(path, "collider", [&] {
-    BodyMesh body = sewn(triangles_of_model(path));
-    body.warnings.clear();
+std::shared_ptr<const BodyMesh> read_collider_mesh(const std::string& path, const std::string& animation,
+                                                   const std::string& clip) {
+  return mesh_cache().get(path, fmt::format("collider\n{}\n{}", animation, clip), [&] {
+    AnimatedMesh files = read_collider_files(path, animation, clip);
+    BodyMesh body = welded(std::move(files.mesh));
     find_faces(body);
+    if (!body.is_solid()) {
+      orient_faces(body);
+    }
+    body.warnings.clear();
+    body.animation = std::move(files.animation);
     return body;
   });
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compute/cloth/setup/seams.hpp"
+
 namespace warpglass::cloth {
 namespace {
 
@@ -9,7 +11,8 @@ void list_sources(const ClothSpec& spec, MeshLayout& layout) {
   for (const Body& body : spec.bodies) {
     layout.sources.push_back({.mesh = body.mesh_source.mesh(),
                               .placement = body.mesh_source.placement,
-                              .first_vertex = layout.vertices});
+                              .first_vertex = layout.vertices,
+                              .pattern_unit = body.pattern_unit});
     layout.vertices += static_cast<int>(body.mesh_source.vertex_count());
     layout.body_nodes += layout.sources.back().mesh->nodes();
     layout.body_faces += static_cast<int>(layout.sources.back().mesh->faces.size());
@@ -91,9 +94,9 @@ void measure_faces(const ClothSpec& spec, MeshLayout& layout) {
     const int part = layout.nodes[a].part;
     PartSource& source = layout.sources[part];
     const Material& material = spec.materials[spec.bodies[part].material];
-    const Vec3d sides{length(layout.rest[b] - layout.rest[a]), length(layout.rest[c] - layout.rest[b]),
-                      length(layout.rest[a] - layout.rest[c])};
-    const double area = 0.5 * length(cross(layout.rest[b] - layout.rest[a], layout.rest[c] - layout.rest[a]));
+    const auto [p, q, r] = layout.rest_corners(index);
+    const Vec3d sides{length(q - p), length(r - q), length(p - r)};
+    const double area = 0.5 * length(cross(q - p, r - p));
     const bool is_obtuse = 2 * square(max_component(sides)) > dot(sides, sides);
     const double radius = is_obtuse ? max_component(sides) / 2 : sides.x * sides.y * sides.z / (4 * area);
     source.spacing += 2 * area / max_component(sides) / static_cast<double>(source.mesh->faces.size());
@@ -148,7 +151,61 @@ void describe_parts(const ClothSpec& spec, MeshLayout& layout) {
   }
 }
 
+/// Makes the nodes of deforming colliders unknowns of the solver, so that they can yield where they pinch a
+/// body.
+void describe_deforming_colliders(const ClothSpec& spec, MeshLayout& layout) {
+  // A yielding node's mass, relative to the bodies' mean. Heavier ones dent less, but squeeze harder.
+  constexpr float relative_mass = 5;
+  float mass = 0;
+  for (int node = 0; node < layout.body_nodes; ++node) {
+    mass += relative_mass * layout.nodes[node].mass / static_cast<float>(layout.body_nodes);
+  }
+  const float offset =
+      std::ranges::min(std::span(layout.parts).first(layout.body_parts), {}, &Part::contact_offset)
+          .contact_offset;
+  layout.solved_nodes = layout.body_nodes;
+  int deformations = 0;
+  for (std::size_t part = layout.body_parts; part < layout.parts.size(); ++part) {
+    if (spec.obstacles[part - layout.body_parts].playback.samples == 0) {
+      continue;
+    }
+    layout.parts[part].deformation = deformations++;
+    layout.parts[part].self_contact_offset = offset;
+    for (const int node : layout.sources[part].nodes) {
+      layout.nodes[node].mass = mass;
+      layout.nodes[node].motion = follows_animation;
+      layout.solved_nodes = std::max(layout.solved_nodes, node + 1);
+    }
+  }
+}
+
 }  // namespace
+
+std::array<Vec3d, 3> MeshLayout::rest_corners(int face) const {
+  const Vec3i corners = faces[face].corners;
+  const PartSource& source = sources[part_of(faces[face])];
+  std::array places{rest[corners.x], rest[corners.y], rest[corners.z]};
+  for (int k = 0; source.pattern_unit > 0 && k < 3; ++k) {
+    // The face may have been reoriented, so the file's corner k need not be its own.
+    const Mesh& mesh = source.mesh->given;
+    const int node = source.nodes[source.mesh->node_of[mesh.triangles[face_sources[face]][k]]];
+    const auto [u, v] = mesh.uvs[mesh.triangle_uvs[face_sources[face]][k]];
+    places.at(node == corners.x ? 0 : (node == corners.y ? 1 : 2)) = source.pattern_unit * Vec3d{u, v, 0};
+  }
+  return places;
+}
+
+int MeshLayout::node_of_vertex(int vertex) const {
+  const PartSource& source =
+      *std::prev(std::ranges::upper_bound(bodies(), vertex, {}, &PartSource::first_vertex));
+  const int node = source.mesh->node_of[vertex - source.first_vertex];
+  return node < 0 ? node : source.nodes[node];
+}
+
+Entry entry_of_part(const Scene& scene, std::size_t part) {
+  const std::size_t bodies = scene.count("body");
+  return part < bodies ? scene.entry("body", part) : scene.entry("collider", part - bodies);
+}
 
 MeshLayout lay_out(const ClothSpec& spec, const Scene& scene) {
   MeshLayout layout{.body_parts = spec.bodies.size()};
@@ -157,7 +214,10 @@ MeshLayout lay_out(const ClothSpec& spec, const Scene& scene) {
   place_faces(layout);
   measure_faces(spec, layout);
   describe_parts(spec, layout);
+  describe_deforming_colliders(spec, layout);
+  add_seams(spec, scene, layout);
   prepare_start(spec, scene, layout);
+  plan_sewing(spec, layout);
   return layout;
 }
 

@@ -17,6 +17,7 @@ struct PartSource {
   int first_vertex = 0;    ///< Its first vertex in the results, which follow the files' order.
   double spacing = 0;      ///< The mean of its faces' smallest heights.
   double longest_edge = 0;
+  double pattern_unit = 0;  ///< As in Body.
 };
 
 /// Nodes and faces in spatial order: the bodies', and then the colliders'.
@@ -25,6 +26,7 @@ struct MeshLayout {
   std::vector<Part> parts;
   std::size_t body_parts = 0;
   int body_nodes = 0;
+  int solved_nodes = 0;  ///< As in World.
   int vertices = 0;
   std::vector<Vec3d> rest;
   std::vector<Vec3d> start;
@@ -37,15 +39,31 @@ struct MeshLayout {
   std::vector<Face> faces;
   std::vector<int> face_sources;  ///< Each face's index in its part's mesh.
 
+  std::vector<SeamSpring> seam_springs;  ///< The stitches, and then the bending across them.
+  std::size_t stitches = 0;
+  std::vector<std::uint8_t> is_on_seam;  ///< For each node.
+  Sewing sewing;
+  std::vector<Attachment> attachments;  ///< Empty, or one for each of the bodies' nodes.
+
   std::vector<Diagnostic> warnings;
 
   std::span<const PartSource> bodies() const { return {sources.data(), body_parts}; }
   int part_of(const Face& face) const { return nodes[face.corners.x].part; }
+
+  /// A face's corners in the shape that it has at rest, which for a pattern lies in the xy plane.
+  std::array<Vec3d, 3> rest_corners(int face) const;
+
+  /// The node of a vertex, numbered through all the bodies. It is negative if no element uses that vertex.
+  int node_of_vertex(int vertex) const;
 };
 
 MeshLayout lay_out(const ClothSpec& spec, const Scene& scene);
 
-/// Applies the pins, moves free nodes out of analytic colliders, and sets the initial velocities.
+/// The body or collider that a part is.
+Entry entry_of_part(const Scene& scene, std::size_t part);
+
+/// Applies the pins, moves the nodes out of whatever they touch, and sets the initial velocities. Throws
+/// InputError for a start that it cannot untangle.
 void prepare_start(const ClothSpec& spec, const Scene& scene, MeshLayout& layout);
 
 }  // namespace warpglass::cloth

@@ -28,13 +28,17 @@ Vec3d warp_of(const MeshLayout& layout, int face) {
   return source.placement.x;
 }
 
-ShellTriangle shell_triangle(const ClothSpec& spec, const MeshLayout& layout, int face) {
+/// A face's element, with the rest shape of its pattern or of its positions.
+ShellTriangle shell_triangle(const ClothSpec& spec, const MeshLayout& layout, int face, bool from_pattern) {
   const Vec3i corners = layout.faces[face].corners;
   const int part = layout.part_of(layout.faces[face]);
-  const Vec3d b = layout.rest[corners.y] - layout.rest[corners.x];
-  const Vec3d c = layout.rest[corners.z] - layout.rest[corners.x];
+  const std::array<Vec3d, 3> places =
+      from_pattern ? layout.rest_corners(face)
+                   : std::array{layout.rest[corners.x], layout.rest[corners.y], layout.rest[corners.z]};
+  const Vec3d b = places[1] - places[0];
+  const Vec3d c = places[2] - places[0];
   const Vec3d normal = normalized(cross(b, c));
-  Vec3d across = cross(normal, normalized(warp_of(layout, face)));
+  Vec3d across = cross(normal, from_pattern ? Vec3d{1, 0, 0} : normalized(warp_of(layout, face)));
   across = length(across) > 1e-6 ? across : cross(normal, layout.sources[part].placement.y);
   const Vec3d weft = rotated(normalized(across), spec.bodies[part].warp_angle * normal);
   const Vec3d warp = cross(weft, normal);
@@ -44,6 +48,21 @@ ShellTriangle shell_triangle(const ClothSpec& spec, const MeshLayout& layout, in
           spec.bodies[part].material,
           {gradients(0, 0), gradients(1, 0)},
           {gradients(0, 1), gradients(1, 1)}};
+}
+
+/// A triangle's rest shape, along its warp and its weft.
+std::array<Vec3d, 3> flat_corners(const ShellTriangle& triangle) {
+  const auto& [corners, material, warp, weft] = triangle;
+  const double determinant = warp[0] * weft[1] - warp[1] * weft[0];
+  return {Vec3d{}, Vec3d{weft[1], -warp[1], 0} / determinant, Vec3d{-weft[0], warp[0], 0} / determinant};
+}
+
+/// A seam's spring has a constant Hessian, of the same form as a flat plate's with one hinge.
+FlatPlate as_plate(const SeamSpring& spring) {
+  FlatPlate plate{.nodes = spring.nodes, .coupling = {{static_cast<float>(spring.stiffness), 0, 0}}};
+  std::ranges::transform(spring.weights, plate.weights.begin(),
+                         [](double weight) { return Vec3{static_cast<float>(weight), 0, 0}; });
+  return plate;
 }
 
 /// Joins the shells' triangles with hinges.
@@ -90,6 +109,8 @@ class HingeMaker {
     bend_of_[first] = static_cast<int>(2 * elements_.hinges.size());
     bend_of_[second] = bend_of_[first] + 1;
     elements_.hinges.push_back(hinge);
+    elements_.hinge_materials.push_back(elements_.triangles[first / 3].element_material);
+    hinge_halves_.push_back({first, second});
 
     // A triangle with all corners pinned is a rigid clamp. Otherwise the angle is split by the sides' widths.
     const double first_area = elements_.triangles[first / 3].area();
@@ -166,6 +187,11 @@ class HingeMaker {
     plate.coupling = {shares.x * (shares * coupling[0].as<float>()),
                       shares.y * (shares * coupling[1].as<float>()),
                       shares.z * (shares * coupling[2].as<float>())};
+    if (spec_.settings.is_implicit()) {
+      const double damping = spec_.materials[elements_.triangles[triangle].element_material].damping;
+      plate.coupling =
+          static_cast<float>(1 + damping * spec_.implicit_substeps() / spec_.step) * plate.coupling;
+    }
     if (is_curved) {
       elements_.curved_plates.push_back(plate);
     } else {
@@ -179,10 +205,13 @@ class HingeMaker {
       if (plate.hinges.at(k) < 0) {
         continue;
       }
-      const auto& [tail, head, left, right] = elements_.hinges[plate.hinges.at(k)].nodes;
-      const Vec3d edge = layout_.rest[head] - layout_.rest[tail];
       for (const int side : {2, 3}) {
-        const Vec3d arm = layout_.rest[side == 2 ? left : right] - layout_.rest[tail];
+        const int half = hinge_halves_[plate.hinges.at(k)].at(side - 2);
+        const std::array<Vec3d, 3> rest = flat_corners(elements_.triangles[half / 3]);
+        const bool runs_along = tail_of(triangles_, half) == elements_.hinges[plate.hinges.at(k)].nodes[0];
+        const Vec3d tail = rest.at((half + (runs_along ? 0 : 1)) % 3);
+        const Vec3d edge = rest.at((half + (runs_along ? 1 : 0)) % 3) - tail;
+        const Vec3d arm = rest.at((half + 2) % 3) - tail;
         const double weight = length(edge) / length(cross(edge, arm));
         const double along = dot(arm, edge) / dot(edge, edge);
         flat.weights.at(plate.places.at(k).at(side))[k] = static_cast<float>(weight);
@@ -197,6 +226,7 @@ class HingeMaker {
   const MeshLayout& layout_;
   RestElements& elements_;
   std::vector<Vec3i> triangles_;
+  std::vector<std::array<int, 2>> hinge_halves_;  ///< Each hinge's two half-edges.
   std::vector<int> bend_of_;  ///< Each half-edge's bend, or a negative value at a free edge.
 };
 
@@ -220,12 +250,21 @@ void add_tetrahedra(const MeshLayout& layout, const PartSource& source, int mate
 
 RestElements make_elements(const ClothSpec& spec, const MeshLayout& layout) {
   RestElements elements;
+  const bool shrinks =
+      std::ranges::any_of(spec.bodies, [](const Body& body) { return body.pattern_unit > 0; });
   for (int face = 0; face < layout.body_faces; ++face) {
-    if (!layout.parts[layout.part_of(layout.faces[face])].is_solid) {
-      elements.triangles.push_back(shell_triangle(spec, layout, face));
+    const int part = layout.part_of(layout.faces[face]);
+    if (layout.parts[part].is_solid) {
+      continue;
+    }
+    elements.triangles.push_back(shell_triangle(spec, layout, face, spec.bodies[part].pattern_unit > 0));
+    if (shrinks) {
+      elements.shrinking_triangles.push_back(
+          {shell_triangle(spec, layout, face, false), elements.triangles.back()});
     }
   }
   HingeMaker(spec, layout, elements).make();
+  std::ranges::transform(layout.seam_springs, std::back_inserter(elements.flat_plates), as_plate);
   for (std::size_t body = 0; body < spec.bodies.size(); ++body) {
     add_tetrahedra(layout, layout.sources[body], spec.bodies[body].material, elements.tetrahedra);
   }
@@ -247,6 +286,9 @@ RestElements make_elements(const ClothSpec& spec, const MeshLayout& layout) {
     }
     for (const Tetrahedron& tetrahedron : elements.tetrahedra) {
       add_all(tetrahedron.corners);
+    }
+    for (const SeamSpring& spring : layout.seam_springs) {
+      add_all(spring.nodes);
     }
   });
   return elements;

@@ -15,7 +15,9 @@ struct FlatPlate {
 
 struct RestElements {
   std::vector<ShellTriangle> triangles;
+  std::vector<std::array<ShellTriangle, 2>> shrinking_triangles;  ///< As in Elements.
   std::vector<Hinge> hinges;
+  std::vector<int> hinge_materials;
   std::vector<HingeSides> hinge_sides;
   std::vector<FlatPlate> flat_plates;
   std::vector<CurvedPlate> curved_plates;

@@ -1,7 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "compute/cloth/collision/analytic_colliders.hpp"
-#include "compute/cloth/setup/layout.hpp"
+#include "compute/cloth/setup/surface.hpp"
+#include "compute/cloth/untangle/untangle.hpp"
+#include "compute/core/text.hpp"
 
 namespace warpglass::cloth {
 namespace {
@@ -11,30 +15,60 @@ bool holds(const Bounds<double>& box, Vec3d place) {
   return max(max_component(box.low - place), max_component(place - box.high)) <= 1e-12 * (1 + length(place));
 }
 
-/// Pins the nodes in a region, and returns whether there are any. A node in several regions follows the last.
-bool pin_nodes(const Pin& pin, MeshLayout& layout) {
-  bool holds_any = false;
-  const auto hold = [&](int node) {
-    layout.nodes[node].motion = pin.motion;
-    holds_any = true;
-  };
+std::vector<int> nodes_of_pin(const Pin& pin, const MeshLayout& layout) {
+  std::vector<int> nodes;
   for (int node = 0; node < layout.body_nodes && pin.kind != Pin::Kind::vertices; ++node) {
     const Vec3d place = layout.rest[node];
     if (pin.kind == Pin::Kind::box ? holds(pin.box, place)
                                    : length(place - pin.center) <= pin.radius * (1 + 1e-9)) {
-      hold(node);
+      nodes.push_back(node);
     }
   }
   for (const double vertex : pin.vertices) {
-    const PartSource& source =
-        *std::find_if(layout.sources.begin(), layout.sources.end(), [&](const PartSource& each) {
-          return vertex - each.first_vertex < static_cast<double>(each.mesh->node_of.size());
-        });
-    if (const int node = source.mesh->node_of[static_cast<int>(vertex) - source.first_vertex]; node >= 0) {
-      hold(source.nodes[node]);
+    if (const int node = layout.node_of_vertex(static_cast<int>(vertex)); node >= 0) {
+      nodes.push_back(node);
     }
   }
-  return holds_any;
+  return nodes;
+}
+
+/// Pins nodes. One in several regions follows the last. Returns, for each node, the deforming collider's part
+/// that it follows, or -1.
+std::vector<int> apply_pins(const ClothSpec& spec, const Scene& scene, MeshLayout& layout) {
+  std::vector<int> followed(layout.body_nodes, -1);
+  for (const Entry& entry : scene.entries("pin")) {
+    const Pin& pin = spec.pins[entry.index()];
+    const int part = static_cast<int>(layout.body_parts) + pin.collider;
+    const bool deforms = pin.collider >= 0 && layout.parts[part].deformation >= 0;
+    const std::vector<int> nodes = nodes_of_pin(pin, layout);
+    for (const int node : nodes) {
+      layout.nodes[node].motion = deforms ? follows_animation : pin.motion;
+      followed[node] = deforms ? part : -1;
+    }
+    if (nodes.empty()) {
+      layout.warnings.push_back(pin.kind == Pin::Kind::box
+                                    ? entry.diagnostic("min", "this box holds no vertex")
+                                    : entry.diagnostic("shape", "this pin holds no vertex"));
+    }
+  }
+  return followed;
+}
+
+/// Attaches each node that follows a deforming collider to that collider's nearest face.
+void attach_pins(const std::vector<int>& followed, MeshLayout& layout) {
+  std::map<int, Surface> surfaces;
+  for (int node = 0; node < layout.body_nodes; ++node) {
+    if (followed[node] < 0) {
+      continue;
+    }
+    const Surface& surface = surfaces.try_emplace(followed[node], layout, followed[node]).first->second;
+    const Vec3i corners = layout.faces[surface.nearest(layout.start[node]).face].corners;
+    const Vec3d origin = layout.start[corners.x];
+    const Affine<double> frame{layout.start[corners.y] - origin, layout.start[corners.z] - origin,
+                               normal_of_face(layout.start, corners), origin};
+    layout.attachments.resize(layout.body_nodes);
+    layout.attachments[node] = {corners, inverse(frame).point(layout.start[node])};
+  }
 }
 
 /// A node's gap to a collider. It is negative where the penalty would act.
@@ -63,17 +97,19 @@ bool move_out(const PartSource& source, const Collider& collider, bool is_whole,
   return deepest.gap < -slack;
 }
 
-/// Moves a body out of all analytic colliders. Where two overlap, this takes several rounds.
-void leave_colliders(const PartSource& source, std::vector<bool>& was_entered, MeshLayout& layout) {
+/// Moves a body out of all analytic colliders. Where two overlap, this takes several rounds. `depths` records
+/// how far it was in each.
+void leave_colliders(const PartSource& source, std::vector<double>& depths, MeshLayout& layout) {
   constexpr int max_rounds = 64;
   bool is_whole = std::all_of(source.nodes.begin(), source.nodes.end(),
                               [&](int node) { return layout.nodes[node].is_free(); });
   for (std::size_t c = 0; c < layout.colliders.size(); ++c) {
-    if (std::any_of(source.nodes.begin(), source.nodes.end(), [&](int node) {
-          return layout.colliders[c].shape.separation(layout.start[node], 0, 0).gap < -1e-6 * source.spacing;
-        })) {
-      was_entered[c] = true;
-      is_whole = false;
+    for (const int node : source.nodes) {
+      if (const double gap = layout.colliders[c].shape.separation(layout.start[node], 0, 0).gap;
+          gap < -1e-6 * source.spacing) {
+        depths[c] = std::max(depths[c], -gap);
+        is_whole = false;
+      }
     }
   }
   bool moved = true;
@@ -102,18 +138,10 @@ void set_going(const Body& body, const PartSource& source, MeshLayout& layout) {
 }  // namespace
 
 void prepare_start(const ClothSpec& spec, const Scene& scene, MeshLayout& layout) {
-  for (const Entry& entry : scene.entries("pin")) {
-    const Pin& pin = spec.pins[entry.index()];
-    if (!pin_nodes(pin, layout)) {
-      layout.warnings.push_back(pin.kind == Pin::Kind::box
-                                    ? entry.diagnostic("min", "this box holds no vertex")
-                                    : entry.diagnostic("shape", "this pin holds no vertex"));
-    }
-  }
-
+  const std::vector<int> followed = apply_pins(spec, scene, layout);
   layout.start = layout.rest;
   layout.start_velocities.resize(layout.rest.size());
-  std::vector<bool> was_entered(layout.colliders.size());
+  std::vector<double> depths(layout.colliders.size());
   double longest_edge = 0;
   for (std::size_t index = 0; index < spec.bodies.size(); ++index) {
     const Body& body = spec.bodies[index];
@@ -122,9 +150,13 @@ void prepare_start(const ClothSpec& spec, const Scene& scene, MeshLayout& layout
     for (const int node : source.nodes) {
       layout.start[node] += (body.stretch - Vec3d{1, 1, 1}) * (layout.start[node] - middle);
     }
-    leave_colliders(source, was_entered, layout);
-    set_going(body, source, layout);
+    leave_colliders(source, depths, layout);
     longest_edge = std::max(longest_edge, source.longest_edge);
+  }
+  untangle(spec, scene, layout);
+  attach_pins(followed, layout);
+  for (std::size_t index = 0; index < spec.bodies.size(); ++index) {
+    set_going(spec.bodies[index], layout.sources[index], layout);
   }
 
   for (std::size_t c = 0; c < layout.colliders.size(); ++c) {
@@ -134,9 +166,12 @@ void prepare_start(const ClothSpec& spec, const Scene& scene, MeshLayout& layout
       layout.warnings.push_back(entry.diagnostic(
           "radius", "the mesh's triangles are larger than this, so the cloth will hover above it"));
     }
-    if (was_entered[c]) {
+    if (depths[c] > 0) {
       layout.warnings.push_back(entry.diagnostic(
-          "shape", "the cloth starts inside this collider, so its free vertices are moved out first"));
+          "shape",
+          fmt::format(
+              "the cloth starts inside this collider, so its free vertices are moved out first, by up to {}",
+              with_prefix(depths[c], "m"))));
     }
   }
 }

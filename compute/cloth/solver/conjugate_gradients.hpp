@@ -25,10 +25,10 @@ WG_STEP Reduction<2> multiply_row(const World& world, int i, bool has_springs) {
   const Vec3 residual = equations.residual[i];
   const Symmetric3 own = equations.own[i];
   Vec3 product = own * value;
-  if (world.settings.is_implicit()) {
+  if (world.settings.is_implicit() && i < world.body_nodes) {
     product += Team::elastic_product(SparseRow<Team::lanes>(equations, i), equations.preconditioned, value);
   }
-  if (has_springs) {
+  if (has_springs && own.diagonal.x > 0) {
     const Contacts& contacts = world.contacts;
     const SpringEnd* ends = contacts.spring_ends + contacts.pairs_of_nodes.starts[i];
     constexpr int batch = Team::lanes == 1 ? 1 : 8;
@@ -53,7 +53,7 @@ WG_STEP double measure_residual(Team& team, const World& world) {
   const Equations& equations = world.equations;
   precondition(team, world, [&](int i) { return equations.right_side[i]; });
   return team
-      .reduce(world.body_nodes,
+      .reduce(world.solved_nodes,
               [&](int i) {
                 return Reduction<1>{{dot(equations.right_side[i], equations.preconditioned[i].value)}};
               })
@@ -65,7 +65,7 @@ template <class Team, class Goal>
 WG_STEP int solve_pcg(Team& team, const World& world, int springs, const Goal& goal) {
   const Equations& equations = world.equations;
   const Contacts& contacts = world.contacts;
-  team.each(world.body_nodes, [&](int i) {
+  team.each(world.solved_nodes, [&](int i) {
     equations.residual[i] = equations.right_side[i];
     equations.solution[i] = equations.direction[i] = equations.direction_product[i] =
         equations.product[i] = {};
@@ -98,7 +98,8 @@ WG_STEP int solve_pcg(Team& team, const World& world, int springs, const Goal& g
       });
     }
     const auto [residual, along] =
-        team.reduce(world.body_nodes, [&](int i) { return multiply_row<Team>(world, i, springs > 0); }).sums;
+        team.reduce(world.solved_nodes, [&](int i) { return multiply_row<Team>(world, i, springs > 0); })
+            .sums;
 
     target = iteration == 0 ? goal(residual) : target;
     const double ratio = iteration == 0 ? 0 : residual / last_residual;

@@ -2,48 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "compute/core/text.hpp"
 
 namespace warpglass::cloth {
-namespace {
 
-Entry entry_of_part(const Scene& scene, std::size_t part) {
-  const std::size_t bodies = scene.count("body");
-  return part < bodies ? scene.entry("body", part) : scene.entry("collider", part - bodies);
-}
-
-std::string name_of_face(const Scene& scene, const MeshLayout& layout, int face) {
-  const int part = layout.part_of(layout.faces[face]);
-  const BodyMesh& mesh = *layout.sources[part].mesh;
-  const std::string owner = entry_of_part(scene, part).path();
-  return layout.parts[part].is_collider
-             ? owner
-             : fmt::format("{} of {}", mesh.given.name_of(mesh.face_elements[layout.face_sources[face]]),
-                           owner);
-}
-
-Diagnostic intersection_diagnostic(const Scene& scene, const MeshLayout& layout,
-                                   const InitialIntersection& intersection) {
-  const auto [a, b, c] = layout.faces[intersection.first].corners;
-  const Vec3d place = (layout.start[a] + layout.start[b] + layout.start[c]) / 3;
-  return entry_of_part(scene, layout.part_of(layout.faces[intersection.first]))
-      .diagnostic(
-          "shape",
-          fmt::format("the start intersects near {:.4g}, {:.4g}, {:.4g} m, where {} touches or crosses {}. "
-                      "Such faces ({} or more) pass through each other; leave a gap",
-                      place.x, place.y, place.z, name_of_face(scene, layout, intersection.first),
-                      name_of_face(scene, layout, intersection.second), intersection.faces + 1));
-}
-
-}  // namespace
-
-Diagnostics::Diagnostics(const Scene& scene, const MeshLayout& layout,
-                         std::optional<InitialIntersection> intersection) {
+Diagnostics::Diagnostics(const MeshLayout& layout) {
   for (const Diagnostic& warning : layout.warnings) {
     from_the_start_.push_back(warning.text());
-  }
-  if (intersection) {
-    from_the_start_.push_back(intersection_diagnostic(scene, layout, *intersection).text());
   }
 }
 
@@ -84,7 +51,7 @@ std::vector<std::string> Diagnostics::warnings() const {
   return all;
 }
 
-void throw_if_failed(const SolverState& state, double time) {
+void throw_if_failed(const ClothSpec& spec, const SolverState& state, double time) {
   // A speed that only a diverged solve reaches.
   constexpr float absurd_speed = 1e7F;
   constexpr int max_jammed_substeps = 10;
@@ -95,10 +62,15 @@ void throw_if_failed(const SolverState& state, double time) {
         fmt::format("The run diverged at t = {:.4g} s. Raise solver.substeps, or lower the forces.", time));
   }
   if (state.jammed >= max_jammed_substeps) {
+    const bool is_driven =
+        !spec.motions.empty() || std::ranges::any_of(spec.obstacles, [](const ColliderSpec& obstacle) {
+          return obstacle.playback.samples > 0;
+        });
     throw RunError(fmt::format(
-        "The run is jammed at t = {:.4g} s: it cannot go on without an intersection. A moving pin or "
-        "collider may be forcing a body through something. If not, raise solver.substeps.",
-        time));
+        "The run is jammed at t = {:.4g} s: it cannot go on without an intersection. {}", time,
+        is_driven ? "A moving pin or collider may be forcing a body through something. If not, raise "
+                    "solver.substeps."
+                  : "Raise solver.substeps or, if seams must pass through something, move their panels."));
   }
 }
 

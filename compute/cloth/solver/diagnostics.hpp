@@ -10,7 +10,7 @@ namespace warpglass::cloth {
 /// Turns the solver's statistics into warnings and errors.
 class Diagnostics {
  public:
-  Diagnostics(const Scene& scene, const MeshLayout& layout, std::optional<InitialIntersection> intersection);
+  explicit Diagnostics(const MeshLayout& layout);
 
   void note(const Counts& counts, double time);
   void clear();
@@ -30,6 +30,6 @@ class Diagnostics {
 };
 
 /// Throws RunError if the run has diverged, or contact has jammed it.
-void throw_if_failed(const SolverState& state, double time);
+void throw_if_failed(const ClothSpec& spec, const SolverState& state, double time);
 
 }  // namespace warpglass::cloth

@@ -12,28 +12,42 @@ namespace {
 
 constexpr double forever = 1e9;
 
-/// The longest implicit substep. Longer ones cost more Newton iterations than they save.
-constexpr double default_substep = 1.0 / 240;
-
-/// The stable explicit time step. 2/ω is the limit for a linear system. The safety factors allow for the
-/// stiffening of a stretched mesh, for strain limiting, and for wind drag, which one substep must not
+/// The stable explicit time step. 2/ω is the limit for a linear system, and damping lowers it. The safety
+/// factors allow for the stiffening of a stretched mesh, and for wind drag, which one substep must not
 /// overshoot.
 double explicit_stable_step(const ClothSpec& spec, double fastest_mode) {
   constexpr double safety = 0.9;
   constexpr double speed_through_air = 10;
   const Air& air = spec.settings.air;
   double step = spec.step;
-  double stiffening = 1;
+  double damping = 0;
   for (const Body& body : spec.bodies) {
     const Material& material = spec.materials[body.material];
-    stiffening =
-        std::max(stiffening,
-                 material.element_material.strain_limit > 0 ? 1.0 + MembraneElement::limit_stiffness : 1.0);
+    damping = std::max(damping, material.damping);
     const double resistance = std::max(air.drag, air.lift) * (length(air.wind) + speed_through_air);
     step = std::min(step, 0.5 * material.density * material.thickness / resistance);
   }
-  const double elastic = safety * 2 / std::sqrt(stiffening * fastest_mode);
+  const double elastic =
+      safety * 2 /
+      (std::sqrt(fastest_mode + square(damping * fastest_mode / 2)) + damping * fastest_mode / 2);
   return air.is_felt() ? std::min(step, elastic) : std::min(elastic, forever);
+}
+
+/// How far a collider's animation has moved each of its nodes, in the solver's order, at each sample.
+std::vector<Vec3> animated_displacements(const PartSource& source) {
+  const VertexAnimation& animation = source.mesh->animation;
+  const int first = std::ranges::min(source.nodes);
+  std::vector<Vec3> displacements(animation.samples() * source.nodes.size());
+  for (int sample = 0; sample < animation.samples(); ++sample) {
+    for (std::size_t node = 0; node < source.nodes.size(); ++node) {
+      const int vertex = source.mesh->vertex_of[node];
+      displacements[sample * source.nodes.size() + source.nodes[node] - first] =
+          source.placement
+              .vector(animation.at(sample, vertex).as<double>() - animation.at(0, vertex).as<double>())
+              .as<float>();
+    }
+  }
+  return displacements;
 }
 
 }  // namespace
@@ -70,20 +84,26 @@ Dynamics::Dynamics(const ClothSpec& spec, const MeshLayout& layout, Queue& queue
       world_{.settings = spec.settings} {
   const RestElements elements = make_elements(spec, layout);
   store_nodes(spec);
+  store_deformations(spec);
   store_elements(spec, elements);
   store_equations(make_pattern(elements, layout.body_nodes, queue.on_gpu() ? rows_together_on_gpu : 1));
   store_contacts(spec);
 
   world_.settings.substep = spec.step;
-  start_from(Phase::survey);
-  detect_initial_intersection();
+  if (!spec.settings.is_implicit()) {
+    store_materials(spec);
+    start_from(Phase::estimate_frequency);
+  }
   choose_substeps(spec);
+  store_materials(spec);
   rewind();
 }
 
 void Dynamics::store_nodes(const ClothSpec& spec) {
   const std::size_t count = layout_.nodes.size();
   world_.body_nodes = layout_.body_nodes;
+  world_.solved_nodes = layout_.solved_nodes;
+  world_.sewing = layout_.sewing;
   world_.all_nodes = static_cast<int>(count);
   Bounds<double> box;
   for (int node = 0; node < layout_.body_nodes; ++node) {
@@ -96,6 +116,8 @@ void Dynamics::store_nodes(const ClothSpec& spec) {
   world_.parts = constant_items(layout_.parts);
   world_.motions = constant(spec.motions);
   world_.keyframes = constant(spec.keyframes);
+  world_.attachments = constant(layout_.attachments);
+  world_.is_on_seam = constant(layout_.is_on_seam);
   world_.start = constant(layout_.start);
   world_.rest = constant(layout_.rest);
   const Groups faces = grouped(layout_.body_nodes, [&](const auto& add) {
@@ -116,17 +138,40 @@ void Dynamics::store_nodes(const ClothSpec& spec) {
   world_.shown_velocities = zeroed<Vec3>(count);
 }
 
+void Dynamics::store_deformations(const ClothSpec& spec) {
+  std::vector<Deformation> deformations;
+  for (std::size_t part = layout_.body_parts; part < layout_.parts.size(); ++part) {
+    if (layout_.parts[part].deformation >= 0) {
+      const ColliderSpec& obstacle = spec.obstacles[part - layout_.body_parts];
+      const PartSource& source = layout_.sources[part];
+      deformations.push_back({obstacle.playback, std::ranges::min(source.nodes), source.mesh->nodes(),
+                              constant(animated_displacements(source)), obstacle.motion});
+    }
+  }
+  world_.deformations = constant(deformations);
+}
+
+/// The materials' viscosities depend on the substep.
+void Dynamics::store_materials(const ClothSpec& spec) {
+  std::vector<ElementMaterial> materials;
+  for (const Material& material : spec.materials) {
+    materials.emplace_back(material.element_material).viscosity =
+        static_cast<float>(material.damping / world_.settings.substep);
+  }
+  world_.elements.element_materials = constant(materials);
+}
+
 void Dynamics::store_elements(const ClothSpec& spec, const RestElements& elements) {
-  std::vector<ElementMaterial> element_materials(spec.materials.size());
-  std::transform(spec.materials.begin(), spec.materials.end(), element_materials.begin(),
-                 [](const Material& material) { return material.element_material; });
   world_.elements = {
-      .element_materials = constant(element_materials),
-      .triangles = constant_items(elements.triangles),
+      .triangles = {constant(elements.triangles), static_cast<int>(elements.triangles.size())},
+      .shrinking_triangles =
+          elements.shrinking_triangles.empty() ? nullptr : constant(elements.shrinking_triangles),
       .hinges = constant_items(elements.hinges),
       .hinge_sides = constant(elements.hinge_sides),
+      .hinge_materials = constant(elements.hinge_materials),
       .plates = constant_items(elements.curved_plates),
       .tetrahedra = constant_items(elements.tetrahedra),
+      .seam_springs = constant_items(layout_.seam_springs),
       .force_slots = {constant(elements.force_slots.starts), constant(elements.force_slots.items)},
       .membrane_states = zeroed<MembraneState>(elements.triangles.size()),
       .bends = zeroed<float>(2 * elements.hinges.size()),
@@ -134,11 +179,19 @@ void Dynamics::store_elements(const ClothSpec& spec, const RestElements& element
       .forces = zeroed<Vec3>(elements.force_slots.items.size())};
   world_.elements.blocks =
       zeroed<Matrix3>(world_.elements.first_solid_block() + 6 * elements.tetrahedra.size());
+  if (std::ranges::any_of(spec.materials, [](const Material& material) { return material.damping > 0; })) {
+    world_.elements.previous_strains = zeroed<Vec3>(elements.triangles.size() + 1);
+    world_.elements.previous_moments = zeroed<float>(elements.hinges.size());
+    world_.elements.previous_solid_strains = zeroed<Symmetric3>(elements.tetrahedra.size());
+  }
+  for (const auto& shapes : elements.shrinking_triangles) {
+    unshrunk_triangles_.push_back(shapes[0]);
+  }
 }
 
 void Dynamics::store_equations(const SparsityPattern& pattern) {
   // Pad for the colliders' nodes, which contact pairs read as zero displacement.
-  const std::size_t padded = std::max(pattern.tiles * tile_nodes, world_.all_nodes);
+  const std::size_t padded = std::size_t{tile_nodes} * divide_rounding_up(world_.all_nodes, tile_nodes);
   const std::size_t patches = pattern.level_starts.back();
   Equations& equations = world_.equations;
   equations = {.tiles = pattern.tiles,
@@ -172,26 +225,28 @@ void Dynamics::store_equations(const SparsityPattern& pattern) {
 }
 
 void Dynamics::store_contacts(const ClothSpec& spec) {
-  const std::size_t nodes = layout_.body_nodes;
+  const std::size_t nodes = layout_.solved_nodes;
   const std::size_t faces = layout_.body_faces;
   Contacts& contacts = world_.contacts;
-  contacts = {.colliders = constant_items(layout_.colliders),
-              .collider_contacts = zeroed<ColliderContact>(
-                  nodes * std::min<std::size_t>(layout_.colliders.size(), max_collider_contacts)),
-              .collider_contact_counts = zeroed<std::uint8_t>(nodes),
-              .faces = {constant(layout_.faces), static_cast<int>(layout_.faces.size())},
-              .body_faces = layout_.body_faces,
-              .searches = spec.self_contact || spec.bodies.size() > 1 || layout_.faces.size() > faces,
-              .within_bodies = spec.self_contact,
-              .from = zeroed<PaddedPoint>(layout_.nodes.size()),
-              .to = zeroed<PaddedPoint>(layout_.nodes.size()),
-              .searched = zeroed<Vec3d>(layout_.nodes.size()),
-              .partners = zeroed<int>(faces),
-              .lists = {{{zeroed<int>(faces + 1)}, {zeroed<int>(faces + 1)}}},
-              .counters = zeroed<int>(2),
-              .scan_space = zeroed<int>(std::max(faces, nodes) / 32 + 4),
-              .pairs_of_nodes = {zeroed<int>(nodes + 1)},
-              .spring_counts = zeroed<int>(nodes + 1)};
+  contacts = {
+      .colliders = constant_items(layout_.colliders),
+      .collider_contacts = zeroed<ColliderContact>(
+          layout_.body_nodes * std::min<std::size_t>(layout_.colliders.size(), max_collider_contacts)),
+      .collider_contact_counts = zeroed<std::uint8_t>(nodes),
+      .faces = {constant(layout_.faces), static_cast<int>(layout_.faces.size())},
+      .body_faces = layout_.body_faces,
+      .searches = spec.self_contact || spec.bodies.size() > 1 || layout_.faces.size() > faces,
+      .within_bodies = spec.self_contact,
+      .from = zeroed<PaddedPoint>(layout_.nodes.size()),
+      .to = zeroed<PaddedPoint>(layout_.nodes.size()),
+      .searched = zeroed<Vec3d>(layout_.nodes.size()),
+      .last_pinched = zeroed<int>(layout_.nodes.size()),
+      .lists = {{{zeroed<int>(faces + 1)}, {zeroed<int>(faces + 1)}}},
+      .counters = zeroed<int>(2),
+      .scan_space = zeroed<int>(std::max(faces, nodes) / 32 + 4),
+      .pairs_of_nodes = {zeroed<int>(nodes + 1)},
+      .enlisted = zeroed<int>(nodes),
+      .spring_counts = zeroed<int>(nodes + 1)};
   for (int boxes = contacts.faces.count; contacts.box_levels == 0 || boxes > 1; ++contacts.box_levels) {
     boxes = divide_rounding_up(boxes, box_branches);
     contacts.box_starts.at(contacts.box_levels + 1) =
@@ -212,6 +267,7 @@ void Dynamics::reserve_pairs(int pairs) {
   for (PairList& list : contacts.lists) {
     take(list.keys);
     take(list.pairs);
+    take(list.states);
   }
   take(contacts.candidates);
   take(contacts.pairs_of_nodes.items, 4);
@@ -222,24 +278,15 @@ void Dynamics::reserve_pairs(int pairs) {
   if (state_.pairs > 0) {
     queue_.copy("transfer", contacts.lists.at(state_.list).keys, old.keys, sizeof(int) * state_.pairs);
     queue_.copy("transfer", contacts.lists.at(state_.list).pairs, old.pairs, sizeof(Pair) * state_.pairs);
+    queue_.copy("transfer", contacts.lists.at(state_.list).states, old.states,
+                sizeof(PairState) * state_.pairs);
   }
   contacts.room = pairs;
   pair_memory_ = std::move(memory);
 }
 
-void Dynamics::detect_initial_intersection() {
-  std::vector<int> partners(layout_.body_faces);
-  queue_.download(partners.data(), world_.contacts.partners, sizeof(int) * partners.size());
-  const auto has_partner = [](int partner) { return partner > 0; };
-  if (const auto first = std::find_if(partners.begin(), partners.end(), has_partner);
-      first != partners.end()) {
-    initial_intersection_ = {static_cast<int>(first - partners.begin()), *first - 1,
-                             static_cast<int>(std::count_if(first, partners.end(), has_partner))};
-  }
-}
-
 void Dynamics::choose_substeps(const ClothSpec& spec) {
-  double count = spec.substeps > 0 ? spec.substeps : std::ceil(spec.step / default_substep * (1 - 1e-9));
+  double count = spec.implicit_substeps();
   if (!spec.settings.is_implicit()) {
     stable_step_ = explicit_stable_step(spec, state_.fastest_mode);
     count = std::max(1.0 * spec.substeps, std::ceil(spec.step / stable_step_));
@@ -260,6 +307,7 @@ void Dynamics::start_from(Phase phase) {
     memory.zero();
   }
   put(world_.nodes, layout_.nodes);
+  put(world_.elements.triangles.data, unshrunk_triangles_);
   for (Vec3d* array : {world_.positions, world_.trial, world_.safe}) {
     put(array, layout_.start);
   }

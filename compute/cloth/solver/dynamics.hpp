@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "compute/cloth/setup/layout.hpp"
 #include "compute/cloth/solver/solver_state.hpp"
 #include "compute/core/device/buffer.hpp"
@@ -10,13 +8,6 @@ namespace warpglass::cloth {
 
 struct SparsityPattern;
 struct RestElements;
-
-/// Two faces that intersect at the start.
-struct InitialIntersection {
-  int first = 0;
-  int second = 0;
-  int faces = 0;  ///< How many faces of the scene intersect a later face.
-};
 
 /// Owns a World's arrays on a back end, and runs the solver on it.
 class Dynamics {
@@ -47,7 +38,6 @@ class Dynamics {
 
   /// The longest substep for an explicit integrator, or 0 for an implicit one.
   double stable_step() const { return stable_step_; }
-  std::optional<InitialIntersection> initial_intersection() const { return initial_intersection_; }
 
  private:
   using Memory = Buffer<std::byte>;
@@ -62,12 +52,13 @@ class Dynamics {
   void put(T* to, const std::vector<T>& values);
 
   void store_nodes(const ClothSpec& spec);
+  void store_deformations(const ClothSpec& spec);
+  void store_materials(const ClothSpec& spec);
   void store_elements(const ClothSpec& spec, const RestElements& elements);
   void store_equations(const SparsityPattern& pattern);
   void store_contacts(const ClothSpec& spec);
   void reserve_pairs(int pairs);
   void choose_substeps(const ClothSpec& spec);
-  void detect_initial_intersection();
   void start_from(Phase phase);
 
   Queue& queue_;
@@ -82,7 +73,7 @@ class Dynamics {
   double matrix_bytes_ = 0;
   int substeps_ = 1;
   double stable_step_ = 0;
-  std::optional<InitialIntersection> initial_intersection_;
+  std::vector<ShellTriangle> unshrunk_triangles_;  ///< The rest shapes at the start, if they change.
 };
 
 }  // namespace warpglass::cloth

@@ -22,6 +22,11 @@ struct HingeState {
         first_moment(hinge.sides[0].moment(first, bends)),
         second_moment(hinge.sides[1].moment(second, bends)) {}
 
+  /// The moment that acts on the dihedral angle.
+  WG_HOST_DEVICE double moment() const {
+    return second_moment + hinge.share * (1.0 * first_moment - second_moment);
+  }
+
   /// Twice the energy that balancing this hinge's moments alone would release.
   WG_HOST_DEVICE double imbalance() const {
     return hinge.compliance * square(1.0 * first_moment - second_moment);
@@ -52,12 +57,14 @@ WG_STEP void relax_hinge(const Elements& elements, int index, const float* from,
 }
 
 /// Stores a hinge's forces. Returns its energy and its imbalance.
-WG_STEP Reduction<2> apply_hinge(const World& world, int index) {
+WG_STEP Reduction<2> apply_hinge(const World& world, int index, bool is_damped) {
   const Elements& elements = world.elements;
   const HingeState hinge_state(elements, index, elements.bends);
-  const double moment =
-      hinge_state.second_moment +
-      hinge_state.hinge.share * (1.0 * hinge_state.first_moment - hinge_state.second_moment);
+  double moment = hinge_state.moment();
+  if (is_damped) {
+    const int material = elements.hinge_materials[index];
+    moment += elements.element_materials[material].viscosity * (moment - elements.previous_moments[index]);
+  }
   const std::array<Vec3d, 4> slopes = dihedral_of(elements.hinges[index], world.trial).slopes();
   WG_UNROLL
   for (int k = 0; k < 4; ++k) {
@@ -82,37 +89,82 @@ WG_STEP void load_face(const World& world, int index, const VelocityOf& velocity
       (part.pressure * area + (is_sheltered ? Vec3{} : air.force(area, velocity.as<float>()))) / 3;
 }
 
-/// Computes all element forces, and returns the elastic energy. The hinges are relaxed until their imbalance
-/// is under `allowed_imbalance`.
+/// Stores a seam spring's forces, and returns its energy.
+WG_STEP double apply_seam_spring(const World& world, int index, double slack) {
+  const Elements& elements = world.elements;
+  const SeamSpring& spring = elements.seam_springs[index];
+  const Vec3d extension = spring.sum(world.trial) - slack * spring.opening;
+  for (int k = 0; k < SeamSpring::size; ++k) {
+    elements.forces[elements.first_seam_force() + SeamSpring::size * index + k] =
+        (-spring.stiffness * spring.weights[k] * extension).as<float>();
+  }
+  return 0.5 * spring.stiffness * dot(extension, extension);
+}
+
+/// Starts a substep for the elements: keeps their strains for damping, and moves their rest shapes toward the
+/// pattern's.
+WG_STEP void prepare_elements(const World& world, double slack, int i) {
+  const Elements& elements = world.elements;
+  if (i < elements.triangles.count && elements.shrinking_triangles != nullptr) {
+    const auto& [given, pattern] = elements.shrinking_triangles[i];
+    for (int k = 0; k < 2; ++k) {
+      elements.triangles[i].warp[k] = pattern.warp[k] + slack * (given.warp[k] - pattern.warp[k]);
+      elements.triangles[i].weft[k] = pattern.weft[k] + slack * (given.weft[k] - pattern.weft[k]);
+    }
+  }
+  if (elements.previous_strains == nullptr) {
+    return;
+  }
+  if (i < elements.triangles.count) {
+    elements.previous_strains[i] = membrane_of(elements, i, world.positions).strain();
+  }
+  if (i < elements.hinges.count) {
+    elements.previous_moments[i] = static_cast<float>(HingeState(elements, i, elements.bends).moment());
+  }
+  if (i < elements.tetrahedra.count) {
+    elements.previous_solid_strains[i] = solid_of(elements, i, world.positions).strain();
+  }
+}
+
+/// How element forces are to be evaluated.
+struct ForceOptions {
+  double allowed_imbalance = 0;  ///< The hinges are relaxed until their imbalance is under this.
+  double slack = 0;              ///< The fraction of the sewing that is left.
+  bool refreshes_stress = false;
+  bool is_damped = false;
+};
+
+/// Computes all element forces, and returns the elastic energy.
 template <class Team>
-WG_STEP double evaluate_forces(Team& team, const World& world, double allowed_imbalance,
-                               bool refresh_stress) {
+WG_STEP double evaluate_forces(Team& team, const World& world, const ForceOptions& options) {
   const Elements& elements = world.elements;
   const int hinges = elements.hinges.count;
-  const int items = max(max(elements.triangles.count, hinges), elements.tetrahedra.count);
-  const Reduction<1> stretched = team.reduce(items, [&](int i) {
+  const Reduction<1> stretched = team.reduce(elements.longest_list(), [&](int i) {
     Reduction<1> energy;
     if (i < hinges) {
       measure_dihedral(world, i);
     }
     if (i < elements.triangles.count) {
-      const MembraneElement stretching = membrane_of(elements, i, world.trial);
+      const MembraneElement stretching = membrane_of(elements, i, world.trial, options.is_damped);
       WG_UNROLL
       for (int k = 0; k < 3; ++k) {
         elements.forces[3 * i + k] = stretching.force(k);
       }
-      if (refresh_stress) {
+      if (options.refreshes_stress) {
         elements.membrane_states[i].stress = stretching.stress();
       }
       energy.sums[0] += stretching.energy();
     }
     if (i < elements.tetrahedra.count) {
-      const SolidElement solid = solid_of(elements, i, world.trial);
+      const SolidElement solid = solid_of(elements, i, world.trial, options.is_damped);
       WG_UNROLL
       for (int k = 0; k < 4; ++k) {
         elements.forces[elements.first_solid_force() + 4 * i + k] = solid.force(k);
       }
       energy.sums[0] += solid.energy();
+    }
+    if (i < elements.seam_springs.count) {
+      energy.sums[0] += apply_seam_spring(world, i, options.slack);
     }
     return energy;
   });
@@ -124,8 +176,8 @@ WG_STEP double evaluate_forces(Team& team, const World& world, double allowed_im
       team.each(hinges, [&](int i) { relax_hinge(elements, i, elements.bends, elements.spare_bends); });
       team.each(hinges, [&](int i) { relax_hinge(elements, i, elements.spare_bends, elements.bends); });
     }
-    bent = team.reduce(hinges, [&](int i) { return apply_hinge(world, i); });
-    if (!(bent.sums[1] > allowed_imbalance + 1e-10 * bent.sums[0])) {
+    bent = team.reduce(hinges, [&](int i) { return apply_hinge(world, i, options.is_damped); });
+    if (!(bent.sums[1] > options.allowed_imbalance + 1e-10 * bent.sums[0])) {
       break;
     }
   }
@@ -172,11 +224,12 @@ WG_STEP void plate_hessian(const World& world, int index) {
 /// Stores each element's off-diagonal Hessian blocks, for its corners (0, 1), (0, 2), …, (1, 2), …
 WG_STEP void element_hessians(const World& world, int i) {
   const Elements& elements = world.elements;
+  const bool is_damped = elements.previous_strains != nullptr && world.settings.is_implicit();
   if (i < elements.triangles.count) {
     // A linearized rotation stretches the mesh, and that spurious tension would stiffen the next solve. The
     // stress that the last solve predicted has none of it (the mixed integration point method; Magisano and
     // others, 2017).
-    const MembraneElement stretching = membrane_of(elements, i, world.trial);
+    const MembraneElement stretching = membrane_of(elements, i, world.trial, is_damped);
     const Vec3 stress = elements.membrane_states[i].stress;
     Matrix3* const blocks = elements.blocks + std::ptrdiff_t{3} * i;
     blocks[0] = stretching.stiffness(0, 1, stress);
@@ -187,7 +240,7 @@ WG_STEP void element_hessians(const World& world, int i) {
     plate_hessian(world, i);
   }
   if (i < elements.tetrahedra.count) {
-    const SolidElement solid = solid_of(elements, i, world.trial);
+    const SolidElement solid = solid_of(elements, i, world.trial, is_damped);
     int slot = elements.first_solid_block() + 6 * i;
     WG_UNROLL
     for (int a = 0; a < 3; ++a) {

@@ -29,26 +29,64 @@ WG_STEP Vec3d base_position(const World& world, bool with_history, int i) {
                       : world.positions[i];
 }
 
-WG_STEP int stamp_of(std::int64_t substep) {
-  return static_cast<int>(substep % (1 << 30)) + 2;
+/// The time at the start of the current substep or piece or, with `pieces_on` = 1, at its end.
+WG_STEP double time_of(const SolverSettings& settings, const SolverState& state, int pieces_on) {
+  return (static_cast<double>(state.substeps) + 1.0 * (state.piece + pieces_on) / state.pieces) *
+         settings.substep;
+}
+
+/// Where its animation puts a deforming collider's node.
+WG_STEP Vec3d animated_place(const World& world, int node, double time) {
+  const Deformation& deformation = world.deformations[world.parts[world.nodes[node].part].deformation];
+  const Vec3d place = world.start[node] + deformation.displacement(node, time);
+  return deformation.motion < 0 ? place
+                                : world.motions[deformation.motion].carry(world.keyframes, place, time);
+}
+
+/// A deforming collider's node follows its animation exactly, unless it pinches a body. Then it is a light
+/// particle that is drawn toward the animation, and so yields as flesh does. Afterwards its dent fills in at
+/// a limited speed.
+WG_STEP void predict_animated_node(const World& world, const SolverState& state, int i) {
+  constexpr double recovery_speed = 0.25;
+  constexpr int substeps_of_yielding = 4;
+  const double h = world.settings.substep / state.pieces;
+  const Vec3d dent = world.positions[i] - animated_place(world, i, time_of(world.settings, state, 0));
+  const int pinched = world.contacts.last_pinched[i];
+  const bool yields = pinched != 0 && stamp_of(state.substeps) - pinched < substeps_of_yielding;
+  world.predicted[i] = animated_place(world, i, time_of(world.settings, state, 1)) +
+                       max(length(dent) - recovery_speed * h, 0.0) * normalized(dent);
+  world.trial[i] =
+      yields && world.nodes[i].is_free() ? world.positions[i] + h * world.velocities[i] : world.predicted[i];
+  world.nodes[i].motion = yields ? moves_freely : follows_animation;
+}
+
+WG_STEP Vec3d pinned_place(const World& world, int i, double time) {
+  const int motion = world.nodes[i].motion;
+  if (motion == follows_animation) {
+    const Attachment& attachment = world.attachments[i];
+    const auto corner = [&](int k) { return animated_place(world, attachment.corners[k], time); };
+    return attachment.place(corner(0), corner(1), corner(2));
+  }
+  return motion < 0 ? world.positions[i] : world.motions[motion].carry(world.keyframes, world.start[i], time);
 }
 
 WG_STEP void predict_node(const World& world, const SolverState& state, int i) {
   const SolverSettings& settings = world.settings;
   const Node node = world.nodes[i];
+  const double time = time_of(settings, state, 1);
+  if (i >= world.body_nodes && world.parts[node.part].deformation >= 0) {
+    predict_animated_node(world, state, i);
+    return;
+  }
   if (!node.is_free()) {
-    const double time =
-        (static_cast<double>(state.substeps) + (state.piece + 1.0) / state.pieces) * settings.substep;
-    world.trial[i] = world.predicted[i] =
-        node.motion < 0 ? world.positions[i]
-                        : world.motions[node.motion].carry(world.keyframes, world.start[i], time);
+    world.trial[i] = world.predicted[i] = pinned_place(world, i, time);
     return;
   }
   const Scheme scheme = scheme_of(settings, state);
   const bool with_history = uses_history(settings, state);
   const Vec3d velocity = world.velocities[i];
-  Vec3d acceleration =
-      settings.forces.gravity.as<double>() - (settings.forces.damping - scheme.damping) * velocity;
+  const Vec3 gravity = world.sewing.suspends_gravity(time) ? Vec3{} : settings.forces.gravity;
+  Vec3d acceleration = gravity.as<double>() - (settings.forces.damping - scheme.damping) * velocity;
   if (world.external_forces != nullptr) {
     acceleration = world.external_forces[i].as<double>() / node.mass + scheme.damping * velocity;
   }
@@ -71,7 +109,7 @@ WG_STEP void predict_node(const World& world, const SolverState& state, int i) {
 /// velocity.
 WG_STEP void commit_node(const World& world, const SolverState& state, int i) {
   const SolverSettings& settings = world.settings;
-  const bool is_free = world.nodes[i].is_free();
+  const bool is_free = i < world.body_nodes && world.nodes[i].is_free();
   const Vec3d velocity = is_free ? (world.trial[i] - base_position(world, uses_history(settings, state), i)) /
                                        scheme_of(settings, state).drift
                                  : (world.safe[i] - world.positions[i]) / (settings.substep / state.pieces);
@@ -89,10 +127,15 @@ WG_STEP Reduction<2, 1> observe_node(const World& world, const SolverState& stat
   const Node node = world.nodes[i];
   const Vec3d gravity = settings.forces.gravity.as<double>();
   Vec3d velocity = world.velocities[i];
+  if (i >= world.body_nodes) {
+    world.shown_velocities[i] = velocity.as<float>();
+    return {};
+  }
   if (settings.integrator == Integrator::verlet && state.substeps > 0 && node.is_free()) {
     const double h = settings.substep;
     const Vec3d from_contacts = (world.positions[i] - world.predicted[i]) / square(h);
-    velocity = (velocity + 0.5 * h * (gravity + gathered_force(world, i) / node.mass + from_contacts)) /
+    const Vec3d acting = world.sewing.suspends_gravity(time_of(settings, state, 0)) ? Vec3d{} : gravity;
+    velocity = (velocity + 0.5 * h * (acting + gathered_force(world, i) / node.mass + from_contacts)) /
                (1 + 0.5 * h * settings.forces.damping);
   }
   world.shown_velocities[i] = velocity.as<float>();

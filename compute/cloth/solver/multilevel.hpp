@@ -233,7 +233,7 @@ WG_STEP void precondition_tile(ThreadGroup& thread_group, const Equations& equat
     }
     const Symmetric3 jacobi = equations.jacobi[first + k];
     const Vec3 residual = residual_of(first + k);
-    space.forces[k] = residual;
+    space.forces[k] = lever.free * residual;
     space.own_moves[k] = jacobi * residual;
     space.levers[k] = lever;
   });
@@ -267,9 +267,9 @@ WG_STEP void precondition_tile(ThreadGroup& thread_group, const Equations& equat
     const int patch = k / patch_branches;
     const Vec3 arm = space.levers[k].arm;
     const Vec3 far_arm = arm + space.patch_arms[patch];
-    const Vec3 move = space.own_moves[k] + space.moves[patch].displacement_at(arm) +
+    const Vec3 move = space.moves[patch].displacement_at(arm) +
                       space.moves[small + patch / patch_branches].displacement_at(far_arm);
-    equations.preconditioned[first + k] = {space.levers[k].free * move};
+    equations.preconditioned[first + k] = {space.own_moves[k] + space.levers[k].free * move};
   });
 }
 
@@ -335,14 +335,20 @@ WG_STEP void precondition_across_tiles(ThreadGroup& thread_group, const Equation
 template <class Team, class ResidualOf>
 WG_STEP void precondition(Team& team, const World& world, const ResidualOf& residual_of) {
   const Equations& equations = world.equations;
+  const auto by_jacobi = [&](int i) { equations.preconditioned[i] = {equations.jacobi[i] * residual_of(i)}; };
   if (!world.settings.is_implicit()) {
-    team.each(world.body_nodes,
-              [&](int i) { equations.preconditioned[i] = {equations.jacobi[i] * residual_of(i)}; });
+    team.each(world.solved_nodes, by_jacobi);
     return;
   }
-  team.thread_groups(equations.tiles, [&](auto& thread_group, int first, int stride) {
-    for (int tile = first; tile < equations.tiles; tile += stride) {
-      precondition_tile(thread_group, equations, tile, residual_of);
+  // A collider's nodes have no elements, so they need no coarse levels.
+  const int tiles = divide_rounding_up(world.solved_nodes, tile_nodes);
+  team.thread_groups(tiles, [&](auto& thread_group, int first, int stride) {
+    for (int tile = first; tile < tiles; tile += stride) {
+      if (tile < equations.tiles) {
+        precondition_tile(thread_group, equations, tile, residual_of);
+      } else {
+        thread_group.each(tile_nodes, [&](int k) { by_jacobi(tile * tile_nodes + k); });
+      }
     }
   });
   if (equations.coarse.levels > tile_levels) {

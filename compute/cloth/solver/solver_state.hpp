@@ -58,9 +58,10 @@ enum class Activity : std::uint8_t {
   assemble,
   precondition,
   solve,
-  move
+  move,
+  truncate,
 };
-inline constexpr int activity_count = 8;
+inline constexpr int activity_count = 9;
 
 struct ActivityTimes {
   std::array<double, activity_count> seconds{};
@@ -69,7 +70,6 @@ struct ActivityTimes {
 
 /// The next state of the solver's state machine.
 enum class Phase : std::uint8_t {
-  survey,
   estimate_frequency,
   forces,
   observe,
@@ -77,6 +77,7 @@ enum class Phase : std::uint8_t {
   search,
   balance,
   solve,
+  truncate,
   commit,
 };
 
@@ -109,7 +110,7 @@ struct Counts {
 };
 
 struct SolverState {
-  Phase phase = Phase::survey;
+  Phase phase = Phase::estimate_frequency;
   std::int64_t substeps = 0;
   Observation observation;
   float fastest_mode = 0;  ///< A bound on the highest ω² at the start.
@@ -126,6 +127,8 @@ struct SolverState {
   bool is_anchored = false;
   int iteration = 0;
   int next_advance = 0;
+  int truncation_passes = 0;  ///< Those of local truncation, which is tried once.
+  bool is_truncating = false;
   float step_share = 1;
   float share_taken = 0;
   /// The directional derivative along the last Newton step, before it was taken. 0 once the line search has
@@ -167,6 +170,11 @@ inline constexpr int gpu_scratch_words = 16384;
 /// Records that launch on the timeline, for the stages that are added next.
 void note_gpu_launch(Queue& queue, const World& world);
 
+/// A substep's number in 32 bits. It is never 0, even for the one before the first.
+WG_STEP int stamp_of(std::int64_t substep) {
+  return static_cast<int>(substep % (1 << 30)) + 2;
+}
+
 WG_STEP int lowest_bit(unsigned bits) {
 #ifdef __CUDA_ARCH__
   return __ffs(static_cast<int>(bits)) - 1;
@@ -197,6 +205,22 @@ WG_STEP unsigned in_any_lane(unsigned bits) {
   }
 #endif
   return bits;
+#endif
+}
+
+/// Another lane's value.
+WG_STEP int from_lane(int value, [[maybe_unused]] int lane) {
+#ifdef __CUDA_ARCH__
+  return __shfl_sync(0xffffffffU, value, lane);
+#else
+  return value;
+#endif
+}
+
+/// Makes each lane's writes visible to the others.
+WG_STEP void wait_for_warp() {
+#ifdef __CUDA_ARCH__
+  __syncwarp();
 #endif
 }
 

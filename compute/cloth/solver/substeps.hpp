@@ -2,10 +2,13 @@
 
 // The time-stepping loop: implicit integration by Newton's method, with intersection-free contact. Newton's
 // method moves the trial positions, which may intersect. The safe positions follow them only along linear
-// paths that CCD proves free, and a substep ends on those, so nothing ever intersects. The two-state scheme
-// is after Wang and others (2023), and Zheng, Luo and Li (2025). newton.hpp has the equation.
+// paths that CCD proves free, and a substep ends on those, so nothing ever intersects. The few pairs that
+// stay blocked are truncated locally. The two-state scheme is after Wang and others (2023), and Zheng, Luo
+// and Li (2025). newton.hpp has the equation.
 
-#include "compute/cloth/collision/initial_intersections.hpp"
+#include "compute/cloth/collision/broad_phase.hpp"
+#include "compute/cloth/collision/pinch.hpp"
+#include "compute/cloth/collision/truncation.hpp"
 #include "compute/cloth/solver/newton.hpp"
 
 namespace warpglass::cloth {
@@ -31,9 +34,8 @@ class Substeps {
  private:
   WG_STEP Phase perform(Phase phase) {
     switch (phase) {
-      case Phase::survey:
       case Phase::search:
-        return search(phase == Phase::survey);
+        return search();
       case Phase::estimate_frequency:
       case Phase::solve:
         return solve(phase == Phase::estimate_frequency);
@@ -45,31 +47,33 @@ class Substeps {
         return predict();
       case Phase::balance:
         return balance();
+      case Phase::truncate:
+        return truncate();
       default:
         return commit();
     }
   }
 
-  WG_STEP Phase search(bool is_survey) {
-    const Contacts& contacts = world_.contacts;
-    if (contacts.searches) {
-      refit_boxes(team_, world_);
-      if (is_survey) {
-        find_initial_intersections(team_, world_, contacts.partners);
-      } else if (!broad_phase(team_, world_, state_)) {
-        return Phase::search;
-      }
-      state_.must_search = is_survey;
-      team_.finish(Activity::search);
+  WG_STEP Phase search() {
+    refit_boxes(team_, world_);
+    if (!broad_phase(team_, world_, state_)) {
+      return Phase::search;
     }
-    return is_survey ? Phase::estimate_frequency : Phase::balance;
+    state_.must_search = false;
+    team_.finish(Activity::search);
+    return state_.is_truncating ? Phase::truncate : Phase::balance;
   }
 
   WG_STEP Phase forces() {
     const SolverSettings& settings = world_.settings;
-    const double allowed_imbalance =
-        state_.is_solving ? linear_share * state_.target : 1e-4 * state_.observation.elastic;
-    state_.observation.elastic = evaluate_forces(team_, world_, allowed_imbalance, !state_.is_solving);
+    const bool has_strain_rate = state_.is_solving || (!settings.is_implicit() && state_.substeps > 0);
+    state_.observation.elastic =
+        evaluate_forces(team_, world_,
+                        {.allowed_imbalance = state_.is_solving ? linear_share * state_.target
+                                                                : 1e-4 * state_.observation.elastic,
+                         .slack = world_.sewing.slack(time_of(settings, state_, state_.is_solving ? 1 : 0)),
+                         .refreshes_stress = !state_.is_solving,
+                         .is_damped = has_strain_rate && world_.elements.previous_strains != nullptr});
     if (settings.loads_faces) {
       const bool with_history = uses_history(settings, state_);
       const double drift = scheme_of(settings, state_).drift;
@@ -86,18 +90,36 @@ class Substeps {
 
   WG_STEP Phase observe() {
     const Reduction<2, 1> total =
-        team_.reduce(world_.body_nodes, [&](int i) { return observe_node(world_, state_, i); });
+        team_.reduce(world_.all_nodes, [&](int i) { return observe_node(world_, state_, i); });
     state_.observation = {0.5 * total.sums[0], total.sums[1], state_.observation.elastic, total.peaks[0]};
     team_.finish(Activity::move);
     return Phase::predict;
   }
 
   WG_STEP Phase predict() {
-    team_.each(world_.all_nodes, [&](int i) { predict_node(world_, state_, i); });
+    const Elements& elements = world_.elements;
+    if (world_.solved_nodes > world_.body_nodes) {
+      const Pair* const pairs = current_pairs(world_.contacts, state_).pairs;
+      team_.each(state_.pairs, [&](int i) { detect_pinch(world_, pairs[i], stamp_of(state_.substeps)); });
+      team_.finish(Activity::search);
+    }
+    const bool prepares =
+        elements.previous_strains != nullptr ||
+        (elements.shrinking_triangles != nullptr && time_of(world_.settings, state_, 0) < world_.sewing.time);
+    const double slack = world_.sewing.slack(time_of(world_.settings, state_, 1));
+    team_.each(max(world_.all_nodes, prepares ? elements.longest_list() : 0), [&](int i) {
+      if (i < world_.all_nodes) {
+        predict_node(world_, state_, i);
+      }
+      if (prepares) {
+        prepare_elements(world_, slack, i);
+      }
+    });
     team_.finish(Activity::move);
     state_.is_solving = true;
     state_.iteration = 0;
     state_.next_advance = iterations_between_advances;
+    state_.truncation_passes = 0;
     state_.step_share = 1;
     state_.unverified_fraction = 1;
     return after_moving();
@@ -122,14 +144,38 @@ class Substeps {
   }
 
   /// Whether friction has converged. It lags the normal forces by one solve. The residual hardly shows that,
-  /// but a body near its sliding threshold does.
-  WG_STEP bool has_friction_converged(double friction) const {
+  /// but a body near its sliding threshold does. In fast motion it is enough that the lag's impulse is well
+  /// within the tolerance of the momentum.
+  WG_STEP bool has_friction_converged(const Residual& balance) const {
     constexpr int max_iterations = 4;
     constexpr double share_of_tolerance = 0.25;
-    const double weight = world_.total_mass * length(world_.settings.forces.gravity.as<double>());
+    constexpr double share_of_momentum = 0.1;
+    const SolverSettings& settings = world_.settings;
+    const double weight = world_.total_mass * length(settings.forces.gravity.as<double>());
+    const double momentum = std::sqrt(world_.total_mass * balance.motion);
     return state_.iteration == 0 || state_.iteration >= max_iterations ||
-           std::abs(friction - state_.friction) <=
-               share_of_tolerance * world_.settings.tolerance * max(friction, weight);
+           std::abs(balance.friction - state_.friction) <=
+               settings.tolerance * max(share_of_tolerance * max(balance.friction, weight),
+                                        share_of_momentum * momentum / settings.substep);
+  }
+
+  /// Whether to look for new pairs before Newton's method has converged, so that it need not converge twice.
+  /// A wild iterate would list pairs that never meet.
+  WG_STEP bool searches_early() const {
+    constexpr double max_residual_ratio = 30;
+    return (state_.iteration == 1 || (state_.iteration > 0 && state_.iteration % 4 == 0)) &&
+           state_.residual < square(max_residual_ratio) * state_.target;
+  }
+
+  /// Whether the motion that CCD blocks is so small that giving it up is within the tolerance. That allowance
+  /// grows while Newton's method fails to clear it. Truncation does not quite keep momentum, so an isolated
+  /// system waits.
+  WG_STEP bool may_truncate(const Residual& balance) const {
+    constexpr int patient_iterations = 8;
+    constexpr int isolated_iterations = 12;
+    const double allowed = state_.target * std::exp2(max(state_.iteration - patient_iterations, 0));
+    return (state_.is_anchored || state_.iteration > isolated_iterations) &&
+           balance.truncation <= allowed * square(scheme_of(world_.settings, state_).drift);
   }
 
   WG_STEP Phase balance() {
@@ -149,14 +195,36 @@ class Substeps {
     // Accept the initial guess only if it is all but exact, or small forces would never act.
     const bool is_balanced = state_.residual <= (state_.iteration == 0 ? 1e-8 : 1) * state_.target;
     const bool is_last = state_.iteration >= world_.settings.max_newton_iterations;
-    const bool is_solved = is_balanced && (is_last || has_friction_converged(balance.friction));
-    if (!is_solved && !is_last && state_.iteration < state_.next_advance) {
+    const bool is_solved = is_balanced && (is_last || has_friction_converged(balance));
+    if (!is_solved && !is_last && state_.iteration < state_.next_advance && !searches_early()) {
       return Phase::solve;
     }
     if (balance.left_margin || (state_.must_search && world_.contacts.searches)) {
       return Phase::search;
     }
+    const bool is_final = is_last && state_.pieces == max_pieces;
+    if (balance.blocked > 0 && state_.truncation_passes == 0 &&
+        (is_final || (is_solved && may_truncate(balance)))) {
+      state_.is_truncating = true;
+      return Phase::truncate;
+    }
     return advance_and_decide(balance.blocked, is_solved, is_last);
+  }
+
+  /// One pass of local truncation. If the passes run out, Newton's method goes on.
+  WG_STEP Phase truncate() {
+    constexpr int max_passes = 64;
+    const auto [is_free, left_margin] = truncate_locally(team_, world_, state_);
+    team_.finish(Activity::truncate);
+    state_.is_truncating = !is_free && ++state_.truncation_passes < max_passes;
+    if (is_free) {
+      advance_safely(1);
+      return end_newton();
+    }
+    if (!state_.is_truncating) {
+      return after_moving();
+    }
+    return left_margin ? Phase::search : Phase::truncate;
   }
 
   WG_STEP Phase advance_and_decide(float blocked, bool is_solved, bool is_last) {
@@ -176,7 +244,11 @@ class Substeps {
         state_.pieces < max_pieces) {
       return subdivide_substep();
     }
-    if (!is_solved) {
+    return end_newton();
+  }
+
+  WG_STEP Phase end_newton() {
+    if (state_.iteration > 0 && state_.residual > state_.target) {
       ++state_.counts.unconverged;
       state_.counts.worst_residual_ratio = max(
           state_.counts.worst_residual_ratio, static_cast<float>(std::sqrt(state_.residual / state_.target)));
@@ -190,7 +262,7 @@ class Substeps {
     Pair* const pairs = current_pairs(contacts, state_).pairs;
     team_.each(max(max(world_.all_nodes, state_.pairs), world_.elements.triangles.count), [&](int i) {
       if (i < state_.pairs) {
-        pairs[i].contact = {};
+        pairs[i].has_state = false;
       }
       if (i < world_.elements.triangles.count) {
         world_.elements.membrane_states[i] = {};
@@ -262,10 +334,10 @@ class Substeps {
 
   WG_STEP Phase commit() {
     const Contacts& contacts = world_.contacts;
-    Pair* const pairs = current_pairs(contacts, state_).pairs;
+    const PairList list = current_pairs(contacts, state_);
     team_.each(max(world_.all_nodes, state_.pairs), [&](int i) {
-      if (i < state_.pairs) {
-        pairs[i].contact.previous_friction = pairs[i].contact.friction_force;
+      if (i < state_.pairs && list.pairs[i].has_state) {
+        list.states[i].contact.previous_friction = list.states[i].contact.friction_force;
       }
       for (int k = 0; i < world_.body_nodes && k < contacts.collider_contact_counts[i]; ++k) {
         FrictionalContact& contact =
@@ -289,7 +361,7 @@ class Substeps {
   }
 
   static constexpr int max_pieces = 8;
-  static constexpr int iterations_between_advances = 4;
+  static constexpr int iterations_between_advances = 8;
   static constexpr int iterations_on_coarse_levels = 30;
 
   /// The fractions of a substep's squared tolerance that the linear solves and the hinge relaxation aim for.

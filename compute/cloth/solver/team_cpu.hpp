@@ -15,6 +15,19 @@ namespace warpglass::cloth {
 /// Inverts the dense matrix of one of the preconditioner's domains.
 void invert_domain(const Multilevel& coarse, int domain);
 
+// Each loop is compiled twice, with all that it calls, and the processor chooses. Clang cannot clone
+// templates, and ThreadSanitizer is not ready when the choice is made.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define WG_CLONED __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
+#else
+#define WG_CLONED
+#endif
+
+template <class Body>
+WG_CLONED void run_cloned(const Body& body) {
+  body();
+}
+
 class CpuThreadGroup {
  public:
   TileSpace& space() { return space_; }
@@ -44,9 +57,11 @@ class CpuTeam {
   template <class Body>
   void each(int count, const Body& body) {
     parallel_for(count, grain, [&](std::int64_t begin, std::int64_t end) {
-      for (auto i = static_cast<int>(begin); i < end; ++i) {
-        body(i);
-      }
+      run_cloned([&] {
+        for (auto i = static_cast<int>(begin); i < end; ++i) {
+          body(i);
+        }
+      });
     });
   }
 
@@ -55,11 +70,13 @@ class CpuTeam {
     using Sum = decltype(body(0));
     std::vector<Sum> chunks(divide_rounding_up(count, grain));
     parallel_for(count, grain, [&](std::int64_t begin, std::int64_t end) {
-      Sum sum;
-      for (auto i = static_cast<int>(begin); i < end; ++i) {
-        sum.add(body(i));
-      }
-      chunks[begin / grain] = sum;
+      run_cloned([&] {
+        Sum sum;
+        for (auto i = static_cast<int>(begin); i < end; ++i) {
+          sum.add(body(i));
+        }
+        chunks[begin / grain] = sum;
+      });
     });
     Sum total;
     for (const Sum& chunk : chunks) {
@@ -79,7 +96,8 @@ class CpuTeam {
     const int count = std::min(tiles, max_thread_groups);
     parallel_for(count, 1, [&](std::int64_t first, std::int64_t /*end*/) {
       thread_local CpuThreadGroup thread_group;
-      body(thread_group, static_cast<int>(first), count);
+      CpuThreadGroup& own = thread_group;
+      run_cloned([&] { body(own, static_cast<int>(first), count); });
     });
   }
 

@@ -203,14 +203,16 @@ class GpuTeam {
 
  private:
   /// A parallel loop in which warps take runs of 32 items, so that each block gets a share of even a short
-  /// loop.
+  /// loop. A long one is dealt to the blocks in turn, which spreads a region of heavy contact over them all.
   template <class Body>
   static WG_STEP void distribute(int count, const Body& body) {
     const auto blocks = static_cast<int>(gridDim.x);
     const int warps = divide_rounding_up(divide_rounding_up(count, warp_lanes), blocks);
-    const int first = static_cast<int>(blockIdx.x) * warps * warp_lanes;
-    const int end = min(first + warps * warp_lanes, count);
-    for (int i = first + static_cast<int>(threadIdx.x); i < end; i += team_threads) {
+    const bool is_cyclic = warps > 3 * team_warps;
+    const int first = static_cast<int>(blockIdx.x) * (is_cyclic ? team_warps : warps) * warp_lanes;
+    const int end = is_cyclic ? count : min(first + warps * warp_lanes, count);
+    const int stride = is_cyclic ? blocks * team_threads : team_threads;
+    for (int i = first + static_cast<int>(threadIdx.x); i < end; i += stride) {
       body(i);
     }
   }

@@ -34,7 +34,8 @@ std::array<Stage, activity_count> work_of_one_pass(const Workload& load) {
            {"precondition", load.matrix_bytes + inverses + 300 * nodes, 5000 * nodes},
            {"solve", load.matrix_bytes + inverses + 240 * nodes + 1.0 * sizeof(Spring) * load.state.springs,
             0.6 * load.matrix_bytes + 0.5 * inverses + 120 * nodes + 70.0 * load.state.springs},
-           {"move", 100 * nodes, 30 * nodes, false, 0.8}}};
+           {"move", 100 * nodes, 30 * nodes, false, 0.8},
+           {"truncate", sizeof(Pair) * pairs + 50 * nodes, 200 * pairs, false, 0.9}}};
 }
 
 }  // namespace

@@ -8,10 +8,12 @@
 #include "compute/cloth/collision/proximity.hpp"
 #include "compute/cloth/physics/air.hpp"
 #include "compute/cloth/physics/bending.hpp"
+#include "compute/cloth/physics/deformation.hpp"
 #include "compute/cloth/physics/forces.hpp"
 #include "compute/cloth/physics/friction.hpp"
 #include "compute/cloth/physics/membrane.hpp"
 #include "compute/cloth/physics/motion.hpp"
+#include "compute/cloth/physics/seam.hpp"
 #include "compute/cloth/physics/solid.hpp"
 #include "compute/cloth/solver/equations.hpp"
 
@@ -43,6 +45,8 @@ enum class Integrator : std::uint8_t { symplectic_euler, verlet, implicit_euler,
 inline constexpr int moves_freely = -1;
 inline constexpr int stays_put = -2;
 inline constexpr int pinned_by_hand = -3;
+/// A deforming collider's node, or a pin that is attached to one.
+inline constexpr int follows_animation = -4;
 
 struct alignas(16) Node {
   float mass = 0;
@@ -62,9 +66,23 @@ struct Part {
   float friction = 0;
   float pressure = 0;
   float material_stiffness = 0;  ///< The part of a contact's stiffness that comes from the material, in N/m.
+  int deformation = -1;          ///< A collider's index among the deformations, if it has one.
   bool is_solid = false;
   bool is_collider = false;
 };
+
+/// The gap that a stitch leaves between two panels.
+WG_HOST_DEVICE inline float seam_gap(const Part& first, const Part& second) {
+  return min(first.self_contact_offset, second.self_contact_offset);
+}
+
+/// The distance that two surfaces keep. Both arguments are the same object for self-contact.
+WG_HOST_DEVICE inline float contact_distance(const Part& first, const Part& second, bool is_across_seam) {
+  if (is_across_seam) {
+    return 0.5F * seam_gap(first, second);
+  }
+  return &first == &second ? 2 * first.self_contact_offset : first.contact_offset + second.contact_offset;
+}
 
 /// A triangle of a body's or a collider's surface. Each vertex and edge is owned by one representative
 /// triangle, so that a pair of features is found once.
@@ -73,8 +91,6 @@ struct alignas(16) Face {
   std::uint8_t owned_corners = 0;
   /// A bit for each edge that it owns. Edge k runs from corner k to the next.
   std::uint8_t owned_edges = 0;
-  /// Whether it intersected another face at the start. Such faces do not collide with each other.
-  bool starts_intersecting = false;
 };
 
 /// A triangle that is curved at rest, whose bending Hessian rotates with it. That of flat ones is constant,
@@ -90,11 +106,15 @@ struct CurvedPlate {
 /// then gathers. So there are no atomics, and every sum has a fixed order.
 struct Elements {
   const ElementMaterial* element_materials = nullptr;
-  Items<const ShellTriangle> triangles;
+  Items<ShellTriangle> triangles;
+  /// Null, or each triangle's rest shape before and after sewing, between which `triangles` goes.
+  const std::array<ShellTriangle, 2>* shrinking_triangles = nullptr;
   Items<const Hinge> hinges;
   const HingeSides* hinge_sides = nullptr;
+  const int* hinge_materials = nullptr;
   Items<const CurvedPlate> plates;
   Items<const Tetrahedron> tetrahedra;
+  Items<const SeamSpring> seam_springs;
   Lists force_slots;
 
   MembraneState* membrane_states = nullptr;
@@ -103,8 +123,17 @@ struct Elements {
   Vec3* forces = nullptr;
   Matrix3* blocks = nullptr;
 
+  // The state at the start of the substep, from which damping takes the strain rates. Null without damping.
+  Vec3* previous_strains = nullptr;
+  float* previous_moments = nullptr;
+  Symmetric3* previous_solid_strains = nullptr;
+
+  WG_HOST_DEVICE int longest_list() const {
+    return max(max(triangles.count, hinges.count), max(tetrahedra.count, seam_springs.count));
+  }
   WG_HOST_DEVICE int first_hinge_force() const { return 3 * triangles.count; }
   WG_HOST_DEVICE int first_solid_force() const { return first_hinge_force() + 4 * hinges.count; }
+  WG_HOST_DEVICE int first_seam_force() const { return first_solid_force() + 4 * tetrahedra.count; }
   WG_HOST_DEVICE int first_plate_block() const { return 3 * triangles.count; }
   WG_HOST_DEVICE int first_solid_block() const { return first_plate_block() + 15 * plates.count; }
 };
@@ -130,6 +159,23 @@ struct alignas(16) Pair {
   std::array<int, 4> nodes{};
   float distance = 0;  ///< The activation distance, at which its penalty begins.
   PairKind kind = PairKind::vertex_triangle;
+  bool has_state = false;  ///< Whether its PairState is in use. Most pairs never touch theirs.
+};
+
+/// The constraint of a contact: normal · Σ weight × position should be at least `width`.
+struct ContactPlane {
+  std::array<float, 4> weights{};
+  Vec3 normal;
+  float width = 0;
+
+  WG_HOST_DEVICE double gap(const PairPoints<double>& points) const {
+    return dot(normal.as<double>(),
+               weighted<double>({weights[0], weights[1], weights[2], weights[3]}, points));
+  }
+};
+
+struct alignas(16) PairState {
+  ContactPlane plane;
   FrictionalContact contact;
 };
 
@@ -151,6 +197,7 @@ struct PairList {
   int* starts = nullptr;
   int* keys = nullptr;
   Pair* pairs = nullptr;
+  PairState* states = nullptr;
 };
 
 struct CandidatePair {
@@ -191,16 +238,17 @@ struct Contacts {
   int box_levels = 0;
   std::array<int, max_box_levels + 1> box_starts{};
 
-  /// For each face, 1 more than the first later face that it intersects at the start.
-  int* partners = nullptr;
+  /// For each node of a deforming collider, a stamp of the last substep in which it pinched a body.
+  int* last_pinched = nullptr;
 
   int room = 0;  ///< The capacity of the pair arrays.
   std::array<PairList, 2> lists;
   CandidatePair* candidates = nullptr;
   int* counters = nullptr;  ///< The counts of candidate pairs and of springs.
   int* scan_space = nullptr;
-  Lists pairs_of_nodes;             ///< Each item is 4 × pair + corner.
-  int* springs_of_pairs = nullptr;  ///< Each pair's spring, or a negative value if it is not active.
+  Lists pairs_of_nodes;             ///< Room for all of each node's pairs.
+  int* enlisted = nullptr;          ///< How much of that room each node uses.
+  int* springs_of_pairs = nullptr;  ///< Each active pair's spring.
   int* spring_counts = nullptr;
   SpringEnd* spring_ends = nullptr;  ///< Laid out as `pairs_of_nodes`.
   Spring* springs = nullptr;
@@ -232,6 +280,8 @@ struct SolverSettings {
 struct World {
   SolverSettings settings;
   int body_nodes = 0;  ///< The bodies' nodes come first, and the colliders' follow.
+  /// The nodes that may be unknowns: the bodies', and all up to the last deforming collider's.
+  int solved_nodes = 0;
   int all_nodes = 0;
   double total_mass = 0;  ///< The mass of the nodes that start free.
   double extent = 0;
@@ -240,6 +290,10 @@ struct World {
   Items<const Part> parts;
   const Motion* motions = nullptr;
   const Keyframe* keyframes = nullptr;
+  const Deformation* deformations = nullptr;
+  const Attachment* attachments = nullptr;  ///< For each of the bodies' nodes, if any follows an animation.
+  const std::uint8_t* is_on_seam = nullptr;
+  Sewing sewing;
   const Vec3d* rest = nullptr;
   const Vec3d* start = nullptr;
   /// The circumradius of each node's largest face, with a margin for stretching.

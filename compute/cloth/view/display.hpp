@@ -15,6 +15,7 @@ class Display {
   Display(const ClothSpec& spec, const MeshLayout& layout, const World& world, Queue& queue);
 
   const std::shared_ptr<const MeshTopology>& topology() const { return topology_; }
+  const BoundingSphere& bounds() const { return bounds_; }
   MeshView view(const Entry& view) const { return mesh_view(view, bounds_); }
 
   /// Writes the vertices to `target`. The notes that it returns have no caption.

@@ -37,7 +37,7 @@ struct MeasureNodes {
     float sum = quantity == Coloring::speed ? length(velocities[i]) : 0;
     int count = 0;
     for (const int slot : elements.force_slots[i]) {
-      const bool is_solid = slot >= elements.first_solid_force();
+      const bool is_solid = slot >= elements.first_solid_force() && slot < elements.first_seam_force();
       if (quantity != Coloring::speed && (is_solid || slot < elements.first_hinge_force())) {
         const StrainAndStress intensity =
             strains_and_stresses[is_solid

@@ -59,7 +59,14 @@ BoundingSphere scene_bounds(const ClothSpec& spec) {
       colliders.push_back(obstacle.smooth);
     }
   }
-  return likely_bounds(bodies, others, spec.settings.forces.gravity, !spec.pins.empty(), colliders);
+  BoundingSphere bounds =
+      likely_bounds(bodies, others, spec.settings.forces.gravity, !spec.pins.empty(), colliders);
+  // An animated figure may walk anywhere.
+  bounds.follow_cloth =
+      bounds.follow_cloth || std::ranges::any_of(spec.obstacles, [](const ColliderSpec& obstacle) {
+        return obstacle.playback.samples > 0;
+      });
+  return bounds;
 }
 
 MeshView mesh_view(const Entry& view, const BoundingSphere& bounds) {

@@ -6,8 +6,6 @@
 namespace warpglass::test {
 namespace {
 
-using ::testing::AllOf;
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
@@ -20,13 +18,6 @@ body = [{origin = [0, 0.0005, 0], size = [0.1, 0.1], vertices = [5, 5], material
 
 constexpr auto slab =
     "collider.0={shape = 'box', center = [0.3, -0.1, 0.07], size = [1, 0.2, 0.5], friction = 0.5}";
-
-Outcome watch_for_intersections(const Scene& scene, Backend backend, const char* faces = "/elements") {
-  return watch(scene, backend, [&](const Outcome& frame) {
-    EXPECT_EQ(count_intersections(frame.vectors("/positions"), frame.vectors(faces)), 0)
-        << "at " << frame.dataset("/history/time").back();
-  });
-}
 
 TEST(IntersectionCheck, SeesCrossingTouchingAndOverlappingButNotANearMiss) {
   const auto count = [](Vec3d a, Vec3d b, Vec3d c) {
@@ -106,8 +97,7 @@ TEST_P(Collisions, NothingTunnelsHoweverFastOrHoweverFewTheIterations) {
         "material.0.youngs_modulus=1e8",
         bullet,
         "pin.0={shape = 'vertices', vertices = [0, 1, 2, 3, 4, 5, 9, 10, 14, 15, 19, 20, 21, 22, 23, 24]}"};
-    const Outcome outcome =
-        watch_for_intersections(scene_of("cloth", resting_patch, shot), GetParam(), "/surface");
+    const Outcome outcome = watch_for_intersections(scene_of("cloth", resting_patch, shot), GetParam());
     EXPECT_GT(outcome.vectors("/positions").back().y, -0.05) << limit;
   }
 }
@@ -130,22 +120,6 @@ TEST_P(Collisions, AMovingMeshCarriesWhatLiesOnIt) {
               2e-4);
   }
   EXPECT_THAT(outcome.warnings, IsEmpty());
-}
-
-TEST_P(Collisions, AStartThatIntersectsIsReportedWithItsPlace) {
-  const auto warnings = [&](const std::string& other) {
-    return finish(scene_of("cloth", resting_patch, {other, "time.duration=0.04"}), GetParam()).warnings;
-  };
-  EXPECT_THAT(warnings("body.1={origin = [0.08, -0.05, 0.08], size = [0.1, 0.1], vertices = [2, 2], rotate = "
-                       "[0, 0, 90], material = 'cotton'}"),
-              ElementsAre(AllOf(HasSubstr("body.0.shape: the start intersects near 0.0"),
-                                HasSubstr("of body.0 touches or crosses face"), HasSubstr("of body.1"))));
-  EXPECT_THAT(warnings("body.1={origin = [0.01, 0.0005, 0.02], material = 'cotton', vertices = [2, 2]}"),
-              ElementsAre(HasSubstr("the start intersects")));
-  EXPECT_THAT(warnings("collider.0={shape = 'box', center = [0, 0, 0], size = [0.07, 0.07, 0.07]}"),
-              ElementsAre(HasSubstr("crosses collider.0")));
-  EXPECT_THAT(warnings("body.1={origin = [0.01, 0.00051, 0.02], material = 'cotton', vertices = [2, 2]}"),
-              IsEmpty());
 }
 
 TEST_P(Collisions, APinThatIsDrivenThroughAColliderStopsTheRun) {

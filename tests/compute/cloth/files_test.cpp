@@ -55,10 +55,9 @@ TEST_F(BodyFiles, QuadsSeamsAndUnusedVerticesKeepTheirOrderAndUvsThroughToTheExp
   run.advance_to();
   const Outcome outcome{run.simulation().results(), run.warnings()};
   const auto now = outcome.vectors("/positions");
-  const auto whole =
-      finish(scene_with("whole.obj", std::string(four_corners) + "v 2 0 1\nv 2 0 0\nf 1 2 3 4\nf 6 5 3 4\n"),
-             Backend::cpu)
-          .vectors("/positions");
+  const std::string joined = std::string(four_corners) + "v 2 0 1\nv 2 0 0\nvt 0 0\nvt 0.25 1\nvt 1 1\n" +
+                             "f 1/1 2/2 3/3 4/1\nf 6/3 5/2 3/1 4/2\n";
+  const auto whole = finish(scene_with("whole.obj", joined), Backend::cpu).vectors("/positions");
   EXPECT_THAT(now, ElementsAre(whole[0], whole[1], whole[2], whole[3], Vec3d{9, 9, 9}, whole[3], whole[2],
                                whole[4], whole[5]));
   EXPECT_THAT(outcome.warnings, ::testing::IsEmpty());
@@ -185,7 +184,9 @@ TEST_F(BodyFiles, FlawsWorkOrNameTheirElement) {
 
 TEST_F(BodyFiles, MillimetresAreSuspectedAndCanBeNamed) {
   const std::string large = "v 0 0 0\nv 0 0 500\nv 500 0 0\nf 1 2 3\n";
-  EXPECT_THAT(said_of(large), HasSubstr("500 m across. If its file is in millimetres, set units"));
+  EXPECT_THAT(
+      said_of(large),
+      HasSubstr("500 m across. If its file is in centimetres or millimetres, set units = \"cm\" for 5 m"));
   const Outcome outcome = finish(scene_with("mm.obj", large, {"body.0.units=mm"}), Backend::cpu);
   EXPECT_EQ(outcome.vectors("/rest_positions").at(1), (Vec3d{0, 0, 0.5}));
   EXPECT_THAT(outcome.warnings, ::testing::IsEmpty());

@@ -167,9 +167,14 @@ TEST_P(Shells, MeasuredRigidityBendsTheWarpAndTheWeftApart) {
 }
 
 TEST_P(Shells, StrainStaysUnderItsLimit) {
-  for (const char* kind : {"material.0.kind=isotropic", "material.0.kind=woven"}) {
+  for (const auto& [kind, integrator] :
+       {std::pair{"material.0.kind=isotropic", "solver.integrator=implicit_euler"},
+        {"material.0.kind=woven", "solver.integrator=implicit_euler"},
+        {"material.0.kind=isotropic", "solver.integrator=bdf2"},
+        {"material.0.kind=woven", "solver.integrator=bdf2"}}) {
     // Without the limit, it would stretch by 20% half way down.
     const Overrides soft{kind,
+                         integrator,
                          "material.0.youngs_modulus=1e4",
                          "material.0.poisson_ratio=0",
                          "material.0.strain_limit=0.05",
