@@ -16,12 +16,20 @@ WG_STEP PairList current_pairs(const Contacts& contacts, const SolverState& stat
   return state.list == 0 ? contacts.lists[0] : contacts.lists[1];
 }
 
+/// While few pairs touch, a body's are listed this much more widely, so that the list lasts for more
+/// substeps. It is too little to list a smooth surface's neighbours.
+WG_STEP float extra_margin(const World& world, bool lists_widely, int i) {
+  constexpr float share_of_reach = 0.2F;
+  return lists_widely && i < world.body_nodes ? share_of_reach * world.reaches[i] : 0;
+}
+
 /// Whether a node has moved so far since the broad phase that unlisted pairs could collide.
-WG_STEP bool has_left_margin(const World& world, int i) {
+WG_STEP bool has_left_margin(const World& world, const SolverState& state, int i) {
   const Vec3d drift = world.trial[i] - world.contacts.searched[i];
   return world.contacts.searches &&
          !(dot(drift, drift) <=
-           square(0.9 * listing_margin * world.parts[world.nodes[i].part].self_contact_offset));
+           square(0.9 * listing_margin * world.parts[world.nodes[i].part].self_contact_offset +
+                  extra_margin(world, state.lists_widely, i)));
 }
 
 /// Positive along an axis on which the first box is below the second at both ends of the motion, and so
@@ -37,15 +45,16 @@ WG_STEP bool may_meet(const MovingBox& a, const MovingBox& b) {
 /// Refits the BVH over the motion from the safe positions to the trial ones, in floats relative to the first
 /// node.
 template <class Team>
-WG_STEP void refit_boxes(Team& team, const World& world) {
+WG_STEP void refit_boxes(Team& team, const World& world, bool lists_widely) {
   const Contacts& contacts = world.contacts;
   team.each(world.all_nodes, [&](int i) {
     const Vec3 from = (world.safe[i] - world.safe[0]).as<float>();
     const Vec3 to = (world.trial[i] - world.trial[0]).as<float>();
     const Part& part = world.parts[world.nodes[i].part];
-    const float rounding = 5e-7F * max(max_component(absolute(from)), max_component(absolute(to)));
-    contacts.from[i] = {from, listing_margin * max(part.contact_offset, part.self_contact_offset) + rounding};
-    contacts.to[i] = {to, listing_margin * part.self_contact_offset + rounding};
+    const float extra = extra_margin(world, lists_widely, i) +
+                        5e-7F * max(max_component(absolute(from)), max_component(absolute(to)));
+    contacts.from[i] = {from, listing_margin * max(part.contact_offset, part.self_contact_offset) + extra};
+    contacts.to[i] = {to, listing_margin * part.self_contact_offset + extra};
   });
   team.each(contacts.box_starts[1], [&](int i) {
     MovingBox box;

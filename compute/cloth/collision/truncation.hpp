@@ -92,7 +92,7 @@ WG_STEP TruncationPass truncate_locally(Team& team, const World& world, const So
     const bool gives_way = node.is_free() || (i >= world.body_nodes && node.motion == follows_animation &&
                                               state.truncation_passes >= rigid_passes);
     const bool has_moved = gives_way && truncate_node(world, i, blocked_pairs);
-    return Reduction<0, 2>{{}, {has_moved ? 1.0F : 0.0F, has_left_margin(world, i) ? 1.0F : 0.0F}};
+    return Reduction<0, 2>{{}, {has_moved ? 1.0F : 0.0F, has_left_margin(world, state, i) ? 1.0F : 0.0F}};
   });
   return {blocked.peaks[0] == 0 && moved.peaks[0] == 0, moved.peaks[1] > 0};
 }

@@ -42,7 +42,7 @@ WG_STEP Reduction<4, 3> node_residual(const World& world, const SolverState& sta
     return {};
   }
   const Node node = world.nodes[i];
-  const float left_margin = has_left_margin(world, i) ? 1 : 0;
+  const float left_margin = has_left_margin(world, state, i) ? 1 : 0;
   if (i >= world.solved_nodes) {
     return {{}, {0, left_margin, 0}};
   }

@@ -143,6 +143,8 @@ struct SolverState {
   int iterations_until_stale = 0;  ///< The PCG iterations left before the coarse levels are rebuilt.
 
   int list = 0;
+  bool lists_widely = false;  ///< Whether the last broad phase used the extra margin.
+  int narrow_searches = 1;    ///< How many more must do without it.
   int pairs = 0;
   int springs = 0;
   int wanted_pair_capacity = 0;  ///< If not 0, the slice ended because the pair arrays need this capacity.

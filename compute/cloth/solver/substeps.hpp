@@ -55,10 +55,16 @@ class Substeps {
   }
 
   WG_STEP Phase search() {
-    refit_boxes(team_, world_);
+    // A deforming collider needs a new list for each substep anyway.
+    const bool lists_widely = state_.narrow_searches == 0 && world_.solved_nodes == world_.body_nodes;
+    refit_boxes(team_, world_, lists_widely);
     if (!broad_phase(team_, world_, state_)) {
       return Phase::search;
     }
+    constexpr int searches_after_crowding = 64;
+    state_.lists_widely = lists_widely;
+    state_.narrow_searches =
+        state_.pairs > world_.body_nodes ? searches_after_crowding : max(state_.narrow_searches - 1, 0);
     state_.must_search = false;
     team_.finish(Activity::search);
     return state_.is_truncating ? Phase::truncate : Phase::balance;

@@ -53,7 +53,11 @@ ConstraintSolver::ConstraintSolver(const MeshLayout& layout)
 /// translation frees.
 std::vector<Vec3d> ConstraintSolver::translations(const std::vector<Constraint>& constraints,
                                                   double longest) const {
-  constexpr int sweeps = 40;
+  // A stack passes its shifts up by one body at a time.
+  constexpr double max_projections = 2e8;
+  const auto bodies = static_cast<double>(layout_.body_parts);
+  const double sweeps =
+      40 + std::min(4 * square(bodies), max_projections / static_cast<double>(constraints.size()));
   std::vector<Vec3d> shifts(layout_.parts.size());
   std::vector<double> worst(shifts.size());
   const auto part_of = [&](int node) { return layout_.nodes[node].part; };
@@ -74,7 +78,7 @@ std::vector<Vec3d> ConstraintSolver::translations(const std::vector<Constraint>&
     }
   }
   for (std::size_t part = 0; part < shifts.size(); ++part) {
-    if (worst[part] > 1e-2 * longest || length(shifts[part]) > longest) {
+    if (worst[part] > 1e-2 * longest || length(shifts[part]) > bodies * longest) {
       shifts[part] = {};
     }
   }
@@ -127,8 +131,9 @@ std::vector<Vec3d> ConstraintSolver::solve(const std::vector<Constraint>& constr
       smooth(moves);
     }
   }
-  for (Vec3d& move : moves) {
-    move = min(1.0, longest / length(move)) * move;
+  for (int node = 0; node < layout_.body_nodes; ++node) {
+    const Vec3d shift = shifts[layout_.nodes[node].part];
+    moves[node] = mix(shift, moves[node], min(1.0, longest / length(moves[node] - shift)));
   }
   return moves;
 }

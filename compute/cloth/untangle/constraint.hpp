@@ -18,7 +18,8 @@ class ConstraintSolver {
   /// The layout must outlive this.
   explicit ConstraintSolver(const MeshLayout& layout);
 
-  /// Each node's displacement, which is at most `longest`. A body without pins moves rigidly if that will do.
+  /// Each node's displacement, which is at most `longest` beyond its body's shift. A body without pins moves
+  /// rigidly if that will do.
   std::vector<Vec3d> solve(const std::vector<Constraint>& constraints, double longest) const;
 
   /// The nodes that share an element with a body's node.

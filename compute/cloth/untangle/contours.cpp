@@ -3,8 +3,8 @@
 // has gone through is shallow, and the right one is not. Unlike a flood fill, this also works for a contour
 // that is open.
 //
-// A fold that passes through itself has no two sides. Its contour is shortened instead, along the gradient of
-// its length (Volino and Magnenat-Thalmann, 2006).
+// A gather that passes through itself has no two sides. Its contour is shortened instead, along the gradient
+// of its length (Volino and Magnenat-Thalmann, 2006).
 
 #include "compute/cloth/untangle/contours.hpp"
 
@@ -104,6 +104,14 @@ class Contours {
     return wider;
   }
 
+  double mean_size(const std::vector<int>& faces) const {
+    double sum = 0;
+    for (const int face : faces) {
+      sum += max_component(box_of_face(layout_.start, corners(face)).size());
+    }
+    return sum / static_cast<double>(faces.size());
+  }
+
   /// A node's signed distance to the nearest of some faces that it is squarely over, or 0 if there is none.
   double height_over(int node, const std::vector<int>& faces, double reach) const {
     const Vec3d place = layout_.start[node];
@@ -128,48 +136,57 @@ class Contours {
 
   /// From 1, if one surface lies in front of another around a contour, to -1 if it lies behind.
   double vote(const std::vector<int>& own, const std::vector<int>& other, double spacing) const {
-    if (has_outside_[layout_.part_of(layout_.faces[other[0]])]) {
+    if (has_outside(other[0])) {
       return 1;
     }
     const std::vector<int> faces = with_ring(with_ring(other));
     double sum = 0;
     double total = 0;
     for (const int node : nodes_of_faces(with_ring(own))) {
-      const double height = height_over(node, faces, 4 * spacing);
+      const double height = height_over(node, faces, 3 * spacing);
       sum += height / (std::abs(height) + 0.1 * spacing);
       total += std::abs(height) / (std::abs(height) + 0.1 * spacing) + 1e-3;
     }
     return sum / total;
   }
 
-  /// Moves each edge that pierces a face so that the contour gets shorter. Returns false if the faces only
-  /// touch.
-  bool shorten(const std::vector<int>& own, const std::vector<int>& other) {
+  /// The direction in which a piercing edge should move to shorten its contour, and the gradient's size.
+  struct Descent {
+    Piercing piercing;
+    Vec3d way;
+    std::size_t crossing = 0;  ///< Its index in the contour.
+    bool is_own = false;       ///< Whether the edge is on the contour's first surface.
+
+    Vec3d bounded() const { return way / std::hypot(length(way), 1.0); }
+  };
+
+  std::vector<Descent> descents(const std::vector<int>& own, const std::vector<int>& other) const {
     const std::vector<Vec3d>& places = layout_.start;
-    std::map<std::array<int, 3>, std::pair<Piercing, Vec3d>> gradients;
-    const auto add = [&](int face, int pierced) {
+    std::map<std::array<int, 3>, Descent> by_edge;
+    for (std::size_t i = 0; i < 2 * own.size(); ++i) {
+      const int face = (i % 2 == 0 ? own : other)[i / 2];
+      const int pierced = (i % 2 == 0 ? other : own)[i / 2];
       for_each_piercing(places, corners(face), corners(pierced), [&](const Piercing& piercing) {
         const Vec3d edge = places[piercing.nodes[1]] - places[piercing.nodes[0]];
         Vec3d line = normalized(cross(normal(face), normal(pierced)));
         line = dot(line, cross(normal(face), edge)) < 0 ? -line : line;
         const auto [tail, head] = std::minmax(piercing.nodes[0], piercing.nodes[1]);
-        gradients.try_emplace({tail, head, pierced}, piercing, Vec3d{}).first->second.second +=
-            line - dot(edge, line) / dot(edge, normal(pierced)) * normal(pierced);
+        by_edge.try_emplace({tail, head, pierced}, Descent{piercing, {}, i / 2, i % 2 == 0})
+            .first->second.way += line - dot(edge, line) / dot(edge, normal(pierced)) * normal(pierced);
       });
-    };
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      add(own[i], other[i]);
-      add(other[i], own[i]);
     }
-    for (const auto& [piercing, gradient] : std::views::values(gradients)) {
-      const auto& [n, w, point] = piercing;
-      const double share = length(gradient) / std::hypot(length(gradient), 1.0);
+    const auto values = std::views::values(by_edge);
+    return {values.begin(), values.end()};
+  }
+
+  void shorten(const std::vector<Descent>& descents) {
+    for (const Descent& descent : descents) {
+      const auto& [n, w, point] = descent.piercing;
       constraints_.push_back({{n[0], n[1], n[2], n[3], 0, n[4]},
                               {w[0], w[1], -w[2], -w[3], 0, -w[4]},
-                              normalized(gradient).as<float>(),
-                              static_cast<float>(0.5 * share * step_)});
+                              normalized(descent.way).as<float>(),
+                              static_cast<float>(0.5 * step_ * length(descent.bounded()))});
     }
-    return !gradients.empty();
   }
 
   /// Laplacian smoothing, which opens any small fold. A boundary's node is smoothed along that boundary.
@@ -196,47 +213,82 @@ class Contours {
     }
   }
 
-  void separate(const std::vector<int>& sides) {
+  bool has_outside(int face) const { return has_outside_[layout_.part_of(layout_.faces[face])]; }
+
+  Vec3d mean_normal(const std::vector<int>& faces) const {
+    Vec3d sum;
+    for (const int face : faces) {
+      sum += normal(face);
+    }
+    return sum / static_cast<double>(faces.size());
+  }
+
+  /// For each of a contour's crossings, the way that its first face should go from its second.
+  std::vector<Vec3d> voted_ways(const std::vector<int>& own, const std::vector<int>& other) const {
     constexpr double tie = 0.02;
-    std::vector<int> own;
-    std::vector<int> other;
-    Vec3d facing;
-    for (const int side : sides) {
-      own.push_back(face_of(side));
-      other.push_back(face_of(side ^ 1));
-      facing += normal(other.back());
+    const double size = std::max(mean_size(own), mean_size(other));
+    double in_front = vote(own, other, size);
+    double other_in_front = vote(other, own, size);
+
+    // Where a solid's corner meets a flat surface, the flat one's normal is the way out.
+    const double flatter = length(mean_normal(other)) - length(mean_normal(own));
+    if (flatter > 0.1 && has_outside(own[0]) && std::abs(in_front) > 0.5) {
+      other_in_front = 0;
+    } else if (flatter < -0.1 && has_outside(other[0]) && std::abs(other_in_front) > 0.5) {
+      in_front = 0;
     }
-    const std::vector<int> around = nodes_of_faces(with_ring(with_ring(own)));
-    if (std::ranges::any_of(nodes_of_faces(other),
-                            [&](int node) { return std::ranges::binary_search(around, node); })) {
-      if (irons_) {
-        own.insert(own.end(), other.begin(), other.end());
-        iron(nodes_of_faces(own));
-        return;
-      }
-      if (shorten(own, other)) {
-        return;
-      }
-    }
-    const int other_part = layout_.part_of(layout_.faces[other[0]]);
-    const double spacing = std::max(layout_.sources[layout_.part_of(layout_.faces[own[0]])].spacing,
-                                    layout_.sources[other_part].spacing);
-    double in_front = vote(own, other, spacing);
-    const double other_in_front = vote(other, own, spacing);
 
     // Of two surfaces that coincide, a body goes above a collider, and above an earlier body.
     if (std::abs(in_front) + std::abs(other_in_front) < tie) {
-      const double rise = dot(normalized(facing), up_) * (layout_.parts[other_part].is_collider ? 1 : -1);
-      in_front = rise > -tie ? 1 : -1;
+      const bool is_collider = layout_.parts[layout_.part_of(layout_.faces[other[0]])].is_collider;
+      in_front = dot(normalized(mean_normal(other)), is_collider ? up_ : -up_) > -tie ? 1 : -1;
     }
-    for (std::size_t i = 0; i < sides.size(); ++i) {
-      const Vec3d way = normalized(in_front * normal(other[i]) - other_in_front * normal(own[i]));
+    std::vector<Vec3d> ways(own.size());
+    for (std::size_t i = 0; i < ways.size(); ++i) {
+      ways[i] = normalized(in_front * normal(other[i]) - other_in_front * normal(own[i]));
+    }
+    return ways;
+  }
+
+  void separate(const std::vector<int>& sides) {
+    std::vector<int> own;
+    std::vector<int> other;
+    for (const int side : sides) {
+      own.push_back(face_of(side));
+      other.push_back(face_of(side ^ 1));
+    }
+    const std::vector<int> around = nodes_of_faces(with_ring(with_ring(own)));
+    // A pressed pleat has two flat sides, which can vote. A gather has none.
+    const bool is_pressed =
+        own.size() >= 5 && std::min(length(mean_normal(own)), length(mean_normal(other))) > 0.7;
+    const bool is_fold = !is_pressed && std::ranges::any_of(nodes_of_faces(other), [&](int node) {
+      return std::ranges::binary_search(around, node);
+    });
+    if (is_fold && irons_) {
+      own.insert(own.end(), other.begin(), other.end());
+      iron(nodes_of_faces(own));
+      return;
+    }
+
+    // Between shells, a vote that would lengthen the contour is not followed.
+    const std::vector<Descent> all =
+        has_outside(own[0]) || has_outside(other[0]) ? std::vector<Descent>() : descents(own, other);
+    const std::vector<Vec3d> ways = voted_ways(own, other);
+    double shortening = 0;
+    for (const Descent& descent : all) {
+      shortening += dot(descent.is_own ? descent.way : -descent.way, ways[descent.crossing]);
+    }
+    if (!all.empty() && (is_fold || (shortening < 0 && !is_pressed))) {
+      shorten(all);
+      return;
+    }
+    for (std::size_t i = 0; i < ways.size(); ++i) {
       constexpr float third = 1.0F / 3;
       const Vec3i a = corners(own[i]);
       const Vec3i b = corners(other[i]);
       constraints_.push_back({{a.x, a.y, a.z, b.x, b.y, b.z},
                               {third, third, third, -third, -third, -third},
-                              way.as<float>(),
+                              ways[i].as<float>(),
                               static_cast<float>(step_)});
     }
   }

@@ -3,8 +3,6 @@
 
 #include "compute/cloth/untangle/untangle.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -13,25 +11,19 @@
 #include "compute/cloth/untangle/constraint.hpp"
 #include "compute/cloth/untangle/contours.hpp"
 #include "compute/cloth/untangle/intruders.hpp"
-#include "compute/core/design/located_error.hpp"
-#include "compute/core/text.hpp"
+#include "compute/cloth/untangle/report.hpp"
 
 namespace warpglass::cloth {
 namespace {
-
-std::string place_text(Vec3d place) {
-  return fmt::format("{:.4g}, {:.4g}, {:.4g} m", place.x, place.y, place.z);
-}
 
 class Untangler {
  public:
   Untangler(const ClothSpec& spec, const Scene& scene, MeshLayout& layout)
       : spec_(spec),
-        scene_(scene),
         layout_(layout),
         given_(layout.start),
         has_outside_(layout.parts.size()),
-        first_contacts_(layout.body_parts) {
+        report_(scene, layout, given_) {
     for (std::size_t part = 0; part < layout.body_parts; ++part) {
       // Anything deeper is a mistake in the scene, and not rounding or a tight fit.
       limits_.push_back(std::max(0.05 * length(spec.bodies[part].mesh_source.bounds().size()),
@@ -49,12 +41,12 @@ class Untangler {
     if (first.crossings.empty() && first.near_pairs.empty() && intruders_.empty()) {
       return;
     }
-    note_contacts(first);
+    report_.note_contacts(first, intruders_);
 
     const ConstraintSolver solver(layout_);
     open_closed_seams(solver);
-    for (int round = 0, clear_rounds = 0;; ++round) {
-      const double step = step_of(round);
+    for (int round = 0, clear_rounds = 0, phase_start = 0;; ++round) {
+      const double step = step_of(round - phase_start);
       const Survey survey(spec_, layout_, 1, 2 * step);
       const bool is_clear = survey.crossings.empty() && intruders_.empty();
       clear_rounds += is_clear ? 1 : 0;
@@ -64,25 +56,26 @@ class Untangler {
         break;
       }
       if (!is_clear && (round >= max_rounds || has_gone_too_far())) {
-        refuse(first, survey);
+        survey.crossings.empty()
+            ? report_.refuse(intruders_[0], intruders_, limits_[part_of_node(intruders_[0].node)])
+            : report_.refuse(first, survey);
       }
       const bool irons = round >= 6 && round % 3 == 0;
-      move(solver.solve(constraints(survey, solver, step, irons), 2 * step));
+      const bool had_intruders = !intruders_.empty();
+      move(solver.solve(constraints(survey, solver, step, irons), 2 * step),
+           tangled_only_in_themselves(survey));
+      phase_start = had_intruders && intruders_.empty() ? round + 1 : phase_start;
     }
-    report();
+    for (int part = 0; part < std::ssize(limits_); ++part) {
+      if (const double furthest = furthest_move(part); furthest > 1e-3 * layout_.parts[part].contact_offset) {
+        layout_.warnings.push_back(report_.moved(part, furthest));
+      }
+    }
   }
 
  private:
-  /// What a body first touched, and where.
-  struct Contact {
-    int part = -1;
-    Vec3d place;
-  };
-
   int part_of_node(int node) const { return layout_.nodes[node].part; }
   int part_of_face(int face) const { return layout_.part_of(layout_.faces[face]); }
-  Vec3d center(int face) const { return center_of_face(given_, layout_.faces[face].corners); }
-  std::string name_of_part(int part) const { return entry_of_part(scene_, part).path(); }
 
   /// Steps start at half a thickness, and grow to a fraction of the triangles' size.
   double step_of(int round) const {
@@ -131,26 +124,7 @@ class Untangler {
     };
     if (const auto deepest = std::ranges::max_element(intruders_, {}, excess);
         deepest != intruders_.end() && excess(*deepest) > 0) {
-      refuse(*deepest);
-    }
-  }
-
-  void note_contacts(const Survey& survey) {
-    const auto note = [&](int own, int other, Vec3d place) {
-      for (const auto& [part, partner] : {std::pair(own, other), {other, own}}) {
-        if (part < std::ssize(first_contacts_) && first_contacts_[part].part < 0) {
-          first_contacts_[part] = {partner, place};
-        }
-      }
-    };
-    for (const Intruder& intruder : intruders_) {
-      note(part_of_node(intruder.node), intruder.part, given_[intruder.node]);
-    }
-    for (const Crossing& crossing : survey.crossings) {
-      note(part_of_face(crossing.first), part_of_face(crossing.second), center(crossing.first));
-    }
-    for (const NearPair& pair : survey.near_pairs) {
-      note(part_of_face(pair.faces.first), part_of_face(pair.faces.second), center(pair.faces.first));
+      report_.refuse(*deepest, intruders_, limits_[part_of_node(deepest->node)]);
     }
   }
 
@@ -175,13 +149,17 @@ class Untangler {
       }
     }
     if (!all.empty()) {
-      move(solver.solve(all, widest));
+      move(solver.solve(all, widest), std::vector<bool>(layout_.parts.size(), true));
     }
   }
 
   std::vector<Constraint> constraints(const Survey& survey, const ConstraintSolver& solver, double step,
                                       bool irons) const {
-    std::vector<Constraint> all = separate_crossings(layout_, survey, has_outside_, up_, step, irons);
+    // The nodes inside something go first, since their way out is certain.
+    std::vector<Constraint> all;
+    if (intruders_.empty()) {
+      all = separate_crossings(layout_, survey, has_outside_, up_, step, irons);
+    }
     std::set<std::pair<int, int>> tangled;  // a node, and a part that it may be on the wrong side of
     const auto entangle = [&](int node, int part) {
       if (node < layout_.body_nodes) {
@@ -247,9 +225,37 @@ class Untangler {
     }
   }
 
-  void move(const std::vector<Vec3d>& moves) {
+  /// For each part, whether it crosses or touches itself and nothing else.
+  std::vector<bool> tangled_only_in_themselves(const Survey& survey) const {
+    std::vector<bool> with_itself(layout_.parts.size());
+    std::vector<bool> with_others(layout_.parts.size());
+    const auto note = [&](int first, int second) {
+      std::vector<bool>& marks = first == second ? with_itself : with_others;
+      marks[first] = marks[second] = true;
+    };
+    for (const Intruder& intruder : intruders_) {
+      note(part_of_node(intruder.node), intruder.part);
+    }
+    for (const Crossing& crossing : survey.crossings) {
+      note(part_of_face(crossing.first), part_of_face(crossing.second));
+    }
+    for (const NearPair& pair : survey.near_pairs) {
+      if (pair.is_touching()) {
+        note(part_of_face(pair.faces.first), part_of_face(pair.faces.second));
+      }
+    }
+    for (std::size_t part = 0; part < with_itself.size(); ++part) {
+      with_itself[part] = with_itself[part] && !with_others[part];
+    }
+    return with_itself;
+  }
+
+  /// A mesh that crosses itself has a flaw, and no strain, so the rest shape of a part that `is_mended` moves
+  /// too.
+  void move(const std::vector<Vec3d>& moves, const std::vector<bool>& is_mended) {
     for (int node = 0; node < layout_.body_nodes; ++node) {
       layout_.start[node] += moves[node];
+      layout_.rest[node] += is_mended[part_of_node(node)] ? moves[node] : Vec3d{};
     }
     std::set<int> parts;
     for (const Intruder& intruder : std::exchange(intruders_, {})) {
@@ -277,87 +283,14 @@ class Untangler {
     return false;
   }
 
-  std::string name_of_face(int face) const {
-    const int part = part_of_face(face);
-    const BodyMesh& mesh = *layout_.sources[part].mesh;
-    return layout_.parts[part].is_collider
-               ? name_of_part(part)
-               : fmt::format("{} of {}", mesh.given.name_of(mesh.face_elements[layout_.face_sources[face]]),
-                             name_of_part(part));
-  }
-
-  [[noreturn]] void refuse(const Intruder& deepest) const {
-    std::vector<Vec3d> points{given_[deepest.node]};
-    for (const Intruder& intruder : intruders_) {
-      points.push_back(given_[intruder.node]);
-    }
-    const int part = part_of_node(deepest.node);
-    throw LocatedError(
-        entry_of_part(scene_, part)
-            .diagnostic(
-                "shape",
-                fmt::format("it starts {} inside {}, near {}, and only {} is moved out. Move it clear{}",
-                            with_prefix(deepest.depth(), "m"), name_of_part(deepest.part),
-                            place_text(points[0]), with_prefix(limits_[part], "m"),
-                            layout_.parts[deepest.part].is_collider
-                                ? " or, if it belongs there, set that collider's hollow = true"
-                                : "")),
-        points);
-  }
-
-  /// Names the crossing at the start that is nearest to one that is left.
-  [[noreturn]] void refuse(const Survey& first, const Survey& last) const {
-    if (last.crossings.empty()) {
-      refuse(intruders_[0]);
-    }
-    const std::vector<Crossing>& crossings = first.crossings.empty() ? last.crossings : first.crossings;
-    const auto smaller = [&](const Crossing& crossing) {
-      const auto size = [&](int face) {
-        return box_of_face(given_, layout_.faces[face].corners).half_area();
-      };
-      return center(size(crossing.first) < size(crossing.second) ? crossing.first : crossing.second);
-    };
-    const Crossing named = std::ranges::min(crossings, {}, [&](const Crossing& each) {
-      return length(smaller(each) - smaller(last.crossings[0]));
-    });
-    std::vector<Vec3d> points{smaller(named)};
-    for (const Crossing& crossing : last.crossings) {
-      points.push_back(smaller(crossing));
-    }
-    throw LocatedError(
-        entry_of_part(scene_, part_of_face(named.first))
-            .diagnostic(
-                "shape",
-                fmt::format("the start cannot be untangled near {}, where {} crosses {}. Move them apart",
-                            place_text(points[0]), name_of_face(named.first), name_of_face(named.second))),
-        points);
-  }
-
-  void report() {
-    for (int part = 0; part < std::ssize(first_contacts_); ++part) {
-      const auto& [other, place] = first_contacts_[part];
-      if (const double furthest = furthest_move(part); furthest > 1e-3 * layout_.parts[part].contact_offset) {
-        const std::string cause =
-            other < 0 ? "another body starts too close to something"
-                      : fmt::format("it starts touching or crossing {} near {}",
-                                    other == part ? "itself" : name_of_part(other), place_text(place));
-        layout_.warnings.push_back(
-            entry_of_part(scene_, part)
-                .diagnostic("shape", fmt::format("{}, so its vertices were first moved by up to {}", cause,
-                                                 with_prefix(furthest, "m"))));
-      }
-    }
-  }
-
   const ClothSpec& spec_;
-  const Scene& scene_;
   MeshLayout& layout_;
   std::vector<Vec3d> given_;
   std::vector<double> limits_;  ///< The deepest that each body may start inside something.
   Vec3d up_;
   std::vector<bool> has_outside_;
   std::vector<Intruder> intruders_;
-  std::vector<Contact> first_contacts_;
+  UntangleReport report_;
 };
 
 }  // namespace

@@ -81,6 +81,19 @@ TEST_P(Starts, OnOrJustInsideATableRestThereWithNoStrain) {
   }
 }
 
+TEST_P(Starts, ASheetThatOverhangsATableOrLiesUnderABlockIsLiftedWhole) {
+  for (const Overrides& changes :
+       {Overrides{"body.0={origin = [-0.7, 0.499, -0.7], size = [1.4, 1.4], vertices = [14, 14]}"},
+        Overrides{
+            "body.1={shape = 'block', origin = [0, 0.5, 0], size = [0.1, 0.1, 0.1], vertices = [3, 3, 3], "
+            "material = 'c'}",
+            "body.2={origin = [-0.1, 0.6, -0.1], size = [0.3, 0.3], vertices = [6, 6], material = 'c'}"}}) {
+    const Outcome outcome = watch_for_intersections(on_table(changes), GetParam());
+    EXPECT_LT(outcome.dataset("/history/elastic_energy")[0], 1e-10) << changes[0];
+    EXPECT_NEAR(outcome.vectors("/positions")[49].y, 0.50025, 0.002) << changes[0];
+  }
+}
+
 TEST_P(Starts, SheetsInOnePlaneAreStackedInTheirOrder) {
   const Overrides three{
       "body.1={origin = [-0.2, 0.5, -0.2], size = [0.4, 0.4], vertices = [9, 9], material = 'c'}",
@@ -130,7 +143,7 @@ TEST_P(Starts, WavyLayersOfOneMeshThatCrossArePartedWithTheUpperOnTop) {
     Scene scene = on_table({"body.0={shape = 'mesh', file = '', material = 'c'}", "time.duration=0.02"});
     scene.set("body.0.file", folder.write(fmt::format("{}.obj", trial), grid_obj(41, 15, fold)));
     const Outcome outcome = watch_for_intersections(scene, GetParam());
-    ASSERT_GT(count_intersections(outcome.vectors("/rest_positions"), outcome.vectors("/elements")), 0);
+    EXPECT_THAT(outcome.warnings, ::testing::Contains(HasSubstr("touching or crossing itself")));
     const auto places = outcome.vectors("/positions");
     for (std::size_t i = 0; i < places.size(); i += i % 42 == 20 ? 22 : 1) {
       EXPECT_LT(places[i].y, places[i + 41 - 2 * (i % 42)].y) << trial;
