@@ -19,8 +19,9 @@ WG_STEP PairList current_pairs(const Contacts& contacts, const SolverState& stat
 /// While few pairs touch, a body's are listed this much more widely, so that the list lasts for more
 /// substeps. It is too little to list a smooth surface's neighbours.
 WG_STEP float extra_margin(const World& world, bool lists_widely, int i) {
-  constexpr float share_of_reach = 0.2F;
-  return lists_widely && i < world.body_nodes ? share_of_reach * world.reaches[i] : 0;
+  constexpr float share_of_reach = 0.22F;
+  const float usual = listing_margin * world.parts[world.nodes[i].part].self_contact_offset;
+  return lists_widely && i < world.body_nodes ? max(share_of_reach * world.reaches[i] - usual, 0.0F) : 0;
 }
 
 /// Whether a node has moved so far since the broad phase that unlisted pairs could collide.

@@ -64,13 +64,47 @@ WG_STEP void for_each_face_near(const Contacts& contacts, const Probe& probe, co
   }
 }
 
-/// Stamps the nodes of a listed pair's deforming collider if that pinches the pair's body, and those
-/// opposite.
-WG_STEP void detect_pinch(const World& world, const Pair& pair, int stamp) {
+/// Probes from the collider of a vertex-triangle pair, and stamps the faces that it pinches against. Returns
+/// whether it pinches against anything.
+WG_STEP bool probe_opposite(const World& world, const Pair& pair, int stamp) {
   // Room for several wrinkled layers, in contact offsets.
   constexpr double clearance = 20;
   const Contacts& contacts = world.contacts;
   const auto [first, second, third, last] = pair.nodes;
+  const bool starts_on_body = first < world.body_nodes;
+  bool is_pinched = false;
+  const PairPoints<double> points{world.positions[first], world.positions[second], world.positions[third],
+                                  world.positions[last]};
+  const Vec3d offset = closest_points(pair.kind, points).offset;
+  const Vec3d normal = normalized(cross(points[2] - points[1], points[3] - points[1]));
+  const Probe probe{starts_on_body ? points[0] - offset : points[0],
+                    (dot(offset, normal) > 0) == starts_on_body ? normal : -normal,
+                    world.velocities[starts_on_body ? last : first],
+                    clearance * world.parts[world.nodes[starts_on_body ? first : last].part].contact_offset,
+                    2 * world.settings.substep};
+  for (const AnalyticCollider& collider : contacts.colliders) {
+    Collider shape = collider.shape;
+    shape.point = world.positions[collider.node];
+    const Separation apart = shape.separation(probe.origin, 0, 0);
+    is_pinched = is_pinched || (dot(apart.normal, probe.direction) < -0.5 &&
+                                probe.is_pinched_by(apart.gap, world.velocities[collider.node]));
+  }
+  for_each_face_near(contacts, probe, [&](int face) {
+    if (const Vec3i corners = contacts.faces[face].corners; pinches(world, probe, corners)) {
+      contacts.last_pinched[corners.x] = contacts.last_pinched[corners.y] = contacts.last_pinched[corners.z] =
+          stamp;
+      is_pinched = true;
+    }
+  });
+  return is_pinched;
+}
+
+/// Stamps the nodes of a listed pair's deforming collider if that pinches the pair's body, and those
+/// opposite.
+WG_STEP void detect_pinch(const World& world, const Pair& pair, int stamp) {
+  const Contacts& contacts = world.contacts;
+  const int first = pair.nodes[0];
+  const int last = pair.nodes[3];
   const bool starts_on_body = first < world.body_nodes;
   if (starts_on_body == (last < world.body_nodes) ||
       world.parts[world.nodes[starts_on_body ? last : first].part].deformation < 0) {
@@ -81,32 +115,8 @@ WG_STEP void detect_pinch(const World& world, const Pair& pair, int stamp) {
     is_held = is_held && (node >= world.body_nodes || !world.nodes[node].is_free());
   }
 
-  bool is_pinched = is_held;
-  if (pair.kind == PairKind::vertex_triangle && !is_held) {
-    const PairPoints<double> points{world.positions[first], world.positions[second], world.positions[third],
-                                    world.positions[last]};
-    const Vec3d offset = closest_points(pair.kind, points).offset;
-    const Vec3d normal = normalized(cross(points[2] - points[1], points[3] - points[1]));
-    const Probe probe{starts_on_body ? points[0] - offset : points[0],
-                      (dot(offset, normal) > 0) == starts_on_body ? normal : -normal,
-                      world.velocities[starts_on_body ? last : first],
-                      clearance * world.parts[world.nodes[starts_on_body ? first : last].part].contact_offset,
-                      2 * world.settings.substep};
-    for (const AnalyticCollider& collider : contacts.colliders) {
-      Collider shape = collider.shape;
-      shape.point = world.positions[collider.node];
-      const Separation apart = shape.separation(probe.origin, 0, 0);
-      is_pinched = is_pinched || (dot(apart.normal, probe.direction) < -0.5 &&
-                                  probe.is_pinched_by(apart.gap, world.velocities[collider.node]));
-    }
-    for_each_face_near(contacts, probe, [&](int face) {
-      if (const Vec3i corners = contacts.faces[face].corners; pinches(world, probe, corners)) {
-        contacts.last_pinched[corners.x] = contacts.last_pinched[corners.y] =
-            contacts.last_pinched[corners.z] = stamp;
-        is_pinched = true;
-      }
-    });
-  }
+  const bool is_pinched =
+      is_held || (pair.kind == PairKind::vertex_triangle && probe_opposite(world, pair, stamp));
   for (const int node : pair.nodes) {
     if (is_pinched && node >= world.body_nodes) {
       contacts.last_pinched[node] = stamp;

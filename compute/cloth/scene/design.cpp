@@ -71,6 +71,17 @@ std::vector<Vec3d> rest_positions(const Scene& scene) {
   return positions;
 }
 
+/// A line between each two vertices that a seam names.
+void draw_seams(const Scene& scene, const std::vector<Vec3d>& positions, GeometryBuilder& builder) {
+  const std::vector<Seam> seams = read_spec(scene).seams;
+  builder.for_each("seam", [&](const Entry& entry) {
+    const auto& [first, second] = seams.at(entry.index());
+    for (std::size_t i = 0; i < first.size() && !positions.empty(); ++i) {
+      builder.line(positions.at(first[i]), positions.at(second[i]), monitor_color);
+    }
+  });
+}
+
 SceneGeometry geometry(const Scene& scene, bool is_valid) {
   constexpr Rgba pin_color{source_color.r, source_color.g, source_color.b, 90};
   GeometryBuilder builder(scene, 1);
@@ -83,7 +94,6 @@ SceneGeometry geometry(const Scene& scene, bool is_valid) {
   builder.for_each("collider", [&](const Entry& collider) { draw_collider(collider, builder); });
 
   std::optional<std::vector<Vec3d>> positions;
-  std::optional<std::vector<Seam>> seams;
   builder.for_each("pin", [&](const Entry& pin) {
     if (pin.text("shape") == "box") {
       builder.region({pin.vector("min"), pin.vector("max")}, light_color, true);
@@ -96,16 +106,9 @@ SceneGeometry geometry(const Scene& scene, bool is_valid) {
       }
     }
   });
-  builder.for_each("seam", [&](const Entry& entry) {
-    if (is_valid) {
-      positions = positions ? std::move(positions) : rest_positions(scene);
-      seams = seams ? std::move(seams) : read_spec(scene).seams;
-      const auto& [first, second] = seams->at(entry.index());
-      for (std::size_t i = 0; i < first.size() && !positions->empty(); ++i) {
-        builder.line(positions->at(first[i]), positions->at(second[i]), monitor_color);
-      }
-    }
-  });
+  if (is_valid && scene.count("seam") > 0) {
+    draw_seams(scene, positions ? *positions : rest_positions(scene), builder);
+  }
   return std::move(builder).finish();
 }
 

@@ -4,6 +4,7 @@
 #include "compute/cloth/setup/figure.hpp"
 
 #include <map>
+#include <tuple>
 
 #include "compute/cloth/collision/proximity.hpp"
 #include "compute/core/math/affine.hpp"
@@ -71,6 +72,23 @@ Vec3d onto_figure(Vec3d point) {
   return point;
 }
 
+/// Evens out the triangles of the grid's staircase.
+void smooth_onto_figure(Mesh& mesh) {
+  for (int pass = 0; pass < 3; ++pass) {
+    std::vector<Vec3d> sums(mesh.vertices.size());
+    std::vector<double> neighbors(mesh.vertices.size());
+    for (const Vec3i triangle : mesh.triangles) {
+      for (int k = 0; k < 3; ++k) {
+        sums[triangle[k]] += mesh.vertices[triangle[(k + 1) % 3]];
+        ++neighbors[triangle[k]];
+      }
+    }
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      mesh.vertices[i] = onto_figure(sums[i] / neighbors[i]);
+    }
+  }
+}
+
 /// Each grid edge that the surface crosses gives a quad, between the vertices of the four cells around it.
 Mesh figure_surface() {
   constexpr double cell = 0.01;
@@ -99,11 +117,11 @@ Mesh figure_surface() {
     for (int axis = 0; is_inside[i] && axis < 3; ++axis) {
       const Vec3i u = unit_vector<int>((axis + 1) % 3);
       const Vec3i v = unit_vector<int>((axis + 2) % 3);
-      for (const int way : {-1, 1}) {
+      for (const auto& [way, first, second] : {std::tuple(-1, v, u), std::tuple(1, u, v)}) {
         if (!is_inside[index_of(point_of(i) + way * unit_vector<int>(axis))]) {
           const Vec3i at = point_of(i) + min(way, 0) * unit_vector<int>(axis);
-          const Corners4 quad{vertex_in(at), vertex_in(at - (way > 0 ? u : v)), vertex_in(at - u - v),
-                              vertex_in(at - (way > 0 ? v : u))};
+          const Corners4 quad{vertex_in(at), vertex_in(at - first), vertex_in(at - u - v),
+                              vertex_in(at - second)};
           mesh.triangles.insert(mesh.triangles.end(),
                                 {{quad[0], quad[1], quad[2]}, {quad[0], quad[2], quad[3]}});
         }
@@ -111,20 +129,7 @@ Mesh figure_surface() {
     }
   }
 
-  // Smoothing evens out the triangles of the grid's staircase.
-  for (int pass = 0; pass < 3; ++pass) {
-    std::vector<Vec3d> sums(mesh.vertices.size());
-    std::vector<double> neighbors(mesh.vertices.size());
-    for (const Vec3i triangle : mesh.triangles) {
-      for (int k = 0; k < 3; ++k) {
-        sums[triangle[k]] += mesh.vertices[triangle[(k + 1) % 3]];
-        ++neighbors[triangle[k]];
-      }
-    }
-    for (std::size_t i = 0; i < sums.size(); ++i) {
-      mesh.vertices[i] = onto_figure(sums[i] / neighbors[i]);
-    }
-  }
+  smooth_onto_figure(mesh);
   return mesh;
 }
 

@@ -100,12 +100,15 @@ WG_STEP Reduction<4, 3> node_residual(const World& world, const SolverState& sta
            node_contacts.is_anchored || settings.air.is_felt() ? 1.0F : 0.0F}};
 }
 
-/// Most substeps end before any plane is kept. In the rest, a blocked pair still gets a new one now and then.
-WG_STEP Relinearize relinearization_at(int iteration) {
-  if (iteration < 6) {
+/// Planes are kept only once Newton's method is slow and close, or very slow. Those of a wild iterate would
+/// contradict each other. A blocked pair still gets a new one now and then.
+WG_STEP Relinearize relinearization_for(const SolverState& state) {
+  constexpr double close_residual_ratio = 10;
+  const bool is_close = state.residual < square(close_residual_ratio) * state.target;
+  if (state.iteration < (is_close ? 8 : 24)) {
     return Relinearize::always;
   }
-  return iteration < 8 || iteration % 4 == 0 ? Relinearize::if_blocked : Relinearize::never;
+  return state.iteration % 4 == 0 ? Relinearize::if_blocked : Relinearize::never;
 }
 
 template <class Team>
@@ -115,7 +118,7 @@ WG_STEP Residual evaluate_residual(Team& team, const World& world, SolverState& 
   Reduction<3, 2> pressed;
   if (state.pairs > 0) {
     const PairList list = current_pairs(contacts, state);
-    const Relinearize relinearize = relinearization_at(state.iteration);
+    const Relinearize relinearize = relinearization_for(state);
     pressed = team.reduce(state.pairs, [&](int i) {
       const PairResidual pair =
           evaluate_pair(world, list, i, static_cast<float>(scheme.inertia()), relinearize);

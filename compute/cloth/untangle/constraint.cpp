@@ -17,13 +17,13 @@ double shortfall(const Constraint& constraint, const MoveOf& move_of) {
 }  // namespace
 
 ConstraintSolver::ConstraintSolver(const MeshLayout& layout)
-    : layout_(layout), mobilities_(layout.nodes.size()), is_loose_(layout.parts.size()) {
+    : layout_(layout), mobilities_(layout.nodes.size()), looseness_(layout.parts.size()) {
   // A pinned node moves only if nothing else can.
   constexpr double pinned_mobility = 1e-6;
-  std::fill_n(is_loose_.begin(), layout.body_parts, true);
+  std::fill_n(looseness_.begin(), layout.body_parts, 1);
   for (int node = 0; node < layout.body_nodes; ++node) {
     mobilities_[node] = layout.nodes[node].is_free() ? 1 : pinned_mobility;
-    is_loose_[layout.nodes[node].part] = is_loose_[layout.nodes[node].part] && layout.nodes[node].is_free();
+    looseness_[layout.nodes[node].part] *= layout.nodes[node].is_free() ? 1 : 0;
   }
   neighbors_ = grouped(layout.body_nodes, [&](const auto& add) {
     const auto join = [&](const auto& nodes) {
@@ -67,11 +67,11 @@ std::vector<Vec3d> ConstraintSolver::translations(const std::vector<Constraint>&
       const int first = part_of(constraint.nodes.front());
       const int second = part_of(constraint.nodes.back());
       const double missing = shortfall(constraint, [&](int node) { return shifts[part_of(node)]; });
-      if (const int loose = (is_loose_[first] ? 1 : 0) + (is_loose_[second] ? 1 : 0);
-          first != second && loose > 0 && missing > 0) {
-        const Vec3d move = missing / loose * constraint.direction.as<double>();
-        shifts[first] += is_loose_[first] ? move : Vec3d{};
-        shifts[second] -= is_loose_[second] ? move : Vec3d{};
+      const Vec3d move =
+          missing / (looseness_[first] + looseness_[second]) * constraint.direction.as<double>();
+      if (first != second && looseness_[first] + looseness_[second] > 0 && missing > 0) {
+        shifts[first] += looseness_[first] * move;
+        shifts[second] -= looseness_[second] * move;
         worst[first] = std::max(worst[first], missing);
         worst[second] = std::max(worst[second], missing);
       }

@@ -33,7 +33,7 @@ class ConstraintSolver {
   const MeshLayout& layout_;
   Groups neighbors_;
   std::vector<double> mobilities_;
-  std::vector<bool> is_loose_;  ///< For each part, whether it is a body without pins.
+  std::vector<double> looseness_;  ///< For each part, 1 if it is a body without pins, and otherwise 0.
 };
 
 }  // namespace warpglass::cloth

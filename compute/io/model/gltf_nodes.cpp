@@ -33,7 +33,7 @@ Json top_nodes(const GltfDocument& document) {
 }
 
 GltfNode read_node(const Json& json, std::size_t index, int parent) {
-  const auto property = [&](const char* key, auto initial) {
+  const auto property = [&](const char* key, const auto& initial) {
     const auto values = json.value(key, initial);
     return std::vector<double>(values.begin(), values.end());
   };

@@ -28,7 +28,7 @@ std::string raw_bytes(const std::vector<T>& values) {
 }
 
 std::string pc2_file(int points, int samples, const std::vector<Vec3>& positions) {
-  return std::string("POINTCACHE2", 12) + raw_bytes<int>({1, points}) + raw_bytes<float>({0, 1}) +
+  return std::string("POINTCACHE2") + '\0' + raw_bytes<int>({1, points}) + raw_bytes<float>({0, 1}) +
          raw_bytes<int>({samples}) + raw_bytes(positions);
 }
 
