@@ -184,8 +184,9 @@ Section body_section() {
        .label = "Pattern scale",
        .initial = 1.0,
        .range = {0, 1e9},
-       .when = {"rest", {"pattern"}},
-       .help = "The length of a unit of the texture coordinates, in the file's units. Auto fits the pattern "
+       .when = shape_is({"mesh"}),
+       .help = "For a pattern, the length of a unit of the texture coordinates, in the file's units. Auto "
+               "fits the pattern "
                "to the mesh.",
        .automatic = 0},
       rotate_parameter(),
