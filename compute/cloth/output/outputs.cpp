@@ -129,7 +129,8 @@ std::vector<ArrayView> Outputs::arrays(Pose pose) {
 
 void Outputs::add_datasets(Pose pose, Results& results) const {
   std::vector<Dataset>& datasets = results.datasets;
-  datasets.push_back(vector_dataset("/positions", "m", places(fetched(pose.positions))));
+  const auto positions = fetched(pose.positions);
+  datasets.push_back(vector_dataset("/positions", "m", places(positions)));
   datasets.push_back(vector_dataset("/rest_positions", "m", places(layout_.rest)));
   datasets.push_back(vector_dataset("/velocities", "m/s", by_vertex(fetched(pose.velocities))));
 
@@ -143,8 +144,7 @@ void Outputs::add_datasets(Pose pose, Results& results) const {
 
   if (layout_.parts.size() > layout_.body_parts) {
     const ColliderSurfaces colliders(layout_, display_.bounds());
-    datasets.push_back(
-        vector_dataset("/colliders/positions", "m", colliders.positions(fetched(pose.positions))));
+    datasets.push_back(vector_dataset("/colliders/positions", "m", colliders.positions(positions)));
     datasets.push_back(vector_dataset("/colliders/triangles", "1", colliders.topology().triangles));
   }
 

@@ -264,13 +264,18 @@ Mesh triangles_of_model(const std::string& path) {
   return mesh;
 }
 
+/// A file's mesh without its animation, with the vertices in the file's order.
+Mesh read_still_mesh(const std::string& path) {
+  return is_gltf_file(path) ? read_gltf_mesh(path, "none").mesh : read_simulation_mesh(path);
+}
+
 AnimatedMesh read_collider_files(const std::string& path, const std::string& animation,
                                  const std::string& clip) {
   if (animation.empty()) {
     return is_gltf_file(path) ? read_gltf_mesh(path, clip) : AnimatedMesh{triangles_of_model(path)};
   }
   // An animation numbers the vertices as the file does, which a model's reader would not keep.
-  AnimatedMesh moving{is_gltf_file(path) ? read_gltf_mesh(path, "none").mesh : read_simulation_mesh(path)};
+  AnimatedMesh moving{read_still_mesh(path)};
   moving.animation = read_vertex_animation(animation, moving.mesh.vertices.size());
   for (int vertex = 0; vertex < std::ssize(moving.mesh.vertices); ++vertex) {
     moving.mesh.vertices[vertex] = moving.animation.at(0, vertex).as<double>();
@@ -311,9 +316,7 @@ BodyMesh repaired(Mesh mesh) {
 }
 
 std::shared_ptr<const BodyMesh> read_body_mesh(const std::string& path) {
-  return mesh_cache().get(path, "body", [&] {
-    return repaired(is_gltf_file(path) ? read_gltf_mesh(path, "none").mesh : read_simulation_mesh(path));
-  });
+  return mesh_cache().get(path, "body", [&] { return repaired(read_still_mesh(path)); });
 }
 
 std::shared_ptr<const BodyMesh> read_collider_mesh(const std::string& path, const std::string& animation,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compute/cloth/collision/analytic_colliders.hpp"
+#include "compute/cloth/setup/clearance.hpp"
 #include "compute/cloth/setup/surface.hpp"
 #include "compute/cloth/untangle/untangle.hpp"
 #include "compute/core/text.hpp"
@@ -69,14 +69,6 @@ void attach_pins(const std::vector<int>& followed, MeshLayout& layout) {
     layout.attachments.resize(layout.body_nodes);
     layout.attachments[node] = {corners, inverse(frame).point(layout.start[node])};
   }
-}
-
-/// A node's gap to a collider. It is negative where the penalty would act.
-Separation clearance(const MeshLayout& layout, const Collider& collider, int node) {
-  Separation separation = separation_from(collider, hard_radius(collider, layout.reaches[node]),
-                                          layout.start[node] - collider.point);
-  separation.gap -= layout.parts[layout.nodes[node].part].depth;
-  return separation;
 }
 
 /// Moves a body's nodes out of a collider, and returns whether any moved. A free body that only rests on it

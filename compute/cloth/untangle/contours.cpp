@@ -20,14 +20,14 @@ namespace {
 
 class Contours {
  public:
-  Contours(const MeshLayout& layout, const Survey& survey, const std::vector<bool>& has_outside, Vec3d up,
-           double step, bool irons)
+  Contours(const MeshLayout& layout, const Survey& survey, const std::vector<bool>& has_interior, Vec3d up,
+           double step, bool smooths_folds)
       : layout_(layout),
         survey_(survey),
-        has_outside_(has_outside),
+        has_interior_(has_interior),
         up_(up),
         step_(step),
-        irons_(irons),
+        smooths_folds_(smooths_folds),
         faces_of_nodes_(grouped(static_cast<int>(layout.nodes.size()),
                                 [&](const auto& add) {
                                   for (int corner = 0; corner < 3 * std::ssize(layout.faces); ++corner) {
@@ -136,7 +136,7 @@ class Contours {
 
   /// From 1, if one surface lies in front of another around a contour, to -1 if it lies behind.
   double vote(const std::vector<int>& own, const std::vector<int>& other, double spacing) const {
-    if (has_outside(other[0])) {
+    if (has_interior(other[0])) {
       return 1;
     }
     const std::vector<int> faces = with_ring(with_ring(other));
@@ -190,7 +190,7 @@ class Contours {
   }
 
   /// Laplacian smoothing, which opens any small fold. A boundary's node is smoothed along that boundary.
-  void iron(const std::vector<int>& nodes) {
+  void smooth(const std::vector<int>& nodes) {
     for (const int node : nodes) {
       std::map<int, int> shared_faces;
       for (const int face : faces_of_nodes_[node]) {
@@ -213,7 +213,7 @@ class Contours {
     }
   }
 
-  bool has_outside(int face) const { return has_outside_[layout_.part_of(layout_.faces[face])]; }
+  bool has_interior(int face) const { return has_interior_[layout_.part_of(layout_.faces[face])]; }
 
   Vec3d mean_normal(const std::vector<int>& faces) const {
     Vec3d sum;
@@ -232,9 +232,9 @@ class Contours {
 
     // Where a solid's corner meets a flat surface, the flat one's normal is the way out.
     const double flatter = length(mean_normal(other)) - length(mean_normal(own));
-    if (flatter > 0.1 && has_outside(own[0]) && std::abs(in_front) > 0.5) {
+    if (flatter > 0.1 && has_interior(own[0]) && std::abs(in_front) > 0.5) {
       other_in_front = 0;
-    } else if (flatter < -0.1 && has_outside(other[0]) && std::abs(other_in_front) > 0.5) {
+    } else if (flatter < -0.1 && has_interior(other[0]) && std::abs(other_in_front) > 0.5) {
       in_front = 0;
     }
 
@@ -264,15 +264,15 @@ class Contours {
     const bool is_fold = !is_pressed && std::ranges::any_of(nodes_of_faces(other), [&](int node) {
       return std::ranges::binary_search(around, node);
     });
-    if (is_fold && irons_) {
+    if (is_fold && smooths_folds_) {
       own.insert(own.end(), other.begin(), other.end());
-      iron(nodes_of_faces(own));
+      smooth(nodes_of_faces(own));
       return;
     }
 
     // Between shells, a vote that would lengthen the contour is not followed.
     const std::vector<Descent> all =
-        has_outside(own[0]) || has_outside(other[0]) ? std::vector<Descent>() : descents(own, other);
+        has_interior(own[0]) || has_interior(other[0]) ? std::vector<Descent>() : descents(own, other);
     const std::vector<Vec3d> ways = voted_ways(own, other);
     double shortening = 0;
     for (const Descent& descent : all) {
@@ -295,10 +295,10 @@ class Contours {
 
   const MeshLayout& layout_;
   const Survey& survey_;
-  const std::vector<bool>& has_outside_;
+  const std::vector<bool>& has_interior_;
   Vec3d up_;
   double step_;
-  bool irons_;
+  bool smooths_folds_;
   Groups faces_of_nodes_;
   Groups crossings_of_nodes_;  ///< Each item is a crossing's side.
   std::vector<Constraint> constraints_;
@@ -308,9 +308,9 @@ class Contours {
 }  // namespace
 
 std::vector<Constraint> separate_crossings(const MeshLayout& layout, const Survey& survey,
-                                           const std::vector<bool>& has_outside, Vec3d up, double step,
-                                           bool irons) {
-  return Contours(layout, survey, has_outside, up, step, irons).constraints();
+                                           const std::vector<bool>& has_interior, Vec3d up, double step,
+                                           bool smooths_folds) {
+  return Contours(layout, survey, has_interior, up, step, smooths_folds).constraints();
 }
 
 }  // namespace warpglass::cloth

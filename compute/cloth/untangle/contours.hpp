@@ -5,11 +5,11 @@
 
 namespace warpglass::cloth {
 
-/// Constraints that move a survey's crossing faces about `step` toward where they are apart. `has_outside`
-/// says, for each part, whether others belong in front of its faces. `irons` smooths the gathers that pass
-/// through themselves, for when shortening their contours stalls.
+/// Constraints that move a survey's crossing faces about `step` toward where they are apart. `has_interior`
+/// says, for each part, whether others must stay in front of its faces. `smooths_folds` applies Laplacian
+/// smoothing to folds that pass through themselves, for when minimizing their intersection contours stalls.
 std::vector<Constraint> separate_crossings(const MeshLayout& layout, const Survey& survey,
-                                           const std::vector<bool>& has_outside, Vec3d up, double step,
-                                           bool irons);
+                                           const std::vector<bool>& has_interior, Vec3d up, double step,
+                                           bool smooths_folds);
 
 }  // namespace warpglass::cloth

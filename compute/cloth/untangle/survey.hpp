@@ -13,6 +13,8 @@ struct Crossing {
 
 /// A vertex-triangle or edge-edge pair that is close, but apart.
 struct NearPair {
+  static constexpr double touching_share = 0.2;  ///< A pair touches within this share of `wanted`.
+
   Crossing faces;
   PairKind kind = PairKind::vertex_triangle;
   std::array<int, 4> nodes{};
@@ -22,7 +24,7 @@ struct NearPair {
   float wanted = 0;  ///< The distance at which it would have no contact force.
 
   /// Whether it is so close that its contact would be stiff and slow to solve.
-  bool is_touching() const { return distance < 0.2F * wanted; }
+  bool is_touching() const { return distance < static_cast<float>(touching_share) * wanted; }
 };
 
 /// What crosses or comes close at the start positions.

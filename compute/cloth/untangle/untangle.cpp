@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "compute/cloth/collision/analytic_colliders.hpp"
+#include "compute/cloth/setup/clearance.hpp"
 #include "compute/cloth/untangle/constraint.hpp"
 #include "compute/cloth/untangle/contours.hpp"
 #include "compute/cloth/untangle/intruders.hpp"
@@ -22,7 +22,7 @@ class Untangler {
       : spec_(spec),
         layout_(layout),
         given_(layout.start),
-        has_outside_(layout.parts.size()),
+        has_interior_(layout.parts.size()),
         report_(scene, layout, given_) {
     for (std::size_t part = 0; part < layout.body_parts; ++part) {
       // Anything deeper is a mistake in the scene, and not rounding or a tight fit.
@@ -36,8 +36,8 @@ class Untangler {
   void run() {
     constexpr int max_rounds = 100;
     constexpr int max_clear_rounds = 6;
-    const Survey first(spec_, layout_, 0.2, 0);
-    find_outsides(first);
+    const Survey first(spec_, layout_, NearPair::touching_share, 0);
+    find_interiors(first);
     if (first.crossings.empty() && first.near_pairs.empty() && intruders_.empty()) {
       return;
     }
@@ -56,13 +56,14 @@ class Untangler {
         break;
       }
       if (!is_clear && (round >= max_rounds || has_gone_too_far())) {
-        survey.crossings.empty()
-            ? report_.refuse(intruders_[0], intruders_, limits_[part_of_node(intruders_[0].node)])
-            : report_.refuse(first, survey);
+        if (survey.crossings.empty()) {
+          report_.refuse(intruders_[0], intruders_, limits_[part_of_node(intruders_[0].node)]);
+        }
+        report_.refuse(first, survey);
       }
-      const bool irons = round >= 6 && round % 3 == 0;
+      const bool smooths_folds = round >= 6 && round % 3 == 0;
       const bool had_intruders = !intruders_.empty();
-      move(solver.solve(constraints(survey, solver, step, irons), 2 * step),
+      move(solver.solve(constraints(survey, solver, step, smooths_folds), 2 * step),
            tangled_only_in_themselves(survey));
       phase_start = had_intruders && intruders_.empty() ? round + 1 : phase_start;
     }
@@ -91,7 +92,7 @@ class Untangler {
   /// Whether the nodes behind an open surface belong in front of it, as those of a tight garment do. They
   /// stay if they are deep within it, or lie on it as in a bowl, or if only a few reach in through its
   /// opening.
-  bool should_leave_open(int part, const std::vector<Intruder>& intruders, const Survey& survey) const {
+  bool is_open_surface_solid(int part, const std::vector<Intruder>& intruders, const Survey& survey) const {
     Vec3d ways;
     for (const Intruder& intruder : intruders) {
       if (intruder.depth() > limits_[part_of_node(intruder.node)]) {
@@ -106,7 +107,7 @@ class Untangler {
   }
 
   /// Decides which parts have an inside that bodies must leave, and finds the nodes there.
-  void find_outsides(const Survey& survey) {
+  void find_interiors(const Survey& survey) {
     for (int part = 0; part < std::ssize(layout_.parts); ++part) {
       const Part& own = layout_.parts[part];
       const auto& mesh = layout_.sources[part].mesh;
@@ -114,8 +115,8 @@ class Untangler {
         continue;
       }
       const std::vector<Intruder> intruders = find_intruders(layout_, part);
-      has_outside_[part] = mesh->is_closed || should_leave_open(part, intruders, survey);
-      if (has_outside_[part]) {
+      has_interior_[part] = mesh->is_closed || is_open_surface_solid(part, intruders, survey);
+      if (has_interior_[part]) {
         intruders_.insert(intruders_.end(), intruders.begin(), intruders.end());
       }
     }
@@ -154,11 +155,11 @@ class Untangler {
   }
 
   std::vector<Constraint> constraints(const Survey& survey, const ConstraintSolver& solver, double step,
-                                      bool irons) const {
+                                      bool smooths_folds) const {
     // The nodes inside something go first, since their way out is certain.
     std::vector<Constraint> all;
     if (intruders_.empty()) {
-      all = separate_crossings(layout_, survey, has_outside_, up_, step, irons);
+      all = separate_crossings(layout_, survey, has_interior_, up_, step, smooths_folds);
     }
     std::set<std::pair<int, int>> tangled;  // a node, and a part that it may be on the wrong side of
     const auto entangle = [&](int node, int part) {
@@ -212,14 +213,12 @@ class Untangler {
   void add_analytic_colliders(double step, std::vector<Constraint>& all) const {
     for (const auto& [shape, collider_node] : layout_.colliders) {
       for (int node = 0; node < layout_.body_nodes; ++node) {
-        const Separation apart = separation_from(shape, hard_radius(shape, layout_.reaches[node]),
-                                                 layout_.start[node] - shape.point);
-        if (const double spare = apart.gap - layout_.parts[part_of_node(node)].depth;
-            spare < 2 * step && layout_.nodes[node].is_free()) {
+        if (const Separation apart = clearance(layout_, shape, node);
+            apart.gap < 2 * step && layout_.nodes[node].is_free()) {
           all.push_back({{node, 0, 0, 0, 0, collider_node},
                          {1, 0, 0, 0, 0, -1},
                          apart.normal.as<float>(),
-                         static_cast<float>(-spare)});
+                         static_cast<float>(-apart.gap)});
         }
       }
     }
@@ -288,7 +287,7 @@ class Untangler {
   std::vector<Vec3d> given_;
   std::vector<double> limits_;  ///< The deepest that each body may start inside something.
   Vec3d up_;
-  std::vector<bool> has_outside_;
+  std::vector<bool> has_interior_;
   std::vector<Intruder> intruders_;
   UntangleReport report_;
 };
