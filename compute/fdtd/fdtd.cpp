@@ -12,10 +12,13 @@
 #include "compute/core/timing/slice_sizer.hpp"
 #include "compute/fdtd/gprmax/import.hpp"
 #include "compute/fdtd/monitors/convergence.hpp"
+#include "compute/fdtd/monitors/diffraction.hpp"
 #include "compute/fdtd/monitors/far_field.hpp"
 #include "compute/fdtd/monitors/fit_report.hpp"
 #include "compute/fdtd/monitors/lent_fields.hpp"
 #include "compute/fdtd/monitors/line_monitor.hpp"
+#include "compute/fdtd/monitors/mode_report.hpp"
+#include "compute/fdtd/monitors/network.hpp"
 #include "compute/fdtd/monitors/probe.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"
 #include "compute/fdtd/results/present.hpp"
@@ -25,6 +28,7 @@
 #include "compute/fdtd/scene/stored_results.hpp"
 #include "compute/fdtd/sources/connections.hpp"
 #include "compute/fdtd/sources/sources.hpp"
+#include "compute/fdtd/view/mode_view.hpp"
 #include "compute/fdtd/view/view.hpp"
 
 namespace warpglass::fdtd {
@@ -51,27 +55,31 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
       : queue_(queue),
         model_(read_model(scene)),
         storage_(model_, queue, storage_options(scene, model_, queue.ranks().count())),
-        sources_(model_, queue, storage_.gradings()),
+        modes_(prepare_sheets(scene, model_, storage_)),
+        sources_(model_, storage_, modes_, queue),
         passes_(plan_passes(with_ringing_time())),
         traces_(model_, queue),
         receivers_(model_, traces_),
         energy_(model_, queue),
         convergence_(model_, energy_),
         fits_(model_),
+        mode_report_(model_, modes_),
         lent_(model_, queue),
         view_(scene, model_, receivers_, queue),
+        mode_view_(model_, modes_, queue),
+        wants_modes_(scene.entry("view").text("layout") == "modes"),
         sizer_(1, traces_.capacity() / 2),
         pace_(scene.entry("view").number("steps_per_second")),
         material_names_(names_in(scene, "material")) {
     // The window opens on the first plot, so frequency-domain results come first.
     for (const bool in_time : {false, true}) {
       for (const Monitor& monitor : model_.monitors) {
-        if (monitor.frequencies.empty() == in_time && monitor.kind != Monitor::Kind::receiver) {
+        if (monitor.is_spectral() != in_time && monitor.kind != Monitor::Kind::receiver) {
           recorders_.push_back(monitors_.emplace_back(&monitor, make_monitor(monitor)).second.get());
         }
       }
     }
-    recorders_.insert(recorders_.end(), {&traces_, &receivers_, &energy_, &fits_});
+    recorders_.insert(recorders_.end(), {&traces_, &receivers_, &mode_report_, &energy_, &fits_});
     add_setup_warnings(scene);
     start_pass(0);
   }
@@ -111,7 +119,7 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
     const std::int64_t steps = earlier_steps_ + steps_;
     return {.steps = steps,
             .total_steps = earlier_steps_ + (std::ssize(passes_) - pass_) * length,
-            .work = static_cast<double>(steps) * model_.grid.count()};
+            .work = static_cast<double>(steps) * storage_.stepped().grid.count()};
   }
 
   void rewind() override {
@@ -158,17 +166,23 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
   void apply(const Scene& scene) override {
     relabel(scene);
     view_.apply(scene);
+    wants_modes_ = scene.entry("view").text("layout") == "modes";
     pace_ = scene.entry("view").number("steps_per_second");
   }
 
   double pace() const override { return pace_; }
-  FrameLayout layout() const override { return view_.layout(); }
-  FrameNotes draw(const FrameTarget& target) override { return view_.draw(inputs(), target.picture); }
-  FrameLayout spatial_layout() const override { return view_.spatial_layout(); }
-  FrameNotes draw_spatial(const FrameTarget& target) override {
-    return view_.draw_spatial(inputs(), target.picture);
+  FrameLayout layout() const override { return shows_modes(false) ? mode_view_.layout() : view_.layout(); }
+  FrameNotes draw(const FrameTarget& target) override {
+    return shows_modes(false) ? mode_view_.draw(target.picture, false) : view_.draw(inputs(), target.picture);
   }
-  std::string inspect(PicturePoint point) override { return view_.inspect(point); }
+  FrameLayout spatial_layout() const override {
+    return shows_modes(true) ? mode_view_.layout() : view_.spatial_layout();
+  }
+  FrameNotes draw_spatial(const FrameTarget& target) override {
+    return shows_modes(true) ? mode_view_.draw(target.picture, true)
+                             : view_.draw_spatial(inputs(), target.picture);
+  }
+  std::string inspect(PicturePoint point) override { return shows_modes(false) ? "" : view_.inspect(point); }
 
   std::vector<std::string> plot_titles() const override {
     std::vector<std::string> titles;
@@ -213,6 +227,10 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
 
  private:
   double time() const { return static_cast<double>(steps_) * model_.grid.time_step; }
+  /// Before the run, the geometry view has nothing else to show.
+  bool shows_modes(bool is_spatial) const {
+    return !mode_view_.empty() && (wants_modes_ || (is_spatial && earlier_steps_ + steps_ == 0));
+  }
   bool has_pass_ended() const { return steps_ >= model_.steps || (steps_ > 0 && energy_.has_decayed()); }
 
   /// Tells the model how long its layers ring under the plane waves, which only their tables know.
@@ -248,6 +266,9 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
 
   void add_setup_warnings(const Scene& scene) {
     for (const Diagnostic& warning : check_connections(scene, model_, storage_)) {
+      setup_warnings_.push_back(warning.text());
+    }
+    for (const Diagnostic& warning : check_sheets(scene, model_, modes_)) {
       setup_warnings_.push_back(warning.text());
     }
     if (storage_.is_staircase()) {
@@ -296,6 +317,12 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
         return std::make_unique<FarFieldMonitor>(model_, monitor, queue_);
       case Kind::port:
         return std::make_unique<PortMonitor>(model_, monitor, queue_);
+      case Kind::network:
+        return std::make_unique<NetworkMonitor>(model_, monitor, storage_.stepped(), modes_, queue_);
+      case Kind::resonance:
+        return std::make_unique<ResonanceMonitor>(model_, monitor, queue_);
+      case Kind::diffraction:
+        return std::make_unique<DiffractionMonitor>(model_, monitor, queue_);
       case Kind::snapshot:
         return std::make_unique<SnapshotMonitor>(model_, monitor, queue_);
       case Kind::materials:
@@ -314,31 +341,34 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
     const Pass& pass = passes_[index];
     pass_ = index;
     steps_ = 0;
-    TaggedCellList cells(model_.grid);
+    TaggedCellList cells(storage_.stepped().grid);
     sources_.place(pass, cells);
-    traces_.place(pass.trace, cells);
+    traces_.place(pass.trace, storage_.stepped(), cells);
     storage_.set_tagged_cells(cells, traces_.capacity());
     sources_.connect(storage_, traces_.capacity());
     storage_.set_bloch_phase(pass.frequency > 0 ? bloch_phase(model_, pass.frequency) : Vec3d{});
     storage_.set_incident(sources_.incident_at(0));
 
     // Monitors in time record the last pass, or every trace of a scan.
-    records_time_ = pass.port < 0 && (pass.frequency == 0 || index + 1 == std::ssize(passes_));
+    records_time_ = pass.has_all_sources && (pass.frequency == 0 || index + 1 == std::ssize(passes_));
     recording_ = {&energy_};
-    std::vector<FrequencyMonitor*> watched;
+    std::vector<SpectralRecorder*> watched;
+    std::vector<ResonanceMonitor*> resonances;
     for (const auto& [monitor, recorder] : monitors_) {
-      auto* spectral = dynamic_cast<FrequencyMonitor*>(recorder.get());
+      auto* spectral = dynamic_cast<SpectralRecorder*>(recorder.get());
       if (spectral != nullptr) {
-        spectral->start_pass(pass.frequency);
+        spectral->start_pass(pass);
       }
       if (spectral == nullptr ? records_time_ : pass.feeds(*monitor) && spectral->is_recording()) {
         recording_.push_back(recorder.get());
         if (spectral != nullptr) {
           watched.push_back(spectral);
+        } else if (auto* resonance = dynamic_cast<ResonanceMonitor*>(recorder.get())) {
+          resonances.push_back(resonance);
         }
       }
     }
-    convergence_.start(std::move(watched));
+    convergence_.start(std::move(watched), std::move(resonances));
   }
 
   /// Steps until `end`, or until a recorder must see the fields if that is sooner.
@@ -364,6 +394,7 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
   Queue& queue_;
   FieldModel model_;
   FieldStorage storage_;
+  PortModes modes_;
   Sources sources_;
   std::vector<Pass> passes_;
   Traces traces_;
@@ -371,12 +402,15 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
   Energy energy_;
   Convergence convergence_;
   FitReport fits_;
+  ModeReport mode_report_;
   LentFields lent_;
   std::vector<std::pair<const Monitor*, std::unique_ptr<Recorder>>> monitors_;
   std::vector<Recorder*> recorders_;
   std::vector<Recorder*> recording_;  ///< Those that observe the current pass.
   SarMonitor* sar_ = nullptr;         ///< The SAR monitor that the view shows.
   View view_;
+  ModeView mode_view_;
+  bool wants_modes_;
   SliceSizer sizer_;
   double pace_;
   std::vector<std::string> material_names_;  ///< Those of the scene's own materials.

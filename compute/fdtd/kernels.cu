@@ -1,6 +1,7 @@
 // The GPU instantiations of the FDTD launches other than the field updates.
 
 #include "compute/core/device/launch.cuh"
+#include "compute/fdtd/monitors/channel_sampler.hpp"
 #include "compute/fdtd/monitors/energy.hpp"
 #include "compute/fdtd/monitors/lent_fields.hpp"
 #include "compute/fdtd/monitors/line_monitor.hpp"
@@ -13,6 +14,9 @@
 
 WG_GPU_BODY(warpglass::fdtd::SpreadSignals);
 WG_GPU_BODY(warpglass::fdtd::ComputeBoundaryTerms);
+WG_GPU_BODY(warpglass::fdtd::ComputeSheetTerms);
+WG_GPU_BODY(warpglass::fdtd::SumTermGroups);
+WG_GPU_BODY(warpglass::fdtd::SumChannels);
 WG_GPU_BODY(warpglass::fdtd::RemoveCorrections);
 WG_GPU_BODY(warpglass::fdtd::SolveCorrections);
 WG_GPU_BODY(warpglass::fdtd::AddCorrections);
@@ -31,6 +35,7 @@ WG_GPU_BODY(warpglass::fdtd::SampleSnapshot);
 WG_GPU_BODY(warpglass::fdtd::RadiationIntegral);
 WG_GPU_BODY(warpglass::fdtd::CellEnergy);
 WG_GPU_BODY(warpglass::fdtd::SampleSlice);
+WG_GPU_BODY(warpglass::fdtd::ClearPicture);
 WG_GPU_BODY(warpglass::fdtd::ColorSlice);
 WG_GPU_BODY(warpglass::fdtd::SampleTexture);
 WG_GPU_BODY(warpglass::fdtd::RenderVolume);

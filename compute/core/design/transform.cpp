@@ -132,8 +132,14 @@ class Transformer {
         set(key, map_.vector(item_.vector(key)));
       }
     }
-    if (has(item_, keys_.rotation)) {
+    if (!has(item_, keys_.rotation)) {
+      return;
+    }
+    if (!has(item_, keys_.corners.first) && !has(item_, keys_.ends.first)) {
       set(keys_.rotation, euler_degrees(map_ * own_rotation()));
+    } else if (item_.vector(keys_.rotation) != Vec3d{}) {
+      // Its corners or its ends have taken the turn.
+      set(keys_.rotation, euler_degrees(map_ * own_rotation() * inverse(map_)));
     }
   }
 

@@ -111,7 +111,7 @@ std::vector<std::string> files_named_by(const Scene& scene) {
   for (const Section& section : scene.type().sections) {
     for (const Entry& entry : scene.entries(section.key)) {
       for (const Parameter& parameter : section.parameters) {
-        if (parameter.type == Type::file && entry.applies(parameter)) {
+        if (parameter.type == Type::file && entry.applies(parameter) && !entry.text(parameter.key).empty()) {
           paths.push_back(entry.file(parameter.key));
         }
       }

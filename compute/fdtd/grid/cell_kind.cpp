@@ -43,6 +43,14 @@ Material mixed(const FieldModel& model, const Mixture& mixture, double scale) {
   return sum;
 }
 
+Material edge_material(const FieldModel& model, const CellKind& kind, int axis) {
+  Material material = mixed(model, kind.edges.at(axis), kind.scales.at(axis));
+  if (const int element = kind.elements.at(axis); element > 0) {
+    material.add(model.elements[element - 1].added, 1);
+  }
+  return material;
+}
+
 Material face_material(const FieldModel& model, const CellKind& kind, int axis) {
   const Mixture& mixture = kind.faces.at(axis);
   Material dual{.permittivity = {}};

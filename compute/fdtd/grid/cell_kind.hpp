@@ -38,7 +38,8 @@ struct CellKind {
 
   /// The weight of the model's surface impedance in each face's permeability.
   std::array<float, 3> skins{};
-  std::uint32_t cell_material = 0;  ///< The material at the cell's centre.
+  std::array<std::uint16_t, 3> elements{};  ///< The lumped element on each edge, counted from 1, or 0.
+  std::uint16_t cell_material = 0;          ///< The material at the cell's centre.
 
   bool operator==(const CellKind&) const = default;
 };
@@ -50,8 +51,26 @@ inline bool is_metal(const FieldModel& model, const Mixture& edge) {
 /// The electric properties of a mixture. A wall is PEC.
 Material mixed(const FieldModel& model, const Mixture& mixture, double scale = 1);
 
+/// Those of an edge as it is stepped: scaled, and with its lumped element.
+Material edge_material(const FieldModel& model, const CellKind& kind, int axis);
+
 /// The magnetic properties of a face, as those of the dual material, which has μ in place of ε.
 Material face_material(const FieldModel& model, const CellKind& kind, int axis);
+
+/// The kinds of the nodes in a box.
+struct KindBox {
+  Box nodes{{}, {}};
+  std::vector<CellKind> kinds;
+  std::vector<std::uint32_t> indices;  ///< As [x][y][z].
+
+  std::uint32_t index_at(Vec3i node) const {
+    const Vec3i at = node - nodes.low;
+    return indices[(static_cast<std::size_t>(at.x) * (nodes.size().y + 1) + at.y) * (nodes.size().z + 1) +
+                   at.z];
+  }
+
+  const CellKind& at(Vec3i node) const { return kinds[index_at(node)]; }
+};
 
 /// Rounds to so many bits after the leading one, so that similar cells share a kind.
 float round_to_bits(double value, int bits);

@@ -74,13 +74,13 @@ int MetalGrid::metal_of(const Edge& edge) const {
 }
 
 bool MetalGrid::is_port(const Edge& edge) const {
-  return std::ranges::any_of(model_.sources, [&](const Source& source) {
-    Vec3i offset = edge.node - source.port.nodes.low;
+  return std::ranges::any_of(gaps_, [&](const Port* port) {
+    Vec3i offset = edge.node - port->nodes.low;
     for (int axis = 0; axis < 3; ++axis) {
       offset[axis] += offset[axis] < 0 && model_.grid.periodic[axis] ? model_.grid.cells[axis] : 0;
     }
-    return source.kind == Source::Kind::port && source.port.axis == edge.axis &&
-           max_component(-offset) <= 0 && max_component(offset - source.port.edges()) < 0;
+    return port->axis == edge.axis && max_component(-offset) <= 0 &&
+           max_component(offset - port->edges()) < 0;
   });
 }
 
@@ -139,12 +139,11 @@ void MetalGrid::join_ports_and_wires() {
       join_to_metal(nearest_node(model_.lines.to_cells(object.to)), 0, 0);
     }
   }
-  for (const Source& source : model_.sources) {
-    const Port& port = source.port;
+  for (const Port* gap : gaps_) {
+    const Port& port = *gap;
     const int u = next_axis(port.axis);
     const int v = last_axis(port.axis);
-    for (int column = 0; source.kind == Source::Kind::port && column < port.edges()[u] * port.edges()[v];
-         ++column) {
+    for (int column = 0; column < port.edges()[u] * port.edges()[v]; ++column) {
       const Vec3i low = port.nodes.low + column / port.edges()[v] * unit_vector<int>(u) +
                         column % port.edges()[v] * unit_vector<int>(v);
       join_to_metal(low, port.axis, 1);
@@ -177,6 +176,17 @@ void MetalGrid::add_skin_of_cut_faces() {
   }
 }
 
+void MetalGrid::add_elements() {
+  for (std::size_t index = 0; index < model_.elements.size(); ++index) {
+    const Port& gap = model_.elements[index].gap;
+    for (const Vec3i node : model_.stepped_edges(gap)) {
+      if (holds(node)) {
+        at(node).elements.at(gap.axis) = static_cast<std::uint16_t>(index + 1);
+      }
+    }
+  }
+}
+
 void MetalGrid::finish(int bits) {
   for (const MetalPlane& plane : planes_) {
     for (const auto& [edge, metal] : plane.sealed) {
@@ -186,6 +196,7 @@ void MetalGrid::finish(int bits) {
   join_ports_and_wires();
   add_skin_of_cut_faces();
   treat_metal_edges(*this);
+  add_elements();
 
   for (MetalPlane& plane : planes_) {
     for (auto& [key, cut] : plane.nodes) {

@@ -29,6 +29,7 @@ struct CutNode {
   std::array<float, 3> skins{};         ///< As in CellKind.
   Components scales = ones;
   std::uint16_t metal = metal_material;
+  std::array<std::uint16_t, 3> elements{};  ///< As in CellKind.
 
   bool is_cut() const {
     return stretch != ones || std::ranges::any_of(open, [](float share) { return share > 0 && share < 1; });
@@ -84,10 +85,12 @@ class MetalGrid {
   void join_to_metal(Vec3i node, int own_axis, int away);
   void join_ports_and_wires();
   void add_skin_of_cut_faces();
+  void add_elements();
 
   const FieldModel& model_;
   const MaterialGrid& sampled_;
   std::vector<MetalPlane> planes_;
+  std::vector<const Port*> gaps_ = model_.gaps();
 };
 
 /// Whether any metal may cut or crowd a cell.

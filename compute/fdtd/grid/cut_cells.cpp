@@ -36,6 +36,16 @@ bool lies_in_grid_planes(const FieldModel& model, const Object& object) {
       return is_flat_on_line(face);
     });
   }
+  if (object.kind == Object::Kind::polygon && object.axis >= 0) {
+    bool is_aligned = is_on_line(model, object.axis, object.drawn.low[object.axis]) &&
+                      is_on_line(model, object.axis, object.drawn.high[object.axis]);
+    object.outline->for_each_edge([&](Vec3d from, Vec3d to) {
+      const Vec3d beyond_any_height{0, 0, 1e9};
+      is_aligned &= is_flat_on_line(
+          Bounds<double>{}.with(object.place_of(from)).with(object.place_of(to + beyond_any_height)));
+    });
+    return is_aligned;
+  }
   for (int axis = 0; axis < 3; ++axis) {
     if (!is_on_line(model, axis, object.drawn.low[axis]) ||
         !is_on_line(model, axis, object.drawn.high[axis])) {

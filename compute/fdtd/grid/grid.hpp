@@ -44,6 +44,13 @@ struct Grid {
     return flat ? Vector3<T>{vector.z, vector.x, vector.y} : vector;
   }
 
+  /// Sets the cell counts, and the layout in memory that follows from them.
+  void set_cells(Vec3i counts) {
+    cells = counts;
+    flat = cells.z == 1 && cells.y > 1;
+    pitch = divide_rounding_up(flat ? cells.y : cells.z, cells_per_vector) * cells_per_vector;
+  }
+
   /// The same grid, in the storage's axes.
   Grid as_stored() const {
     return {to_slots(cells), to_slots(layers),      to_slots(periodic), pitch, cell,

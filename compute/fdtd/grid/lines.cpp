@@ -37,6 +37,9 @@ double Axis::width(int cell) const {
 
 double Axis::span(int half_cell) const {
   const int cell = half_cell >> 1;
+  if (has_magnetic_ends_ && (half_cell == 0 || half_cell == 2 * cells_)) {
+    return 0.5 * width(cell);
+  }
   return (half_cell & 1) != 0 ? width(cell) : 0.5 * (width(cell - 1) + width(cell));
 }
 
@@ -48,15 +51,37 @@ double Axis::smallest() const {
   return least;
 }
 
-GridLines::GridLines(std::array<Axis, 3> axes, double unit) : axes_(std::move(axes)) {
-  if (is_uniform() && sides({}) == Vec3d{unit, unit, unit}) {
-    return;
+Axis Axis::part(int first, int cells) const {
+  if (is_uniform()) {
+    return {cells, side_, center_, middle_ - first};
   }
+  std::vector<double> nodes(cells + 1);
+  for (int node = 0; node <= cells; ++node) {
+    nodes[node] = position(first + node);
+  }
+  return {std::move(nodes), false};
+}
+
+GridLines::GridLines(std::array<Axis, 3> axes, double unit) : unit_(unit), axes_(std::move(axes)) {
+  if (!is_uniform() || sides({}) != Vec3d{unit, unit, unit} ||
+      Vec3d{axes_[0].span(0), axes_[1].span(0), axes_[2].span(0)} != sides({})) {
+    tabulate_spans();
+  }
+}
+
+void GridLines::tabulate_spans() {
   for (int axis = 0; axis < 3; ++axis) {
     for (int half_cell = 0; half_cell <= 2 * axes_[axis].cells(); ++half_cell) {
-      spans_[axis].push_back(static_cast<float>(axes_[axis].span(half_cell) / unit));
+      spans_[axis].push_back(static_cast<float>(axes_[axis].span(half_cell) / unit_));
     }
   }
+}
+
+void GridLines::halve_span(int axis, int node) {
+  if (is_cubic()) {
+    tabulate_spans();
+  }
+  spans_[axis][std::size_t{2} * node] *= 0.5F;
 }
 
 Vec3d GridLines::to_cells(Vec3d position) const {

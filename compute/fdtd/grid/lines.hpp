@@ -31,6 +31,12 @@ class Axis {
   double span(int half_cell) const;
   double smallest() const;
 
+  /// Ends it in magnetic walls, whose nodes stand for half a cell.
+  void make_ends_magnetic() { has_magnetic_ends_ = true; }
+
+  /// The lines from node `first` on, which may reach beyond these.
+  Axis part(int first, int cells) const;
+
  private:
   int cells_ = 0;
   double side_ = 0;
@@ -38,6 +44,7 @@ class Axis {
   double middle_ = 0;
   std::vector<double> nodes_;
   bool periodic_ = false;
+  bool has_magnetic_ends_ = false;
 };
 
 /// Where the nodes of a rectilinear grid are, in metres.
@@ -70,7 +77,13 @@ class GridLines {
   /// The Spacing for the host.
   Spacing spacing() const;
 
+  /// Halves a node's dual length in the Spacing alone, for a magnetic wall inside the grid.
+  void halve_span(int axis, int node);
+
  private:
+  void tabulate_spans();
+
+  double unit_ = 0;
   std::array<Axis, 3> axes_;
   std::array<std::vector<float>, 3> spans_;
 };

@@ -161,6 +161,12 @@ class Sampler {
       if (cut.open.at(axis) == 0 && !is_metal(model_, kind.edges.at(axis))) {
         kind.edges.at(axis) = Mixture::of(cut.metal);
       }
+      if (cut.elements.at(axis) > 0 && kind.edges.at(axis).materials[0] != wall_material) {
+        kind.elements.at(axis) = cut.elements.at(axis);
+        if (is_metal(model_, kind.edges.at(axis))) {
+          kind.edges.at(axis) = Mixture::of(vacuum_material);  // an element cuts its own gap
+        }
+      }
     }
     return kind;
   }

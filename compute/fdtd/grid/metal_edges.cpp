@@ -139,7 +139,7 @@ class EdgeFinder {
           radii_[key_of(edge)] = object.radius;
         }
       }
-      if (model_.is_metal(object.material) && object.has_flat_faces() &&
+      if (model_.is_metal(object.material) && (object.has_flat_faces() || object.axis >= 0) &&
           object.extent.size() != object.drawn.size()) {
         sheets_.push_back(&object);
       }

@@ -176,6 +176,45 @@ class VoxelSolid final : public Solid {
   const Object& object_;
 };
 
+/// Voxels at an angle to the lines, which are walked from voxel to voxel (Amanatides and Woo, 1987).
+class TurnedVoxelSolid final : public Solid {
+ public:
+  explicit TurnedVoxelSolid(const Object& object) : object_(object), to_voxels_(inverse(object.frame)) {}
+
+  void cut(const Segment& segment, std::vector<Chord>& chords) const override {
+    const Voxels& voxels = *object_.voxels;
+    const Vec3 normal = unit_vector<float>(segment.axis);
+    const Vec3d way = to_voxels_.vector(normal.as<double>());
+    const double overshoot = 1e-6 / length(way);
+    const double end = min(segment.to, object_.extent.high[segment.axis]);
+    Vec3d point = segment.point;
+    for (double at = max(segment.from, object_.extent.low[segment.axis]); at < end;) {
+      point[segment.axis] = at + overshoot;
+      const Vec3d place = to_voxels_.point(point);
+      Vec3i voxel;
+      double step = end - at;
+      for (int axis = 0; axis < 3; ++axis) {
+        voxel[axis] = static_cast<int>(clamped(std::floor(place[axis]), -1e9, 1e9));
+        step = way[axis] == 0
+                   ? step
+                   : min(step, std::abs((voxel[axis] + (way[axis] > 0 ? 1 : 0) - place[axis]) / way[axis]));
+      }
+      const double next = at + overshoot + step;
+      const std::uint16_t label = voxels.at(voxel);
+      if (label != Voxels::empty && object_.material_of_label[label] >= 0) {
+        chords.push_back({at, next, object_.material_of_label[label], normal, normal});
+      }
+      at = next;
+    }
+  }
+
+  bool may_cross(const Bounds<double>& box) const override { return overlap(box, object_.extent); }
+
+ private:
+  const Object& object_;
+  Affine<double> to_voxels_;
+};
+
 }  // namespace
 
 std::unique_ptr<Solid> make_solid(const Object& object, double margin) {
@@ -185,10 +224,16 @@ std::unique_ptr<Solid> make_solid(const Object& object, double margin) {
     case Object::Kind::cylinder:
       return std::make_unique<CylinderSolid>(object, margin);
     case Object::Kind::wire:
+    case Object::Kind::edges:
       return nullptr;
+    case Object::Kind::polygon:
+      return make_prism_solid(object, margin);
     case Object::Kind::mesh:
       return make_mesh_solid(object);
     case Object::Kind::voxels:
+      if (object.is_turned) {
+        return std::make_unique<TurnedVoxelSolid>(object);
+      }
       return std::make_unique<VoxelSolid>(object);
     default:
       return std::make_unique<BoxSolid>(object, margin);

@@ -39,6 +39,7 @@ class Solid {
 /// Simple shapes grow by `margin`. Null for a wire. The object must outlive the solid.
 std::unique_ptr<Solid> make_solid(const Object& object, double margin);
 std::unique_ptr<Solid> make_mesh_solid(const Object& object);
+std::unique_ptr<Solid> make_prism_solid(const Object& object, double margin);
 
 inline bool overlap(const Bounds<double>& a, const Bounds<double>& b) {
   return max_component(a.low - b.high) <= 0 && max_component(b.low - a.high) <= 0;

@@ -76,7 +76,14 @@ void Staircase::paint_row(int x, int y, std::span<const int> objects) {
 
 void Staircase::paint(int line, int object) {
   // On a periodic axis, a sample below node 0 belongs at the far end.
-  const auto [offset, shift] = palette_.offsets_[line];
+  auto [offset, shift] = palette_.offsets_[line];
+  // gprMax gives a flat polygon the edges of the faces whose centres are in it.
+  if (const int normal = model_.objects[object].axis; is_flat_for_gprmax(model_.objects[object])) {
+    if (line >= center_line || line / 4 == normal) {
+      return;
+    }
+    offset[normal] = 0;
+  }
   Vec3d start = row_.as<double>() + offset;
   const auto wraps = [&, shift = shift](int axis) {
     return grid_.periodic[axis] && (start[axis] < 0 || (start[axis] == 0 && shift[axis] < 0));
@@ -108,7 +115,7 @@ void Staircase::paint(int line, int object) {
   }
 }
 
-/// Paints a wire or a plate that takes whole edges.
+/// Paints a wire, single edges, or a plate that takes whole edges.
 void Staircase::paint_edges(int line, int object) {
   const Object& thin = model_.objects[object];
   const int axis = line / 4;
@@ -119,6 +126,16 @@ void Staircase::paint_edges(int line, int object) {
     if (const auto found = rows.find({row_.x, row_.y, axis}); found != rows.end()) {
       for (const int z : found->second) {
         fill(line, z, z + 1, paint);
+      }
+    }
+    return;
+  }
+  if (thin.kind == Object::Kind::edges) {
+    const Voxels& labels = *thin.edge_labels.at(axis);
+    for (int z = 0; z < grid_.cells.z; ++z) {
+      const std::uint16_t label = labels.at(Vec3i{row_.x, row_.y, z} - nearest_node(thin.bounds.low));
+      if (label != Voxels::empty) {
+        fill(line, z, z + 1, {paint.object, static_cast<std::uint16_t>(thin.material_of_label[label])});
       }
     }
     return;
@@ -137,6 +154,10 @@ void Staircase::fill(int line, int first, int end, PointMaterial paint) {
     std::fill(last_rigid_[line].begin() + first, last_rigid_[line].begin() + end, paint);
   }
   breaks_.insert(breaks_.end(), {first, end});
+}
+
+bool Staircase::is_flat_for_gprmax(const Object& object) const {
+  return model_.like_gprmax() && object.axis >= 0 && object.is_sheet(object.axis);
 }
 
 bool Staircase::is_rigid(PointMaterial paint) const {

@@ -55,6 +55,7 @@ class Staircase {
   void paint(int line, int object);
   void paint_edges(int line, int object);
   void fill(int line, int first, int end, PointMaterial paint);
+  bool is_flat_for_gprmax(const Object& object) const;
   bool is_rigid(PointMaterial paint) const;
   bool is_wall(int z, int axis) const;
   template <std::size_t count>

@@ -58,7 +58,7 @@ std::span<const Quadrature::Point> Quadrature::across(const Geometry& geometry, 
   for (const int index : objects) {
     const Object& object = model.objects[index];
     for (const double face : {object.extent.low[axis], object.extent.high[axis]}) {
-      if (object.has_flat_faces()) {
+      if (object.is_prism_along(axis)) {
         add_break(face);
         add_break(face - period);
       }

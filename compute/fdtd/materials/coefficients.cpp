@@ -49,7 +49,7 @@ Coefficients::Coefficients(const FieldModel& model, const std::vector<CellKind>&
     : magnetic_(std::ranges::any_of(model.materials, &Material::is_magnetic)) {
   for (const CellKind& kind : kinds) {
     for (int axis = 0; axis < 3; ++axis) {
-      poles.fit(mixed(model, kind.edges.at(axis)));
+      poles.fit(edge_material(model, kind, axis));
       face_poles.fit(face_material(model, kind, axis));
       magnetic_ |= kind.scales.at(3 + axis) != 1 || kind.skins.at(axis) > 0;
     }
@@ -70,22 +70,25 @@ void Coefficients::add(const FieldModel& model, const CellKind& kind, const Lump
                         material.conductivity.diagonal[axis] + conductivity, material.conductor},
                        grid);
   };
-  cell_materials.push_back(static_cast<std::uint16_t>(kind.cell_material));
+  cell_materials.push_back(kind.cell_material);
   poles.dispersive.push_back(0);
   face_poles.dispersive.push_back(0);
   const Vec3i axes = grid.to_slots(Vec3i{0, 1, 2});
   for (const int axis : {axes.x, axes.y, axes.z}) {
     const Mixture& mixture = kind.edges.at(axis);
-    Material material = mixed(model, mixture, kind.scales.at(axis));
+    Material material = edge_material(model, kind, axis);
     const bool is_wall = mixture.materials[0] == wall_material;
     if (material.conductor && !is_wall && (lumped.conductivity[axis] > 0 || lumped.forced[axis])) {
       material = mixed(model, Mixture::of(vacuum_material),
                        kind.scales.at(axis));  // a port replaces the conductor in its gap
     }
+    if (lumped.permittivity[axis] > 0 && !is_wall) {
+      material = {.permittivity = {lumped.permittivity}};
+    }
     cell_materials.back() = material.conductor && !is_wall ? metal_material : cell_materials.back();
-    inertias.push_back(
-        static_cast<float>(std::max(material.permittivity.diagonal[axis],
-                                    material.permittivity_at(axis, model.middle_frequency()).real())));
+    inertias.push_back(static_cast<float>(std::max(
+        material.permittivity.diagonal[axis],
+        kind.elements.at(axis) > 0 ? 0 : material.permittivity_at(axis, model.middle_frequency()).real())));
     permittivities.push_back(inertias.back() / kind.scales.at(axis));
     material.conductor |= lumped.forced[axis];
     updates.push_back(add_update(material, axis, lumped.conductivity[axis], poles));

@@ -10,6 +10,7 @@ namespace warpglass::fdtd {
 /// The lumped conductance or hard source that a port adds to the three edges of a node.
 struct LumpedElements {
   Vec3d conductivity;
+  Vec3d permittivity;    ///< Where it is not 0, it replaces the edge's material.
   Vector3<bool> forced;  ///< Edges that a hard source, with no resistance, sets.
 };
 

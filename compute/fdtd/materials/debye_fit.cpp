@@ -1,4 +1,5 @@
 #include "compute/fdtd/materials/debye_fit.hpp"
+#include "compute/fdtd/materials/pole_search.hpp"
 
 #include <Eigen/QR>
 #include <algorithm>
@@ -6,21 +7,6 @@
 namespace warpglass::fdtd {
 namespace {
 
-/// Non-negative least squares by QR, which keeps the material passive. The most negative unknown is fixed at
-/// zero until none is left.
-Eigen::VectorXd solve_non_negative(Eigen::MatrixXd design, const Eigen::VectorXd& targets) {
-  for (;;) {
-    // Column pivoting gives 0 for a column that is zero, or that repeats another because two poles coincide.
-    Eigen::VectorXd solution = design.colPivHouseholderQr().solve(targets);
-    Eigen::Index lowest = 0;
-    if (!(solution.minCoeff(&lowest) < 0) || design.col(lowest).isZero(0)) {
-      return solution.cwiseMax(0);
-    }
-    design.col(lowest).setZero();
-  }
-}
-
-/// Fits Debye poles. The problem is linear in all but the relaxation times, which a pattern search finds.
 class DebyeFitter {
  public:
   DebyeFitter(const std::vector<Spectrum>& spectra, double low, double high)
@@ -40,22 +26,8 @@ class DebyeFitter {
     for (int i = 0; i < count; ++i) {
       times[i] = slowest * std::pow(fastest / slowest, (i + 0.5) / count);
     }
-    constexpr int max_rounds = 40;
-    double minimum = worst_error(times);
-    double factor = 2;
-    for (int round = 0; round < max_rounds && factor > 1.02; ++round) {
-      const double before = minimum;
-      for (int move = 0; move < 2 * count; ++move) {
-        std::vector<double> tried = times;
-        tried[move / 2] *= move % 2 == 0 ? factor : 1 / factor;
-        if (const double error = worst_error(tried); error < minimum) {
-          minimum = error;
-          times = tried;
-        }
-      }
-      factor = minimum < 0.99 * before ? factor : std::sqrt(factor);
-    }
-    return with_times(times);
+    return with_times(search_poles(
+        times, [this](const std::vector<double>& tried) { return worst_error(tried); }, 40, 1.02));
   }
 
  private:
@@ -119,8 +91,8 @@ class DebyeFitter {
 
 }  // namespace
 
-std::vector<double> fitted_frequencies(double low, double high) {
-  std::vector<double> frequencies(low == high ? 1 : 31, low);
+std::vector<double> fitted_frequencies(double low, double high, int count) {
+  std::vector<double> frequencies(low == high ? 1 : count, low);
   for (std::size_t i = 1; i < frequencies.size(); ++i) {
     frequencies[i] =
         low * std::pow(high / low, static_cast<double>(i) / static_cast<double>(frequencies.size() - 1));

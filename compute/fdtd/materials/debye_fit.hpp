@@ -22,7 +22,7 @@ struct DebyeFit {
 };
 
 /// The frequencies to fit at, evenly spaced on a logarithmic scale.
-std::vector<double> fitted_frequencies(double low, double high);
+std::vector<double> fitted_frequencies(double low, double high, int count = 31);
 
 /// Finds the fewest Debye poles that bring every spectrum within the tolerance over the band. The fits share
 /// their relaxation times, so an edge between two of them needs no more poles than either.

@@ -97,7 +97,7 @@ std::vector<double> Grading::kept_anchors(const Sizing& sizing) const {
   for (const auto [position, priority] : anchors) {
     const auto above = kept.lower_bound(position);
     const double room = std::min(*above - position, position - *std::prev(above));
-    if (room > (priority == essential ? 0.05 : 0.499) * sizing.at(position)) {
+    if (room > (priority >= essential ? 0.05 : 0.499) * sizing.at(position)) {
       kept.insert(position);
     }
   }

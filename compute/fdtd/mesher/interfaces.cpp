@@ -78,12 +78,55 @@ void probe_mesh(const Object& object, std::vector<Interface>& probes) {
   }
 }
 
+/// A polygon is probed at its longest edges: on the sides that lie across an axis, and just inside them on
+/// its two ends.
+void probe_polygon(const Object& object, double inset, std::vector<Interface>& probes) {
+  constexpr std::size_t max_probed_edges = 2000;
+  std::vector<std::pair<Vec3d, Vec3d>> edges;
+  object.outline->for_each_edge([&](Vec3d from, Vec3d to) { edges.emplace_back(from, to); });
+  std::ranges::stable_sort(edges, std::greater(),
+                           [](const auto& edge) { return length(edge.second - edge.first); });
+  edges.resize(std::min(edges.size(), max_probed_edges));
+  const std::unique_ptr<Solid> solid = make_solid(object, inset);
+  const double mean_width = 2 * object.outline->area() / object.outline->perimeter();
+  const Vec3d level{0, 0, 0.5 * (object.heights[0] + object.heights[1])};
+  std::vector<Chord> chords;
+  for (const auto& [from, to] : edges) {
+    const Vec3d middle = object.place_of(0.5 * (from + to) + level);
+    const Vec3d inward = object.frame.vector(normalized(Vec3d{from.y - to.y, to.x - from.x, 0}));
+    const int across = std::abs(inward[next_axis(object.axis)]) > std::abs(inward[last_axis(object.axis)])
+                           ? next_axis(object.axis)
+                           : last_axis(object.axis);
+    Interface probe{.axis = across, .point = middle, .is_flat = true, .width = mean_width};
+    // The short edges of a finely divided curve lie across an axis only by chance.
+    if (std::abs(inward[across]) > 1 - 1e-12 && length(to - from) > 0.2 * mean_width) {
+      chords.clear();
+      solid->cut({across, middle, middle[across], middle[across]}, chords);
+      for (const Chord& chord : chords) {
+        probe.width = chord.enter <= middle[across] && middle[across] <= chord.leave
+                          ? chord.leave - chord.enter
+                          : probe.width;
+      }
+      probes.push_back(probe);
+    }
+    probe.axis = object.axis;
+    probe.point += inset * inward;
+    probe.rim = Bounds<double>{}.with(object.place_of(from)).with(object.place_of(to));
+    for (const Vec3d& end : {object.drawn.low, object.drawn.high}) {
+      probe.point[object.axis] = end[object.axis];
+      probes.push_back(probe);
+    }
+  }
+}
+
 std::vector<Interface> probes_of(const Object& object, const Bounds<double>& region, double inset) {
   std::vector<Interface> probes;
   if (object.has_flat_faces()) {
     probe_box(intersection(object.drawn, region), inset, probes);
   } else if (object.kind == Object::Kind::cylinder) {
     probe_cylinder(object, probes);
+  } else if (object.axis >= 0) {
+    probe_polygon(object, inset, probes);
   } else if (object.kind == Object::Kind::mesh) {
     probe_mesh(object, probes);
   }
@@ -121,7 +164,8 @@ void describe(const FieldModel& model, const Bounds<double>& region, std::span<c
   }
   const int axis = probe.axis;
   const double end = is_up ? line.back().end : line.front().start;
-  if (!model.grid.periodic[axis] && (is_up ? model.grid.high_layers() : model.grid.layers)[axis] == 0 &&
+  if (!model.grid.periodic[axis] && !model.folding.magnetic_high[axis] &&
+      (is_up ? model.grid.high_layers() : model.grid.layers)[axis] == 0 &&
       end == (is_up ? region.high : region.low)[axis]) {
     probe.gap = end - position;
   }
@@ -142,7 +186,7 @@ std::vector<Interface> find_interfaces(const FieldModel& model, const Bounds<dou
   std::vector<std::vector<Interface>> found(model.objects.size());
   parallel_for(std::ssize(found), 1, [&](std::int64_t index, std::int64_t /*end*/) {
     const Object& object = model.objects[index];
-    if (!overlap(object.drawn, region)) {
+    if (!overlap(object.drawn, region) || object.is_extension) {
       return;
     }
     Tracer tracer(geometry);

@@ -24,6 +24,9 @@ struct Interface {
 
   /// For a dielectric: how far the object's own material goes, up the axis or down it.
   double layer = none;
+  /// For a polygon: its width there, and on a flat side the bounds of the edge that the point is beside.
+  double width = 0;
+  Bounds<double> rim;
 };
 
 /// Probes the model as it is drawn, with short lines through the objects' faces inside a region. Gaps and

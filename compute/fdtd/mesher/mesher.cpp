@@ -40,12 +40,15 @@ std::array<double, 3> sorted(Vec3d sides) {
 Bounds<double> extent_of_model(const FieldModel& model) {
   Bounds<double> all;
   for (const Object& object : model.objects) {
-    all = all.with(object.drawn);
+    all = object.is_extension ? all : all.with(object.drawn);
+  }
+  for (const LumpedElement& element : model.elements) {
+    all = all.with(element.gap.drawn);
   }
   for (const Source& source : model.sources) {
     if (source.kind == Source::Kind::port) {
       all = all.with(source.port.drawn);
-    } else if (source.kind != Source::Kind::plane_wave) {
+    } else if (source.is_dipole() || source.kind == Source::Kind::beam) {
       all =
           all.with(source.position).with(source.position + (model.scan.traces - 1) * model.scan.source_step);
     }
@@ -65,6 +68,9 @@ Mesher::Mesher(const FieldModel& model, const Bounds<double>& region, double res
   detail_ = size > 0 ? min(plain_cell_, 0.1 * size) : plain_cell_;
   for (int axis = 0; axis < 3; ++axis) {
     axes_.emplace_back(region.low[axis], region.high[axis], min(usual_growth * scale_, 0.6));
+    if (model.folding.parity[axis] != 0) {
+      axes_.back().anchor(region.center()[axis], Grading::essential + 1);
+    }
   }
   limit(region, plain_cell_);
   for (const Refinement& refinement : refinements) {
@@ -85,6 +91,9 @@ Mesher::Mesher(const FieldModel& model, const Bounds<double>& region, double res
   }
   for (const Source& source : model.sources) {
     add_source(source);
+  }
+  for (const LumpedElement& element : model.elements) {
+    add_gap(element.gap);
   }
 }
 
@@ -141,7 +150,7 @@ void Mesher::add_object(const Object& object) {
                                            : own_cell);
   limit(object.drawn, cell);
 
-  if (object.kind == Kind::voxels) {
+  if (object.kind == Kind::voxels && !object.is_turned) {
     for (int axis = 0; axis < 3; ++axis) {
       const double voxel = object.drawn.size()[axis] / object.voxels->counts[axis];
       axes_[axis].limit(object.drawn.low[axis], object.drawn.high[axis],
@@ -149,9 +158,9 @@ void Mesher::add_object(const Object& object) {
       axes_[axis].anchor(object.drawn.low[axis], contact_priority);
       axes_[axis].anchor(object.drawn.high[axis], contact_priority);
     }
-  } else if (!object.has_flat_faces()) {
+  } else if (!object.has_flat_faces() && object.axis < 0) {
     const double radius =
-        object.kind != Kind::mesh ? object.radius : 0.5 * (sides[0] < detail_ ? sides[1] : sides[0]);
+        object.radius > 0 ? object.radius : 0.5 * (sides[0] < detail_ ? sides[1] : sides[0]);
     const double curved = max(radius / cells_in_radius, min(radius / cells_in_small_radius, 0.25 * detail_));
     for (int axis = 0; axis < 3; ++axis) {
       const bool is_straight =
@@ -207,11 +216,18 @@ void Mesher::add_metal_face(const Object& object, const Interface& face) {
   if (!face.is_flat) {
     return;
   }
-  const double width = sorted(object.drawn.size())[1];
+  const double width = object.axis >= 0 ? face.width : sorted(object.drawn.size())[1];
   const double rim = 1e-3 * plain_cell_;
   const double at_edge = min(min(gap, width > 0 ? width : gap), plain_cell_) / cells_at_edge;
   limit(axis, position, position, at_edge);
   for (const int across : {next_axis(axis), last_axis(axis)}) {
+    if (object.axis >= 0) {
+      const int along = 3 - axis - across;
+      if (!face.rim.is_empty() && face.rim.size()[along] > 0.1 * face.rim.size()[across]) {
+        limit(across, face.rim.low[across], face.rim.high[across], at_edge);
+      }
+      continue;
+    }
     for (const double edge : {object.drawn.low[across], object.drawn.high[across]}) {
       const bool is_inside = edge > region_.low[across] && edge < region_.high[across];
       if (is_inside && (std::abs(face.point[across] - edge) < rim || object.kind == Object::Kind::mesh)) {
@@ -221,18 +237,23 @@ void Mesher::add_metal_face(const Object& object, const Interface& face) {
   }
 }
 
+void Mesher::add_gap(const Port& gap) {
+  const Bounds<double>& box = gap.drawn;
+  const double span = box.size()[gap.axis];
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const double end : {box.low[axis], box.high[axis]}) {
+      axes_[axis].anchor(end, Grading::essential);
+      axes_[axis].limit(end, end, span > 0 ? span * (axis == gap.axis ? min(scale_, 1.0) : 1) : plain_cell_);
+    }
+  }
+}
+
 void Mesher::add_source(const Source& source) {
   if (source.kind == Source::Kind::port) {
-    const Bounds<double>& box = source.port.drawn;
-    const double span = box.size()[source.port.axis];
-    for (int axis = 0; axis < 3; ++axis) {
-      for (const double end : {box.low[axis], box.high[axis]}) {
-        axes_[axis].anchor(end, Grading::essential);
-        axes_[axis].limit(end, end,
-                          span > 0 ? span * (axis == source.port.axis ? min(scale_, 1.0) : 1) : plain_cell_);
-      }
-    }
-  } else if (source.kind != Source::Kind::plane_wave) {
+    add_gap(source.port);
+  } else if (source.is_sheet()) {
+    axes_[source.port.axis].anchor(source.port.drawn.low[source.port.axis], contact_priority);
+  } else if (source.is_dipole()) {
     limit({source.position, source.position}, 0.5 * plain_cell_);
   }
 }

@@ -37,6 +37,7 @@ class Mesher {
   void add_wire(const Object& wire);
   void add_interfaces(std::span<const Interface> of_object);
   void add_metal_face(const Object& object, const Interface& face);
+  void add_gap(const Port& gap);
   void add_source(const Source& source);
 
   const FieldModel& model_;

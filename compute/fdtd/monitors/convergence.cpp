@@ -21,6 +21,7 @@ constexpr double rounding_share = 1e-13;
 // The most periods, at the middle of the band, that a pass rings for with frequency monitors and without.
 constexpr double max_periods = 20'000;
 constexpr double max_periods_unwatched = 200;
+constexpr double max_periods_for_resonances = 4000;
 
 bool is_steady(const FieldModel& model) {
   return std::isinf(model.quiet_time());
@@ -40,7 +41,10 @@ bool never_decays(const FieldModel& model) {
   };
   return model.grid.layers + model.grid.high_layers() == Vec3i{} &&
          std::ranges::none_of(model.materials, is_lossy) &&
-         std::ranges::none_of(model.sources, [](const Source& source) { return source.port.resistance > 0; });
+         std::ranges::none_of(model.sources,
+                              [](const Source& source) { return source.port.resistance > 0; }) &&
+         std::ranges::none_of(model.elements,
+                              [](const LumpedElement& element) { return element.gap.resistance > 0; });
 }
 
 /// When the pulses have passed, or the continuous waves have risen.
@@ -49,7 +53,7 @@ double start_of_ringing(const FieldModel& model) {
   for (const Source& source : model.sources) {
     const double risen =
         source.uses_pulse() ? source.pulse.middle : source.start + 4 / source.waveform.frequency;
-    time = std::max(time, source.amplitude != 0
+    time = std::max(time, source.is_excited()
                               ? (std::isinf(source.end()) ? risen : source.end()) + model.lead_time(source)
                               : 0);
   }
@@ -102,7 +106,11 @@ void plan_duration(FieldModel& model) {
     model.tolerance = 0;
     return;
   }
-  const double periods = is_watched && !never_decays(model) ? max_periods : max_periods_unwatched;
+  const bool has_resonances =
+      std::ranges::count(model.monitors, Monitor::Kind::resonance, &Monitor::kind) > 0;
+  const double periods = is_watched && !never_decays(model)
+                             ? max_periods
+                             : (has_resonances ? max_periods_for_resonances : max_periods_unwatched);
   model.steps = std::max(snapshots, steps_in(model, 2 * start + 20 * transit + periods * period));
   model.expected_steps =
       std::max(snapshots, steps_in(model, start + 4 * transit + (is_steady(model) ? 20 : 5) * period));
@@ -112,7 +120,8 @@ std::int64_t Convergence::quiet_step() const {
   return steps_in(model_, start_of_ringing(model_));
 }
 
-void Convergence::start(std::vector<FrequencyMonitor*> monitors) {
+void Convergence::start(std::vector<SpectralRecorder*> monitors, std::vector<ResonanceMonitor*> resonances) {
+  resonances_ = std::move(resonances);
   monitors_ = std::move(monitors);
   model_.steps = max_steps_;
   model_.tail = {};
@@ -133,7 +142,7 @@ void Convergence::start(std::vector<FrequencyMonitor*> monitors) {
 std::vector<SentinelRecord> Convergence::records() {
   std::vector<SentinelRecord> all;
   all.reserve(monitors_.size());
-  for (FrequencyMonitor* monitor : monitors_) {
+  for (SpectralRecorder* monitor : monitors_) {
     all.push_back(monitor->sentinels());
   }
   return all;
@@ -220,19 +229,32 @@ bool Convergence::check_monitors(std::int64_t steps) {
   return true;
 }
 
+bool Convergence::have_resonances_settled(std::int64_t steps) {
+  bool have_settled = true;
+  for (ResonanceMonitor* monitor : resonances_) {
+    have_settled &= monitor->has_settled(model_.tolerance);
+  }
+  // They must leave the other monitors time to converge.
+  const double periods =
+      static_cast<double>(steps - quiet_step()) * model_.grid.time_step * model_.middle_frequency();
+  return have_settled || (!resonances_.empty() && energy_.remaining_share() < rounding_share) ||
+         (!monitors_.empty() && periods > 0.5 * max_periods_for_resonances);
+}
+
 void Convergence::check(std::int64_t steps) {
   if (steps != state_.next_check) {
     return;
   }
   const double before = state_.change;
-  const bool awaits_snapshot =
+  const bool must_go_on =
+      !have_resonances_settled(steps) ||
       std::ranges::any_of(model_.monitors, [&](const Monitor& monitor) { return monitor.step > steps; });
   bool has_end = false;
-  if (!awaits_snapshot && monitors_.empty()) {
+  if (!must_go_on && monitors_.empty()) {
     state_.change = std::sqrt(energy_.remaining_share());
-    has_end = state_.change < model_.tolerance;
+    has_end = state_.change < model_.tolerance || !resonances_.empty();
     model_.steps = has_end ? steps : model_.steps;
-  } else if (!awaits_snapshot) {
+  } else if (!must_go_on) {
     has_end = check_monitors(steps);
   }
   const int interval = model_.steps_between_samples();
@@ -261,6 +283,13 @@ std::string Convergence::doubt(std::int64_t steps) {
     return monitors_.empty() ? "" : doubt_of_given_duration(steps);
   }
   const std::string end = with_prefix(static_cast<double>(steps) * model_.grid.time_step, "s");
+  if (!resonances_.empty() && monitors_.empty()) {
+    return state_.next_check == 0 ? ""
+                                  : fmt::format(
+                                        "The resonances were still changing at {}, where the run was ended. "
+                                        "Narrow the band, so that it holds fewer.",
+                                        end);
+  }
   if (never_decays(model_)) {
     return fmt::format(
         "Nothing in this model absorbs, so its field can never decay. The run was ended at {}; for a "
@@ -330,7 +359,7 @@ void Convergence::serialize(StateArchive& archive) {
   for (auto& phasors : last_) {
     archive.list(phasors);
   }
-  for (FrequencyMonitor* monitor : monitors_) {
+  for (SpectralRecorder* monitor : monitors_) {
     monitor->serialize_sentinels(archive);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "compute/fdtd/monitors/energy.hpp"
 #include "compute/fdtd/monitors/phasors.hpp"
+#include "compute/fdtd/monitors/resonance.hpp"
 
 namespace warpglass::fdtd {
 
@@ -20,7 +21,7 @@ class Convergence {
   Convergence(FieldModel& model, const Energy& energy)
       : model_(model), energy_(energy), max_steps_(model.steps) {}
 
-  void start(std::vector<FrequencyMonitor*> monitors);
+  void start(std::vector<SpectralRecorder*> monitors, std::vector<ResonanceMonitor*> resonances);
   std::int64_t next_stop(std::int64_t steps) const {
     return state_.next_check > steps ? state_.next_check : never;
   }
@@ -54,12 +55,14 @@ class Convergence {
   Estimates steady_phasors(std::span<const SentinelRecord> records, std::int64_t steps) const;
   TailFilter fit(std::span<const SentinelRecord> records, std::int64_t steps) const;
   bool check_monitors(std::int64_t steps);
+  bool have_resonances_settled(std::int64_t steps);
   std::string doubt_of_given_duration(std::int64_t steps);
 
   FieldModel& model_;
   const Energy& energy_;
   std::int64_t max_steps_;
-  std::vector<FrequencyMonitor*> monitors_;
+  std::vector<SpectralRecorder*> monitors_;
+  std::vector<ResonanceMonitor*> resonances_;
   State state_;
   Estimates last_;
 };

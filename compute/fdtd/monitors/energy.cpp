@@ -76,11 +76,11 @@ void Energy::record(const Fields& fields, std::int64_t steps) {
   if (steps != next_stop(steps - 1) && steps != model_.steps) {
     return;
   }
-  const Grid& grid = model_.grid;
+  const Grid& grid = fields.grid;
   const PlaneRange& owned = fields.owned;
   const int first = std::max(grid.layers.x, owned.first);
-  Vec3i inside = grid.interior();
-  inside.x = std::max(0, std::min(model_.interior().high.x, owned.first + owned.count) - first);
+  Vec3i inside = grid.interior() + fields.folding.magnetic_high.as<int>();
+  inside.x = std::max(0, std::min(grid.layers.x + inside.x, owned.first + owned.count) - first);
   constexpr double flops_in_double = 15;
   constexpr double flops = flops_of_h + flops_in_double;
   const double cells = 1.0 * inside.x * inside.y * inside.z;
@@ -91,9 +91,9 @@ void Energy::record(const Fields& fields, std::int64_t steps) {
               .flops = flops * cells,
               .double_share = flops_in_double / flops},
              grid.flat ? Extent{inside.y, inside.x, 16384} : Extent{inside.z, inside.x * inside.y, 16384},
-             CellEnergy{fields, first - grid.layers.x});
+             CellEnergy{fields, {first, grid.layers.y, grid.layers.z}, inside.y});
   const Totals totals = total_of(queue_.ranks().all_gather(own));
-  const double unit = 0.5 * vacuum_permittivity * grid.cell * grid.cell * grid.cell;
+  const double unit = 0.5 * fields.folding.copies() * vacuum_permittivity * grid.cell * grid.cell * grid.cell;
   times_.push_back(static_cast<double>(steps) * grid.time_step);
   joules_.push_back(unit * rounded_sum(totals.sums[0] + totals.sums[1]));
   peak_ = std::max(peak_, joules_.back());

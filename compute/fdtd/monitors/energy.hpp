@@ -11,13 +11,12 @@ namespace warpglass::fdtd {
 /// scheme conserves it exactly.
 struct CellEnergy {
   Fields fields;
-  int planes_skipped = 0;
+  Vec3i first;
+  int rows;  ///< Along y.
 
   WG_HOST_DEVICE Totals operator()(int along, int row) const {
     const Grid& grid = fields.grid;
-    const int rows = grid.interior().y;
-    const Vec3i node = grid.layers + Vec3i{planes_skipped, 0, 0} +
-                       (grid.flat ? Vec3i{row, along, 0} : Vec3i{row / rows, row % rows, along});
+    const Vec3i node = first + (grid.flat ? Vec3i{row, along, 0} : Vec3i{row / rows, row % rows, along});
     Totals totals;
     WG_UNROLL
     for (int axis = 0; axis < 3; ++axis) {

@@ -1,5 +1,7 @@
 #include "compute/fdtd/monitors/far_field.hpp"
 
+#include <numeric>
+#include "compute/fdtd/grid/solids.hpp"
 #include "compute/fdtd/results/plots.hpp"
 
 namespace warpglass::fdtd {
@@ -22,7 +24,7 @@ double decibels(double ratio) {
 }  // namespace
 
 FarFieldMonitor::FarFieldMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
-    : SurfaceMonitor(model, monitor, queue, enclosure(model), false) {
+    : SurfaceMonitor(model, monitor, queue, enclosure(model), false), ground_axis_(ground_axis(model)) {
   for (int i = 0; i < std::ssize(model.sources); ++i) {
     const Source& source = model.sources[i];
     if (source.kind == Source::Kind::port && source.amplitude != 0 && source.port.resistance > 0) {
@@ -34,7 +36,7 @@ FarFieldMonitor::FarFieldMonitor(const FieldModel& model, const Monitor& monitor
 }
 
 FarFieldMonitor::Powers FarFieldMonitor::powers(std::size_t frequency) const {
-  Powers sum{power(frequency)};
+  Powers sum{ground_axis_ < 0 ? power(frequency) : power_to_infinity(frequency)};
   for (const PortMonitor& port : ports_) {
     sum.accepted += port.accepted_power(frequency);
     sum.available += port.available_power(frequency);
@@ -42,10 +44,59 @@ FarFieldMonitor::Powers FarFieldMonitor::powers(std::size_t frequency) const {
   return sum;
 }
 
-/// 4π times the radiation intensity, in W.
-double FarFieldMonitor::intensity(const FarField& field) const {
-  return 2 * pi * (std::norm(field.x) + std::norm(field.y) + std::norm(field.z)) /
-         (vacuum_impedance * model_.impedance());
+/// What goes back along a mode port's guide is not radiated.
+void FarFieldMonitor::finish() {
+  SurfaceMonitor::finish();
+  const Box box = enclosure(model_);
+  for (const Source& source : model_.sources) {
+    if (source.kind == Source::Kind::mode) {
+      Bounds<double> guide = source.port.nodes.as<double>();
+      guide.low[source.port.axis] = guide.high[source.port.axis] =
+          (source.port.sign > 0 ? box.low : box.high)[source.port.axis];
+      leave_out([&](Vec3 place) { return overlap(guide, {place.as<double>(), place.as<double>()}); });
+    }
+  }
+}
+
+std::vector<std::pair<FarFieldMonitor::FarField, double>> FarFieldMonitor::pattern(
+    std::size_t frequency, const std::vector<Vec3>& directions) const {
+  const auto stack = ground_axis_ < 0 ? std::nullopt
+                                      : std::optional<LayerStack>(std::in_place, model_, ground_axis_,
+                                                                  monitor_.frequencies[frequency]);
+  std::vector<std::pair<FarField, double>> all;
+  for (const FarField& field :
+       stack ? radiate(frequency, directions, *stack) : radiate(frequency, directions)) {
+    const auto [index, permeability] = stack ? stack->medium_towards(directions[all.size()].as<double>())
+                                             : std::array{1.0, model_.impedance()};
+    all.emplace_back(field, 2 * pi * (std::norm(field.x) + std::norm(field.y) + std::norm(field.z)) * index /
+                                (vacuum_impedance * permeability));
+  }
+  return all;
+}
+
+/// The flux through the box would count the layers' surface waves too, so this integrates the pattern.
+double FarFieldMonitor::power_to_infinity(std::size_t frequency) const {
+  const LayerStack stack(model_, ground_axis_, monitor_.frequencies[frequency]);
+  const Vec3d up = unit_vector<double>(ground_axis_);
+  const double phase_across = 2 * pi * monitor_.frequencies[frequency] / light_speed *
+                              max(stack.medium_towards(up)[0], stack.medium_towards(-up)[0]) *
+                              length(model_.region().size());
+  const int around = 12 + static_cast<int>(phase_across);
+  const int down = 2 * (45 + static_cast<int>(phase_across));
+  std::vector<Vec3> directions;
+  std::vector<double> weights;
+  for (int i = 0; i < down; ++i) {
+    for (int j = 0; j < around; ++j) {
+      const Vec3d way = spherical_axes(180 * (i + 0.5) / down, 360.0 * j / around)[0];
+      directions.push_back((way.x * unit_vector<double>(next_axis(ground_axis_)) +
+                            way.y * unit_vector<double>(last_axis(ground_axis_)) + way.z * up)
+                               .as<float>());
+      weights.push_back(std::hypot(way.x, way.y) * std::sin(0.5 * pi / down) / around);
+    }
+  }
+  const auto values = pattern(frequency, directions);
+  return std::inner_product(weights.begin(), weights.end(), values.begin(), 0.0, std::plus(),
+                            [](double weight, const auto& value) { return weight * value.second; });
 }
 
 std::vector<std::string> FarFieldMonitor::plot_titles() const {
@@ -69,8 +120,8 @@ Plot FarFieldMonitor::plot(std::size_t index) {
     }
     std::vector<double> values;
     values.reserve(angles.size());
-    for (const FarField& field : radiate(index, directions)) {
-      values.push_back(decibels(intensity(field) / (ports_.empty() ? of.radiated : of.accepted)));
+    for (const auto& [field, intensity] : pattern(index, directions)) {
+      values.push_back(decibels(intensity / (ports_.empty() ? of.radiated : of.accepted)));
     }
     return values;
   });
@@ -87,7 +138,7 @@ void FarFieldMonitor::add_rows(std::size_t frequency, Table& table, Table& summa
     }
   }
   const Powers of = powers(frequency);
-  const std::vector<FarField> fields = radiate(frequency, directions);
+  const auto fields = pattern(frequency, directions);
   const Source* first = model_.reference();
   const auto append = [](Table& to, std::vector<double> row) {
     for (std::size_t i = 0; i < to.columns.size(); ++i) {
@@ -97,9 +148,9 @@ void FarFieldMonitor::add_rows(std::size_t frequency, Table& table, Table& summa
   double peak = 0;
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const auto axes = spherical_axes(angles[i][0], angles[i][1]);
-    const Complex along_theta = dot(fields[i], axes[1].as<Complex>());
-    const Complex along_phi = dot(fields[i], axes[2].as<Complex>());
-    const double sent = intensity(fields[i]);
+    const Complex along_theta = dot(fields[i].first, axes[1].as<Complex>());
+    const Complex along_phi = dot(fields[i].first, axes[2].as<Complex>());
+    const double sent = fields[i].second;
     const double area = 4 * pi * (std::norm(along_theta) + std::norm(along_phi)) /
                         square(first != nullptr ? first->amplitude : 1);
     append(table, {monitor_.frequencies[frequency], angles[i][0], angles[i][1], along_theta.real(),

@@ -8,11 +8,12 @@
 namespace warpglass::fdtd {
 
 /// The radiation pattern, by a near-to-far-field transformation on a box around everything. Under a plane
-/// wave, it is that of the scattered field.
+/// wave, it is that of the scattered field. The box may stand on a ground, or cut through endless layers.
 class FarFieldMonitor final : public SurfaceMonitor {
  public:
   FarFieldMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue);
 
+  void finish() override;
   std::vector<std::string> plot_titles() const override;
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;
@@ -26,9 +27,13 @@ class FarFieldMonitor final : public SurfaceMonitor {
   };
 
   Powers powers(std::size_t frequency) const;
-  double intensity(const FarField& field) const;
+  /// The far field in each direction, and 4π times its radiation intensity in W.
+  std::vector<std::pair<FarField, double>> pattern(std::size_t frequency,
+                                                   const std::vector<Vec3>& directions) const;
+  double power_to_infinity(std::size_t frequency) const;
   void add_rows(std::size_t frequency, Table& table, Table& summary) const;
 
+  int ground_axis_;
   std::list<Monitor> port_settings_;
   std::list<PortMonitor> ports_;
 };

@@ -5,7 +5,7 @@
 
 namespace warpglass::fdtd {
 
-/// Reports the error of the tissues' Debye fits against their Cole–Cole models.
+/// Reports the errors of the poles that were fitted to tissues and to tables.
 class FitReport final : public Recorder {
  public:
   explicit FitReport(const FieldModel& model) : model_(model) {}

@@ -11,7 +11,7 @@ std::vector<ArrayView> LentFields::lend(const Fields& fields) {
     queue_.wait();
   }
   constexpr std::array names{"ex", "ey", "ez", "hx", "hy", "hz"};
-  const Grid grid = fields.held.cut(model_.grid);
+  const Grid grid = fields.held.cut(fields.grid);
   const auto stride = [&](int axis) { return static_cast<std::int64_t>(grid.index(unit_vector<int>(axis))); };
   const float* values = copy_.size() > 0 ? copy_.data() : fields.values;
   std::vector<ArrayView> views(field_components);
@@ -26,7 +26,7 @@ std::vector<ArrayView> LentFields::lend(const Fields& fields) {
 
 void LentFields::refresh(const Fields& fields) {
   if (copy_.size() > 0) {
-    const Grid grid = fields.held.cut(model_.grid);
+    const Grid grid = fields.held.cut(fields.grid);
     launch(queue_, sampling("monitors", field_components * grid.count()),
            {grid.cells.z, grid.cells.x * grid.cells.y}, CopyScattered{fields, copy_.data()});
   }

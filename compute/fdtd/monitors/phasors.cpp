@@ -56,12 +56,12 @@ void FrequencyMonitor::choose_sentinels(const std::vector<Vec3>& places) {
   sentinels_ = Sentinels(queue_, chosen);
 }
 
-void FrequencyMonitor::start_pass(double frequency) {
-  only_frequency_ = frequency;
+void FrequencyMonitor::start_pass(const Pass& pass) {
+  only_frequency_ = pass.frequency;
   weighted_stage_.reset();
   sentinels_.clear();
   for (FrequencyMonitor* part : parts_) {
-    part->only_frequency_ = frequency;
+    part->only_frequency_ = pass.frequency;
     part->weighted_stage_.reset();
   }
 }

@@ -5,6 +5,7 @@
 
 #include "compute/fdtd/monitors/linear_prediction.hpp"
 #include "compute/fdtd/monitors/sentinels.hpp"
+#include "compute/fdtd/monitors/spectral_recorder.hpp"
 
 namespace warpglass::fdtd {
 
@@ -102,7 +103,7 @@ struct AccumulatePhasors {
 };
 
 /// A monitor whose results come from running DFTs of the fields, accumulated on the back end.
-class FrequencyMonitor : public Recorder {
+class FrequencyMonitor : public SpectralRecorder {
  public:
   /// With `places`, each lattice is one row of those points.
   FrequencyMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue,
@@ -116,19 +117,14 @@ class FrequencyMonitor : public Recorder {
   void rewind() override;
   void serialize(StateArchive& archive) override;
 
-  /// Begins a pass, in which it records one frequency alone or, with 0, all.
-  void start_pass(double frequency);
+  void start_pass(const Pass& pass) override;
+  bool is_recording() const override;
+  SentinelRecord sentinels() override;
+  void serialize_sentinels(StateArchive& archive) override { sentinels_.serialize(archive); }
 
-  /// Whether it records anything in this pass.
-  bool is_recording() const;
-
-  /// The sentinels' record, at the frequencies of this pass. All ranks must call it.
-  SentinelRecord sentinels();
-  void serialize_sentinels(StateArchive& archive) { sentinels_.serialize(archive); }
-
- protected:
   using Complex = std::complex<double>;
 
+ protected:
   /// The factor that turns a DFT sum into the phasor, for exp(iωt), that continuous-wave sources of the same
   /// amplitudes would give.
   Complex scale(std::size_t frequency) const { return scales_.at(frequency); }

@@ -1,4 +1,5 @@
 #include "compute/fdtd/monitors/port.hpp"
+#include "compute/io/data/touchstone.hpp"
 
 #include <fmt/format.h>
 
@@ -27,6 +28,27 @@ constexpr std::array loop_signs{1, -1, -1, 1};
 
 }  // namespace
 
+/// The voltage is the mean over the port's cross-section, and the current the mean along its length.
+std::vector<PortSample> port_samples(const FieldModel& model, const Port& port) {
+  const Vec3d sides = model.sides_of(port);
+  const std::vector<Lattice> lattices = edges_and_loops(port, model.grid);
+  std::vector<PortSample> samples;
+  for (std::size_t i = 0; i < lattices.size(); ++i) {
+    const Lattice& lattice = lattices[i];
+    for (int point = 0; point < static_cast<int>(lattice.points()); ++point) {
+      const Vec3 place = lattice.place(point / lattice.counts.z, point % lattice.counts.z);
+      const Vec3d spans =
+          model.lines.spans(port.axis, nearest_node((place - stagger(port.axis)).as<double>()));
+      const double weight =
+          i == 0 ? -spans.x * spans.y * spans.z * sides[port.axis] / (sides.x * sides.y * sides.z)
+                 : loop_signs.at(i - 1) * spans[lattice.component - 3] * spans[port.axis] /
+                       (sides[port.axis] * vacuum_impedance);
+      samples.push_back({lattice.component, place, port.sign * weight});
+    }
+  }
+  return samples;
+}
+
 PortMonitor::PortMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
     : FrequencyMonitor(model, monitor, queue, edges_and_loops(model.sources[monitor.source].port, model.grid),
                        true) {}
@@ -39,40 +61,20 @@ std::complex<double> PortMonitor::source_voltage(std::size_t frequency) const {
 }
 
 std::vector<PortMonitor::Reading> PortMonitor::readings() const {
-  const Port& port = source().port;
   const std::vector<Phasor> sums = sums_.download();
-
-  // The voltage is the mean over the port's cross-section, and the current the mean along its length.
-  const Vec3d sides = model_.sides_of(port);
-  std::vector<double> weights;
-  for (const Lattice& lattice : lattices_) {
-    for (int point = 0; point < static_cast<int>(lattice.points()); ++point) {
-      const Vec3 place = lattice.place(point / lattice.counts.z, point % lattice.counts.z);
-      const Vec3d spans =
-          model_.lines.spans(port.axis, nearest_node((place - stagger(port.axis)).as<double>()));
-      weights.push_back(lattice.component < 3
-                            ? spans.x * spans.y * spans.z * sides[port.axis] / (sides.x * sides.y * sides.z)
-                            : spans[lattice.component - 3] * spans[port.axis] / sides[port.axis]);
-    }
-  }
+  const std::vector<PortSample> samples = port_samples(model_, source().port);
   std::vector<Reading> all;
   all.reserve(monitor_.frequencies.size());
   for (std::size_t frequency = 0; frequency < monitor_.frequencies.size(); ++frequency) {
-    const auto integral = [&](const Lattice& lattice) {
-      Complex total;
-      for (std::size_t point = lattice.first_point; point < lattice.first_point + lattice.points(); ++point) {
-        const Phasor sum = sums[frequency * points_ + point];
-        total += weights[point] * Complex(sum.re, sum.im);
-      }
-      return 1.0 * port.sign * scale(frequency) * total;
-    };
-    Complex loops;
-    for (std::size_t side = 0; side < loop_signs.size(); ++side) {
-      loops += 1.0 * loop_signs.at(side) * integral(lattices_[1 + side]);
+    Reading reading;
+    for (std::size_t point = 0; point < points_; ++point) {
+      const Phasor sum = sums[frequency * points_ + point];
+      (samples[point].component < 3 ? reading.voltage : reading.current) +=
+          samples[point].weight * Complex(sum.re, sum.im);
     }
     // H is the mean of two time steps, so E is scaled by the same cosine.
     const double averaging = std::cos(pi * monitor_.frequencies[frequency] * model_.grid.time_step);
-    all.push_back({-averaging * integral(lattices_[0]), loops / vacuum_impedance});
+    all.push_back({averaging * scale(frequency) * reading.voltage, scale(frequency) * reading.current});
   }
   return all;
 }
@@ -137,19 +139,12 @@ Plot PortMonitor::plot(std::size_t index) {
   return port_plot(columns_of(table()), role(), source().port.resistance, index);
 }
 
-/// Touchstone version 1, whose frequencies must rise.
 std::string PortMonitor::touchstone(const Table& table) const {
-  std::map<double, std::size_t> rows;
-  for (std::size_t i = 0; i < monitor_.frequencies.size(); ++i) {
-    rows.emplace(monitor_.frequencies[i], i);
-  }
-  const std::vector<double> real = columns_of(table)("s11_real");
-  const std::vector<double> imaginary = columns_of(table)("s11_imag");
-  std::string text = fmt::format("! Written by Warpglass\n# Hz S RI R {}\n", source().port.resistance);
-  for (const auto& [frequency, row] : rows) {
-    text += fmt::format("{:.12g} {:.9g} {:.9g}\n", frequency, real[row], imaginary[row]);
-  }
-  return text;
+  Network network{1, monitor_.frequencies};
+  const Columns columns = columns_of(table);
+  std::ranges::transform(columns("s11_real"), columns("s11_imag"), std::back_inserter(network.values),
+                         [](double real, double imaginary) { return Complex(real, imaginary); });
+  return touchstone_text(network, std::vector<Complex>(network.values.size(), source().port.resistance));
 }
 
 void PortMonitor::add_results(Results& results) {

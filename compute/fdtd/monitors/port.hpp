@@ -5,6 +5,15 @@
 
 namespace warpglass::fdtd {
 
+/// A term of a lumped port's voltage if it is of E, and otherwise of the current into the structure.
+struct PortSample {
+  int component;
+  Vec3 place;
+  double weight;
+};
+
+std::vector<PortSample> port_samples(const FieldModel& model, const Port& port);
+
 /// A lumped port's voltage and current, and from them its impedance and S-parameters. The current is the loop
 /// integral of H around the port, as in openEMS, which leaves out the capacitance of the port's own cells.
 class PortMonitor final : public FrequencyMonitor {

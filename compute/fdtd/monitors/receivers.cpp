@@ -31,7 +31,7 @@ std::vector<double> position_of_node(const FieldModel& model, Vec3i node) {
 Receivers::Receivers(const FieldModel& model, const Traces& traces) : model_(model), traces_(traces) {
   for (const Monitor& monitor : model.monitors) {
     if (monitor.kind == Monitor::Kind::receiver) {
-      receivers_.push_back(&monitor);
+      (monitor.of_line ? lines_ : receivers_).push_back(&monitor);
     }
   }
 }
@@ -113,7 +113,7 @@ void Receivers::add_attributes(Results& results) const {
                                    {Source::Kind::dipole, "HertzianDipole"},
                                    {Source::Kind::magnetic_dipole, "MagneticDipole"}}) {
     for (const Source& source : model_.sources) {
-      if (source.kind == kind) {
+      if (source.kind == kind && !source.port.has_line) {
         const std::string group = fmt::format("/srcs/src{}", ++sources);
         const Vec3i node = kind == Source::Kind::port ? source.port.nodes.low
                                                       : nearest_node(model_.lines.to_cells(source.position));
@@ -131,10 +131,41 @@ void Receivers::add_attributes(Results& results) const {
                              {"/", "nx_ny_nz", as_list(grid.cells)},
                              {"/", "dx_dy_dz", as_list(model_.lines.sides({}))},
                              {"/", "dt", grid.time_step},
-                             {"/", "nsrc", sources},
+                             {"/", "nsrc", sources + std::ssize(lines_)},
                              {"/", "nrx", std::int64_t{std::ssize(receivers_)}},
                              {"/", "srcsteps", in_cells(model_.scan.source_step)},
                              {"/", "rxsteps", in_cells(model_.scan.receiver_step)}});
+}
+
+/// The incident current is half a time step earlier than the voltage, and half a cell further along the line.
+void Receivers::add_line(std::size_t number, Results& results) const {
+  const Monitor& receiver = *lines_[number - 1];
+  const Source& source = model_.sources[receiver.source];
+  const Port& port = source.port;
+  const double time_step = model_.grid.time_step;
+  const std::string group = fmt::format("/tls/tl{}", number);
+  std::vector<std::size_t> shape;
+  std::vector<float> voltages = output(receiver, 0, shape);
+  std::ranges::transform(voltages, voltages.begin(), [&](float field) {
+    return static_cast<float>(-field * model_.sides_of(port)[port.axis]);
+  });
+  results.datasets.push_back({group + "/Vtotal", "V", shape, std::move(voltages)});
+  results.datasets.push_back({group + "/Itotal", "A", shape, output(receiver, 1, shape)});
+  const auto incident = [&](double lag, double factor) {
+    std::vector<float> values(shape.front());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = static_cast<float>(0.5 * factor * source.amplitude *
+                                     source.signal((static_cast<double>(i) - lag) * time_step));
+    }
+    return values;
+  };
+  results.datasets.push_back({group + "/Vinc", "V", {shape.front()}, incident(0, 1)});
+  results.datasets.push_back(
+      {group + "/Iinc", "A", {shape.front()}, incident(0.5 + Port::half_line_cell, 1 / port.resistance)});
+  results.attributes.insert(results.attributes.end(),
+                            {{group, "Position", position_of_node(model_, port.nodes.low)},
+                             {group, "Resistance", port.resistance},
+                             {group, "dl", 2 * Port::half_line_cell * light_speed * time_step}});
 }
 
 void Receivers::add_results(Results& results) {
@@ -163,6 +194,9 @@ void Receivers::add_results(Results& results) {
     results.attributes.push_back({group, "Name", receiver.name});
     results.attributes.push_back(
         {group, "Position", position_of_node(model_, nearest_node(model_.lines.to_cells(receiver.from)))});
+  }
+  for (std::size_t number = 1; number <= lines_.size(); ++number) {
+    add_line(number, results);
   }
   if (!receivers_.empty() || model_.like_gprmax()) {
     results.attributes.push_back({"/", "Iterations", static_cast<std::int64_t>(shape.front())});

@@ -21,10 +21,12 @@ class Receivers final : public Recorder {
   /// One output as [iteration][trace]. It sets `shape` to their counts.
   std::vector<float> output(const Monitor& receiver, int index, std::vector<std::size_t>& shape) const;
   void add_attributes(Results& results) const;
+  void add_line(std::size_t number, Results& results) const;
 
   const FieldModel& model_;
   const Traces& traces_;
   std::vector<const Monitor*> receivers_;
+  std::vector<const Monitor*> lines_;
 };
 
 }  // namespace warpglass::fdtd

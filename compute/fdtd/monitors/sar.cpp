@@ -27,12 +27,11 @@ std::vector<Lattice> edges_in(const Box& box) {
 /// The ohmic losses in a box of cells at one frequency.
 class Losses {
  public:
-  Losses(const FieldModel& model, const std::vector<CellKind>& kinds,
-         const std::vector<MaterialIndex>& indices, const Box& box, double frequency,
+  Losses(const FieldModel& model, const KindBox& kinds, const Box& box, double frequency,
          std::vector<std::complex<float>> fields)
       : model_(model),
-        kinds_(kinds),
-        indices_(indices),
+        kinds_(kinds.kinds),
+        indices_(kinds.indices),
         first_(box.low),
         cells_(box.size()),
         fields_(std::move(fields)) {
@@ -41,7 +40,7 @@ class Losses {
                                  material.conductivity_at(1, frequency),
                                  material.conductivity_at(2, frequency)});
     }
-    for (const CellKind& kind : kinds) {
+    for (const CellKind& kind : kinds_) {
       Vec3d& sum = of_edges_.emplace_back();
       for (int i = 0; i < 12; ++i) {
         const Mixture& edge = kind.edges.at(i / 4);
@@ -119,7 +118,7 @@ class Losses {
 
   const FieldModel& model_;
   const std::vector<CellKind>& kinds_;
-  const std::vector<MaterialIndex>& indices_;
+  const std::vector<std::uint32_t>& indices_;
   Vec3i first_;
   Vec3i cells_;
   Vector3<bool> wraps_;
@@ -158,11 +157,9 @@ void SarMonitor::rewind() {
   shown_ = {};
 }
 
-std::vector<float> SarMonitor::cell_watts(std::size_t frequency, const std::vector<MaterialIndex>& indices,
-                                          double& total) const {
+std::vector<float> SarMonitor::cell_watts(std::size_t frequency, const KindBox& kinds, double& total) const {
   const Vec3i cells = monitor_.box.size();
-  const Losses losses(model_, storage_.kinds(), indices, monitor_.box, monitor_.frequencies[frequency],
-                      phasors(frequency));
+  const Losses losses(model_, kinds, monitor_.box, monitor_.frequencies[frequency], phasors(frequency));
   const double to_watts = 0.5 * std::pow(model_.grid.cell, 3);
   std::vector<float> watts(static_cast<std::size_t>(monitor_.box.volume()));
   std::vector<double> planes(cells.x);
@@ -179,10 +176,9 @@ std::vector<float> SarMonitor::cell_watts(std::size_t frequency, const std::vect
   return watts;
 }
 
-void SarMonitor::analyse(std::size_t frequency, const std::vector<MaterialIndex>& indices,
-                         Analysis& analysis) const {
+void SarMonitor::analyse(std::size_t frequency, const KindBox& kinds, Analysis& analysis) const {
   double absorbed = 0;
-  std::vector<float> watts = cell_watts(frequency, indices, absorbed);
+  std::vector<float> watts = cell_watts(frequency, kinds, absorbed);
   std::vector<float> kilograms(watts.size());
   std::vector<SarSummary> sar_summaries(model_.materials.size());
   const Vec3i cells = monitor_.box.size();
@@ -235,7 +231,7 @@ const SarMonitor::Analysis& SarMonitor::analysis() {
     return *analysis_;
   }
   const Vec3i cells = monitor_.box.size();
-  const std::vector<MaterialIndex> indices = storage_.download_kinds(monitor_.box);
+  const KindBox kinds = storage_.download_kinds(monitor_.box);
   Analysis& analysis = analysis_.emplace(
       Analysis{.table = sar_table(monitor_.name),
                .by_material = "frequency_hz,material,name,mass_kg,absorbed_w,mean_w_kg,peak_cell_w_kg\n"});
@@ -245,11 +241,11 @@ const SarMonitor::Analysis& SarMonitor::analysis() {
     const std::size_t first = (static_cast<std::size_t>(row) + row / cells.y) * (cells.z + 1);
     for (int z = 0; z < cells.z; ++z) {
       analysis.materials.push_back(
-          static_cast<std::int32_t>(storage_.kinds()[indices[first + z]].cell_material));
+          static_cast<std::int32_t>(kinds.kinds[kinds.indices[first + z]].cell_material));
     }
   }
   for (std::size_t frequency = 0; frequency < monitor_.frequencies.size(); ++frequency) {
-    analyse(frequency, indices, analysis);
+    analyse(frequency, kinds, analysis);
   }
   analysis_is_final_ = finished_;
   return analysis;

@@ -50,9 +50,8 @@ class SarMonitor final : public FrequencyMonitor {
     std::string by_material;
   };
 
-  std::vector<float> cell_watts(std::size_t frequency, const std::vector<MaterialIndex>& indices,
-                                double& total) const;
-  void analyse(std::size_t frequency, const std::vector<MaterialIndex>& indices, Analysis& analysis) const;
+  std::vector<float> cell_watts(std::size_t frequency, const KindBox& kinds, double& total) const;
+  void analyse(std::size_t frequency, const KindBox& kinds, Analysis& analysis) const;
 
   /// The analysis of the current fields. It is cached once the run has ended.
   const Analysis& analysis();

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include "compute/core/device/launch.hpp"
+#include "compute/core/device/parallel.hpp"
 
 namespace warpglass::fdtd {
 namespace {
-
-/// The cells between the objects and the box, so that interpolation does not reach them.
-constexpr int clearance = 2;
 
 /// Adds the rows (0) or the columns (1) of a face's lattice. The rows also carry the face's own offset.
 void add_samples(const FieldModel& model, const Box& box, const Lattice& lattice, int direction,
@@ -26,54 +24,6 @@ void add_samples(const FieldModel& model, const Box& box, const Lattice& lattice
 }
 
 }  // namespace
-
-Box enclosure(const FieldModel& model) {
-  const Grid& grid = model.grid;
-  Box box{grid.cells, {}};
-  const auto include = [&](Vec3d low, Vec3d high) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto node = [&](double place) {
-        return static_cast<int>(clamped(place, 0.0, 1.0 * grid.cells[axis]));
-      };
-      box.low[axis] = min(box.low[axis], node(std::floor(low[axis] + 1e-3)) - clearance);
-      box.high[axis] = max(box.high[axis], node(std::ceil(high[axis] - 1e-3)) + clearance);
-    }
-  };
-  for (const Object& object : model.objects) {
-    include(object.bounds.low, object.bounds.high);
-  }
-  for (const Source& source : model.sources) {
-    if (source.kind == Source::Kind::port) {
-      include(source.port.nodes.low.as<double>(), source.port.nodes.high.as<double>());
-    } else if (source.kind != Source::Kind::plane_wave) {
-      include(model.lines.to_cells(source.position) - Vec3d{1, 1, 1},
-              model.lines.to_cells(source.position) + Vec3d{1, 1, 1});
-    }
-  }
-  return box;
-}
-
-std::optional<std::string> why_no_enclosure(const FieldModel& model, const char* what) {
-  const Box box = enclosure(model);
-  if (max_component(-box.size()) >= 0 || max_component(-model.grid.layers) == 0 ||
-      max_component(-model.grid.high_layers()) == 0) {
-    return fmt::format("{} needs an object, and absorbing walls (PML) all round", what);
-  }
-  if (max_component(model.interior().low - box.low) >= 0 ||
-      max_component(box.high - model.interior().high) >= 0) {
-    return fmt::format("{} needs {} cells between the objects and the grid's edge", what, clearance + 1);
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> why_no_cross_section(const FieldModel& model) {
-  const auto is_driven = [](const Source& source) { return source.amplitude != 0; };
-  if (std::count_if(model.sources.begin(), model.sources.end(), is_driven) != 1 ||
-      model.reference()->kind != Source::Kind::plane_wave) {
-    return "a cross section needs one source, a plane wave with an amplitude";
-  }
-  return why_no_enclosure(model, "a cross section");
-}
 
 double SurfaceMonitor::points_on(const Box& box) {
   const Vec3d sides = box.size().as<double>() + Vec3d{1, 1, 1};
@@ -167,6 +117,109 @@ std::vector<SurfaceMonitor::FarField> SurfaceMonitor::radiate(std::size_t freque
     fields.push_back(factor * (sum.re.as<Complex>() + Complex(0, 1) * sum.im.as<Complex>()));
   }
   return fields;
+}
+
+template <class Factor>
+SurfaceMonitor::Complex SurfaceMonitor::integrate(const std::vector<std::complex<float>>& values,
+                                                  std::size_t lattice, const Factor& factor) const {
+  const Lattice& own = lattices_[lattice];
+  const auto factor_at = [&](int direction, int index) {
+    const PatchSample sample = samples_[sheets_[lattice / 2].first_sample.at(direction) + index];
+    const Vec3d axes =
+        direction == 1 ? own.steps[2].as<double>() : Vec3d{1, 1, 1} - own.steps[2].as<double>();
+    return model_.grid.cell * sample.width *
+           factor(model_.grid.cell * sample.offset.as<double>() + axes * model_.region().center(), axes);
+  };
+  std::vector<Complex> columns(own.counts.z);
+  for (int column = 0; column < own.counts.z; ++column) {
+    columns[column] = factor_at(1, column);
+  }
+  Complex sum;
+  for (int row = 0; row < own.counts.y; ++row) {
+    const std::complex<float>* first =
+        &values[own.first_point + static_cast<std::size_t>(row) * own.counts.z];
+    double real = 0;
+    double imaginary = 0;
+    for (int column = 0; column < own.counts.z; ++column) {
+      real += columns[column].real() * first[column].real() - columns[column].imag() * first[column].imag();
+      imaginary +=
+          columns[column].real() * first[column].imag() + columns[column].imag() * first[column].real();
+    }
+    sum += factor_at(0, row) * Complex(real, imaginary);
+  }
+  return sum;
+}
+
+/// The far field along a polarization is −iωμ / 4π times ∮ (n × H) · E′ + (n × E) · H′, for the wave E′, H′
+/// from there.
+std::vector<SurfaceMonitor::FarField> SurfaceMonitor::radiate(std::size_t frequency,
+                                                              const std::vector<Vec3>& directions,
+                                                              const LayerStack& stack) const {
+  const auto values = phasors(frequency);
+  const double wavenumber = 2 * pi * monitor_.frequencies[frequency] / light_speed;
+  const int axis = stack.axis();
+  std::vector<FarField> fields(directions.size());
+  parallel_for(std::ssize(fields), 1, [&](std::int64_t index, std::int64_t /*end*/) {
+    const Vec3d way = normalized(directions[index].as<double>());
+    const auto [refraction, permeability] = stack.medium_towards(way);
+    const Vec3d lateral = refraction * wavenumber * (way - way[axis] * unit_vector<double>(axis));
+    for (int kind = 0; kind < 2 && refraction > 0; ++kind) {
+      const LayerStack::Wave wave = stack.wave_from(way, kind == 0);
+      Complex sum;
+      for (std::size_t i = 0; i < lattices_.size(); ++i) {
+        const int component = lattices_[i].component;
+        const Vector3<Complex> current =
+            cross(sheets_[i / 2].normal, unit_vector<float>(component % 3)).as<Complex>();
+        const bool is_level = sheets_[i / 2].normal[axis] != 0;
+        const Complex on_level =
+            is_level
+                ? dot(current, wave.at(model_.lines[axis].position(lattices_[i].origin[axis]), component < 3))
+                : 1;
+        sum +=
+            on_level * integrate(values, i, [&](Vec3d position, Vec3d axes) {
+              return std::polar(1.0, dot(lateral, position)) *
+                     (is_level || axes[axis] == 0 ? 1 : dot(current, wave.at(position[axis], component < 3)));
+            });
+      }
+      fields[index] +=
+          Complex(0, -wavenumber * permeability / (4 * pi)) * sum * wave.polarization.as<Complex>();
+    }
+  });
+  return fields;
+}
+
+std::vector<std::array<Vector3<SurfaceMonitor::Complex>, 2>> SurfaceMonitor::fourier_components(
+    std::size_t frequency, const std::vector<Vec3d>& wave_vectors) const {
+  const auto values = phasors(frequency);
+  const Vec3d sides = model_.region().size();
+  const double area = sides.x * sides.y * sides.z / dot(sides, sheets_.front().normal.as<double>());
+  std::vector<std::array<Vector3<Complex>, 2>> all(wave_vectors.size());
+  for (std::size_t wave = 0; wave < all.size(); ++wave) {
+    for (std::size_t i = 0; i < lattices_.size(); ++i) {
+      const int component = lattices_[i].component;
+      all[wave].at(component / 3)[component % 3] =
+          integrate(values, i,
+                    [&](Vec3d position, Vec3d /*axes*/) {
+                      return std::polar(1.0, dot(wave_vectors[wave], position));
+                    }) /
+          area;
+    }
+  }
+  return all;
+}
+
+void SurfaceMonitor::leave_out(const std::function<bool(Vec3)>& is_left_out) {
+  std::vector<Phasor> sums = sums_.download();
+  for (const Lattice& lattice : lattices_) {
+    for (int point = 0; point < static_cast<int>(lattice.points()); ++point) {
+      if (is_left_out(lattice.place(point / lattice.counts.z, point % lattice.counts.z))) {
+        for (std::size_t i = lattice.first_point + point; i < sums.size(); i += points_) {
+          sums[i] = {};
+        }
+      }
+    }
+  }
+  sums_.upload(sums);
 }
 
 std::vector<double> FluxMonitor::powers() const {

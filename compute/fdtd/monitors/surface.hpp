@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
+#include "compute/fdtd/monitors/enclosure.hpp"
+#include "compute/fdtd/monitors/layer_stack.hpp"
 #include "compute/fdtd/monitors/phasors.hpp"
 #include "compute/fdtd/results/plots.hpp"
 
@@ -84,11 +87,6 @@ struct RadiationIntegral {
   }
 };
 
-/// Why no closed box fits around all objects and point sources, or nothing if one does.
-std::optional<std::string> why_no_enclosure(const FieldModel& model, const char* what);
-std::optional<std::string> why_no_cross_section(const FieldModel& model);
-Box enclosure(const FieldModel& model);
-
 /// Records the DFT of a box's faces. A flat box is one face, whose normal points up its axis.
 class SurfaceMonitor : public FrequencyMonitor {
  public:
@@ -99,12 +97,20 @@ class SurfaceMonitor : public FrequencyMonitor {
 
   /// The time-averaged outward Poynting flux, in W.
   double power(std::size_t frequency) const;
+  /// A flat box's tangential E, and then its H, as their means times exp(i k · x), for each k.
+  std::vector<std::array<Vector3<Complex>, 2>> fourier_components(
+      std::size_t frequency, const std::vector<Vec3d>& wave_vectors) const;
 
  protected:
   using FarField = Vector3<Complex>;
 
   /// The far field r exp(ikr) E in each direction, in V, with its phase from the origin.
   std::vector<FarField> radiate(std::size_t frequency, const std::vector<Vec3>& directions) const;
+  /// The same among endless layers, by reciprocity.
+  std::vector<FarField> radiate(std::size_t frequency, const std::vector<Vec3>& directions,
+                                const LayerStack& stack) const;
+  /// Zeroes the sums at the points for which a test of their place holds.
+  void leave_out(const std::function<bool(Vec3)>& is_left_out);
 
  private:
   /// Patch i has its E in lattice 2i, and its H in the next.
@@ -114,6 +120,10 @@ class SurfaceMonitor : public FrequencyMonitor {
     std::vector<PatchSample> samples;
   };
 
+  /// A lattice's integral times two factors, which take the positions of its rows and of its columns.
+  template <class Factor>
+  Complex integrate(const std::vector<std::complex<float>>& values, std::size_t lattice,
+                    const Factor& factor) const;
   static Faces faces_of(const FieldModel& model, const Box& box);
   SurfaceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue, Faces faces, bool total);
 

@@ -11,13 +11,12 @@ constexpr std::size_t max_steps_in_slice = 512;
 
 class TapList {
  public:
-  TapList(const FieldModel& model, TaggedCellList& cells)
-      : grid_(model.grid), lines_(model.lines), cells_(cells) {}
+  TapList(const FieldModel& whole, const FieldModel& stepped, TaggedCellList& cells)
+      : whole_(whole), stepped_(stepped), cells_(cells) {}
 
   void add_probe(Vec3 place) {
     for (int component = 0; component < field_components; ++component) {
-      for_each_corner(grid_, lines_.spacing(), component, place,
-                      [&](const Corner& corner) { add(component, corner); });
+      add(component, place, 1);
       end_channel();
     }
   }
@@ -25,24 +24,25 @@ class TapList {
   /// Adds a receiver's channels, in V/m, A/m and A. A current is the loop integral of H around its edge.
   void add_receiver(Vec3i node, const std::vector<int>& outputs) {
     for (int axis = 0; axis < 3; ++axis) {
-      node[axis] = clamped(node[axis], 0, grid_.cells[axis]) % grid_.cells[axis];
+      const int cells = whole_.grid.cells[axis];
+      node[axis] = clamped(node[axis], 0, cells) % (whole_.folding.magnetic_high[axis] ? cells + 1 : cells);
     }
     const auto add_h = [&](int axis, Vec3i at, double size) {
-      add(3 + axis, {at, static_cast<float>(size / vacuum_impedance)});
+      add(3 + axis, at.as<float>() + stagger(3 + axis), static_cast<float>(size / vacuum_impedance));
     };
     for (const int output : outputs) {
       const int b = next_axis(output % 3);
       const int c = last_axis(output % 3);
       if (output < 3) {
-        add(output, {node, 1});
+        add(output, node.as<float>() + stagger(output), 1);
       } else if (output < field_components) {
         add_h(output - 3, node, 1);
       } else {
-        const Vec3d spans = lines_.spans(output % 3, node);
+        const Vec3d spans = whole_.lines.spans(output % 3, node);
         add_h(c, node, spans[c]);
-        add_h(c, grid_.neighbor(node, b, -1), -spans[c]);
+        add_h(c, whole_.grid.neighbor(node, b, -1), -spans[c]);
         add_h(b, node, -spans[b]);
-        add_h(b, grid_.neighbor(node, c, -1), spans[b]);
+        add_h(b, whole_.grid.neighbor(node, c, -1), spans[b]);
       }
       end_channel();
     }
@@ -52,14 +52,18 @@ class TapList {
   std::vector<int> firsts{0};
 
  private:
-  void add(int component, const Corner& corner) {
-    taps.push_back({cells_.slot(component, corner.node), component, corner});
+  void add(int component, Vec3 place, float weight) {
+    const Folding::Image image = whole_.folding.image(component, place);
+    for_each_corner(stepped_.grid, stepped_.lines.spacing(), component, image.place, [&](Corner corner) {
+      corner.weight *= image.factor * weight;
+      taps.push_back({cells_.slot(component, corner.node), component, corner});
+    });
   }
 
   void end_channel() { firsts.push_back(static_cast<int>(taps.size())); }
 
-  const Grid& grid_;
-  const GridLines& lines_;
+  const FieldModel& whole_;
+  const FieldModel& stepped_;
   TaggedCellList& cells_;
 };
 
@@ -87,13 +91,14 @@ double Traces::max_tagged_cells(const FieldModel& model) {
   return tagged_cells;
 }
 
-void Traces::place(int trace, TaggedCellList& cells) {
-  TapList list(model_, cells);
+void Traces::place(int trace, const FieldModel& stepped, TaggedCellList& cells) {
+  TapList list(model_, stepped, cells);
   for (const Monitor& monitor : model_.monitors) {
     if (monitor.kind == Monitor::Kind::probe) {
       list.add_probe(model_.lines.to_cells(monitor.from).as<float>());
     } else if (monitor.kind == Monitor::Kind::receiver) {
-      list.add_receiver(nearest_node(model_.lines.to_cells(monitor.from + trace * model_.scan.receiver_step)),
+      list.add_receiver(nearest_node(model_.lines.to_cells(monitor.from + (monitor.of_line ? 0 : trace) *
+                                                                              model_.scan.receiver_step)),
                         monitor.outputs);
     }
   }

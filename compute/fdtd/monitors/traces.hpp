@@ -50,7 +50,7 @@ class Traces final : public Recorder {
   int capacity() const { return capacity_; }
 
   /// Registers the cells that one trace of a B-scan samples.
-  void place(int trace, TaggedCellList& cells);
+  void place(int trace, const FieldModel& stepped, TaggedCellList& cells);
 
   /// Call `gather` after each run of time steps, and the next function at the end of a slice.
   void gather(FieldStorage& storage, int steps);

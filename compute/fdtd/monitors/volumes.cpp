@@ -179,15 +179,13 @@ void SnapshotMonitor::add_results(Results& results) {
 
 void MaterialsMonitor::add_results(Results& results) {
   Volume volume = add_cell_axes(results, model_.lines, monitor_.name, monitor_.box, monitor_.stride);
-  const std::vector<MaterialIndex> indices = storage_.download_kinds(monitor_.box);
-  const Vec3i nodes = monitor_.box.size() + Vec3i{1, 1, 1};
+  const KindBox kinds = storage_.download_kinds(monitor_.box);
   std::vector<std::int32_t> materials;
   std::vector<std::int32_t> metal_edges;
   for (int row = 0; row < volume.counts.x * volume.counts.y; ++row) {
     for (int z = 0; z < volume.counts.z; ++z) {
       const Vec3i at = monitor_.stride * Vec3i{row / volume.counts.y, row % volume.counts.y, z};
-      const CellKind& kind =
-          storage_.kinds()[indices[(static_cast<std::size_t>(at.x) * nodes.y + at.y) * nodes.z + at.z]];
+      const CellKind& kind = kinds.at(monitor_.box.low + at);
       materials.push_back(static_cast<std::int32_t>(kind.cell_material));
       metal_edges.push_back(0);
       for (int axis = 0; axis < 3; ++axis) {

@@ -32,7 +32,18 @@ double PmlGrading::loss(const Grid& grid, int axis, double place) const {
   // The standard optimum, σ_max = 0.8 (m + 1) / (η dx).
   const double maximum =
       0.8 * (order + 1) * light_speed * grid.time_step / optical_cell.at(place < grid.layers[axis] ? 0 : 1);
+  if (stretch && depth > 0) {
+    const double per_siemens = grid.time_step / vacuum_permittivity;
+    PmlRamp sigma = stretch->sigma;
+    sigma.maximum = sigma.maximum >= 0 ? sigma.maximum : maximum / per_siemens;
+    return per_siemens * sigma.at(depth) / kappa(grid, axis, place);
+  }
   return depth > 0 ? maximum * std::pow(depth, order) : 0;
+}
+
+double PmlGrading::kappa(const Grid& grid, int axis, double place) const {
+  const double depth = depth_in_pml(grid, axis, place);
+  return stretch && depth > 0 ? stretch->kappa.at(depth) : 1;
 }
 
 PmlProfile pml_profile(const Grid& grid, int axis, double offset, const PmlGrading& grading) {
@@ -42,7 +53,10 @@ PmlProfile pml_profile(const Grid& grid, int axis, double offset, const PmlGradi
   for (int i = 0; i < count; ++i) {
     if (const double depth = depth_in_pml(grid, axis, i + offset); depth > 0) {
       const double half_loss = 0.5 * grading.loss(grid, axis, i + offset);
-      const double half_rate = half_loss + pi * grading.shift_frequency * grid.time_step * (1 - depth);
+      const double half_rate =
+          half_loss + (grading.stretch
+                           ? 0.5 * grading.stretch->alpha.at(depth) * grid.time_step / vacuum_permittivity
+                           : pi * grading.shift_frequency * grid.time_step * (1 - depth));
       profile.decay[i] = static_cast<float>((1 - half_rate) / (1 + half_rate));
       profile.weight[i] = static_cast<float>(-half_loss / (1 + half_rate));
     }

@@ -5,6 +5,7 @@
 // as in the theory.
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "compute/fdtd/grid/grid.hpp"
@@ -48,6 +49,25 @@ struct PmlLayers {
 /// A PML without its arrays. Along z its bounds are rounded outward to multiples of `pack` cells.
 PmlLayers pml_shape(const Grid& grid, int axis, int pack = cells_per_thread);
 
+/// A value that varies as a power of the depth in the PML.
+struct PmlRamp {
+  double minimum = 0;
+  double maximum = 0;
+  int order = 0;
+  bool is_reversed = false;  ///< Whether the maximum is at the interface, rather than at the wall.
+
+  double at(double depth) const {
+    return std::lerp(minimum, maximum, std::pow(is_reversed ? 1 - depth : depth, order));
+  }
+};
+
+/// The coordinate stretch κ + σ / (α + iωε₀), with σ and α in S/m. A negative maximum of σ is the optimum.
+struct PmlStretch {
+  PmlRamp alpha;
+  PmlRamp kappa;
+  PmlRamp sigma;
+};
+
 /// The polynomial conductivity grading of one axis's PML.
 struct PmlGrading {
   int order = 3;
@@ -55,9 +75,13 @@ struct PmlGrading {
   std::array<double, 2> optical_cell{1, 1};
   /// The complex frequency shift (CFS). Lower frequencies are not absorbed, so static fields do not drift.
   double shift_frequency = 0;
+  std::optional<PmlStretch> stretch;  ///< It replaces the order and the shift.
 
   /// σ dt / ε₀ at a position along the axis, in cells.
   double loss(const Grid& grid, int axis, double place) const;
+
+  /// The real part of the stretch there.
+  double kappa(const Grid& grid, int axis, double place) const;
 };
 
 struct PmlProfile {

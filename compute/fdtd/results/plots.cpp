@@ -66,7 +66,10 @@ Columns columns_of(Table table) {
 }
 
 Plot spectrum_plot(const std::vector<double>& frequencies, std::string y_label) {
-  return {.x_label = "Frequency (GHz)", .y_label = std::move(y_label), .x = scaled(frequencies, 1e-9)};
+  const bool is_optical = !frequencies.empty() && frequencies.front() >= 1e13;
+  return {.x_label = is_optical ? "Frequency (THz)" : "Frequency (GHz)",
+          .y_label = std::move(y_label),
+          .x = scaled(frequencies, is_optical ? 1e-12 : 1e-9)};
 }
 
 Plot time_plot(const std::vector<double>& times, std::string y_label) {
@@ -176,6 +179,30 @@ const SpectrumKind& sar_spectrum() {
                                   {"peak over 10 g", "peak_10g_w_kg"},
                                   {"whole body", "whole_body_w_kg"}}};
   return kind;
+}
+
+const SpectrumKind& diffraction_spectrum() {
+  static const SpectrumKind kind{"Diffraction",
+                                 "Share of the incident power",
+                                 {{"reflected", "reflectance"},
+                                  {"transmitted", "transmittance"},
+                                  {"reflected in order 0", "reflectance_0"},
+                                  {"transmitted in order 0", "transmittance_0"}}};
+  return kind;
+}
+
+Plot resonance_plot(const Columns& columns) {
+  std::vector<double> frequencies;
+  Series spikes{"Q"};
+  const std::vector<double> qs = columns("q");
+  for (const double frequency : columns("frequency_hz")) {
+    spikes.values.insert(spikes.values.end(), {1, qs[frequencies.size() / 3], 1});
+    frequencies.insert(frequencies.end(), {frequency * (1 - 1e-6), frequency, frequency * (1 + 1e-6)});
+  }
+  Plot plot = spectrum_plot(frequencies, "Q");
+  plot.log_y = true;
+  plot.series = {std::move(spikes)};
+  return plot;
 }
 
 Plot energy_plot(const std::vector<double>& times, std::vector<double> joules) {

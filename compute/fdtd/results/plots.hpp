@@ -62,6 +62,13 @@ struct SpectrumKind {
 const SpectrumKind& flux_spectrum();
 const SpectrumKind& cross_section_spectrum();
 const SpectrumKind& sar_spectrum();
+const SpectrumKind& diffraction_spectrum();
+
+inline std::string resonance_title(const std::string& name) {
+  return "Resonances " + name;
+}
+/// Each mode is a spike that is as high as its Q.
+Plot resonance_plot(const Columns& columns);
 
 inline constexpr const char* energy_title = "Energy";
 Plot energy_plot(const std::vector<double>& times, std::vector<double> joules);

@@ -7,6 +7,7 @@
 #include "compute/core/math/curve.hpp"
 #include "compute/core/text.hpp"
 #include "compute/core/units/quantity.hpp"
+#include "compute/fdtd/results/network_plots.hpp"
 #include "compute/fdtd/results/plots.hpp"
 #include "compute/fdtd/scene/read_parts.hpp"
 
@@ -26,6 +27,13 @@ struct StoredMonitor {
     return data->values("/" + name + "/" + column);
   }
   StoredMonitor summary() const { return {data, name + ".summary", kind}; }
+  int network_ports() const {
+    int ports = 0;
+    while (has(fmt::format("impedance_{}", ports + 1))) {
+      ++ports;
+    }
+    return ports;
+  }
   PortRole role() const {
     return has("s11_db") ? PortRole::driven : (has("s21_db") ? PortRole::load_of_port : PortRole::load);
   }
@@ -35,7 +43,7 @@ std::vector<StoredMonitor> stored_monitors(const Scene& scene, const SharedData&
   std::vector<Source> sources;
   std::vector<double> resistances;
   for (const Entry& entry : scene.entries("source")) {
-    if (sources.emplace_back(read_source(entry)).kind == Source::Kind::port) {
+    if (sources.emplace_back(read_source(entry)).is_port()) {
       resistances.push_back(sources.back().port.resistance);
     }
   }
@@ -125,6 +133,16 @@ void add_plots(const StoredMonitor& monitor, std::vector<StoredPlot>& plots) {
                  [monitor](std::size_t index) { return stored_receiver_plot(monitor, index == 0); });
     case Monitor::Kind::line:
       return add({line_title(monitor.name)}, [monitor](std::size_t) { return stored_line_plot(monitor); });
+    case Monitor::Kind::network:
+      return add(network_titles(monitor.name), [monitor](std::size_t index) {
+        return network_plot(monitor, monitor.network_ports(), index);
+      });
+    case Monitor::Kind::resonance:
+      return add({resonance_title(monitor.name)}, [monitor](std::size_t) { return resonance_plot(monitor); });
+    case Monitor::Kind::diffraction:
+      return add({diffraction_spectrum().title(monitor.name)}, [sums = monitor.summary()](std::size_t) {
+        return diffraction_spectrum().plot(sums("frequency_hz"), sums);
+      });
     case Monitor::Kind::flux:
       return add_spectrum(flux_spectrum());
     case Monitor::Kind::cross_section:
@@ -171,6 +189,13 @@ class KeyFigures {
       add_peak(monitor_, "scattering_m2", "scattering", "m²");
       add_peak(monitor_, "absorption_m2", "absorption", "m²");
       add_peak(monitor_, "backscatter_m2", "radar cross section", "m²");
+    } else if (kind == Monitor::Kind::network) {
+      add_network();
+    } else if (kind == Monitor::Kind::resonance) {
+      add_resonances();
+    } else if (kind == Monitor::Kind::diffraction) {
+      add_peak(monitor_.summary(), "reflectance", "reflected", "%", 100);
+      add_peak(monitor_.summary(), "transmittance", "transmitted", "%", 100);
     } else if (kind == Monitor::Kind::flux) {
       add_peak(monitor_, "power_w", "power", "W");
     }
@@ -193,6 +218,37 @@ class KeyFigures {
       const std::string value = units::quantity_text(scale * peak.y, unit, 3);
       const std::string where = " at " + hertz(peak.x);
       frequencies.size() == 1 ? add(what + where, value) : add(what, value + where);
+    }
+  }
+
+  void add_network() {
+    const int ports = monitor_.network_ports();
+    if (ports == 0) {
+      return;
+    }
+    const CurvePoint dip = Curve(monitor_("frequency_hz"), monitor_(s_name(0, 0, ports) + "_db")).minimum();
+    add("lowest S11", fmt::format("{:.1f} dB at {}", dip.y, hertz(dip.x)));
+    for (int port = 1; port < std::min(ports, 4); ++port) {
+      add_peak(monitor_, (s_name(port, 0, ports) + "_db").c_str(),
+               fmt::format("highest S{}1", port + 1).c_str(), "dB");
+    }
+    if (ports > 1) {
+      add("reciprocal within", fmt::format("{:.2g}", std::ranges::max(monitor_("reciprocity_error"))));
+    }
+    add("passive within",
+        fmt::format("{:.2g}", std::max(0.0, std::ranges::max(monitor_("largest_gain")) - 1)));
+  }
+
+  void add_resonances() {
+    constexpr std::size_t max_listed = 6;
+    const std::vector<double> frequencies = monitor_("frequency_hz");
+    const std::vector<double> qs = monitor_("q");
+    for (std::size_t i = 0; i < std::min(frequencies.size(), max_listed); ++i) {
+      add(fmt::format("resonance {}", i + 1),
+          fmt::format("{}, Q = {:.4g}", units::quantity_text(frequencies[i], "Hz", 6), qs.at(i)));
+    }
+    if (frequencies.empty()) {
+      add("resonances", "none in the band");
     }
   }
 
@@ -242,6 +298,14 @@ Presentation present(const Scene& scene, const SharedData& data) {
   Presentation presentation{.fields = stored_fields(scene, data)};
   for (const StoredMonitor& monitor : monitors) {
     add_plots(monitor, presentation.plots);
+  }
+  for (int port = 1; port <= static_cast<int>(scene.count("source")); ++port) {
+    const StoredMonitor mode{data, fmt::format("_modes/port{}", port), Monitor::Kind::network};
+    const std::vector<std::string> titles =
+        mode.has("frequency_hz") ? mode_titles(port) : std::vector<std::string>();
+    for (std::size_t index = 0; index < titles.size(); ++index) {
+      presentation.plots.push_back({titles[index], [mode, index] { return mode_plot(mode, index); }});
+    }
   }
   if (data->has("/_energy/time_s")) {
     presentation.plots.push_back(

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "compute/core/text.hpp"
 #include "compute/fdtd/mesher/mesher.hpp"
+#include "compute/fdtd/monitors/diffraction.hpp"
+#include "compute/fdtd/monitors/enclosure.hpp"
 #include "compute/fdtd/monitors/surface.hpp"
 #include "compute/fdtd/monitors/traces.hpp"
+#include "compute/fdtd/scene/read_parts.hpp"
 #include "compute/fdtd/sources/sources.hpp"
 
 namespace warpglass::fdtd {
@@ -31,8 +35,15 @@ class Checker {
     for (const Entry& entry : scene_.entries("source")) {
       check_source(entry, model_.sources[entry.index()]);
     }
-    for (const Entry& entry : scene_.entries("object")) {
-      check_object(entry, model_.objects[entry.index()]);
+    for (const Entry& entry : scene_.entries("element")) {
+      require_inside(entry, "from");
+      require_inside(entry, "to");
+    }
+    // An array is judged by its first copy.
+    for (int i = 0, judged = -1; i < std::ssize(model_.objects); ++i) {
+      if (std::exchange(judged, model_.objects[i].entry) != model_.objects[i].entry) {
+        check_object(scene_.entry("object", judged), i);
+      }
     }
     for (const Entry& entry : scene_.entries("monitor")) {
       check_name(entry);
@@ -40,6 +51,7 @@ class Checker {
     }
     check_tissues();
     check_gaps();
+    require_symmetric(scene_, model_);
     return std::move(warnings_);
   }
 
@@ -136,15 +148,16 @@ class Checker {
           std::abs(lines.place(position + face.gap) - lines.place(position)) > 0.9) {
         continue;
       }
-      const Entry entry = scene_.entry("object", face.object);
+      const Entry entry = scene_.entry("object", object.entry);
       entry.fail(
           "shape",
-          fmt::format("its gap of {} to {}, at {} = {:.6g}, is narrower than a cell and would close. {}",
-                      with_prefix(std::abs(face.gap), "m"),
-                      face.facing >= 0 ? fmt::format("object.{}", face.facing) : "the wall", "xyz"[face.axis],
-                      position,
-                      model_.is_graded ? "Make them touch, or add a refinement or lines there"
-                                       : "Use a cell of that size or less, or leave grid.cell out"));
+          fmt::format(
+              "its gap of {} to {}, at {} = {:.6g}, is narrower than a cell and would close. {}",
+              with_prefix(std::abs(face.gap), "m"),
+              face.facing >= 0 ? fmt::format("object.{}", model_.objects[face.facing].entry) : "the wall",
+              "xyz"[face.axis], position,
+              model_.is_graded ? "Make them touch, or add a refinement or lines there"
+                               : "Use a cell of that size or less, or leave grid.cell out"));
     }
   }
 
@@ -191,8 +204,18 @@ class Checker {
     } else if (source.kind == Source::Kind::port) {
       require_inside(entry, "from");
       require_inside(entry, "to");
-    } else {
+    } else if (source.is_dipole()) {
       require_inside(entry, "position", model_.scan.source_step);
+    }
+    const bool is_wave =
+        source.kind == Source::Kind::plane_wave || (source.is_sheet() && source.amplitude != 0);
+    if (is_wave && std::ranges::any_of(plan_passes(model_), &Pass::has_all_sources) &&
+        ++plane_waves_ > max_plane_waves) {
+      entry.fail("kind", source.is_sheet()
+                             ? fmt::format("at most {} modes, beams and plane waves can be launched at once; "
+                                           "give the others an amplitude of 0",
+                                           max_plane_waves)
+                             : fmt::format("a scene may have at most {} plane waves", max_plane_waves));
     }
     if (source.amplitude != 0 && source.waveform.shape != Shape::impulse) {
       check_resolution(entry, source);
@@ -232,9 +255,6 @@ class Checker {
   }
 
   void check_plane_wave(const Entry& entry, const Source& source) {
-    if (++plane_waves_ > max_plane_waves) {
-      entry.fail("kind", fmt::format("a scene may have at most {} plane waves", max_plane_waves));
-    }
     constexpr double max_table_bytes = 4e9;
     if (TabulatedWave::bytes(model_, source) > max_table_bytes) {
       entry.fail("band",
@@ -262,9 +282,11 @@ class Checker {
     }
   }
 
-  void check_object(const Entry& entry, const Object& object) {
-    constexpr std::array keys{"center", "min", "from", "from", "min", "file", "file"};
-    const char* key = keys.at(static_cast<std::size_t>(object.kind));
+  void check_object(const Entry& entry, int index) {
+    const Object& object = model_.objects[index];
+    constexpr std::array keys{"center", "min",  "from",   "from", "min",
+                              "file",   "file", "points", "file", "min"};
+    const char* key = keys.at(entry.choice<std::size_t>("shape"));
     if (max_component(object.bounds.low - grid_.cells.as<double>()) > 0 ||
         max_component(-object.bounds.high) > 0) {
       warn(entry, key, "this object lies outside the grid");
@@ -285,8 +307,9 @@ class Checker {
     }
     for (const Source& source : model_.sources) {
       for (int axis = 0; axis < 3; ++axis) {
-        if (source.direction[axis] != 0 && model_.reaches_pml(object, axis, source.direction[axis] < 0) &&
-            std::ranges::count(WaveLayout(model_, source).layers, static_cast<int>(entry.index())) == 0) {
+        if (source.kind == Source::Kind::plane_wave && source.direction[axis] != 0 &&
+            model_.reaches_pml(object, axis, source.direction[axis] < 0) &&
+            std::ranges::count(WaveLayout(model_, source).layers, index) == 0) {
           warn(entry, key,
                "this object reaches into the absorbing layers (PML) that a plane wave enters by, so it "
                "scatters as "
@@ -328,8 +351,10 @@ class Checker {
           "name",
           "another monitor's files would have this name too, at least on a disk that ignores letter case");
     }
-    const std::map<std::string, std::vector<std::string>> others{
-        {"far_field", {lower + ".summary"}}, {"sar", {lower + ".tissues"}}, {"receiver", {"rxs", "srcs"}}};
+    const std::map<std::string, std::vector<std::string>> others{{"far_field", {lower + ".summary"}},
+                                                                 {"diffraction", {lower + ".summary"}},
+                                                                 {"sar", {lower + ".tissues"}},
+                                                                 {"receiver", {"rxs", "srcs"}}};
     if (const auto found = others.find(entry.text("kind")); found != others.end()) {
       for (const std::string& other : found->second) {
         if (shared_names_.insert(other).second && !file_names_.insert(other).second) {
@@ -369,6 +394,25 @@ class Checker {
           entry.fail("port", "S11 is relative to the port's resistance, which is 0");
         }
         break;
+      case Kind::network:
+        check_network(entry, monitor);
+        return;
+      case Kind::resonance:
+        require_inside(entry, "position");
+        if (std::isinf(model_.quiet_time())) {
+          entry.fail("kind", "resonances are found after the sources have ended, and one never does");
+        }
+        if (static_cast<double>(model_.steps) * grid_.time_step < model_.quiet_time() + 5 / monitor.band[1]) {
+          scene_.entry("time").fail("duration",
+                                    fmt::format("resonances are found after the sources have ended, at {}",
+                                                with_prefix(model_.quiet_time(), "s")));
+        }
+        break;
+      case Kind::diffraction:
+        if (const auto cause = why_no_diffraction(model_)) {
+          entry.fail("kind", *cause);
+        }
+        break;
       case Kind::sar:
         if (max_component(-monitor.box.size()) >= 0 ||
             std::none_of(model_.materials.begin(), model_.materials.end(),
@@ -380,21 +424,37 @@ class Checker {
         break;
     }
     if (!monitor.frequencies.empty() && model_.reference() != nullptr) {
-      check_frequencies(entry, monitor);
+      check_frequencies(entry, monitor, monitor.alone ? model_.sources[monitor.source] : *model_.reference());
+    }
+  }
+
+  void check_network(const Entry& entry, const Monitor& monitor) {
+    if (needs_bloch_walls(model_)) {
+      entry.fail("kind",
+                 "a network cannot share a run with a plane wave that meets periodic walls at an angle");
+    }
+    const std::size_t before = warnings_.size();
+    for (const int index : monitor.ports) {
+      const Source& source = model_.sources[index];
+      if (source.kind == Source::Kind::port && source.port.resistance == 0) {
+        scene_.entry("source", index).fail("resistance", "a network's ports need a resistance");
+      }
+      if (warnings_.size() == before) {
+        check_frequencies(entry, monitor, source);
+      }
     }
   }
 
   void check_enclosure(const Entry& entry, const Monitor& monitor) const {
     const bool is_cross_section = monitor.kind == Monitor::Kind::cross_section;
     const char* what = is_cross_section ? "a cross section" : "a far field";
-    if (const auto cause = is_cross_section ? why_no_cross_section(model_) : why_no_enclosure(model_, what)) {
+    if (const auto cause = is_cross_section ? why_no_cross_section(model_) : why_no_far_field(model_)) {
       entry.fail("kind", *cause);
     }
     require_plain_background(what);
   }
 
-  void check_frequencies(const Entry& entry, const Monitor& monitor) {
-    const Source& first = monitor.alone ? model_.sources[monitor.source] : *model_.reference();
+  void check_frequencies(const Entry& entry, const Monitor& monitor, const Source& first) {
     const auto differs = [&](const Source& other) {
       return other.amplitude != 0 && (other.lowest_frequency != first.lowest_frequency ||
                                       other.highest_frequency != first.highest_frequency);
@@ -423,7 +483,7 @@ class Checker {
       warn(entry, "frequencies",
            with_prefix(*weak, "Hz") + " is outside the source's band, so its result is noisy");
     }
-    if (mixed && !monitor.alone) {
+    if (mixed && !monitor.alone && monitor.ports.empty()) {
       warn(entry, "frequencies",
            "the sources' bands differ, and results are relative to the first one's spectrum");
     }

@@ -7,6 +7,7 @@
 #include "compute/core/units/quantity.hpp"
 #include "compute/fdtd/materials/metals.hpp"
 #include "compute/fdtd/scene/read_parts.hpp"
+#include "compute/fdtd/sources/pass.hpp"
 
 namespace warpglass::fdtd {
 namespace {
@@ -54,54 +55,83 @@ Bounds<double> near_grid(const Bounds<double>& box, const FieldModel* model) {
   return max_component(part.low - part.high) > 0 ? box : part;
 }
 
-void draw_mesh(const Entry& object, Rgba color, GeometryBuilder& builder) {
-  const std::shared_ptr<const ClosedMesh> mesh = read_closed_mesh(object.file("file"));
-  const double scale = object.number("scale");
-  const auto convert = [&] {
-    ShapeMesh shape;
-    shape.add_triangles(mesh->vertices, mesh->triangles);
-    return shape;
+/// An outline from z = 0 to 1.
+ShapeMesh prism_of(const Outline& outline) {
+  std::vector<Vec3d> corners;
+  std::vector<Vec3i> triangles;
+  const auto add_quad = [&](std::initializer_list<Vec3d> quad) {
+    const auto first = static_cast<int>(corners.size());
+    corners.insert(corners.end(), quad);
+    triangles.insert(triangles.end(), {{first, first + 1, first + 2}, {first, first + 2, first + 3}});
   };
-  builder.mesh(cached_mesh(mesh, 0, convert),
-               Affine<double>::shifting(object.vector("translate")) *
-                   euler_rotation(object.vector("rotate")) * Affine<double>::scaling({scale, scale, scale}),
-               color);
+  const Vec3d up{0, 0, 1};
+  const std::vector<Vec3d> parts = outline.trapezoids();
+  for (std::size_t i = 0; i < parts.size(); i += 4) {
+    add_quad({parts[i + 3], parts[i + 2], parts[i + 1], parts[i]});
+    add_quad({parts[i] + up, parts[i + 1] + up, parts[i + 2] + up, parts[i + 3] + up});
+  }
+  outline.for_each_edge([&](Vec3d from, Vec3d to) { add_quad({from, to, to + up, from + up}); });
+  ShapeMesh shape;
+  shape.add_triangles(corners, triangles);
+  return shape;
 }
 
-void draw_object(const Entry& object, const FieldModel* model, Palette& palette, GeometryBuilder& builder) {
-  switch (object.choice<Object::Kind>("shape")) {
+void draw_object(const Object& object, const FieldModel* model, Rgba color, GeometryBuilder& builder) {
+  const auto convert = [&] {
+    ShapeMesh shape;
+    shape.add_triangles(object.mesh->vertices, object.mesh->triangles);
+    return shape;
+  };
+  switch (object.kind) {
     case Object::Kind::sphere:
-      return builder.sphere(object.vector("center"), object.number("radius"), palette.color_of(object));
+      return builder.sphere(object.from, object.radius, color);
     case Object::Kind::box:
     case Object::Kind::plate:
-      return builder.box(near_grid(corners_of(object), model), palette.color_of(object));
+      return builder.box(near_grid(object.drawn, model), color);
     case Object::Kind::cylinder:
     case Object::Kind::wire:
-      return builder.cylinder(object.vector("from"), object.vector("to"), object.number("radius"),
-                              palette.color_of(object));
+      return builder.cylinder(object.from, object.to, object.radius, color);
     case Object::Kind::mesh:
-      return draw_mesh(object, palette.color_of(object), builder);
-    case Object::Kind::voxels:
-      if (model != nullptr) {
-        builder.box(model->objects[object.index()].drawn, {225, 150, 150, 50});
-      }
+      return builder.mesh(cached_mesh(object.mesh, 0, convert), object.frame, color);
+    case Object::Kind::polygon: {
+      // A sheet keeps a little thickness, so that its normals have a direction.
+      const double thickness = max(object.heights[1] - object.heights[0], 1e-5 * length(object.drawn.size()));
+      return builder.mesh(cached_mesh(object.outline, 0, [&] { return prism_of(*object.outline); }),
+                          object.frame * Affine<double>::shifting({0, 0, object.heights[0]}) *
+                              Affine<double>::scaling({1, 1, thickness}),
+                          color);
+    }
+    default:
+      return builder.box(object.drawn, {225, 150, 150, 50});
   }
 }
 
-void draw_source(const Entry& source, GeometryBuilder& builder) {
+void draw_gap(const Entry& gap, Rgba color, GeometryBuilder& builder) {
+  if (gap.text("axis") == "auto") {
+    builder.arrow(gap.vector("from"), gap.vector("to"), color);
+    return;
+  }
+  const Bounds<double> box = Bounds<double>{}.with(gap.vector("from")).with(gap.vector("to"));
+  const Vec3d half =
+      0.5 * (gap.vector("to") - gap.vector("from")) * unit_vector<double>(gap.choice<int>("axis"));
+  builder.box(box, {color.r, color.g, color.b, 150});
+  builder.arrow(box.center() - half, box.center() + half, color);
+}
+
+void draw_source(const Entry& source, const FieldModel* model, GeometryBuilder& builder) {
   const auto kind = source.choice<Source::Kind>("kind");
   if (kind == Source::Kind::plane_wave) {
     builder.incoming(source.vector("direction"), source.vector("polarization"), source_color);
-  } else if (kind != Source::Kind::port) {
-    builder.direction(source.vector("position"), source.vector("polarization"), source_color);
-  } else if (source.text("axis") == "auto") {
-    builder.arrow(source.vector("from"), source.vector("to"), source_color);
+  } else if (kind == Source::Kind::port) {
+    draw_gap(source, source_color, builder);
+  } else if (kind == Source::Kind::mode || kind == Source::Kind::beam) {
+    const Bounds<double> sheet =
+        model != nullptr ? model->sources[source.index()].port.drawn : corners_of(source);
+    builder.region(sheet, {source_color.r, source_color.g, source_color.b, 70}, false);
+    builder.direction(kind == Source::Kind::beam ? source.vector("position") : sheet.center(),
+                      source.vector("direction"), source_color);
   } else {
-    const Bounds<double> box = Bounds<double>{}.with(source.vector("from")).with(source.vector("to"));
-    const Vec3d half =
-        0.5 * (source.vector("to") - source.vector("from")) * unit_vector<double>(source.choice<int>("axis"));
-    builder.box(box, {source_color.r, source_color.g, source_color.b, 150});
-    builder.arrow(box.center() - half, box.center() + half, source_color);
+    builder.direction(source.vector("position"), source.vector("polarization"), source_color);
   }
 }
 
@@ -118,7 +148,7 @@ void draw_monitor(const Entry& monitor, GeometryBuilder& builder) {
     builder.region(plane, {monitor_color.r, monitor_color.g, monitor_color.b, 40}, false);
   } else if (has("min")) {
     builder.region(corners_of(monitor), monitor_color, true);
-  } else if (monitor.text("kind") != "port") {
+  } else if (monitor.text("kind") != "port" && monitor.text("kind") != "network") {
     builder.region(Bounds<double>{{}, {}}.grown(any_coordinate.high), monitor_color, true);
   }
 }
@@ -128,9 +158,14 @@ SceneGeometry geometry(const Scene& scene, bool is_valid) {
   GeometryBuilder builder(scene, 2);
   Palette palette;
   builder.for_each("object", [&](const Entry& object) {
-    draw_object(object, model ? &*model : nullptr, palette, builder);
+    const Rgba color = object.applies(object.parameter("material")) ? palette.color_of(object) : Rgba{};
+    for (const Object& copy : copies_of(object, read_shape(object))) {
+      draw_object(copy, model ? &*model : nullptr, color, builder);
+    }
   });
-  builder.for_each("source", [&](const Entry& source) { draw_source(source, builder); });
+  builder.for_each("element", [&](const Entry& element) { draw_gap(element, light_color, builder); });
+  builder.for_each("source",
+                   [&](const Entry& source) { draw_source(source, model ? &*model : nullptr, builder); });
   builder.for_each("monitor", [&](const Entry& monitor) { draw_monitor(monitor, builder); });
   builder.for_each("refine", [&](const Entry& box) { builder.outline(corners_of(box), light_color); });
   builder.for_each("grid", [&](const Entry& /*grid*/) {
@@ -151,7 +186,9 @@ SceneGeometry geometry(const Scene& scene, bool is_valid) {
 /// About a second's work: the limits are cell-steps, on a laptop's CPU and a modest GPU.
 bool is_quick(const Scene& scene, bool on_gpu) {
   const FieldModel model = read_model(scene);
-  const double work = model.grid.count() * static_cast<double>(model.expected_steps) * model.scan.traces;
+  const double work = model.grid.count() / model.folding.copies() *
+                      static_cast<double>(model.expected_steps) *
+                      static_cast<double>(plan_passes(model).size());
   return !model.sources.empty() && work < (on_gpu ? 5e9 : 2e8);
 }
 
@@ -183,16 +220,20 @@ void adapt_defaults(Scene& scene, const Entry& item, const std::vector<std::stri
   const double middle = units::snapped(0.5 * (low + high));
   const bool is_band = low < high;
   const std::string& shape = item.section().key == "object" ? item.text("shape") : item.section().key;
+  if (shape == "fractal" && item.text("materials").empty() && std::ranges::count(keys, "materials") > 0) {
+    scene.set(item.path("materials"), "1=vacuum");
+  }
   if ((shape == "plate" || shape == "wire") && std::ranges::count(keys, "material") > 0) {
     scene.set(item.path("material"), shape == "plate" ? "copper" : "pec");
   }
   for (const std::string& key : high > 0 ? keys : std::vector<std::string>()) {
     if (key == "frequencies") {
       const std::string& kind = item.text("kind");
-      const bool sweeps = is_band && (kind == "port" || kind == "flux" || kind == "cross_section");
+      const bool sweeps =
+          is_band && (kind == "port" || kind == "network" || kind == "flux" || kind == "cross_section");
       scene.set(item.path(key), sweeps ? Numbers{std::max(low, high / 100), high} : Numbers{middle});
       scene.set(item.path("sweep"), sweeps ? sweep_points : 0.0);
-    } else if (key == "band") {
+    } else if (key == "band" && item.section().key == "source") {
       scene.set(item.path(key), is_band ? Numbers{low, high} : Numbers{0.5 * middle, 1.5 * middle});
     } else if (key == "frequency") {
       scene.set(item.path(key), middle);

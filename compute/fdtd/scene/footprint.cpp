@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/fdtd/monitors/diffraction.hpp"
 #include "compute/fdtd/monitors/surface.hpp"
 #include "compute/fdtd/monitors/traces.hpp"
 #include "compute/fdtd/monitors/volumes.hpp"
@@ -113,6 +114,12 @@ std::array<double, 2> monitor_bytes(const FieldModel& model, const Monitor& moni
       const double bytes = 5 * phasors * port.edge_count();
       return {bytes, bytes};
     }
+    case Kind::network:
+      return {0, 3 * bytes_per_result * frequencies * square(static_cast<double>(monitor.ports.size()) + 3)};
+    case Kind::diffraction: {
+      const double points = SurfaceMonitor::points_on(DiffractionMonitor::plane_of(model, true));
+      return {3 * phasors * points, sizeof(Phasor) * points};
+    }
     case Kind::sar:
       return {(3 * phasors + sizeof(float)) * nodes, (phasors + 50) * nodes};
     case Kind::snapshot:
@@ -129,7 +136,7 @@ std::array<double, 2> monitor_bytes(const FieldModel& model, const Monitor& moni
 Footprint footprint(const Scene& scene) {
   const FieldModel model = read_model(scene);
   const Grid& grid = model.grid;
-  const double of_grid = grid_bytes(model);
+  const double of_grid = model.folding.is_identity() ? grid_bytes(model) : grid_bytes(stepped_model(model));
   const double tables = Sources::table_bytes(model);
   const double tagged_cells = 2.0 * field_components * sizeof(float) * 512 *
                               (Sources::max_tagged_cells(model) + Traces::max_tagged_cells(model));
@@ -147,8 +154,9 @@ Footprint footprint(const Scene& scene) {
 
   Footprint footprint{
       .working_bytes = of_grid + tables + tagged_cells + on_back_end,
-      .host_bytes =
-          tables + std::max(sizeof(MaterialIndex) * static_cast<double>(grid.stored()), traces + on_host)};
+      .host_bytes = tables + std::max(sizeof(MaterialIndex) * static_cast<double>(grid.stored()) /
+                                          model.folding.copies(),
+                                      traces + on_host)};
   // A subdomain's halo and the copies of its ends do not shrink with it.
   constexpr double planes_undivided = 24;
   const double divided = std::max(0.0, 1 - planes_undivided / grid.cells.x);

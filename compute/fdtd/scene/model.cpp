@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace warpglass::fdtd {
 namespace {
@@ -32,7 +33,86 @@ std::vector<std::complex<double>> TailFilter::weights(double frequency, double t
   return sums;
 }
 
+Material LumpedElement::susceptibility(Vec3d sides) const {
+  // An admittance Y acts as the conductivity Y · length / area.
+  const double per_siemens = square(sides[gap.axis]) / (sides.x * sides.y * sides.z);
+  const double per_farad = per_siemens / vacuum_permittivity;
+  const double resistance = gap.resistance;
+  Material material{.permittivity = {}};
+  if (in_series && inductance > 0) {
+    material.lorentz = {{per_farad / inductance, capacitance > 0 ? 1 / (inductance * capacitance) : 0,
+                         resistance / inductance}};
+  } else if (in_series && resistance > 0 && capacitance > 0) {
+    material.debye = {{per_farad * capacitance, resistance * capacitance}};
+  } else {
+    material.permittivity.diagonal[gap.axis] = per_farad * capacitance;
+    material.conductivity.diagonal[gap.axis] = resistance > 0 ? per_siemens / resistance : 0;
+    material.lorentz.assign(inductance > 0 ? 1 : 0, {per_farad / inductance, 0, 0});
+  }
+  return material;
+}
+
+void FieldModel::align_pulses() {
+  double middle = 0;
+  for (const Source& source : sources) {
+    middle = std::max(middle, source.is_excited() ? source.pulse.half_length() + lead_time(source) : 0);
+  }
+  for (Source& source : sources) {
+    source.pulse.middle = middle;
+  }
+}
+
+std::vector<Vec3i> FieldModel::stepped_edges(const Port& gap) const {
+  std::vector<Vec3i> nodes;
+  const Vec3i edges = gap.edges();
+  for (int i = 0; i < edges.x * edges.y * edges.z; ++i) {
+    const Vec3i node = gap.nodes.low + Vec3i{i / edges.z / edges.y, i / edges.z % edges.y, i % edges.z};
+    if (folding.holds(half_cells(gap.axis, node))) {
+      nodes.push_back({node.x % grid.cells.x, node.y % grid.cells.y, node.z % grid.cells.z});
+    }
+  }
+  return nodes;
+}
+
+int FieldModel::port_number(int source) const {
+  return static_cast<int>(
+      std::count_if(sources.begin(), sources.begin() + source + 1, std::mem_fn(&Source::is_port)));
+}
+
+std::array<double, 2> FieldModel::band_of_sheet(const Source& sheet) const {
+  std::array own{std::max(sheet.lowest_frequency, band[0]), sheet.highest_frequency};
+  for (const Monitor& monitor : monitors) {
+    for (const double frequency : monitor.frequencies) {
+      own = {std::min(own[0], frequency), std::max(own[1], frequency)};
+    }
+  }
+  return own;
+}
+
+std::vector<const Port*> FieldModel::gaps() const {
+  std::vector<const Port*> all;
+  for (const Source& source : sources) {
+    if (source.kind == Source::Kind::port) {
+      all.push_back(&source.port);
+    }
+  }
+  for (const LumpedElement& element : elements) {
+    all.push_back(&element.gap);
+  }
+  return all;
+}
+
+double delay_across(const Source& sheet) {
+  const Bounds<double> box = sheet.port.drawn;
+  const double farthest = std::abs(dot(sheet.direction, box.center() - sheet.position)) +
+                          0.5 * dot(absolute(sheet.direction), box.size());
+  return sheet.kind == Source::Kind::beam ? farthest * sheet.index / light_speed : 0;
+}
+
 double FieldModel::lead_time(const Source& source) const {
+  if (source.is_sheet()) {
+    return source.filter_reach() + delay_across(source);
+  }
   const Bounds<double> whole = lines.to_metres(Bounds<double>{{}, grid.cells.as<double>()});
   const Vec3d center = region().center();
   const Vec3d reach = component_max(center - whole.low, whole.high - center);
@@ -42,12 +122,18 @@ double FieldModel::lead_time(const Source& source) const {
 double FieldModel::transit_time() const {
   Bounds<double> all;
   for (const Object& object : objects) {
-    all = all.with(object.extent);
+    all = object.is_extension ? all : all.with(object.extent);
+  }
+  for (const LumpedElement& element : elements) {
+    all = all.with(element.gap.drawn);
   }
   for (const Source& source : sources) {
-    all = source.kind == Source::Kind::port ? all.with(source.port.drawn) : all.with(source.position);
+    all = source.is_port() || source.is_sheet() ? all.with(source.port.drawn) : all.with(source.position);
   }
   for (const Monitor& monitor : monitors) {
+    if (monitor.kind == Monitor::Kind::network) {
+      continue;
+    }
     const bool is_boxed = monitor.box.high != Vec3i{};
     all = is_boxed
               ? all.with(lines.to_metres(monitor.box.low.as<double>()))
@@ -64,8 +150,9 @@ double FieldModel::transit_time() const {
 }
 
 bool FieldModel::varies_along(int axis) const {
-  return grid.cells[axis] > 1 ||
-         std::ranges::any_of(sources, [&](const Source& wave) { return wave.direction[axis] != 0; });
+  return grid.cells[axis] > 1 || std::ranges::any_of(sources, [&](const Source& wave) {
+           return wave.kind == Source::Kind::plane_wave && wave.direction[axis] != 0;
+         });
 }
 
 bool FieldModel::is_slanted(const Source& wave) const {
@@ -76,7 +163,7 @@ bool FieldModel::is_slanted(const Source& wave) const {
 double FieldModel::quiet_time() const {
   double time = ringing_time;
   for (const Source& source : sources) {
-    time = std::max(time, source.amplitude != 0 ? source.end() + lead_time(source) : 0);
+    time = std::max(time, source.is_excited() ? source.end() + lead_time(source) : 0);
   }
   return time;
 }
@@ -107,8 +194,8 @@ int FieldModel::steps_between_samples() const {
 }
 
 const Source* FieldModel::reference() const {
-  const auto found = std::find_if(sources.begin(), sources.end(),
-                                  [](const Source& source) { return source.amplitude != 0; });
+  auto found = std::ranges::find_if(sources, [](const Source& source) { return source.amplitude != 0; });
+  found = found != sources.end() ? found : std::ranges::find_if(sources, &Source::is_in_network);
   return found == sources.end() ? nullptr : &*found;
 }
 

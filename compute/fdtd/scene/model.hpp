@@ -8,70 +8,53 @@
 
 #include "compute/core/math/affine.hpp"
 #include "compute/core/scene/scene.hpp"
+#include "compute/fdtd/grid/folding.hpp"
 #include "compute/fdtd/grid/lines.hpp"
+#include "compute/fdtd/materials/table_fit.hpp"
 #include "compute/fdtd/materials/tissue_fit.hpp"
+#include "compute/fdtd/physics/cpml.hpp"
+#include "compute/fdtd/scene/object.hpp"
 #include "compute/fdtd/sources/pulse.hpp"
 #include "compute/fdtd/sources/waveform.hpp"
-#include "compute/io/data/voxel_file.hpp"
-#include "compute/io/mesh/closed_mesh.hpp"
 
 namespace warpglass::fdtd {
 
 /// Grid nodes from `low` to `high` inclusive, or the cells between them.
 using Box = Bounds<int>;
 
-/// A solid or a thin conductor. Its coordinates are in metres, but for `bounds`.
-struct Object {
-  enum class Kind : std::uint8_t { sphere, box, cylinder, wire, plate, mesh, voxels };
-
-  Kind kind = Kind::box;
-  int material = vacuum_material;
-  bool averaged = true;  ///< Whether the cells that its surface cuts are resolved, rather than a staircase.
-
-  /// Its bounding box as it was drawn, and as it is on the grid. They differ for what moves to the nearest
-  /// nodes: wires, voxels, and metal that is thinner than a cell.
-  Bounds<double> drawn{{}, {}};
-  Bounds<double> extent{{}, {}};
-  Bounds<double> bounds{{}, {}};  ///< The extent, in cells from node 0.
-
-  Vec3d from;  ///< A sphere's centre, or the ends of a cylinder's axis or of a wire.
-  Vec3d to;
-  double radius = 0;
-
-  std::shared_ptr<const ClosedMesh> mesh;
-  /// The images of the mesh file's unit vectors. Its origin maps to `from`.
-  std::array<Vec3d, 3> mesh_axes;
-
-  std::shared_ptr<const Voxels> voxels;
-  /// The material of each voxel label. -1 leaves the earlier material.
-  std::vector<int> material_of_label;
-  bool heading_chose_labels = false;  ///< As `LabelTable::heading_chose_column`.
-
-  bool has_flat_faces() const { return kind == Kind::box || kind == Kind::plate; }
-
-  /// Whether it is a box or a plate with no thickness on the grid along an axis.
-  bool is_sheet(int axis) const { return has_flat_faces() && extent.low[axis] == extent.high[axis]; }
-
-  Vec3d place_of(Vec3d vertex) const {
-    return from + vertex.x * mesh_axes[0] + vertex.y * mesh_axes[1] + vertex.z * mesh_axes[2];
-  }
-};
-
 /// A lumped port: the edges along `axis` in a box of nodes, as parallel columns of edges in series.
+/// For a mode port or a beam, it is the rectangle that the wave crosses along `axis`, the way of `sign`.
 struct Port {
   Bounds<double> drawn{{}, {}};  ///< In metres.
   Box nodes{{}, {}};
   int axis = 0;
   int sign = 1;  ///< Positive if the voltage rises along the axis.
   double resistance = 0;
+  bool has_line = false;  ///< Whether it is fed as by gprMax's transmission line.
+
+  /// gprMax's line has cells that a wave crosses in √3 time steps. These are in time steps.
+  static constexpr double line_delay = 9.09;
+  static constexpr double half_line_cell = 0.8660254037844386;
 
   int in_series() const { return nodes.size()[axis]; }
   Vec3i edges() const { return nodes.size() + Vec3i{1, 1, 1} - unit_vector<int>(axis); }
   double edge_count() const { return 1.0 * edges().x * edges().y * edges().z; }
 };
 
+/// A lumped resistor, inductor and capacitor across a gap. A part with the value 0 is left out.
+struct LumpedElement {
+  Port gap;
+  double inductance = 0;
+  double capacitance = 0;
+  bool in_series = true;
+
+  /// What it adds to the material of each of its edges, which together stand for a box with these sides.
+  Material susceptibility(Vec3d sides) const;
+  Material added;
+};
+
 struct Source {
-  enum class Kind : std::uint8_t { dipole, plane_wave, magnetic_dipole, port };
+  enum class Kind : std::uint8_t { dipole, plane_wave, magnetic_dipole, port, mode, beam };
 
   Kind kind = Kind::dipole;
   Vec3d position;
@@ -85,6 +68,19 @@ struct Source {
   double start = 0;  ///< The start time of a waveform that is not a Pulse.
   double stop = 0;
   Port port;
+  int mode = 0;  ///< A mode port's, counted from 1 by falling effective index.
+  bool extends_guide = false;
+  double waist = 0;
+  double index = 1;  ///< The refractive index at a beam's rectangle.
+  bool is_in_network = false;
+
+  bool is_excited() const { return amplitude != 0 || is_in_network; }  ///< In any pass.
+  bool is_port() const { return kind == Kind::port || kind == Kind::mode; }
+  bool is_dipole() const { return kind == Kind::dipole || kind == Kind::magnetic_dipole; }
+  /// Whether it is launched from a rectangle, with a profile that depends on the frequency.
+  bool is_sheet() const { return kind == Kind::mode || kind == Kind::beam; }
+  /// A sheet's signals are sums of copies of its pulse, which are up to this much earlier or later.
+  double filter_reach() const { return 1.2 * pulse.width + 0.125 / pulse.center_frequency; }
 
   bool uses_pulse() const { return waveform.shape == Shape::pulse || waveform.shape == Shape::steady; }
 
@@ -92,6 +88,9 @@ struct Source {
   double signal(double time) const;
   double end() const { return uses_pulse() ? pulse.end() : min(start + waveform.length(), stop); }
 };
+
+/// How far a beam's rectangle reaches before or behind its focus, in seconds.
+double delay_across(const Source& sheet);
 
 /// The lowest and the highest frequency of any source, or zeros if there is none.
 std::array<double, 2> band_of_sources(const std::vector<Source>& sources);
@@ -109,7 +108,10 @@ struct Monitor {
     sar,
     receiver,
     snapshot,
-    materials
+    materials,
+    network,
+    resonance,
+    diffraction
   };
 
   Kind kind = Kind::probe;
@@ -122,12 +124,21 @@ struct Monitor {
   Vec3i stride{1, 1, 1};
   bool total = true;      ///< Whether it records the total field rather than the scattered field.
   int source = 0;         ///< A port's index among the sources.
+  bool of_line = false;   ///< Whether it is a receiver that was added to record the line of that port.
   bool alone = false;     ///< Whether that port is driven without the other sources, in a pass of its own.
   int polar_steps = 0;    ///< A far field's steps in θ, from one pole to the other.
   std::int64_t step = 0;  ///< A snapshot's time step.
   /// A receiver's outputs: field components, and from 6 on the currents along the axes.
   std::vector<int> outputs;
 
+  /// A network's ports, by their indices among the sources. The next two have a value for each.
+  std::vector<int> ports;
+  std::vector<double> reference_planes;
+  std::vector<double> impedances;  ///< 0 keeps a port's own.
+  std::array<double, 2> band{};    ///< Where resonances are looked for.
+
+  /// Whether it samples the fields at intervals, for results in frequency.
+  bool is_spectral() const { return !frequencies.empty() || kind == Kind::resonance; }
   Vec3d point(int index) const { return mix(from, to, points > 1 ? 1.0 * index / (points - 1) : 0); }
 };
 
@@ -168,7 +179,9 @@ struct TailFilter {
 struct FieldModel {
   Grid grid;
   GridLines lines;
-  bool is_graded = false;  ///< Whether the scene gives no cell.
+  Folding folding;
+  std::optional<PmlStretch> pml_stretch;  ///< The scene's own, in place of one that is matched to the model.
+  bool is_graded = false;                 ///< Whether the scene gives no cell.
   std::int64_t steps =
       0;  ///< The time steps of the current pass. With no duration, the most that it may take.
   std::int64_t expected_steps = 0;
@@ -179,11 +192,13 @@ struct FieldModel {
   std::array<double, 2>
       band{};  ///< The frequencies that the sources and the monitors span. It starts above zero.
   std::vector<Object> objects;
+  std::vector<LumpedElement> elements;
   std::vector<Source> sources;
   std::vector<Monitor> monitors;
   std::vector<Material> materials;
   int background_material = vacuum_material;
   std::vector<TissueFit> fits;
+  std::vector<TableFit> table_fits;
   /// A good conductor's surface impedance as a permittivity: 1 + (1 − i) √(middle frequency / frequency).
   Material skin;
   double ringing_time = 0;  ///< When the flat layers have stopped ringing under the plane waves.
@@ -216,8 +231,23 @@ struct FieldModel {
   /// The background's wave impedance, relative to that of vacuum.
   double impedance() const { return std::sqrt(background_permeability() / background.permittivity); }
 
-  /// How long a plane wave takes from the grid's first corner to its centre.
+  /// How long a plane wave takes from the grid's first corner to its centre, or how far a sheet's signals
+  /// reach beyond its pulse.
   double lead_time(const Source& source) const;
+
+  /// Delays the pulses so that all pass the origin together, with equal phases, and none starts inside the
+  /// grid.
+  void align_pulses();
+
+  /// In a stepped model, the nodes that a gap's edges leave, without those behind a symmetry plane.
+  std::vector<Vec3i> stepped_edges(const Port& gap) const;
+
+  /// A port's number, counted from 1 among the sources that are ports.
+  int port_number(int source) const;
+  /// The frequencies that a sheet must be right for: its own band, and those of the monitors.
+  std::array<double, 2> band_of_sheet(const Source& sheet) const;
+  /// The gaps that lumped ports and elements cut.
+  std::vector<const Port*> gaps() const;
 
   /// When every pulse has ended or left the grid.
   double quiet_time() const;
@@ -269,8 +299,14 @@ FieldModel read_model(const Scene& scene);
 /// The cells of a scene that gives its size and its cell, or nothing.
 std::optional<Grid> given_grid(const Scene& scene);
 
-/// The grid's cells alone. Where the scene gives its size and its cell, this reads no file.
+/// The cells that are stepped. Where the scene gives its size and its cell, this reads no file.
 Grid read_grid(const Scene& scene);
+
+/// The grid that is stepped for a model's whole one.
+Grid stepped_grid(Grid whole, const Folding& folding);
+
+/// The part of a model that is stepped, on that grid. It has no monitors.
+FieldModel stepped_model(const FieldModel& whole);
 
 /// "a grid of 85×85×85 cells"
 std::string describe_grid(Vec3d cells);

@@ -1,5 +1,6 @@
 #include "compute/fdtd/scene/parameters.hpp"
 
+#include "compute/fdtd/materials/optical.hpp"
 #include "compute/fdtd/materials/tissues.hpp"
 
 namespace warpglass::fdtd {
@@ -10,8 +11,19 @@ Parameter axis_boundary(const std::string& axis) {
           .label = "Walls across " + axis,
           .type = Type::choice,
           .initial = "same",
-          .choices = {"absorbing", "pec", "periodic", "same"},
+          .choices = {"absorbing", "pec", "periodic", "pmc", "same"},
           .help = "Other walls for the two ends of the " + axis + " axis."};
+}
+
+Parameter symmetry(const std::string& axis) {
+  return {.key = "symmetry_" + axis,
+          .label = "Symmetry across " + axis,
+          .type = Type::choice,
+          .initial = "none",
+          .choices = {"none", "electric", "magnetic"},
+          .help =
+              "A mirror plane through the centre, which halves the work. E is normal to an electric one, and "
+              "lies in a magnetic one."};
 }
 
 Parameter own_lines(const std::string& axis) {
@@ -79,7 +91,8 @@ Section grid_section() {
           own_lines("x"),
           own_lines("y"),
           own_lines("z"),
-          point_parameter("center", "Centre", {0, 0, 0}, "The region's middle, where its size is given."),
+          point_parameter("center", "Centre", {0, 0, 0},
+                          "The region's middle, where its size is given or it has a symmetry plane."),
           {.key = "stretch",
            .label = "Stretch",
            .type = Type::numbers,
@@ -90,12 +103,15 @@ Section grid_section() {
            .label = "Walls",
            .type = Type::choice,
            .initial = "absorbing",
-           .choices = {"absorbing", "pec", "periodic"},
+           .choices = {"absorbing", "pec", "periodic", "pmc"},
            .help = "A perfectly matched layer (PML), outside the size; a perfect electric conductor "
-                   "(PEC); or periodic."},
+                   "(PEC); periodic; or a perfect magnetic conductor (PMC)."},
           axis_boundary("x"),
           axis_boundary("y"),
           axis_boundary("z"),
+          symmetry("x"),
+          symmetry("y"),
+          symmetry("z"),
           {.key = "layers",
            .label = "Layers",
            .type = Type::integer,
@@ -117,7 +133,7 @@ Section grid_section() {
            .label = "Background",
            .type = Type::reference,
            .initial = "vacuum",
-           .choices = with_tissues({"vacuum"}),
+           .choices = with_tissues(with_optical_materials({"vacuum"})),
            .refers_to = "material",
            .help = std::string("What fills the space between objects. ") + which_fat_is_which},
       }};
@@ -168,9 +184,9 @@ Section view_section() {
                .label = "Layout",
                .type = Type::choice,
                .initial = "slice",
-               .choices = {"slice", "all", "volume", "scan"},
-               .help = "One slice; three slices and the volume; the volume, which a drag turns; or a slice "
-                       "beside a scan's traces."},
+               .choices = {"slice", "all", "volume", "scan", "modes"},
+               .help = "One slice; three slices and the volume; the volume, which a drag turns; a slice "
+                       "beside a scan's traces; or the mode ports' modes."},
               {.key = "component",
                .label = "Component",
                .type = Type::choice,
@@ -268,6 +284,11 @@ Section solver_section() {
                .range = {1e-4, 0.5},
                .help = "How far a tissue's permittivity and conductivity may be from its Cole-Cole model, as "
                        "a relative error. A closer fit has more Debye poles."},
+              {.key = "table_tolerance",
+               .label = "Table fit",
+               .initial = 0.001,
+               .range = {1e-5, 0.5},
+               .help = "The same for a material from a table, or an optical one by name."},
               {.key = "convention",
                .label = "Convention",
                .type = Type::choice,
@@ -276,6 +297,16 @@ Section solver_section() {
                .help = "With gprMax's, materials fill whole cells, dipoles sit on the nearest node's edges, "
                        "and the time step and the PML are that program's. Its versions differ in timing: "
                        "its files open with gprmax_4, and gprmax follows the versions before 3.1.7."},
+              {.key = "pml_stretch",
+               .label = "PML stretch",
+               .type = Type::rows,
+               .initial = Numbers{},
+               .range = {-1, 1e12},
+               .length = 4,
+               .help = "Replaces the PML's own grading with κ + σ / (α + iωε₀). The rows for α, κ and σ each "
+                       "have a minimum, a maximum, the order of the polynomial, and 1 to reverse it. α and σ "
+                       "are in S/m, and a maximum σ of -1 is the optimum.",
+               .column_units = {"", "", "", ""}},
               {.key = "method",
                .label = "GPU method",
                .type = Type::choice,
@@ -295,6 +326,13 @@ Parameter required_point(const char* key, const char* label, Numbers initial, Co
   return parameter;
 }
 
+std::vector<std::string> with_optical_materials(std::vector<std::string> names) {
+  for (const OpticalMaterial& material : optical_materials()) {
+    names.emplace_back(material.name);
+  }
+  return names;
+}
+
 std::vector<std::string> with_tissues(std::vector<std::string> names) {
   for (const std::span<const Tissue> list : {gabriel_tissues(), itis_tissues()}) {
     for (const Tissue& tissue : list) {
@@ -306,8 +344,8 @@ std::vector<std::string> with_tissues(std::vector<std::string> names) {
 
 std::vector<Section> sections() {
   return with_labels({view_section(), grid_section(), refine_section(), time_section(), material_section(),
-                      object_section(), source_section(), monitor_section(), scan_section(),
-                      solver_section()});
+                      object_section(), element_section(), source_section(), monitor_section(),
+                      scan_section(), solver_section()});
 }
 
 }  // namespace warpglass::fdtd

@@ -15,12 +15,21 @@ std::string key_along(const char* key, int axis) {
   return fmt::format("{}_{}", key, "xyz"[axis]);
 }
 
+const std::string& boundary_of(const Entry& entry, int axis) {
+  const std::string& own = entry.text(key_along("boundary", axis));
+  return own == "same" ? entry.text("boundary") : own;
+}
+
+/// As in Folding.
+int parity_of(const Entry& entry, int axis) {
+  return std::array{0, -1, 1}.at(entry.choice<int>(key_along("symmetry", axis)));
+}
+
 /// A grid with its walls, and no cells yet.
 Grid read_walls(const Entry& entry) {
   Grid grid;
   for (int axis = 0; axis < 3; ++axis) {
-    const std::string& own = entry.text(key_along("boundary", axis));
-    const std::string& boundary = own == "same" ? entry.text("boundary") : own;
+    const std::string& boundary = boundary_of(entry, axis);
     const auto pml_of = [&](int wall) {
       const auto given = static_cast<int>(entry.numbers("wall_layers")[wall]);
       return boundary != "absorbing" ? 0 : (given >= 0 ? given : entry.integer("layers"));
@@ -28,6 +37,9 @@ Grid read_walls(const Entry& entry) {
     grid.periodic[axis] = boundary == "periodic";
     grid.layers[axis] = pml_of(axis);
     grid.extra_layers[axis] = pml_of(3 + axis) - pml_of(axis);
+    if (grid.extra_layers[axis] != 0 && parity_of(entry, axis) != 0) {
+      entry.fail(key_along("symmetry", axis), "the walls on the two sides of this plane differ");
+    }
   }
   return grid;
 }
@@ -40,15 +52,13 @@ void set_cells(const Entry& entry, Vec3d inside, Grid& grid) {
         fmt::format("{} needs {}, and no side may have more than {} cells", describe_grid(cells),
                     with_prefix(bytes_per_cell * cells.x * cells.y * cells.z, "B"), max_cells_along_axis));
   }
-  grid.cells = cells.as<int>();
-  grid.flat = grid.cells.z == 1 && grid.cells.y > 1;
-  grid.pitch =
-      divide_rounding_up(grid.flat ? grid.cells.y : grid.cells.z, cells_per_vector) * cells_per_vector;
+  grid.set_cells(cells.as<int>());
 }
 
 double cells_in_size(const Entry& entry, int axis) {
   const double side = entry.number("cell") * entry.vector("stretch")[axis];
-  const double inside = std::round(entry.vector("size")[axis] / side);
+  const double halves = parity_of(entry, axis) != 0 ? 2 : 1;
+  const double inside = halves * std::round(entry.vector("size")[axis] / (halves * side));
   if (inside < 1) {
     entry.fail("cell",
                fmt::format("{} is larger than the grid's size along {}", exact_text(side), "xyz"[axis]));
@@ -92,6 +102,12 @@ void include_monitored_boxes(const Scene& scene, const FieldModel& model, Bounds
       content.high[axis] = max(content.high[axis], position);
     }
   };
+  for (const Source& source : model.sources) {
+    for (int axis = 0; axis < 3 && source.is_sheet(); ++axis) {
+      include(axis, source.port.drawn.low[axis], axis == source.port.axis);
+      include(axis, source.port.drawn.high[axis], axis == source.port.axis);
+    }
+  }
   for (const Entry& monitor : scene.entries("monitor")) {
     if (monitor.text("kind") == "plane") {
       include(monitor.choice<int>("axis"), monitor.number("offset"), true);
@@ -102,6 +118,18 @@ void include_monitored_boxes(const Scene& scene, const FieldModel& model, Bounds
       include(axis, monitor.vector("max")[axis], is_flat);
     }
   }
+}
+
+/// The mirror image of the lines from a symmetry plane on takes the place of those before it.
+std::vector<double> mirrored(const std::vector<double>& lines, double plane) {
+  std::vector<double> all{plane};
+  for (const double line : lines) {
+    if (line > plane + 1e-9 * (lines.back() - lines.front())) {
+      all.insert(all.end(), {line, 2 * plane - line});
+    }
+  }
+  std::ranges::sort(all);
+  return all;
 }
 
 /// The region inside the PML. Where the scene gives no size, it leaves room before each absorbing wall.
@@ -136,6 +164,11 @@ Bounds<double> choose_region(const Scene& scene, const FieldModel& model) {
           content.size()[axis] == 0 && model.grid.layers[axis] + model.grid.high_layers()[axis] == 0;
       region.low[axis] -= model.grid.layers[axis] > 0 || is_flat ? room : 0;
       region.high[axis] += model.grid.high_layers()[axis] > 0 || is_flat ? room : 0;
+    }
+    if (const double plane = entry.vector("center")[axis]; parity_of(entry, axis) != 0) {
+      const double half = max(region.high[axis] - plane, plane - region.low[axis]);
+      region.low[axis] = plane - half;
+      region.high[axis] = plane + half;
     }
   }
   return region;
@@ -186,6 +219,20 @@ void require_consistent(const Scene& scene, const FieldModel& model) {
 
 }  // namespace
 
+/// Half of a periodic cell lies between two planes of the same kind.
+Folding read_folding(const Entry& entry, const Grid& grid) {
+  Folding folding;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int parity = folding.parity[axis] = parity_of(entry, axis);
+    const bool has_magnetic_walls = boundary_of(entry, axis) == "pmc";
+    folding.magnetic_low[axis] = parity != 0 ? parity > 0 : has_magnetic_walls;
+    folding.magnetic_high[axis] = has_magnetic_walls || (grid.periodic[axis] && parity > 0);
+    folding.shift[axis] = (parity != 0 ? grid.cells[axis] / 2 : 0) - folding.first()[axis];
+  }
+  folding.last = grid.cells - folding.shift;
+  return folding;
+}
+
 std::optional<Grid> given_grid(const Scene& scene) {
   const Entry entry = scene.entry("grid");
   const Vec3d size = entry.vector("size");
@@ -211,6 +258,7 @@ void lay_out_grid(const Scene& scene, FieldModel& model) {
   const Entry entry = scene.entry("grid");
   require_consistent(scene, model);
   Grid& grid = model.grid = read_walls(entry);
+  model.folding = read_folding(entry, grid);  // the mesher needs its planes and walls
   const Bounds<double> region = choose_region(scene, model);
   const std::vector<Refinement> refinements = read_refinements(scene, model);
   const std::optional<Mesher> mesher =
@@ -231,21 +279,33 @@ void lay_out_grid(const Scene& scene, FieldModel& model) {
       inside[axis] = cells_in_size(entry, axis);
     } else if (lines[axis].empty()) {
       // Nodes lie at whole multiples of the cell, unless a wall that does not absorb fixes them.
-      const double origin =
-          grid.layers[axis] == 0 ? region.low[axis] : (grid.high_layers()[axis] == 0 ? region.high[axis] : 0);
+      const double origin = parity_of(entry, axis) != 0 ? center[axis]
+                            : grid.layers[axis] == 0
+                                ? region.low[axis]
+                                : (grid.high_layers()[axis] == 0 ? region.high[axis] : 0);
       const double first = std::floor((region.low[axis] - origin) / sides[axis] + 1e-6);
       inside[axis] = max(1.0, std::ceil((region.high[axis] - origin) / sides[axis] - 1e-6) - first);
       center[axis] = origin + (first + 0.5 * inside[axis]) * sides[axis];
     }
+    if (!lines[axis].empty() && parity_of(entry, axis) != 0) {
+      lines[axis] = mirrored(lines[axis], center[axis]);
+    }
+    if (lines[axis].size() == 1) {
+      entry.fail(key_along("lines", axis), "none of these is beyond the symmetry plane");
+    }
     inside[axis] = lines[axis].empty() ? inside[axis] : static_cast<double>(lines[axis].size() - 1);
   }
   set_cells(entry, inside, grid);
+  model.folding = read_folding(entry, grid);
 
   std::array<Axis, 3> axes;
   for (int axis = 0; axis < 3; ++axis) {
     axes[axis] = lines[axis].empty() ? Axis(grid.cells[axis], sides[axis], center[axis],
                                             0.5 * (grid.cells[axis] - grid.extra_layers[axis]))
                                      : with_pml(std::move(lines[axis]), grid, axis);
+    if (boundary_of(entry, axis) == "pmc") {
+      axes[axis].make_ends_magnetic();
+    }
   }
   grid.cell = model.is_graded ? std::min({axes[0].smallest(), axes[1].smallest(), axes[2].smallest()})
                               : entry.number("cell");

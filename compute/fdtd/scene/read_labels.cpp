@@ -96,7 +96,8 @@ class LabelNames {
 
 }  // namespace
 
-void read_label_materials(const Entry& entry, MaterialList& materials, Object& object) {
+void read_label_materials(const Entry& entry, MaterialList& materials, const std::vector<int>& also,
+                          Object& object) {
   LabelTable table = entry.file("table").empty() ? LabelTable{} : read_label_table(entry.file("table"));
   object.heading_chose_labels = table.heading_chose_column;
   const auto listed = parse_label_list(entry.text("materials"), entry.diagnostic("materials", ""));
@@ -130,6 +131,12 @@ void read_label_materials(const Entry& entry, MaterialList& materials, Object& o
     } else if (label != 0) {
       missing.push_back(label);
     }
+  }
+  for (const int label : also) {
+    object.material_of_label.resize(std::max<std::size_t>(object.material_of_label.size(), label + 1),
+                                    leaves_as_is);
+    object.material_of_label[label] =
+        named.contains(label) ? materials.find(named[label]).value_or(leaves_as_is) : leaves_as_is;
   }
   if (!missing.empty()) {
     refuse_unnamed_labels(entry, missing);

@@ -4,6 +4,9 @@
 
 #include "compute/core/text.hpp"
 #include "compute/fdtd/materials/metals.hpp"
+#include "compute/fdtd/materials/optical.hpp"
+#include "compute/fdtd/scene/material_table.hpp"
+#include "compute/fdtd/scene/parameters.hpp"
 #include "compute/fdtd/scene/read_parts.hpp"
 
 namespace warpglass::fdtd {
@@ -71,6 +74,11 @@ Material read_material(const Entry& entry) {
     read_poles(entry, material);
     material.loss_tangent = entry.number("loss_tangent");
   }
+  for (const char* key : {"permittivity", "conductivity", "loss_tangent", "debye", "drude", "lorentz"}) {
+    if (!entry.text("table").empty() && entry.value(key) != entry.parameter(key).initial) {
+      entry.fail(key, "the table gives this, so leave one of them out");
+    }
+  }
   const Vec3d diagonal = material.permittivity.diagonal;
   if (material.loss_tangent > 0 &&
       (material.is_coupled() || max_component(diagonal) != -max_component(-diagonal))) {
@@ -85,7 +93,8 @@ double thickness_of(const Object& object) {
   if (object.kind == Object::Kind::sphere || object.kind == Object::Kind::cylinder) {
     return 2 * object.radius;
   }
-  const double thickness = -max_component(-object.drawn.size());
+  const double thickness = object.kind == Object::Kind::polygon ? object.heights[1] - object.heights[0]
+                                                                : -max_component(-object.drawn.size());
   return object.kind == Object::Kind::wire || thickness == 0 ? std::numeric_limits<double>::infinity()
                                                              : thickness;
 }
@@ -113,7 +122,8 @@ std::optional<int> MaterialList::find(const std::string& name) {
   const Tissue* tissue = find_tissue(own != own_.end() ? own->second.text("tissue") : name);
   const auto* metal =
       std::find_if(metals.begin(), metals.end(), [&](const Metal& each) { return each.name == name; });
-  if (own == own_.end() && tissue == nullptr && metal == metals.end()) {
+  if (own == own_.end() && tissue == nullptr && metal == metals.end() &&
+      find_optical_material(name) == nullptr) {
     return std::nullopt;
   }
   const auto index = static_cast<int>(model_.materials.size());
@@ -135,6 +145,7 @@ std::vector<std::string> MaterialList::names() const {
   for (const Metal& metal : metals) {
     all.emplace_back(metal.name);
   }
+  all = with_optical_materials(std::move(all));
   for (const Tissue& tissue : gabriel_tissues()) {
     all.emplace_back(tissue.name);
   }
@@ -150,9 +161,44 @@ void MaterialList::warn_about_fat(Diagnostic where) {
 
 void MaterialList::fit_to_band() {
   fit_tissues();
+  fit_tables();
   fit_loss_tangents();
   if (!model_.like_gprmax()) {
     find_good_conductors();
+  }
+}
+
+void MaterialList::fit_tables() {
+  const double tolerance = scene_.entry("solver").number("table_tolerance");
+  const auto [low, high] = model_.band;
+  for (int index = metal_material + 1; index < std::ssize(model_.materials); ++index) {
+    Material& material = model_.materials[index];
+    const auto own = own_.find(material.name);
+    const OpticalMaterial* named = own == own_.end() ? find_optical_material(material.name) : nullptr;
+    if (named == nullptr && (own == own_.end() || own->second.text("table").empty())) {
+      continue;
+    }
+    constexpr double micrometre_hertz = 1e6 * light_speed;
+    if (named != nullptr &&
+        (micrometre_hertz / high < named->shortest || micrometre_hertz / low > named->longest)) {
+      throw InputError({scene_.source}, "material",
+                       fmt::format("{} by name holds for wavelengths from {} to {} µm; for this band, "
+                                   "declare it with a permittivity or a table",
+                                   material.name, named->shortest, named->longest));
+    }
+    const Spectrum by_formula = [named](double frequency) {
+      return named->permittivity(micrometre_hertz / frequency);
+    };
+    TableFit& fit = model_.table_fits.emplace_back(fit_table(
+        named != nullptr ? by_formula : read_material_table(own->second, model_.band), low, high, tolerance));
+    fit.index = index;
+    material.permittivity = {};
+    material.add(fit.material, 1);
+    if (fit.error > tolerance) {
+      model_.warnings.push_back(scene_.entry("solver").diagnostic(
+          "table_tolerance", fmt::format("passive poles fit {} only to {} over this band",
+                                         in_quotes(material.name), percent_text(fit.error))));
+    }
   }
 }
 

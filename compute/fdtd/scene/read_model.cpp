@@ -18,7 +18,7 @@ std::array<double, 2> band_of(const Scene& scene, const std::vector<Source>& sou
   double low = std::numeric_limits<double>::infinity();
   double high = 0;
   for (const Source& source : sources) {
-    if (source.amplitude != 0) {
+    if (source.amplitude != 0 || source.kind == Source::Kind::mode) {
       low = std::min(low, source.lowest_frequency > 0 ? source.lowest_frequency
                                                       : source.highest_frequency / widest_ratio);
       high = std::max(high, source.highest_frequency);
@@ -47,17 +47,94 @@ double stable_step(const FieldModel& model) {
   return share * model.grid.cell / (light_speed * std::sqrt(sum > 0 ? sum : 1));
 }
 
-/// Delays the pulses so that all pass the origin together, with equal phases, and none starts inside the
-/// grid.
-void align_pulses(FieldModel& model) {
-  double middle = 0;
-  for (const Source& source : model.sources) {
-    middle =
-        std::max(middle, source.amplitude != 0 ? source.pulse.half_length() + model.lead_time(source) : 0);
+/// A cell that is half inside a magnetic wall needs the objects at that wall to go on behind it.
+void continue_behind_magnetic_walls(const FieldModel& model, Object& object) {
+  constexpr double rounding = 1e-6;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_rod = object.kind == Object::Kind::cylinder &&
+                        std::abs(normalized(object.to - object.from)[axis]) > 1 - 1e-9;
+    if (!model.folding.magnetic_high[axis] || object.is_sheet(axis) ||
+        !(is_rod || object.is_prism_along(axis))) {
+      continue;
+    }
+    if (std::abs(object.bounds.low[axis]) < rounding) {
+      object.extent.low[axis] = object.drawn.low[axis] =
+          model.lines[axis].position(object.bounds.low[axis] = -2);
+    }
+    if (std::abs(object.bounds.high[axis] - model.grid.cells[axis]) < rounding) {
+      object.extent.high[axis] = object.drawn.high[axis] =
+          model.lines[axis].position(object.bounds.high[axis] += 2);
+    }
+    if (is_rod) {
+      object.from[axis] = object.drawn.low[axis];
+      object.to[axis] = object.drawn.high[axis];
+    }
   }
-  for (Source& source : model.sources) {
-    source.pulse.middle = middle;
+}
+
+void place_sources_and_elements(const Scene& scene, FieldModel& model) {
+  const Geometry geometry(model, 0, 0);
+  for (const Entry& entry : scene.entries("source")) {
+    Source& source = model.sources[entry.index()];
+    source.waveform.time_step = model.grid.time_step;
+    source.start += source.port.has_line ? Port::line_delay * model.grid.time_step : 0;
+    if (source.kind == Source::Kind::port) {
+      place_port(entry, geometry, source.port);
+    } else if (source.is_sheet()) {
+      place_sheet(entry, model, source);
+    }
   }
+  for (const Entry& entry : scene.entries("element")) {
+    LumpedElement& element = model.elements[entry.index()];
+    place_port(entry, geometry, element.gap);
+    element.added = element.susceptibility(model.sides_of(element.gap));
+  }
+}
+
+void add_line_receivers(FieldModel& model) {
+  for (int index = 0; index < std::ssize(model.sources); ++index) {
+    if (const Port& port = model.sources[index].port; port.has_line) {
+      model.monitors.push_back({.kind = Monitor::Kind::receiver,
+                                .from = model.lines.to_metres(port.nodes.low.as<double>()),
+                                .source = index,
+                                .of_line = true,
+                                .outputs = {port.axis, field_components + port.axis}});
+    }
+  }
+}
+
+std::optional<PmlStretch> read_pml_stretch(const Scene& scene) {
+  const Entry solver = scene.entry("solver");
+  const Numbers& rows = solver.numbers("pml_stretch");
+  if (rows.empty()) {
+    return std::nullopt;
+  }
+  if (rows.size() != 12) {
+    solver.fail("pml_stretch", "expected three rows: for α, κ and σ");
+  }
+  const auto ramp = [&](std::size_t first) {
+    return PmlRamp{rows[first], rows[first + 1], static_cast<int>(clamped(rows[first + 2], 0.0, 16.0)),
+                   rows[first + 3] != 0};
+  };
+  const PmlStretch stretch{ramp(0), ramp(4), ramp(8)};
+  if (min(stretch.kappa.at(0), stretch.kappa.at(1)) < 1 ||
+      min(stretch.alpha.at(0), stretch.alpha.at(1)) < 0 || stretch.sigma.minimum < 0) {
+    solver.fail("pml_stretch", "κ must be 1 or more, and α and σ must not be negative");
+  }
+  if (std::ranges::any_of(scene.entries("source"),
+                          [](const Entry& source) { return source.text("kind") == "plane_wave"; })) {
+    solver.fail("pml_stretch", "a plane wave needs the usual PML");
+  }
+  return stretch;
+}
+
+Medium background_of(const FieldModel& model) {
+  const Material& own = model.materials[model.background_material];
+  const bool is_fitted =
+      std::ranges::count(model.table_fits, model.background_material, &TableFit::index) > 0;
+  return {is_fitted ? max(1.0, own.permittivity_at(0, model.middle_frequency()).real())
+                    : own.permittivity.diagonal.x,
+          own.conductivity.diagonal.x, own.conductor};
 }
 
 void read_duration(const Entry& time, FieldModel& model) {
@@ -83,7 +160,11 @@ Vec3d read_diagonal(const Entry& entry, const char* key) {
 
 Grid read_grid(const Scene& scene) {
   const std::optional<Grid> given = given_grid(scene);
-  return given ? *given : read_model(scene).grid;
+  if (given) {
+    return stepped_grid(*given, read_folding(scene.entry("grid"), *given));
+  }
+  const FieldModel model = read_model(scene);
+  return stepped_grid(model.grid, model.folding);
 }
 
 FieldModel read_model(const Scene& scene) {
@@ -97,39 +178,39 @@ FieldModel read_model(const Scene& scene) {
                    .title = scene.title};
   given_grid(scene);  // an impossible grid is refused before any file is read
 
+  model.pml_stretch = read_pml_stretch(scene);
   MaterialList materials(scene, model);
   model.background_material = *materials.find(scene.entry("grid").text("background"));
   for (const Entry& entry : scene.entries("object")) {
-    model.objects.push_back(read_object(entry, materials));
+    read_object(entry, materials, model.objects);
+  }
+  for (const Entry& entry : scene.entries("element")) {
+    model.elements.push_back(read_element(entry));
   }
   for (const Entry& entry : scene.entries("source")) {
     model.sources.push_back(read_source(entry));
   }
   model.band = band_of(scene, model.sources);
   materials.fit_to_band();
-  const Material& background = model.materials[model.background_material];
-  model.background = {background.permittivity.diagonal.x, background.conductivity.diagonal.x,
-                      background.conductor};
+  model.background = background_of(model);
+  extend_guides(model);
 
   lay_out_grid(scene, model);
-  for (const Entry& entry : scene.entries("object")) {
-    place_object(entry, model, model.objects[entry.index()]);
+  for (Object& object : model.objects) {
+    place_object(scene.entry("object", object.entry), model, object);
+    continue_behind_magnetic_walls(model, object);
   }
   model.grid.time_step = model.courant_factor * stable_step(model);
-  const Geometry geometry(model, 0, 0);
-  for (const Entry& entry : scene.entries("source")) {
-    Source& source = model.sources[entry.index()];
-    source.waveform.time_step = model.grid.time_step;
-    if (source.kind == Source::Kind::port) {
-      place_port(entry, geometry, source.port);
-    }
-  }
-  align_pulses(model);
+  place_sources_and_elements(scene, model);
 
   read_duration(time, model);
   for (const Entry& entry : scene.entries("monitor")) {
-    model.monitors.push_back(read_monitor(entry, model));
+    for (const int port : model.monitors.emplace_back(read_monitor(entry, model)).ports) {
+      model.sources[port].is_in_network = true;
+    }
   }
+  add_line_receivers(model);
+  model.align_pulses();
   if (model.steps == 0) {
     model.tolerance = time.number("tolerance");
     plan_duration(model);

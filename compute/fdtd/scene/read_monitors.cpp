@@ -52,15 +52,69 @@ Box around_bodies(const FieldModel& model, Box region) {
   return box;
 }
 
-int find_port(const Entry& entry, const FieldModel& model) {
-  int count = 0;
-  for (std::size_t i = 0; i < model.sources.size(); ++i) {
-    if (model.sources[i].kind == Source::Kind::port && ++count == entry.integer("port")) {
-      return static_cast<int>(i);
+/// The indices of the sources that are ports.
+std::vector<int> all_ports(const FieldModel& model) {
+  std::vector<int> ports;
+  for (int i = 0; i < std::ssize(model.sources); ++i) {
+    if (model.sources[i].is_port()) {
+      ports.push_back(i);
     }
   }
-  entry.fail("port", fmt::format("there is no port {}: the scene's sources include {} of that kind",
-                                 entry.integer("port"), count));
+  return ports;
+}
+
+int find_port(const Entry& entry, const char* key, double number, const FieldModel& model) {
+  const std::vector<int> ports = all_ports(model);
+  if (number > static_cast<double>(ports.size())) {
+    entry.fail(key, fmt::format("there is no port {}: the scene's sources include {} of that kind", number,
+                                ports.size()));
+  }
+  return ports[static_cast<std::size_t>(number) - 1];
+}
+
+/// A list that has no value, one for all ports, or one for each.
+std::vector<double> read_for_ports(const Entry& entry, const char* key, std::size_t ports) {
+  Numbers values = entry.numbers(key);
+  if (values.size() > 1 && values.size() != ports) {
+    entry.fail(key, fmt::format("expected one value, or one for each of the {} ports", ports));
+  }
+  values.resize(ports, values.empty() ? 0 : values.front());
+  return values;
+}
+
+void read_network(const Entry& entry, const FieldModel& model, Monitor& monitor) {
+  constexpr std::size_t max_ports = 64;
+  for (const double number : entry.numbers("ports")) {
+    const int source = find_port(entry, "ports", number, model);
+    if (std::ranges::count(monitor.ports, source) > 0) {
+      entry.fail("ports", fmt::format("port {} is listed twice", number));
+    }
+    monitor.ports.push_back(source);
+  }
+  monitor.ports = monitor.ports.empty() ? all_ports(model) : monitor.ports;
+  if (monitor.ports.empty() || monitor.ports.size() > max_ports) {
+    entry.fail("kind", fmt::format("a network needs 1 to {} sources of the kinds port or mode", max_ports));
+  }
+  monitor.impedances = read_for_ports(entry, "impedance", monitor.ports.size());
+  monitor.reference_planes = read_for_ports(entry, "reference_planes", monitor.ports.size());
+  const auto is_mode = [&](int source) { return model.sources[source].kind == Source::Kind::mode; };
+  const bool moves_modes_alone =
+      entry.numbers("reference_planes").size() == 1 && std::ranges::any_of(monitor.ports, is_mode);
+  for (std::size_t i = 0; i < monitor.ports.size(); ++i) {
+    if (!is_mode(monitor.ports[i]) && monitor.reference_planes[i] != 0 && !moves_modes_alone) {
+      entry.fail("reference_planes", fmt::format("port {} is lumped, so it has no line to move along",
+                                                 model.port_number(monitor.ports[i])));
+    }
+  }
+}
+
+std::array<double, 2> read_band(const Entry& entry, const FieldModel& model) {
+  const Numbers& given = entry.numbers("band");
+  const std::array band{given[0] > 0 ? given[0] : model.band[0], given[1] > 0 ? given[1] : model.band[1]};
+  if (band[0] >= band[1] && given[0] + given[1] > 0) {
+    entry.fail("band", "expected a low frequency and then a higher one");
+  }
+  return band;
 }
 
 std::vector<int> read_outputs(const Entry& entry) {
@@ -137,10 +191,17 @@ Monitor read_monitor(const Entry& entry, const FieldModel& model) {
   } else if (monitor.kind == MonitorKind::sar) {
     monitor.box = around_bodies(model, monitor.box);
   } else if (monitor.kind == MonitorKind::port) {
-    monitor.source = find_port(entry, model);
+    monitor.source = find_port(entry, "port", entry.number("port"), model);
+    if (model.sources[monitor.source].kind == Source::Kind::mode) {
+      entry.fail("port", "this is a mode port, which a network monitor measures");
+    }
     const auto is_driven = [](const Source& source) { return source.amplitude != 0; };
     monitor.alone =
         is_driven(model.sources[monitor.source]) && std::ranges::count_if(model.sources, is_driven) > 1;
+  } else if (monitor.kind == MonitorKind::network) {
+    read_network(entry, model, monitor);
+  } else if (monitor.kind == MonitorKind::resonance) {
+    monitor.band = read_band(entry, model);
   } else if (monitor.kind == MonitorKind::receiver) {
     monitor.outputs = read_outputs(entry);
   } else if (monitor.kind == MonitorKind::snapshot) {

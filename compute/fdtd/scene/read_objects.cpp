@@ -1,6 +1,11 @@
 #include <fmt/format.h>
+#include <iterator>
+#include <utility>
 
+#include "compute/fdtd/scene/fractal_box.hpp"
+#include "compute/fdtd/scene/parameters.hpp"
 #include "compute/fdtd/scene/read_parts.hpp"
+#include "compute/io/mesh/gdsii.hpp"
 
 namespace warpglass::fdtd {
 namespace {
@@ -46,101 +51,226 @@ void read_ends(const Entry& entry, Object& object) {
 
 void read_mesh(const Entry& entry, Object& object) {
   object.mesh = read_file_of(entry, read_closed_mesh);
-  object.from = entry.vector("translate");
-  for (int axis = 0; axis < 3; ++axis) {
-    object.mesh_axes.at(axis) =
-        entry.number("scale") * euler_rotation(entry.vector("rotate")).vector(unit_vector<double>(axis));
-  }
+  const double scale = entry.number("scale");
+  object.frame = euler_rotation(entry.vector("rotate"));
+  object.frame = {scale * object.frame.x, scale * object.frame.y, scale * object.frame.z,
+                  entry.vector("translate")};
   object.drawn = {};
   for (const Vec3d vertex : object.mesh->vertices) {
     object.drawn = object.drawn.with(object.place_of(vertex));
   }
 }
 
-void read_voxel_model(const Entry& entry, MaterialList& materials, Object& object) {
+void read_voxel_model(const Entry& entry, Object& object) {
   const VoxelFormat format{entry.text("dataset"), entry.vector("dimensions").as<int>(),
                            1 << entry.choice<int>("type"), entry.text("order") == "x_fastest"};
   object.voxels = read_file_of(entry, [&](const std::string& path) { return read_voxels(path, format); });
-  read_label_materials(entry, materials, object);
   const Vec3d size = read_diagonal(entry, "voxel") * object.voxels->counts.as<double>();
   object.drawn = {entry.vector("center") - 0.5 * size, entry.vector("center") + 0.5 * size};
 }
 
-Vec3d on_nearest_node(const FieldModel& model, Vec3d position) {
-  return model.lines.to_metres(nearest_node(model.lines.to_cells(position)).as<double>());
+/// Right angles give exact axes, so that faces stay in the grid's planes.
+Affine<double> rotation_of(const Entry& entry) {
+  Affine<double> rotation = euler_rotation(entry.vector("rotate"));
+  for (Vec3d* column : {&rotation.x, &rotation.y, &rotation.z}) {
+    for (int axis = 0; axis < 3; ++axis) {
+      double& value = (*column)[axis];
+      value = std::abs(value - std::round(value)) < 1e-15 ? std::round(value) : value;
+    }
+  }
+  return rotation;
 }
 
-/// Metal that is thinner than a cell becomes a sheet in a plane of nodes: one that a face lies in, or the
-/// nearest.
-void flatten_thin_metal(const FieldModel& model, Object& object) {
-  constexpr double rounding = 1e-3;
-  const Bounds<double> places = model.lines.to_cells(object.drawn);
+/// The axis that a unit vector lies along, or -1.
+int axis_of(Vec3d way) {
   for (int axis = 0; axis < 3; ++axis) {
-    if (places.size()[axis] >= 1 - rounding) {
-      continue;
+    if (absolute(way) == unit_vector<double>(axis)) {
+      return axis;
     }
-    double node = nearest_node(places.center())[axis];
-    for (const double face : {places.low[axis], places.high[axis]}) {
-      node = std::abs(face - std::round(face)) < rounding ? std::round(face) : node;
-    }
-    object.extent.low[axis] = object.extent.high[axis] = model.lines[axis].position(node);
   }
+  return -1;
 }
 
-void place_plate(const Entry& entry, const FieldModel& model, Object& object) {
-  const Vec3d thickness = model.lines.to_cells(object.drawn).size();
-  const int normal = thickness.z <= min(thickness.x, thickness.y) ? 2 : (thickness.y <= thickness.x ? 1 : 0);
-  if (thickness[normal] >= 1) {
-    entry.fail("max", "a plate is flat: min and max must agree along one axis");
+/// Completes a polygon that has its outline, its heights and its frame.
+void finish_polygon(Object& object) {
+  object.kind = Object::Kind::polygon;
+  object.axis = axis_of(object.frame.z);
+  object.drawn = {};
+  object.outline->for_each_edge([&](Vec3d corner, Vec3d /*next*/) {
+    for (const double height : object.heights) {
+      object.drawn = object.drawn.with(object.place_of({corner.x, corner.y, height}));
+    }
+  });
+}
+
+Outline read_outline(const Entry& entry) {
+  Outline outline;
+  for (const bool is_hole : {false, true}) {
+    const char* key = is_hole ? "holes" : "points";
+    const Numbers& numbers = entry.numbers(key);
+    Outline::Ring ring;
+    for (std::size_t i = 0; i < numbers.size(); i += 2) {
+      ring.push_back({numbers[i], numbers[i + 1], 0});
+      const bool is_closed = is_hole && ring.size() > 1 && ring.back() == ring.front();
+      if (!is_closed && i + 2 < numbers.size()) {
+        continue;
+      }
+      Outline own;
+      own.add(ring);
+      if (own.rings.empty()) {
+        entry.fail(key, "an outline needs three corners or more that are not in a line");
+      }
+      const std::vector<Vec3d> parts = own.trapezoids();
+      for (std::size_t part = 0; is_hole && part < parts.size(); part += 4) {
+        if (!outline.contains(0.25 * (parts[part] + parts[part + 1] + parts[part + 2] + parts[part + 3]))) {
+          entry.fail(key, "a hole must lie inside the polygon, and clear of the other holes");
+        }
+      }
+      outline.add(std::exchange(ring, {}), is_hole);
+    }
   }
-  if (model.is_metal(object.material) && object.averaged && !model.like_gprmax()) {
-    flatten_thin_metal(model, object);
+  if (outline.rings.empty()) {
+    entry.fail("points", "an outline needs three corners or more that are not in a line");
+  }
+  return outline;
+}
+
+void read_polygon(const Entry& entry, Object& object) {
+  Affine<double> axes;
+  if (object.kind == Object::Kind::gds) {
+    const Numbers& layer = entry.numbers("layer");
+    const GdsLayer wanted{entry.text("cell"), static_cast<int>(layer[0]), static_cast<int>(layer[1])};
+    object.outline = read_file_of(entry, [&](const std::string& path) { return read_gdsii(path, wanted); });
+  } else {
+    const int axis = entry.choice<int>("axis");
+    axes = {unit_vector<double>(axis == 0 ? 1 : 0),
+            unit_vector<double>(axis == 2 ? 1 : 2),
+            unit_vector<double>(axis),
+            {}};
+    object.outline = std::make_shared<const Outline>(read_outline(entry));
+  }
+  object.heights = {entry.numbers("heights")[0], entry.numbers("heights")[1]};
+  if (object.heights[0] > object.heights[1]) {
+    entry.fail("heights", "expected the bottom and then the top");
+  }
+  object.frame = Affine<double>::shifting(entry.vector("translate")) * rotation_of(entry) * axes;
+  finish_polygon(object);
+}
+
+/// A slanted box becomes a polygon, extruded along the axis that it turns about or else along its thinnest
+/// side.
+void turn_box(const Affine<double>& turn, Object& object) {
+  const Bounds<double> box = object.drawn;
+  int along = -1;
+  int kept = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis_of(turn.vector(unit_vector<double>(axis))) >= 0) {
+      along = axis;
+      ++kept;
+    }
+  }
+  if (kept == 3) {
+    object.drawn = Bounds<double>{}.with(turn.point(box.low)).with(turn.point(box.high));
     return;
   }
-  if (model.is_graded && !model.is_metal(object.material)) {
-    entry.fail("material", "a plate is a metal sheet. Draw a film of another material as a thin box");
-  }
-  object.extent.low[normal] = object.extent.high[normal] = object.drawn.center()[normal];
-  object.extent = {on_nearest_node(model, object.extent.low), on_nearest_node(model, object.extent.high)};
+  const Vec3d size = box.size();
+  const int thinnest = size.z <= min(size.x, size.y) ? 2 : (size.y <= size.x ? 1 : 0);
+  const bool is_sheet = size[thinnest] < 0.02 * min(size[next_axis(thinnest)], size[last_axis(thinnest)]);
+  along = along < 0 || is_sheet ? thinnest : along;
+  const int u = next_axis(along);
+  const int v = last_axis(along);
+  Outline outline;
+  outline.add({{box.low[u], box.low[v], 0},
+               {box.high[u], box.low[v], 0},
+               {box.high[u], box.high[v], 0},
+               {box.low[u], box.high[v], 0}});
+  object.outline = std::make_shared<const Outline>(std::move(outline));
+  object.heights = {box.low[along], box.high[along]};
+  object.frame =
+      turn * Affine<double>{unit_vector<double>(u), unit_vector<double>(v), unit_vector<double>(along), {}};
+  finish_polygon(object);
 }
 
-/// A metal rod is a wire if its radius is under half of the cells across it, and otherwise a cylinder.
-void choose_wire_or_cylinder(const FieldModel& model, Object& object) {
-  const Vec3d along = absolute(normalized(object.to - object.from));
-  double across = std::numeric_limits<double>::infinity();
+void turn_about_middle(const Entry& entry, Object& object) {
+  const Vec3d middle = object.drawn.center();
+  const Affine<double> turn =
+      Affine<double>::shifting(middle) * rotation_of(entry) * Affine<double>::shifting(-middle);
+  if (object.has_flat_faces()) {
+    turn_box(turn, object);
+    if (object.drawn.is_empty()) {
+      entry.fail("rotate", "this has no area to turn");
+    }
+  } else if (object.kind == Object::Kind::voxels) {
+    const Vec3d counts = object.voxels->counts.as<double>();
+    const Vec3d size = object.drawn.size();
+    object.frame = turn * Affine<double>::shifting(object.drawn.low) *
+                   Affine<double>::scaling({size.x / counts.x, size.y / counts.y, size.z / counts.z});
+    object.drawn = object.drawn.moved(turn);
+    object.is_turned = true;
+  } else {
+    object.from = turn.point(object.from);
+    object.to = turn.point(object.to);
+    object.drawn = around_cylinder(object);
+  }
+}
+
+/// Returns the labels that occur.
+std::vector<int> read_edge_labels(const Entry& entry, Object& object) {
+  std::vector<int> labels;
+  for (int axis = 0; axis < 3 && !entry.text("edge_dataset").empty(); ++axis) {
+    const VoxelFormat format{.dataset = entry.text("edge_dataset"), .component = axis};
+    const auto& edges = object.edge_labels.at(axis) =
+        read_file_of(entry, [&](const std::string& path) { return read_voxels(path, format); });
+    if (edges->counts != object.voxels->counts + Vec3i{1, 1, 1} || object.is_turned) {
+      entry.fail("edge_dataset",
+                 "this needs one more label than there are voxels along each axis, and cannot be rotated");
+    }
+    labels.insert(labels.end(), edges->distinct.begin(), edges->distinct.end());
+  }
+  return labels;
+}
+
+/// The edges whose labels do not just follow from the voxels around them, as a plate's or a wire's do not.
+Object single_edges_of(Object object) {
+  object.kind = Object::Kind::edges;
+  object.averaged = false;
   for (int axis = 0; axis < 3; ++axis) {
-    const int node = nearest_node(model.lines.to_cells(object.drawn.center()))[axis];
-    const double cell = min(model.lines[axis].width(node - 1), model.lines[axis].width(node));
-    across = along[axis] < 0.9 ? min(across, cell) : across;
+    Voxels edges = *object.edge_labels.at(axis);
+    const Vec3i u = unit_vector<int>(next_axis(axis));
+    const Vec3i v = unit_vector<int>(last_axis(axis));
+    std::uint16_t* label = edges.labels.data();
+    for (int row = 0; row < edges.counts.x * edges.counts.y; ++row) {
+      for (int z = 0; z < edges.counts.z; ++z, ++label) {
+        const Vec3i node{row / edges.counts.y, row % edges.counts.y, z};
+        const auto differs = [&](Vec3i cell) {
+          return object.voxels->at(cell) != *label && object.voxels->at(cell) != Voxels::empty;
+        };
+        const bool is_single =
+            *label != Voxels::empty && object.material_of_label[*label] >= 0 &&
+            (differs(node) || differs(node - u) || differs(node - v) || differs(node - u - v));
+        *label = is_single ? *label : Voxels::empty;
+      }
+    }
+    object.edge_labels.at(axis) = std::make_shared<const Voxels>(std::move(edges));
   }
-  const bool spans_cells = on_nearest_node(model, object.from) != on_nearest_node(model, object.to);
-  if (object.radius >= 0.5 * across) {
-    object.kind = Object::Kind::cylinder;
-  } else if (spans_cells && length(object.to - object.from) > 4 * object.radius) {
-    object.kind = Object::Kind::wire;
-  }
+  return object;
 }
 
-void place_wire(const Entry& entry, const FieldModel& model, Object& object) {
-  object.from = on_nearest_node(model, object.from);
-  object.to = on_nearest_node(model, object.to);
-  if (object.from == object.to) {
-    entry.fail("to", "both ends fall on the same node of the grid");
-  }
-  if (!model.is_metal(object.material) && (model.is_graded || object.radius > 0)) {
-    entry.fail("material", "a wire is of metal. Draw a rod of another material as a cylinder");
-  }
-  object.extent = Bounds<double>{}.with(object.from).with(object.to);
+Object shifted(Object object, Vec3d by) {
+  object.drawn = object.extent = {object.drawn.low + by, object.drawn.high + by};
+  object.from += by;
+  object.to += by;
+  object.frame.shift += by;
+  return object;
 }
 
 }  // namespace
 
-Object read_object(const Entry& entry, MaterialList& materials) {
+Object read_shape(const Entry& entry) {
   using Kind = Object::Kind;
-  Object object{.kind = entry.choice<Kind>("shape"), .averaged = entry.flag("average")};
-  if (object.kind != Kind::voxels) {
-    object.material = *materials.find(entry.text("material"));
-  }
+  Object object{.kind = entry.choice<Kind>("shape"),
+                .entry = static_cast<int>(entry.index()),
+                .averaged = entry.flag("average")};
   switch (object.kind) {
     case Kind::sphere:
       object.radius = entry.number("radius");
@@ -158,42 +288,61 @@ Object read_object(const Entry& entry, MaterialList& materials) {
     case Kind::mesh:
       read_mesh(entry, object);
       break;
-    case Kind::voxels:
-      read_voxel_model(entry, materials, object);
+    case Kind::polygon:
+    case Kind::gds:
+      read_polygon(entry, object);
       break;
+    case Kind::fractal:
+      read_corners_of(entry, object);
+      read_fractal_box(entry, object);
+      break;
+    default:
+      read_voxel_model(entry, object);
+      break;
+  }
+  const bool has_own_origin = object.kind == Kind::mesh || object.kind == Kind::polygon;
+  if (!has_own_origin && entry.applies(entry.parameter("rotate")) && entry.vector("rotate") != Vec3d{}) {
+    turn_about_middle(entry, object);
   }
   object.extent = object.drawn;
   return object;
 }
 
-void place_object(const Entry& entry, const FieldModel& model, Object& object) {
-  using Kind = Object::Kind;
-  const bool is_resolved_metal = model.is_metal(object.material) && object.averaged && !model.like_gprmax();
-  if (object.kind == Kind::wire && object.radius == 0 && model.is_graded) {
-    // Its effective radius would otherwise depend on the cells.
-    constexpr double radii_in_wavelength = 400;
-    const double thinnest =
-        0.2 * -max_component(-model.lines.sides(nearest_node(model.lines.to_cells(object.from))));
-    object.radius = min(light_speed / (model.band[1] * radii_in_wavelength), thinnest);
+std::vector<Object> copies_of(const Entry& entry, const Object& object) {
+  std::vector<Object> copies{object};
+  const Numbers& rows = entry.numbers("repeat");
+  for (std::size_t row = 0; row < rows.size(); row += 4) {
+    const double count = rows[row];
+    if (count < 1 || count != std::floor(count)) {
+      entry.fail("repeat", "each row starts with a count of copies, which is a whole number from 1 on");
+    }
+    const std::size_t before = copies.size();
+    if (count * static_cast<double>(before) > max_objects) {
+      entry.fail("repeat", fmt::format("a scene may have {} objects", max_objects));
+    }
+    for (int copy = 1; copy < count; ++copy) {
+      for (std::size_t i = 0; i < before; ++i) {
+        copies.push_back(shifted(copies[i], copy * Vec3d{rows[row + 1], rows[row + 2], rows[row + 3]}));
+      }
+    }
   }
-  if ((object.kind == Kind::wire || object.kind == Kind::cylinder) && is_resolved_metal) {
-    choose_wire_or_cylinder(model, object);
+  return copies;
+}
+
+void read_object(const Entry& entry, MaterialList& materials, std::vector<Object>& objects) {
+  Object object = read_shape(entry);
+  if (object.kind == Object::Kind::voxels) {
+    const std::vector<int> on_edges = read_edge_labels(entry, object);
+    read_label_materials(entry, materials, on_edges, object);
+  } else {
+    object.material = *materials.find(entry.text("material"));
   }
-  if (object.kind == Kind::wire) {
-    place_wire(entry, model, object);
-  } else if (object.kind == Kind::plate) {
-    place_plate(entry, model, object);
-  } else if (object.kind == Kind::box && is_resolved_metal) {
-    flatten_thin_metal(model, object);
-  } else if (object.kind == Kind::voxels) {
-    // With its corner on a node, a model whose voxels are the grid's cells is taken exactly.
-    object.extent.low = on_nearest_node(model, object.drawn.low);
-    object.extent.high = object.extent.low + object.drawn.size();
+  std::ranges::move(copies_of(entry, object), std::back_inserter(objects));
+  if (object.edge_labels[0]) {
+    std::ranges::move(copies_of(entry, single_edges_of(object)), std::back_inserter(objects));
   }
-  object.bounds = model.lines.to_cells(object.extent);
-  if (object.kind == Kind::wire || (object.kind == Kind::plate && !is_resolved_metal)) {
-    object.bounds = {nearest_node(object.bounds.low).as<double>(),
-                     nearest_node(object.bounds.high).as<double>()};
+  if (objects.size() > max_objects) {
+    entry.fail("repeat", fmt::format("a scene may have {} objects", max_objects));
   }
 }
 

@@ -23,12 +23,13 @@ class MaterialList {
   /// Warns that a name is read as Gabriel's fat, where the IT'IS database's may have been meant.
   void warn_about_fat(Diagnostic where);
 
-  /// Fits Debye poles to the tissues and the loss tangents, and turns good conductors into surface
+  /// Fits poles to the tissues, the tables and the loss tangents, and turns good conductors into surface
   /// impedances. Call it once all objects and the model's band are known.
   void fit_to_band();
 
  private:
   void fit_tissues();
+  void fit_tables();
   void fit_loss_tangents();
   void find_good_conductors();
 
@@ -40,20 +41,33 @@ class MaterialList {
 };
 
 // These read what is drawn, in metres.
-Object read_object(const Entry& entry, MaterialList& materials);
+Object read_shape(const Entry& entry);  ///< Without its material.
+std::vector<Object> copies_of(const Entry& entry,
+                              const Object& object);  ///< The object's array, itself first.
+void read_object(const Entry& entry, MaterialList& materials, std::vector<Object>& objects);
+LumpedElement read_element(const Entry& entry);
 Source read_source(const Entry& entry);
 std::vector<double> read_frequencies(const Entry& entry);  ///< Empty for a monitor in time.
 
+/// Continues the objects at each mode port out through the wall behind it.
+void extend_guides(FieldModel& model);
+
 /// Gives the model its grid and its lines, but no time step.
 void lay_out_grid(const Scene& scene, FieldModel& model);
+Folding read_folding(const Entry& entry, const Grid& grid);
 
 // These put it on the grid.
-void place_object(const Entry& entry, const FieldModel& model, Object& object);
+void place_object(const Entry& entry, FieldModel& model, Object& object);
 void place_port(const Entry& entry, const Geometry& geometry, Port& port);
+void place_sheet(const Entry& entry, const FieldModel& model, Source& sheet);
 Monitor read_monitor(const Entry& entry, const FieldModel& model);
 
-/// Gives each label of the object's voxels its material.
-void read_label_materials(const Entry& entry, MaterialList& materials, Object& object);
+/// Refuses a model that is not its own mirror image in each of its symmetry planes.
+void require_symmetric(const Scene& scene, const FieldModel& model);
+
+/// Gives each label of the object's voxels its material, and those of `also` that the scene names.
+void read_label_materials(const Entry& entry, MaterialList& materials, const std::vector<int>& also,
+                          Object& object);
 
 /// Reads one number for all the axes, or the first three.
 Vec3d read_diagonal(const Entry& entry, const char* key);

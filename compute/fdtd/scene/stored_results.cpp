@@ -43,7 +43,7 @@ bool may_vary_in_pml(const FieldModel& model, const Object& object) {
 
 ResultFiles result_files(const Scene& scene) {
   using Kind = Monitor::Kind;
-  ResultFiles files{.companions = {{"_tissues.csv"}}};
+  ResultFiles files{.companions = {{"_tissues.csv"}, {"_materials.csv"}}};
   const Entry grid = scene.entry("grid");
   const bool is_uniform = grid.number("cell") > 0 && grid.numbers("lines_x").empty() &&
                           grid.numbers("lines_y").empty() && grid.numbers("lines_z").empty();
@@ -57,7 +57,16 @@ ResultFiles result_files(const Scene& scene) {
         kind == Kind::materials) {
       files.companions.push_back({name + (is_uniform ? ".vti" : ".vtr")});
     }
-    if (kind == Kind::far_field) {
+    if (kind == Kind::network) {
+      const auto is_port = [](const Entry& source) {
+        return source.text("kind") == "port" || source.text("kind") == "mode";
+      };
+      const std::ptrdiff_t listed = std::ssize(monitor.numbers("ports"));
+      files.companions.push_back(
+          {name + ".s" +
+           std::to_string(listed > 0 ? listed : std::ranges::count_if(scene.entries("source"), is_port)) +
+           "p"});
+    } else if (kind == Kind::far_field || kind == Kind::diffraction) {
       files.tables.push_back({name + ".summary.csv"});
     } else if (kind == Kind::sar || kind == Kind::port) {
       files.companions.push_back({name + (kind == Kind::sar ? ".tissues.csv" : ".s1p")});

@@ -35,7 +35,7 @@ Block::Block(const FieldModel& model, Queue& queue, const MaterialGrid& sampled,
     coupling = AnisotropicCoupling(model, sampled, solver_.poles.states(), queue);
   }
   add_state(options, gradings);
-  add_spacing();
+  add_spacing(gradings);
 }
 
 Block::PoleLayout Block::lay_out_poles(const MaterialGrid& sampled, const PoleTables& tables, Poles& poles) {
@@ -74,17 +74,26 @@ Block::PoleLayout Block::lay_out_poles(const MaterialGrid& sampled, const PoleTa
   return layout;
 }
 
-void Block::add_spacing() {
+/// A difference across a ghost cell counts for nothing, so no field enters it.
+void Block::add_spacing(const std::array<PmlGrading, 3>& gradings) {
   const Grid& grid = fields_.grid;
-  for (int axis = 0; axis < 3 && !model_.lines.is_cubic(); ++axis) {
+  const Spacing spacing = model_.lines.spacing();
+  const bool has_kappa =
+      model_.pml_stretch && model_.pml_stretch->kappa.at(0) * model_.pml_stretch->kappa.at(1) != 1;
+  for (int axis = 0; axis < 3 && (!model_.lines.is_cubic() || has_kappa); ++axis) {
     std::vector<float> spans;
     std::array<std::vector<float>, 2> scales;
     for (int half_cell = 0; half_cell < 2 * grid.cells[axis]; ++half_cell) {
       const int node = axis == 0 ? planes_.global(half_cell / 2) : half_cell / 2;
-      spans.push_back(model_.lines.relative_spans(axis)[2 * node + half_cell % 2]);
-      scales.at(half_cell % 2).push_back(1 / spans.back());
+      const int half = half_cell % 2;
+      const auto kappa = static_cast<float>(gradings.at(axis).kappa(model_.grid, axis, node + 0.5 * half));
+      spans.push_back(spacing.span(axis, 2 * node + half));
+      scales.at(half).push_back(
+          half == 1 && model_.folding.is_ghost(axis, node) ? 0 : 1 / (kappa * spans.back()));
     }
-    fields_.spacing.spans.at(axis) = profiles_.emplace_back(queue_, spans).data();
+    if (!model_.lines.is_cubic()) {
+      fields_.spacing.spans.at(axis) = profiles_.emplace_back(queue_, spans).data();
+    }
     for (int of_h = 0; of_h < 2; ++of_h) {
       scales.at(of_h).resize(max(grid.cells[axis], grid.pitch));
       (of_h == 0 ? solver_.pml_of_e : solver_.pml_of_h).at(grid.slot(axis)).scale =

@@ -80,7 +80,7 @@ class Block {
   };
 
   PoleLayout lay_out_poles(const MaterialGrid& sampled, const PoleTables& tables, Poles& poles);
-  void add_spacing();
+  void add_spacing(const std::array<PmlGrading, 3>& gradings);
   void step_with_corrections();
   void shift_across_walls(bool electric);
   void add_state(const StorageOptions& options, const std::array<PmlGrading, 3>& gradings);

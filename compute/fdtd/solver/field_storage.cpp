@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "compute/fdtd/grid/unfolding.hpp"
 #include "compute/fdtd/solver/pml_grading.hpp"
 
 namespace warpglass::fdtd {
 
-FieldStorage::FieldStorage(const FieldModel& model, Queue& queue, const Options& options)
-    : model_(model), queue_(queue), subdomain_(model, queue) {
+FieldStorage::FieldStorage(const FieldModel& whole, Queue& queue, const Options& options)
+    : folded_(whole.folding.is_identity() ? std::nullopt : std::optional(stepped_model(whole))),
+      model_(folded_ ? *folded_ : whole),
+      queue_(queue),
+      subdomain_(model_, queue) {
+  const FieldModel& model = model_;
   MaterialGrid sampled = sample_materials(model, options.max_tagged_cells, subdomain_.held, queue.ranks());
   untagged_ = coefficients_ = Coefficients(model, sampled.kinds);
   gradings_ = choose_gradings(model, sampled, subdomain_.owned, queue.ranks());
@@ -63,6 +68,7 @@ void FieldStorage::follow_slab() {
   fields_ = slab_->fields();
   fields_.grid = model_.grid;
   fields_.incident = incident;
+  fields_.folding = model_.folding;
   if (!model_.lines.is_cubic()) {
     fields_.spacing = {{spans_[0].data(), spans_[1].data(), spans_[2].data()}};
   }
@@ -117,7 +123,7 @@ double FieldStorage::gain(int slot) const {
   return coefficients_.face_updates.empty() ? fields_.courant : coefficients_.face_updates[edge].gain;
 }
 
-std::vector<MaterialIndex> FieldStorage::download_kinds(const Box& nodes) const {
+KindBox FieldStorage::download_stepped_kinds(const Box& nodes) const {
   const Grid& grid = model_.grid;
   const Vec3i counts = nodes.size() + Vec3i{1, 1, 1};
   const std::size_t plane_size = grid.stored() / grid.cells.x;
@@ -136,7 +142,24 @@ std::vector<MaterialIndex> FieldStorage::download_kinds(const Box& nodes) const 
     }
   }
   queue_.ranks().merge(indices);
-  return indices;
+
+  KindBox box{nodes};
+  box.indices.reserve(indices.size());
+  std::vector<int> renumbered(kinds_.size(), -1);
+  for (const MaterialIndex index : indices) {
+    if (renumbered[index] < 0) {
+      renumbered[index] = static_cast<int>(box.kinds.size());
+      box.kinds.push_back(kinds_[index]);
+    }
+    box.indices.push_back(renumbered[index]);
+  }
+  return box;
+}
+
+KindBox FieldStorage::download_kinds(const Box& nodes) const {
+  return folded_
+             ? unfolded(download_stepped_kinds(stepped_cover(nodes, model_.folding)), nodes, model_.folding)
+             : download_stepped_kinds(nodes);
 }
 
 void FieldStorage::set_bloch_phase(Vec3d phase) {

@@ -41,22 +41,24 @@ class FieldStorage {
  public:
   using Options = StorageOptions;
 
-  FieldStorage(const FieldModel& model, Queue& queue, const Options& options);
+  FieldStorage(const FieldModel& whole, Queue& queue, const Options& options);
   FieldStorage(const FieldModel& model, Queue& queue) : FieldStorage(model, queue, Options{}) {}
 
   Solver& solver() { return slab_->solver(); }
 
   /// The current fields, in the model's axes.
   const Fields& fields() const { return fields_; }
-  const std::vector<CellKind>& kinds() const { return kinds_; }
+  /// The part of the model that is stepped, which is all of it without symmetry planes or magnetic walls.
+  const FieldModel& stepped() const { return model_; }
   const std::array<PmlGrading, 3>& gradings() const { return gradings_; }
 
   // As in MaterialGrid.
   bool is_staircase() const { return is_staircase_; }
   bool is_used(std::size_t object) const { return used_objects_[object] != 0; }
 
-  /// Each node's material index, as [x][y][z].
-  std::vector<MaterialIndex> download_kinds(const Box& nodes) const;
+  /// The kinds of some nodes of the whole model, or of the stepped one. All ranks must ask.
+  KindBox download_kinds(const Box& nodes) const;
+  KindBox download_stepped_kinds(const Box& nodes) const;
 
   /// Replaces the tagged cells, with room for `max_steps` rows of drives and samples.
   void set_tagged_cells(const TaggedCellList& cells, int max_steps);
@@ -83,6 +85,7 @@ class FieldStorage {
   void upload_tables();
   void follow_slab();
 
+  std::optional<FieldModel> folded_;
   const FieldModel& model_;
   Queue& queue_;
   Subdomain subdomain_;

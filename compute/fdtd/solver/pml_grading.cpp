@@ -77,8 +77,9 @@ std::array<PmlGrading, 3> choose_gradings(const FieldModel& model, const Materia
     const auto [low, high] = matched_planes(model, axis);
     const Axis& lines = model.lines[axis];
     grading.optical_cell = {index_in(low) * lines.width(0), index_in(high) * lines.width(lines.cells() - 1)};
-    if (model.like_gprmax()) {
-      grading.order = 4;
+    if (model.pml_stretch || model.like_gprmax()) {
+      grading.stretch = model.pml_stretch;
+      grading.order = model.pml_stretch ? model.pml_stretch->sigma.order : 4;
       continue;
     }
     // Between Bloch walls the wave meets the PML at its own angle, and decays by the cosine of that.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/core/device/queue.hpp"
+#include "compute/fdtd/grid/folding.hpp"
 #include "compute/fdtd/physics/cpml.hpp"
 #include "compute/fdtd/physics/injection.hpp"
 #include "compute/fdtd/physics/poles.hpp"
@@ -41,6 +42,7 @@ struct Fields {
       nullptr;  ///< For each material index, the model's material in the cell.
   Spacing spacing;
   BlochWalls bloch;
+  Folding folding;
   PlaneRange held;   ///< The planes that the arrays hold.
   PlaneRange owned;  ///< The planes that this rank owns. Two more are held on each side.
 
@@ -99,15 +101,16 @@ struct Fields {
     return value + (which < 3 ? added(0) : 0.5F * (added(-1) + added(1)));
   }
 
-  /// A component interpolated at a position in cells. It is 0 in another rank's subdomain, so that ranks can
-  /// merge their values.
-  WG_HOST_DEVICE float at(int which, Vec3 place, bool total) const {
+  /// A component interpolated at a position in the model's cells. It is 0 in another rank's subdomain, so
+  /// that ranks can merge their values.
+  WG_HOST_DEVICE float at(int which, Vec3 in_model, bool total) const {
+    const auto [place, factor] = folding.image(which, in_model);
     if (!owns(place)) {
       return 0;
     }
     float sum = 0;
     for_each_corner(grid, spacing, which, place, [&](const Corner& corner) {
-      sum += corner.weight * at_node(which, corner.node, total, corner.periods);
+      sum += factor * corner.weight * at_node(which, corner.node, total, corner.periods);
     });
     return sum;
   }

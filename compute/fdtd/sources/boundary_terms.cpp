@@ -5,11 +5,6 @@
 namespace warpglass::fdtd {
 namespace {
 
-/// The terms should stay in the cache, but the CPU's sweeps need this many time steps.
-constexpr double max_term_bytes = 8e6;
-constexpr int fewest_steps_on_cpu = 8;
-constexpr int most_steps = 512;
-
 /// Along each storage axis, the terms that a face needs: one where they are all the same.
 Vec3i terms_on_face(const Grid& grid, const PlaneWave& wave, int slot) {
   const Vec3i axes = grid.to_slots(Vec3i{0, 1, 2});
@@ -51,10 +46,7 @@ BoundaryTerms::BoundaryTerms(const FieldModel& model, const TabulatedWave& wave,
   sources_ = Buffer<TermSource>(queue, sources);
   boundary_.terms_in_step = sources_.count();
 
-  const double fitting = max_term_bytes / (sizeof(float) * static_cast<double>(sources.size()));
-  capacity_ =
-      static_cast<int>(clamped<double>(fitting, queue.on_gpu() ? 2 : fewest_steps_on_cpu, most_steps)) / 2 *
-      2;
+  capacity_ = steps_of_terms(sources_.count(), queue);
   boundary_.imaginary = needs_bloch_walls(model) ? std::ptrdiff_t{capacity_} * sources_.count() : 0;
   terms_ = Buffer<float>(queue, capacity_ * sources.size() + boundary_.imaginary);
   boundary_.terms = terms_.data();

@@ -6,6 +6,18 @@
 
 namespace warpglass::fdtd {
 
+/// The terms should stay in the cache, but the CPU's sweeps need this many time steps.
+inline constexpr double max_term_bytes = 8e6;
+inline constexpr int fewest_steps_on_cpu = 8;
+
+/// How many time steps of terms are worked out at once. It is even.
+inline int steps_of_terms(int terms_in_step, const Queue& queue) {
+  constexpr int most_steps = 512;
+  const double fitting = max_term_bytes / (sizeof(float) * static_cast<double>(terms_in_step));
+  return static_cast<int>(clamped<double>(fitting, queue.on_gpu() ? 2 : fewest_steps_on_cpu, most_steps)) /
+         2 * 2;
+}
+
 /// Where one term is read from a wave's table.
 struct alignas(16) TermSource {
   TableTime delay = 0;

@@ -14,10 +14,10 @@ class Neighborhood {
  public:
   Neighborhood(const FieldModel& model, const FieldStorage& storage, const Box& nodes)
       : model_(model),
-        storage_(storage),
+
         box_{component_max(nodes.low - Vec3i{1, 1, 1}, Vec3i{}),
              component_min(nodes.high + Vec3i{1, 1, 1}, model.grid.cells)},
-        indices_(storage.download_kinds(box_)) {}
+        kinds_(storage.download_kinds(box_)) {}
 
   const Mixture* find(const Edge& edge) const {
     const Vec3i at = edge.node - box_.low;
@@ -25,18 +25,25 @@ class Neighborhood {
     if (max_component(-at) > 0 || max_component(at - counts) >= 0) {
       return nullptr;
     }
-    return &storage_.kinds()[indices_[(static_cast<std::size_t>(at.x) * counts.y + at.y) * counts.z + at.z]]
-                .edges.at(edge.axis);
+    return &kinds_.at(edge.node).edges.at(edge.axis);
   }
 
   bool is_metal(const Edge& edge) const {
     return find(edge) != nullptr && fdtd::is_metal(model_, *find(edge));
   }
 
-  /// Whether an edge is metal, or carries more conduction than displacement current.
+  /// Whether an edge is metal, is in a port or a lumped element, or carries more conduction than displacement
+  /// current.
   bool conducts(const Edge& edge) const {
     if (find(edge) == nullptr) {
       return false;
+    }
+    const auto joins = [&](const Port* gap) {
+      return gap->axis == edge.axis && max_component(gap->nodes.low - edge.node) <= 0 &&
+             max_component(edge.node - gap->nodes.low - gap->edges()) < 0;
+    };
+    if (std::ranges::any_of(model_.gaps(), joins)) {
+      return true;
     }
     const Material material = mixed(model_, *find(edge));
     const std::complex<double> permittivity = material.permittivity_at(edge.axis, model_.band[0]);
@@ -45,9 +52,9 @@ class Neighborhood {
 
  private:
   const FieldModel& model_;
-  const FieldStorage& storage_;
+
   Box box_;
-  std::vector<MaterialIndex> indices_;
+  KindBox kinds_;
 };
 
 bool touches_conductor(const Neighborhood& around, const Port& port, Vec3i node, bool is_high) {
@@ -102,18 +109,20 @@ void check_port(const Entry& entry, const Port& port, const Neighborhood& around
     return any_column(port, false,
                       [&](Vec3i first) { return touches_conductor(around, port, first + to_end, is_high); });
   };
+  const std::string noun = entry.section().key == "source" ? "port" : "element";
   const std::array touches{end_touches(false), end_touches(true)};
   if (any_column(port, true, [&](Vec3i first) { return is_bridge(around, port, first); })) {
-    warnings.push_back(entry.diagnostic("from",
-                                        "metal beside this port joins its two ends, so it is shorted. Widen "
-                                        "it to cut all of the metal, or move it"));
+    warnings.push_back(
+        entry.diagnostic("from", fmt::format("metal beside this {} joins its two ends, so it is shorted. "
+                                             "Widen it to cut all of the metal, or move it",
+                                             noun)));
   } else if (!touches[0] || !touches[1]) {
     const bool is_from = touches[port.sign > 0 ? 1 : 0] || !touches[port.sign > 0 ? 0 : 1];
     warnings.push_back(entry.diagnostic(
         is_from ? "from" : "to",
         fmt::format(
             "{} touches no conductor, so it is an open circuit. Move it onto the metal that it should feed",
-            touches[0] || touches[1] ? "this end of the port" : "the port")));
+            (touches[0] || touches[1] ? "this end of the " : "the ") + noun)));
   }
 }
 
@@ -159,21 +168,38 @@ std::vector<Diagnostic> check_connections(const Scene& scene, const FieldModel& 
     const Source& source = model.sources[entry.index()];
     if (source.kind == Source::Kind::port) {
       check_port(entry, source.port, Neighborhood(model, storage, source.port.nodes), warnings);
-    } else if (source.kind != Source::Kind::plane_wave && is_in_metal(model, storage, source)) {
+    } else if (source.is_dipole() && is_in_metal(model, storage, source)) {
       warnings.push_back(entry.diagnostic(
           "position",
           "this source lies in metal or along a metal wall, so it radiates nothing. Move it off"));
     }
   }
+  for (const Entry& entry : scene.entries("element")) {
+    const Port& gap = model.elements[entry.index()].gap;
+    check_port(entry, gap, Neighborhood(model, storage, gap.nodes), warnings);
+  }
+
+  // Of an array, or behind a symmetry plane, only what is stepped can be judged.
   constexpr std::size_t max_named = 10;
-  const Bounds<double> grid{{}, model.grid.cells.as<double>()};
-  for (std::size_t i = 0, named = 0; i < model.objects.size() && named < max_named; ++i) {
-    if (!storage.is_used(i) && overlap(model.objects[i].bounds, grid)) {
-      warnings.push_back(scene.entry("object", i)
+  const FieldModel& stepped = storage.stepped();
+  const Bounds<double> grid{model.folding.first().as<double>(), model.folding.last.as<double>()};
+  std::map<int, bool> is_used;
+  for (std::size_t i = 0; i < model.objects.size(); ++i) {
+    const Vec3d past_planes = stepped.objects[i].bounds.high - grid.low;
+    const bool only_touches = std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
+      return model.folding.parity[axis] != 0 && past_planes[axis] < 1e-3;
+    });
+    if (overlap(stepped.objects[i].bounds, grid) && !only_touches) {
+      is_used[model.objects[i].entry] |= storage.is_used(i);
+    }
+  }
+  std::size_t named = 0;
+  for (const auto& [index, used] : is_used) {
+    if (!used && named++ < max_named) {
+      warnings.push_back(scene.entry("object", index)
                              .diagnostic("shape",
                                          "this object covers nothing: it has no volume, lies between the "
                                          "grid's edges, or is hidden by later objects"));
-      ++named;
     }
   }
   return warnings;

@@ -14,6 +14,7 @@ std::vector<Pass> plan_passes(const FieldModel& model) {
     if (monitor.alone) {
       ports.insert(monitor.source);
     }
+    ports.insert(monitor.ports.begin(), monitor.ports.end());
     frequencies.insert(monitor.frequencies.begin(), monitor.frequencies.end());
   }
   std::vector<Pass> passes;
@@ -24,10 +25,19 @@ std::vector<Pass> plan_passes(const FieldModel& model) {
     }
     return passes;
   }
+  const auto is_driven = [](const Source& source) { return source.amplitude != 0; };
+  const auto only = static_cast<int>(
+      std::ranges::count_if(model.sources, is_driven) == 1 ? model.reference() - model.sources.data() : -1);
   for (const int port : ports) {
-    passes.push_back({.port = port});
+    if (port != only) {
+      passes.push_back({.port = port, .has_all_sources = false});
+    }
   }
-  if (ports.empty() || !std::ranges::all_of(model.monitors, &Monitor::alone)) {
+  if (ports.contains(only)) {
+    passes.push_back({.port = only});
+  } else if (ports.empty() || !std::ranges::all_of(model.monitors, [](const Monitor& monitor) {
+               return monitor.alone || !monitor.ports.empty();
+             })) {
     for (int trace = 0; trace < model.scan.traces; ++trace) {
       passes.push_back({.trace = trace});
     }

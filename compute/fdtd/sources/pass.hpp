@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include "compute/fdtd/scene/model.hpp"
 
 namespace warpglass::fdtd {
@@ -10,11 +11,26 @@ struct Pass {
   int port = -1;         ///< The source that is driven alone, or -1 if all are.
   double frequency = 0;  ///< With Bloch walls, the one frequency that they are right for.
 
-  bool feeds(const Monitor& monitor) const { return (monitor.alone ? monitor.source : -1) == port; }
+  /// Whether the monitors that want all sources at once record it. A network's port may be the only one that
+  /// is driven.
+  bool has_all_sources = true;
+
+  bool feeds(const Monitor& monitor) const {
+    if (monitor.kind == Monitor::Kind::network) {
+      return std::ranges::count(monitor.ports, port) > 0;
+    }
+    return monitor.alone ? monitor.source == port : has_all_sources;
+  }
+
+  /// A network drives a load too, in its turn.
+  double amplitude_of(const FieldModel& model, int source) const {
+    const double own = model.sources[source].amplitude;
+    return port < 0 ? own : (port != source ? 0 : (own != 0 ? own : 1));
+  }
 };
 
-/// A pass for each trace, for each port that is monitored alone, or for each frequency between Bloch walls.
-/// The pass with all sources comes last, if any monitor needs it.
+/// A pass for each trace, for each port that is monitored alone or in a network, or for each frequency
+/// between Bloch walls. The pass with all sources comes last, if any monitor needs it.
 std::vector<Pass> plan_passes(const FieldModel& model);
 
 }  // namespace warpglass::fdtd

@@ -11,6 +11,7 @@ namespace warpglass::fdtd {
 struct Pulse {
   /// The pulse is truncated this many widths from its middle, where it is below a float's resolution.
   static constexpr double widths_to_end = 5.5;
+  static constexpr double deviations_to_edge = 1.5;  ///< From its spectrum's middle to the ends of its band.
 
   double center_frequency = 0;
   double width = 0;  ///< The Gaussian's standard deviation, in seconds.
@@ -21,7 +22,6 @@ struct Pulse {
 
   /// A pulse whose spectrum is about 10 dB down at both ends of the band.
   static Pulse covering(double low, double high) {
-    constexpr double deviations_to_edge = 1.5;
     Pulse pulse{0.5 * (low + high), deviations_to_edge / (pi * (high - low))};
     constexpr int tries = 2000;
     double peak = 0;

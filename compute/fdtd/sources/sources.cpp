@@ -3,14 +3,24 @@
 #include <algorithm>
 
 #include "compute/core/device/launch.hpp"
+#include "compute/fdtd/sources/beam.hpp"
 
 namespace warpglass::fdtd {
 
-Sources::Sources(const FieldModel& model, Queue& queue, const std::array<PmlGrading, 3>& gradings)
-    : model_(model), queue_(queue) {
-  for (const Source& source : model.sources) {
+Sources::Sources(const FieldModel& model, const FieldStorage& storage, const PortModes& modes, Queue& queue)
+    : model_(model), stepped_(storage.stepped()), queue_(queue) {
+  for (int index = 0; index < std::ssize(model.sources); ++index) {
+    const Source& source = model.sources[index];
     if (source.kind == Source::Kind::plane_wave && source.amplitude != 0) {
-      boundaries_.emplace_back(model, waves_.emplace_back(model, source, gradings, queue), queue);
+      boundaries_.emplace_back(stepped_, waves_.emplace_back(stepped_, source, storage.gradings(), queue),
+                               queue);
+    } else if (source.is_sheet() && source.is_excited()) {
+      const SheetGrid sheet(stepped_, index);
+      const auto profile = [&](double frequency) {
+        return source.kind == Source::Kind::mode ? modes.at(index).launched(frequency)
+                                                 : beam_profile(sheet, source, frequency);
+      };
+      sheets_.try_emplace(index, sheet, source, model.band_of_sheet(source), profile, queue);
     }
   }
 }
@@ -21,6 +31,7 @@ double Sources::table_bytes(const FieldModel& model) {
     bytes += source.kind == Source::Kind::plane_wave
                  ? TabulatedWave::bytes(model, source) + BoundaryTerms::bytes(model, source)
                  : 0;
+    bytes += source.is_sheet() ? SheetSource::bytes(model, source) : 0;
   }
   return bytes;
 }
@@ -46,6 +57,20 @@ bool Sources::is_active(const TabulatedWave& wave, std::int64_t step) const {
   return pass_.port < 0 && static_cast<double>(step) >= first && static_cast<double>(step) < end;
 }
 
+std::array<double, 2> Sources::active_steps(int sheet) const {
+  const Source& source = model_.sources[sheet];
+  const double two_steps = 2 * model_.grid.time_step;
+  const double lead = model_.lead_time(source);
+  return {2 * std::floor((source.pulse.middle - source.pulse.half_length() - lead) / two_steps),
+          2 * std::ceil((source.end() + lead) / two_steps)};
+}
+
+bool Sources::is_active(int sheet, std::int64_t step) const {
+  const auto [first, end] = active_steps(sheet);
+  return pass_.amplitude_of(model_, sheet) != 0 && static_cast<double>(step) >= first &&
+         static_cast<double>(step) < end;
+}
+
 Incident Sources::incident_at(std::int64_t step) const {
   Incident incident;
   for (const TabulatedWave& wave : waves_) {
@@ -63,18 +88,29 @@ Injection Sources::inject(std::int64_t step, int steps) {
       injection.add(boundaries_[i].compute(waves_[i].at(step, pass_.frequency), steps));
     }
   }
+  for (auto& [index, sheet] : sheets_) {
+    if (is_active(index, step)) {
+      injection.add(sheet.compute(step, steps, pass_.amplitude_of(model_, index)));
+    }
+  }
   return injection;
 }
 
 std::int64_t Sources::next_change(std::int64_t step) const {
   auto next = static_cast<double>(model_.steps);
-  for (std::size_t i = 0; i < waves_.size(); ++i) {
-    for (const double change : active_steps(waves_[i])) {
+  const auto include = [&](const auto& wave, int capacity) {
+    for (const double change : active_steps(wave)) {
       next = change > static_cast<double>(step) ? std::min(next, change) : next;
     }
-    if (is_active(waves_[i], step)) {
-      next = std::min(next, static_cast<double>(step - step % 2 + boundaries_[i].capacity()));
+    if (is_active(wave, step)) {
+      next = std::min(next, static_cast<double>(step - step % 2 + capacity));
     }
+  };
+  for (std::size_t i = 0; i < waves_.size(); ++i) {
+    include(waves_[i], boundaries_[i].capacity());
+  }
+  for (const auto& [index, sheet] : sheets_) {
+    include(index, sheet.capacity());
   }
   return static_cast<std::int64_t>(next);
 }
@@ -86,33 +122,40 @@ void Sources::place(const Pass& pass, TaggedCellList& cells) {
     const Source& source = model_.sources[i];
     if (source.kind == Source::Kind::port) {
       place_port(i, cells);
-    } else if (source.kind != Source::Kind::plane_wave) {
+    } else if (source.is_dipole()) {
       place_dipole(i, source.position + pass.trace * model_.scan.source_step, cells);
     }
   }
 }
 
 /// Spreads a dipole over the neighbouring edges with a probe's weights, which keeps the pair reciprocal.
-/// gprMax uses the nearest node.
+/// gprMax uses the nearest node. A dipole and its mirror images each give the stepped grid their share.
 void Sources::place_dipole(int index, Vec3d position, TaggedCellList& cells) {
-  const Grid& grid = model_.grid;
+  const Grid& grid = stepped_.grid;
+  const Folding& folding = model_.folding;
   const Source& source = model_.sources[index];
   const bool magnetic = source.kind == Source::Kind::magnetic_dipole;
   for (int axis = 0; axis < 3; ++axis) {
     const int component = (magnetic ? 3 : 0) + axis;
     const double moment = (magnetic ? 1 : vacuum_impedance) * source.amplitude * source.polarization[axis];
     const Vec3d place = model_.lines.to_cells(position);
-    if (moment != 0) {
-      for_each_corner(
-          grid, model_.lines.spacing(), component,
-          model_.like_gprmax() ? nearest_node(place).as<float>() + stagger(component) : place.as<float>(),
-          [&](const Corner& corner) {
-            const Vec3d spans = model_.lines.spans(component, corner.node);
-            const double strength = moment * grid.cell / (spans.x * spans.y * spans.z);
-            currents_.push_back({cells.slot(component, corner.node), index, -corner.weight * strength});
-            cells.at(corner.node).driven = true;
-          });
+    if (moment == 0) {
+      continue;
     }
+    const Folding::Image image =
+        folding.image(component, model_.like_gprmax() ? nearest_node(place).as<float>() + stagger(component)
+                                                      : place.as<float>());
+    for_each_corner(grid, stepped_.lines.spacing(), component, image.place, [&](const Corner& corner) {
+      Vec3d spans = stepped_.lines.spans(component, corner.node);
+      for (int across = 0; across < 3; ++across) {
+        spans[across] *=
+            folding.is_in_magnetic_wall(across, half_cells(component, corner.node)[across]) ? 0.5 : 1;
+      }
+      const double strength =
+          image.factor * moment * grid.cell / (spans.x * spans.y * spans.z * folding.copies());
+      currents_.push_back({cells.slot(component, corner.node), index, -corner.weight * strength});
+      cells.at(corner.node).driven = true;
+    });
   }
 }
 
@@ -121,19 +164,18 @@ void Sources::place_port(int index, TaggedCellList& cells) {
   const Grid& grid = model_.grid;
   const Source& source = model_.sources[index];
   const Port& port = source.port;
-  const double volts = port.sign * source.amplitude;
+  const double volts = port.sign * pass_.amplitude_of(model_, index);
   const Vec3d sides = model_.sides_of(port);
   const double area = sides[next_axis(port.axis)] * sides[last_axis(port.axis)];
-  const Vec3i edges = port.edges();
-  for (int i = 0; i < edges.x * edges.y * edges.z; ++i) {
-    Vec3i node = port.nodes.low + Vec3i{i / edges.z / edges.y, i / edges.z % edges.y, i % edges.z};
-    for (int axis = 0; axis < 3; ++axis) {
-      node[axis] %= grid.cells[axis];
-    }
+  for (const Vec3i node : stepped_.stepped_edges(stepped_.sources[index].port)) {
     TaggedCellList::TaggedCell& tag = cells.at(node);
     tag.driven = true;
     if (port.resistance > 0) {
       tag.lumped.conductivity[port.axis] += sides[port.axis] / (port.resistance * area);
+      if (port.has_line) {
+        tag.lumped.permittivity[port.axis] =
+            Port::half_line_cell * grid.time_step * tag.lumped.conductivity[port.axis] / vacuum_permittivity;
+      }
       currents_.push_back({cells.slot(port.axis, node), index,
                            -vacuum_impedance * volts * grid.cell / (port.resistance * area)});
     } else {
@@ -181,7 +223,8 @@ void Sources::drive(FieldStorage& storage, std::int64_t first_step, int steps) {
   const bool was_silent = std::exchange(rows_in_use_, 0) == 0;
   for (int i = 0; i < sources * steps; ++i) {
     const Source& source = model_.sources[i % sources];
-    signals[i] = source.kind == Source::Kind::plane_wave || (pass_.port >= 0 && pass_.port != i % sources)
+    signals[i] = !(source.is_dipole() || source.kind == Source::Kind::port) ||
+                         (pass_.port >= 0 && pass_.port != i % sources)
                      ? 0
                      : static_cast<float>(signal(source, first_step + i / sources));
     rows_in_use_ = signals[i] != 0 ? steps : rows_in_use_;

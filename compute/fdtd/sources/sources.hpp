@@ -1,8 +1,10 @@
 #pragma once
 
+#include "compute/fdtd/modes/port_modes.hpp"
 #include "compute/fdtd/solver/field_storage.hpp"
 #include "compute/fdtd/sources/boundary_terms.hpp"
 #include "compute/fdtd/sources/pass.hpp"
+#include "compute/fdtd/sources/sheet_source.hpp"
 
 namespace warpglass::fdtd {
 
@@ -36,10 +38,10 @@ struct SpreadSignals {
   }
 };
 
-/// A model's plane waves, dipoles and ports, on the back end.
+/// A model's sources, on the back end.
 class Sources {
  public:
-  Sources(const FieldModel& model, Queue& queue, const std::array<PmlGrading, 3>& gradings);
+  Sources(const FieldModel& model, const FieldStorage& storage, const PortModes& modes, Queue& queue);
 
   static double table_bytes(const FieldModel& model);
 
@@ -52,7 +54,7 @@ class Sources {
   /// The next time step at which a wave enters or leaves, or its terms run out.
   std::int64_t next_change(std::int64_t step) const;
 
-  /// Works out the plane waves' boundary terms for `steps` time steps.
+  /// Works out the boundary terms of plane waves, modes and beams for `steps` time steps.
   Injection inject(std::int64_t step, int steps);
 
   const std::vector<TabulatedWave>& waves() const { return waves_; }
@@ -75,15 +77,19 @@ class Sources {
 
   std::array<double, 2> active_steps(const TabulatedWave& wave) const;
   bool is_active(const TabulatedWave& wave, std::int64_t step) const;
+  std::array<double, 2> active_steps(int sheet) const;
+  bool is_active(int sheet, std::int64_t step) const;
   void place_dipole(int index, Vec3d position, TaggedCellList& cells);
   void place_port(int index, TaggedCellList& cells);
   double signal(const Source& source, std::int64_t step) const;
 
   const FieldModel& model_;
+  const FieldModel& stepped_;
   Queue& queue_;
   Pass pass_;
   std::vector<TabulatedWave> waves_;
   std::vector<BoundaryTerms> boundaries_;  ///< One for each wave.
+  std::map<int, SheetSource> sheets_;      ///< By their sources' indices.
   std::vector<Current> currents_;
   Buffer<Drive> drives_;
   Buffer<float> signals_;

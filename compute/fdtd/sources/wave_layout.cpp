@@ -49,7 +49,8 @@ bool has_only_layers(const FieldModel& model, const Source& wave) {
 bool passes_walls(const FieldModel& model, const Source& wave, int axis) {
   const bool runs_along = wave.direction[axis] == 0;
   return model.grid.periodic[axis] ? runs_along || needs_bloch_walls(model)
-                                   : runs_along && std::abs(wave.polarization[axis]) > 1 - 1e-9;
+                                   : runs_along && !model.folding.magnetic_high[axis] &&
+                                         std::abs(wave.polarization[axis]) > 1 - 1e-9;
 }
 
 bool is_isotropic(const Material& material) {
@@ -114,13 +115,22 @@ bool WaveLayout::place_faces(const FieldModel& model, const Source& wave, bool i
     const bool runs_along = wave.direction[along] == 0;
     low[along] = max(runs_along ? 0 : grid.layers[along], 1);
     high[along] = grid.cells[along] - max(runs_along ? 0 : grid.high_layers()[along], 1);
-    has_sides |= along != axis;
+    const bool passes_magnetic =
+        runs_along && std::abs(cross(wave.direction, wave.polarization)[along]) > 1 - 1e-9;
+    const bool passes_low = passes_magnetic && model.folding.magnetic_low[along];
+    const bool passes_high = passes_magnetic && model.folding.magnetic_high[along];
+    low[along] = passes_low ? -unbounded : low[along];
+    high[along] = passes_high ? unbounded : high[along];
+    has_sides |= along != axis && !(passes_low && passes_high);
 
     const int entry_layers = (is_upward ? grid.layers : grid.high_layers())[along];
     const int pml = along == axis && !grid.periodic[along]
                         ? entry_layers
                         : min(grid.layers[along], grid.high_layers()[along]);
-    ignored_wall = pml == 0 && !(is_all_background && grid.periodic[along]) ? along : ignored_wall;
+    ignored_wall = pml == 0 && !(passes_magnetic && model.folding.magnetic_high[along]) &&
+                           !(is_all_background && grid.periodic[along])
+                       ? along
+                       : ignored_wall;
   }
   return has_sides;
 }

@@ -1,6 +1,9 @@
 #include "compute/fdtd/sources/waveform.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <limits>
+#include <unsupported/Eigen/FFT>
 
 #include "compute/core/math/vec.hpp"
 
@@ -24,7 +27,40 @@ double burst_delay() {
 
 }  // namespace
 
+SampledSignal::SampledSignal(std::vector<double> rising_times, std::vector<double> samples)
+    : times(std::move(rising_times)), values(std::move(samples)) {
+  const std::size_t count = std::bit_ceil(times.size());
+  const double interval = (times.back() - times.front()) / static_cast<double>(count - 1);
+  std::vector<double> even(4 * count);
+  for (std::size_t i = 0; i < count; ++i) {
+    even[i] = at(times.front() + static_cast<double>(i) * interval);
+  }
+  std::vector<std::complex<double>> spectrum;
+  Eigen::FFT<double>().fwd(spectrum, even);
+  spectrum.resize(even.size() / 2);
+  const auto peak =
+      std::ranges::max_element(spectrum, {}, [](std::complex<double> value) { return std::abs(value); });
+  const auto edge = std::find_if(spectrum.rbegin(), spectrum.rend(), [&](std::complex<double> value) {
+                      return std::abs(value) >= 0.01 * std::abs(*peak);
+                    }).base();
+  const double resolution = 1 / (static_cast<double>(even.size()) * interval);
+  band_edge = resolution * static_cast<double>(edge - spectrum.begin());
+  peak_frequency = max(resolution * static_cast<double>(peak - spectrum.begin()), band_edge / 3);
+}
+
+double SampledSignal::at(double time) const {
+  if (time < times.front() || time > times.back()) {
+    return 0;
+  }
+  const std::size_t next = std::upper_bound(times.begin(), times.end() - 1, time) - times.begin();
+  return std::lerp(values[next - 1], values[next],
+                   (time - times[next - 1]) / (times[next] - times[next - 1]));
+}
+
 double Waveform::at(double time) const {
+  if (samples) {
+    return samples->at(time);
+  }
   const double sharpness = (is_wide(shape) ? 1 : 2) * square(pi * frequency);
   const double since = time - (is_wide(shape) ? std::sqrt(2.0) : 1) / frequency;
   const double bell = std::exp(-sharpness * square(since));
@@ -59,6 +95,9 @@ double Waveform::at(double time) const {
 }
 
 double Waveform::length() const {
+  if (samples) {
+    return samples->times.back();
+  }
   if (shape == Shape::contsine) {
     return std::numeric_limits<double>::infinity();
   }
@@ -69,6 +108,9 @@ double Waveform::length() const {
 }
 
 double Waveform::band_edge() const {
+  if (samples) {
+    return samples->band_edge;
+  }
   if (shape == Shape::gauspulse) {
     return 1.65 * frequency;
   }

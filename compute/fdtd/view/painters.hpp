@@ -22,7 +22,7 @@ struct DisplayedField {
   bool total;
   Overlay sar;
 
-  /// The cell at a position, clamped away from the walls, whose edges have no material.
+  /// The stepped grid's cell at a position in it, clamped away from the walls, whose edges have no material.
   WG_HOST_DEVICE Vec3i cell_at(Vec3 place) const {
     const Grid& grid = fields.grid;
     Vec3i cell = place.as<int>();
@@ -37,7 +37,10 @@ struct DisplayedField {
   }
 
   /// The material in the middle of a box of cells. A wire, a sheet or a source anywhere in it comes first.
-  WG_HOST_DEVICE int material_in(const Bounds<float>& box) const {
+  WG_HOST_DEVICE int material_in(const Bounds<float>& in_model) const {
+    const Bounds<float> box = Bounds<float>{}
+                                  .with(fields.folding.stepped(in_model.low))
+                                  .with(fields.folding.stepped(in_model.high));
     const Vec3i middle = cell_at(box.center());
     if (!fields.owned.has(middle.x)) {
       return 0;
@@ -59,13 +62,15 @@ struct DisplayedField {
 
   WG_HOST_DEVICE float value_at(Vec3 place, int normal) const {
     if (quantity >= Quantity::permittivity) {
-      const Vec3i cell = cell_at(place);
+      const Vec3 stepped = fields.folding.stepped(place);
+      const Vec3i cell = cell_at(stepped);
       if (!fields.owned.has(cell.x)) {
         return 0;
       }
       return quantity == Quantity::permittivity
                  ? fields.permittivities[fields.edge(normal, cell)]
-                 : (quantity == Quantity::sar ? sar.at(cell) : static_cast<float>(cell_material_at(cell)));
+                 : (quantity == Quantity::sar ? sar.at(cell + fields.folding.shift)
+                                              : static_cast<float>(cell_material_at(cell)));
     }
     const auto which = static_cast<int>(quantity);
     const int first = which < field_components ? which : 3 * (which - field_components);
@@ -147,6 +152,11 @@ struct SampleSlice {
                                                                              shown.material_in(around)};
     return size_of(value);
   }
+};
+
+struct ClearPicture {
+  PictureTarget target;
+  WG_HOST_DEVICE void operator()(int x, int y) const { target.put(x, y, {}); }
 };
 
 /// Fits a table of cells into a panel, interpolates it, and outlines the objects.

@@ -74,10 +74,14 @@ View::View(const Scene& scene, const FieldModel& model, const Receivers& receive
 
 void View::apply(const Scene& scene) {
   const Entry view = scene.entry("view");
-  settings_ = {view.choice<Layout>("layout"), view.choice<Quantity>("component"),
-               view.text("field") == "total", view.choice<int>("axis"),
-               view.vector("crossing"),       view.text("scale") == "db",
-               view.number("range"),          view.number("azimuth"),
+  settings_ = {view.text("layout") == "modes" ? Layout::slice : view.choice<Layout>("layout"),
+               view.choice<Quantity>("component"),
+               view.text("field") == "total",
+               view.choice<int>("axis"),
+               view.vector("crossing"),
+               view.text("scale") == "db",
+               view.number("range"),
+               view.number("azimuth"),
                view.number("elevation")};
   settings_.positions[settings_.normal] = view.number("position");
   if (settings_.layout == Layout::scan && (model_.scan.traces == 1 || receivers_.plot_titles().empty())) {

@@ -171,16 +171,15 @@ std::size_t first_row(const std::vector<std::string_view>& lines, const RowForma
   return first;
 }
 
-}  // namespace
-
-Table read_csv_numbers(const std::string& path) {
-  const std::string text = valid_utf8(read_text_lines(path, "a table", max_table_bytes));
-  const std::vector<std::string_view> lines = lines_of(text);
-  const RowFormat format = commonest_format(lines);
+RowFormat format_of_file(const std::vector<std::string_view>& lines, const std::string& path) {
+  RowFormat format = commonest_format(lines);
   if (format.columns.empty()) {
     throw InputError({path}, "", "this has no rows of two numbers or more, written as in -1.5 or 2.45e9");
   }
+  return format;
+}
 
+Table table_in(const std::vector<std::string_view>& lines, const RowFormat& format, const std::string& path) {
   Table table{.columns = std::vector<Column>(format.columns.size())};
   const auto first = static_cast<int>(first_row(lines, format));
   name_columns(table, {lines.begin(), lines.begin() + first}, format);
@@ -201,6 +200,34 @@ Table read_csv_numbers(const std::string& path) {
     }
   }
   return table;
+}
+
+}  // namespace
+
+Table read_csv_numbers(const std::string& path, int fewest_columns) {
+  const std::string text = valid_utf8(read_text_lines(path, "a table", max_table_bytes));
+  const std::vector<std::string_view> lines = lines_of(text);
+  const bool is_one_column = fewest_columns == 1 && commonest_format(lines).columns.empty();
+  return table_in(lines, is_one_column ? RowFormat{' ', {0}} : format_of_file(lines, path), path);
+}
+
+std::vector<Table> read_csv_blocks(const std::string& path) {
+  const std::string text = valid_utf8(read_text_lines(path, "a table", max_table_bytes));
+  std::vector<std::string_view> lines = lines_of(text);
+  const RowFormat format = format_of_file(lines, path);
+  const auto first = static_cast<std::ptrdiff_t>(first_row(lines, format));
+  Table headed{.columns = std::vector<Column>(format.columns.size())};
+  name_columns(headed, {lines.begin(), lines.begin() + first}, format);
+  const auto second = std::find_if(lines.begin() + first, lines.end(), [&](std::string_view line) {
+    const std::vector<std::string> headings = headings_in(line, format);
+    return !headings.empty() && !headings.front().empty() && headings.front() == headed.columns.front().name;
+  });
+  std::vector<Table> tables{table_in({lines.begin(), second}, format, path)};
+  if (second != lines.end()) {
+    std::fill(lines.begin(), second, "");  // messages keep their line numbers
+    tables.push_back(table_in(lines, format, path));
+  }
+  return tables;
 }
 
 }  // namespace warpglass

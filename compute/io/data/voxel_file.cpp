@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 #include <functional>
+#include <span>
 
 #include "compute/core/device/devices.hpp"
 #include "compute/core/text.hpp"
@@ -182,23 +183,30 @@ class VoxelReader {
     if (file < 0) {
       refuse("this HDF5 file is damaged or cut short");
     }
-    const std::string name = choose_dataset(file);
+    const int extra = format_.component >= 0 ? 1 : 0;
+    const std::string name = extra == 0 ? choose_dataset(file) : format_.dataset;
     const Hdf5Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
     const Hdf5Handle space(H5Dget_space(dataset));
-    std::array<hsize_t, 3> sides{};
-    H5Sget_simple_extent_dims(space, sides.data(), nullptr);
+    if (H5Sget_simple_extent_ndims(space) != 3 + extra) {
+      refuse(fmt::format("it has no dataset {} of four dimensions", in_quotes(name)));
+    }
+    std::array<hsize_t, 4> all_sides{};
+    H5Sget_simple_extent_dims(space, all_sides.data(), nullptr);
+    const std::span sides = std::span(all_sides).subspan(extra);
 
     // Read whole HDF5 chunks at a time, so that none is decompressed twice.
-    std::array<hsize_t, 3> chunk{1, 1, 1};
-    H5Pget_chunk(Hdf5Handle(H5Dget_create_plist(dataset)), 3, chunk.data());
-    const int planes = static_cast<int>(clamped<hsize_t>(chunk[0], 1, 64));
+    std::array<hsize_t, 4> chunk{1, 1, 1, 1};
+    H5Pget_chunk(Hdf5Handle(H5Dget_create_plist(dataset)), 3 + extra, chunk.data());
+    const int planes = static_cast<int>(clamped<hsize_t>(chunk.at(extra), 1, 64));
     return gather(Vector3<hsize_t>{sides[0], sides[1], sides[2]}.as<double>(), false, planes,
                   [&](int first, std::vector<double>& values) {
-                    const std::array<hsize_t, 3> start{static_cast<hsize_t>(first), 0, 0};
-                    const std::array<hsize_t, 3> count{values.size() / (sides[1] * sides[2]), sides[1],
+                    const std::array<hsize_t, 4> start{static_cast<hsize_t>(extra * format_.component),
+                                                       static_cast<hsize_t>(first), 0, 0};
+                    const std::array<hsize_t, 4> count{1, values.size() / (sides[1] * sides[2]), sides[1],
                                                        sides[2]};
-                    const Hdf5Handle memory(H5Screate_simple(3, count.data(), nullptr));
-                    H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+                    const Hdf5Handle memory(H5Screate_simple(3, &count[1], nullptr));
+                    H5Sselect_hyperslab(space, H5S_SELECT_SET, &start.at(1 - extra), nullptr,
+                                        &count.at(1 - extra), nullptr);
                     if (H5Dread(dataset, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values.data()) < 0) {
                       refuse(fmt::format("its dataset {} could not be read as numbers", in_quotes(name)));
                     }
@@ -272,8 +280,8 @@ class VoxelReader {
 std::shared_ptr<const Voxels> read_voxels(const std::string& path, const VoxelFormat& format) {
   static FileCache<Voxels> cache;
   const Vec3i raw = format.raw_counts;
-  const std::string options = fmt::format("{} {} {} {} {} {}", raw.x, raw.y, raw.z, format.raw_bytes,
-                                          format.raw_x_fastest, format.dataset);
+  const std::string options = fmt::format("{} {} {} {} {} {} {}", format.component, raw.x, raw.y, raw.z,
+                                          format.raw_bytes, format.raw_x_fastest, format.dataset);
   return cache.get(path, options, [&] { return VoxelReader(path, format).read(); });
 }
 

@@ -1,0 +1,161 @@
+#include "compute/fdtd/scene/material_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <regex>
+
+#include <fmt/format.h>
+
+#include "compute/core/math/curve.hpp"
+#include "compute/core/text.hpp"
+#include "compute/fdtd/physics/yee.hpp"
+#include "compute/io/data/csv.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+struct TableUnit {
+  const char* name;
+  const char* pattern;
+  double scale;
+  bool is_length;
+
+  double to_hertz(double value) const { return is_length ? light_speed / (scale * value) : scale * value; }
+};
+
+constexpr std::array<TableUnit, 10> table_units{{{"nm", "nm|nanomet\\w+", 1e-9, true},
+                                                 {"um", "um|µm|μm|micron\\w*|micromet\\w+|^wl$", 1e-6, true},
+                                                 {"mm", "mm", 1e-3, true},
+                                                 {"m", "m", 1, true},
+                                                 {"Hz", "hz", 1, false},
+                                                 {"kHz", "khz", 1e3, false},
+                                                 {"MHz", "mhz", 1e6, false},
+                                                 {"GHz", "ghz", 1e9, false},
+                                                 {"THz", "thz", 1e12, false},
+                                                 {"eV", "ev", 2.417989242e14, false}}};
+
+/// Whether a heading has one of some words.
+bool says(const Column& column, const std::string& words) {
+  const std::regex pattern("(^|[^a-z])(" + words + ")($|[^a-z])");
+  return std::regex_search(lower_case(column.name.substr(0, 100)), pattern) ||
+         std::regex_search(lower_case(column.units), pattern);
+}
+
+class TableReader {
+ public:
+  TableReader(const Entry& entry, std::array<double, 2> band) : entry_(entry), band_(band) {}
+
+  Spectrum read() const {
+    if (lower_case(entry_.text("table")).ends_with(".yml")) {
+      entry_.fail("table",
+                  "refractiveindex.info's YAML files are not read; take the CSV file from the same page");
+    }
+    std::vector<Table> tables;
+    try {
+      tables = read_csv_blocks(entry_.file("table"));
+    } catch (const InputError& error) {
+      entry_.fail("table", error.what());
+    }
+    const std::vector<Column>& first = tables.front().columns;
+    const TableUnit& unit = unit_of(first[0]);
+    const Column& of_loss =
+        tables.size() > 1 ? tables[1].columns[1] : first[std::min<std::size_t>(2, first.size() - 1)];
+    const bool has_loss = &of_loss != &first[1];
+    const bool is_index = holds_index(first[1]);
+    const bool is_tangent = says(of_loss, "tan\\w*|df");
+    if (has_loss && !is_tangent && entry_.text("table_holds") == "auto" &&
+        !says(of_loss, is_index ? "k|kappa|extinction|im\\w*" : "eps\\w*|ε|permittivity|e|er|im\\w*|loss")) {
+      entry_.fail("table", fmt::format("the column {} is not known to be a loss. If it is, set table_holds",
+                                       in_quotes(of_loss.name)));
+    }
+    const Curve real = curve_of(first[0], first[1], unit);
+    const Curve loss = has_loss ? curve_of(tables.back().columns[0], of_loss, unit) : real;
+    // The sign of a loss depends on the table's convention for time.
+    return [=](double frequency) {
+      const double value = real.at(frequency);
+      const std::complex<double> own(value,
+                                     has_loss ? -std::abs(loss.at(frequency) * (is_tangent ? value : 1)) : 0);
+      return is_index ? own * own : own;
+    };
+  }
+
+ private:
+  static std::array<double, 2> span_of(const Column& column, const TableUnit& unit) {
+    std::array span{1e300, 0.0};
+    for (const double value : column.values) {
+      if (const double hertz = unit.to_hertz(value); std::isfinite(hertz)) {
+        span = {std::min(span[0], hertz), std::max(span[1], hertz)};
+      }
+    }
+    return span;
+  }
+
+  bool covers_band(const Column& column, const TableUnit& unit) const {
+    const auto [low, high] = span_of(column, unit);
+    return low <= 1.001 * band_[0] && high >= 0.999 * band_[1];
+  }
+
+  /// A heading such as "wavelength", without a unit, takes the only one in which the table covers the band.
+  const TableUnit& unit_of(const Column& column) const {
+    std::vector<const TableUnit*> fitting;
+    for (const TableUnit& unit : table_units) {
+      if (entry_.text("table_unit") == "auto" ? says(column, unit.pattern)
+                                              : entry_.text("table_unit") == unit.name) {
+        return unit;
+      }
+      if (says(column,
+               unit.is_length ? "wavelength|lambda|λ" : (unit.name[0] == 'e' ? "energy" : "f|freq\\w*")) &&
+          covers_band(column, unit)) {
+        fitting.push_back(&unit);
+      }
+    }
+    if (fitting.size() != 1) {
+      entry_.fail("table_unit",
+                  fmt::format("the heading of {} does not give the unit of its first column, so choose it",
+                              in_quotes(entry_.text("table"))));
+    }
+    return *fitting.front();
+  }
+
+  bool holds_index(const Column& column) const {
+    if (entry_.text("table_holds") != "auto") {
+      return entry_.text("table_holds") == "index";
+    }
+    const bool is_index = says(column, "n|index");
+    if (is_index == says(column, "eps\\w*|ε|permittivity|e|er|dk")) {
+      entry_.fail(
+          "table_holds",
+          fmt::format(
+              "the heading of {} does not say whether its second column is n or the permittivity, so choose",
+              in_quotes(entry_.text("table"))));
+    }
+    return is_index;
+  }
+
+  Curve curve_of(const Column& places, const Column& values, const TableUnit& unit) const {
+    std::vector<double> frequencies = places.values;
+    std::ranges::transform(frequencies, frequencies.begin(),
+                           [&](double place) { return unit.to_hertz(place); });
+    Curve curve(frequencies, values.values);
+    if (curve.is_empty()) {
+      entry_.fail("table", fmt::format("the column {} has no numbers", in_quotes(values.name)));
+    }
+    if (const auto [low, high] = span_of(places, unit); !covers_band(places, unit)) {
+      entry_.fail("table", fmt::format("read in {}, this covers {} to {}, and the scene's band is {} to {}",
+                                       unit.name, with_prefix(low, "Hz"), with_prefix(high, "Hz"),
+                                       with_prefix(band_[0], "Hz"), with_prefix(band_[1], "Hz")));
+    }
+    return curve;
+  }
+
+  const Entry& entry_;
+  std::array<double, 2> band_;
+};
+
+}  // namespace
+
+Spectrum read_material_table(const Entry& material, std::array<double, 2> band) {
+  return TableReader(material, band).read();
+}
+
+}  // namespace warpglass::fdtd
