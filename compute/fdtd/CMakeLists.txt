@@ -8,7 +8,8 @@ warpglass_add_part(fdtd light
 
 # Eigen's sparse solvers are slow to compile, so they are kept apart from what changes more often.
 # GCC 12 sees a use after free in Eigen's resizing, where there is none.
-warpglass_add_part(fdtd mode_solver SOURCES modes/mode_solver.cpp OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>)
+warpglass_add_part(fdtd mode_solver SOURCES modes/mode_solver.cpp modes/open_rim.cpp
+  OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>)
 
 # One run may use several of the update kernels, so they must round alike: only explicit FMAs are fused.
 warpglass_add_part(fdtd gpu_solver

@@ -205,10 +205,10 @@ double GuideSection::share_at_rim(const Eigenmode& mode) const {
   for (int side = 0; side < 4; ++side) {
     const int direction = side / 2;
     const bool high = side % 2 == 1;
-    bool is_imagined = false;
+    bool is_open = false;
     for (int node = 0; node < sheet_.nodes(); ++node) {
       const int sample = (1 - direction) * sheet_.nodes() + node;
-      is_imagined |= sheet_.exists(sample) && is_on_side(node, direction, high) && !is_drawn_metal(sample) &&
+      is_open |= sheet_.exists(sample) && is_on_side(node, direction, high) && !is_drawn_metal(sample) &&
                      !is_closed_[direction * sheet_.nodes() + node -
                                  (high ? (direction == 0 ? sheet_.nodes(1) : 1) : 0)];
     }
@@ -216,7 +216,7 @@ double GuideSection::share_at_rim(const Eigenmode& mode) const {
     const Axis& lines = sheet_.model.lines[axis];
     const double low = lines.position(sheet_.box.low[axis]);
     const double width = lines.position(sheet_.box.high[axis]) - low;
-    for (int node = 0; node < sheet_.nodes() && is_imagined; ++node) {
+    for (int node = 0; node < sheet_.nodes() && is_open; ++node) {
       const double share = (lines.position(sheet_.node(node)[axis] + 0.5) - low) / width;
       is_outer[node] = is_outer[node] || (high ? share > 0.9 : share < 0.1);
     }
@@ -249,30 +249,44 @@ std::vector<int> GuideSection::number_conductors() const {
   return conductors;
 }
 
+std::vector<int> GuideSection::senses_of_currents(const Eigenmode& mode) const {
+std::vector<int> conductors = number_conductors();
+std::map<int, std::complex<double>> currents;
+for (std::size_t i = 0; i < edges_.size(); ++i) {
+currents[conductors[first_of(edges_[i])]] += width_of(i) * mode.q[i];
+currents[conductors[last_of(edges_[i])]] -= width_of(i) * mode.q[i]; }
+currents[-1] = 0;
+const std::complex<double> largest = std::ranges::max_element(currents, {}, [](const auto& each) { return std::abs(each.second); })->second;
+std::ranges::transform(conductors, conductors.begin(), [&](int conductor) {
+const double sense = (currents[conductor] * std::conj(largest)).real();
+return sense > 0 ? 1 : (sense < 0 ? -1 : 0); });
+return conductors;
+}
+
 std::vector<double> GuideSection::current_weights(const Eigenmode& mode) const {
-  const std::vector<int> conductors = number_conductors();
-  const auto flux_weight = [&](std::size_t i) {
-    return stencil_.edge_areas[i] / sheet_.span(edges_[i], edges_[i] / sheet_.nodes(), true);
-  };
-  std::map<int, std::complex<double>> currents;
-  for (std::size_t i = 0; i < edges_.size(); ++i) {
-    currents[conductors[first_of(edges_[i])]] += flux_weight(i) * mode.q[i];
-    currents[conductors[last_of(edges_[i])]] -= flux_weight(i) * mode.q[i];
-  }
-  currents[-1] = 0;
-  const std::complex<double> largest =
-      std::ranges::max_element(currents, {}, [](const auto& each) { return std::abs(each.second); })->second;
-  // An electric plane's images carry the opposite currents.
-  const bool has_opposites = max_component(-sheet_.model.folding.parity) > 0;
-  const auto share_of = [&](int node) {
-    const double sense = (currents[conductors[node]] * std::conj(largest)).real();
-    return sense > 0 ? (has_opposites ? 0.5 : 1) : (sense < 0 && has_opposites ? -0.5 : 0);
-  };
-  std::vector<double> weights;
-  for (std::size_t i = 0; i < edges_.size(); ++i) {
-    weights.push_back(flux_weight(i) * (share_of(first_of(edges_[i])) - share_of(last_of(edges_[i]))));
-  }
-  return weights;
+const std::vector<int> senses = senses_of_currents(mode);
+// An electric plane's images carry the opposite currents.
+const bool has_opposites = max_component(-sheet_.model.folding.parity) > 0;
+const auto share_of = [&](int node) { return has_opposites ? 0.5 * senses[node] : max(senses[node], 0); };
+std::vector<double> weights(edges_.size());
+for (std::size_t i = 0; i < edges_.size(); ++i) { weights[i] = width_of(i) * (share_of(first_of(edges_[i])) - share_of(last_of(edges_[i]))); }
+return weights;
+}
+
+std::optional<OpenRim> GuideSection::open_rim(const Eigenmode& mode) const {
+const std::vector<int> conductors = number_conductors();
+const std::vector<int> senses = senses_of_currents(mode);
+OpenRim rim;
+std::map<int, int> numbers;
+const auto number_of = [&](int node) {
+if (is_metal_node_[node] && senses[node] <= 0) { return is_imagined(node) ? OpenRim::rim : OpenRim::ground; }
+return numbers.try_emplace(is_metal_node_[node] ? conductors[node] : node, numbers.size()).first->second; };
+for (const int sample : edges_) {
+rim.ends.push_back({number_of(first_of(sample)), number_of(last_of(sample))});
+rim.lengths.push_back(sheet_.span(sample, sample / sheet_.nodes(), true)); }
+rim.unknowns = static_cast<int>(numbers.size());
+const auto has = [&](int kind) { return std::ranges::any_of(rim.ends, [kind](const auto& ends) { return std::ranges::min(ends) == kind; }); };
+return has(OpenRim::rim) && has(OpenRim::ground) ? std::optional(std::move(rim)) : std::nullopt;
 }
 
 }  // namespace warpglass::fdtd

@@ -189,7 +189,7 @@ std::vector<Diagnostic> check_connections(const Scene& scene, const FieldModel& 
     const bool only_touches = std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
       return model.folding.parity[axis] != 0 && past_planes[axis] < 1e-3;
     });
-    if (overlap(stepped.objects[i].bounds, grid) && !only_touches) {
+    if (overlap(stepped.objects[i].bounds, grid) && !only_touches && !model.objects[i].is_extension) {
       is_used[model.objects[i].entry] |= storage.is_used(i);
     }
   }
