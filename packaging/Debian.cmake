@@ -16,7 +16,7 @@ and a ray tracer, and a lab that measures why GPU code is slow. It uses an
 NVIDIA GPU if there is one, and the CPU otherwise.")
 # Linked libraries are found by dpkg-shlibdeps. These are loaded while it runs.
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "qt6-qpa-plugins, libgl1-mesa-dri, fonts-dejavu-core")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "qt6-qpa-plugins, libgl1-mesa-dri, fonts-dejavu-core, libharminv3")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "ffmpeg, mpi-default-bin")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS "libcuda1, pocl-opencl-icd, qt6-wayland")
 

@@ -23,6 +23,42 @@ inline Complex phasor(const Outcome& outcome, const std::string& monitor, std::s
           outcome.dataset("/" + monitor + "/e_imag").at(index)};
 }
 
+/// An S-parameter, such as "s21", of the network monitor named "net", at each frequency.
+inline std::vector<Complex> s_parameter(const Outcome& outcome, const std::string& name) {
+  const std::vector<double> real = outcome.column("net", name + "_real");
+  std::vector<Complex> values(real.size());
+  std::ranges::transform(real, outcome.column("net", name + "_imag"), values.begin(),
+                         [](double re, double im) { return Complex(re, im); });
+  return values;
+}
+
+/// The largest difference between an S-parameter and a function of the frequency.
+template <class Theory>
+double s_error(const Outcome& outcome, const std::string& name, const Theory& theory) {
+  const std::vector<Complex> values = s_parameter(outcome, name);
+  const std::vector<double> frequencies = outcome.column("net", "frequency_hz");
+  double largest = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double error = std::abs(values[i] - Complex(theory(frequencies[i])));
+    largest = error <= largest ? largest : error;
+  }
+  return largest;
+}
+
+/// Two mode ports across the whole grid at z = ∓`distance`, and the network "net" over their band.
+inline std::string facing_ports(double distance, double low, double high, int sweep = 5) {
+  return fmt::format(R"(
+source = [{{kind = "mode", min = [-1, -1, -{0}], max = [1, 1, -{0}], direction = [0, 0, 1], band = [{1}, {2}]}},
+          {{kind = "mode", min = [-1, -1, {0}], max = [1, 1, {0}], direction = [0, 0, -1], band = [{1}, {2}], amplitude = 0}}]
+[[monitor]]
+kind = "network"
+name = "net"
+frequencies = [{1}, {2}]
+sweep = {3}
+)",
+                     distance, low, high, sweep);
+}
+
 /// What a conductivity adds to a relative permittivity, for exp(iωt).
 inline Complex loss_of(double conductivity, double frequency) {
   return {0, -conductivity * impedance * light_speed / (2 * pi * frequency)};

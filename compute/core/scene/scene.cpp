@@ -128,9 +128,12 @@ void Scene::set(std::string_view path, Value value, const SourceLocation& place)
     }
   }
 
-  if (const auto* number = std::get_if<double>(&value); number != nullptr && parameter.length == 0 && parameter.initial == Value(Numbers{})) { value = Numbers{*number}; }
+  if (const auto* number = std::get_if<double>(&value);
+      number != nullptr && parameter.length == 0 && parameter.initial == Value(Numbers{})) {
+    value = Numbers{*number};
+  }
 
-Record& changed = record(entry);
+  Record& changed = record(entry);
   changed.expressions.erase(key);
   if (is_expression(parameter, value)) {
     const std::vector<std::string> components = components_of(parameter, std::get<std::string>(value));

@@ -129,8 +129,8 @@ class Scene {
   std::pair<Entry, std::string> locate(std::string_view path, const SourceLocation& asked_at = {}) const;
   const Value& get(std::string_view path) const;
 
-  /// Stores a value as it is given, but for the letter case of a choice, and one number for an optional list. Text for a numeric parameter is an
-  /// expression.
+  /// Stores a value as it is given, but for the letter case of a choice, and one number for an optional list.
+  /// Text for a numeric parameter is an expression.
   void set(std::string_view path, Value value, const SourceLocation& place = {});
 
   /// Sets a value as a person means it: keys that no longer apply are dropped, keys that now apply get

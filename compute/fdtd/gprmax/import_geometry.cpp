@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
+#include "compute/core/math/affine.hpp"
 #include "compute/core/text.hpp"
 #include "compute/fdtd/gprmax/importer.hpp"
 #include "compute/fdtd/physics/yee.hpp"
 #include "compute/io/data/voxel_file.hpp"
-#include "compute/core/math/affine.hpp"
 
 namespace warpglass::fdtd::gprmax {
 
@@ -136,7 +136,8 @@ void Importer::read_sector(const Command& command) {
   const Vec3d sides = domain_->sides();
   std::vector<Vec3d> corners{center.as<double>()};
   for (int i = 0; i <= segments; ++i) {
-    const double angle = command.number(6) * pi / 180 + sweep * i / segments;
+    // A cell whose middle is on a side belongs to the sector at its start, and not at its end.
+    const double angle = command.number(6) * pi / 180 + sweep * i / segments - 1e-6;
     corners.push_back(corners.front() + radius * (std::cos(angle) / dot(sides, first) * first +
                                                   std::sin(angle) / dot(sides, second) * second));
   }

@@ -64,7 +64,8 @@ void Staircase::paint_row(int x, int y, std::span<const int> objects) {
     for (const int object : objects) {
       if (palette_.geometry_.solid(object) != nullptr) {
         paint(line, object);
-      } else if (line < center_line) {
+      } else if (line < center_line ||
+                 (line > center_line && model_.objects[object].kind == Object::Kind::edges)) {
         paint_edges(line, object);
       }
     }
@@ -131,7 +132,7 @@ void Staircase::paint_edges(int line, int object) {
     return;
   }
   if (thin.kind == Object::Kind::edges) {
-    const Voxels& labels = *thin.edge_labels.at(axis);
+    const Voxels& labels = *thin.edge_labels.at(line < center_line ? axis : 3 + (line - first_face_line) / 2);
     for (int z = 0; z < grid_.cells.z; ++z) {
       const std::uint16_t label = labels.at(Vec3i{row_.x, row_.y, z} - nearest_node(thin.bounds.low));
       if (label != Voxels::empty) {

@@ -209,8 +209,8 @@ double GuideSection::share_at_rim(const Eigenmode& mode) const {
     for (int node = 0; node < sheet_.nodes(); ++node) {
       const int sample = (1 - direction) * sheet_.nodes() + node;
       is_open |= sheet_.exists(sample) && is_on_side(node, direction, high) && !is_drawn_metal(sample) &&
-                     !is_closed_[direction * sheet_.nodes() + node -
-                                 (high ? (direction == 0 ? sheet_.nodes(1) : 1) : 0)];
+                 !is_closed_[direction * sheet_.nodes() + node -
+                             (high ? (direction == 0 ? sheet_.nodes(1) : 1) : 0)];
     }
     const int axis = sheet_.across(direction);
     const Axis& lines = sheet_.model.lines[axis];
@@ -250,43 +250,54 @@ std::vector<int> GuideSection::number_conductors() const {
 }
 
 std::vector<int> GuideSection::senses_of_currents(const Eigenmode& mode) const {
-std::vector<int> conductors = number_conductors();
-std::map<int, std::complex<double>> currents;
-for (std::size_t i = 0; i < edges_.size(); ++i) {
-currents[conductors[first_of(edges_[i])]] += width_of(i) * mode.q[i];
-currents[conductors[last_of(edges_[i])]] -= width_of(i) * mode.q[i]; }
-currents[-1] = 0;
-const std::complex<double> largest = std::ranges::max_element(currents, {}, [](const auto& each) { return std::abs(each.second); })->second;
-std::ranges::transform(conductors, conductors.begin(), [&](int conductor) {
-const double sense = (currents[conductor] * std::conj(largest)).real();
-return sense > 0 ? 1 : (sense < 0 ? -1 : 0); });
-return conductors;
+  std::vector<int> conductors = number_conductors();
+  std::map<int, std::complex<double>> currents;
+  for (std::size_t i = 0; i < edges_.size(); ++i) {
+    currents[conductors[first_of(edges_[i])]] += width_of(i) * mode.q[i];
+    currents[conductors[last_of(edges_[i])]] -= width_of(i) * mode.q[i];
+  }
+  currents[-1] = 0;
+  const std::complex<double> largest =
+      std::ranges::max_element(currents, {}, [](const auto& each) { return std::abs(each.second); })->second;
+  std::ranges::transform(conductors, conductors.begin(), [&](int conductor) {
+    const double sense = (currents[conductor] * std::conj(largest)).real();
+    return sense > 0 ? 1 : (sense < 0 ? -1 : 0);
+  });
+  return conductors;
 }
 
 std::vector<double> GuideSection::current_weights(const Eigenmode& mode) const {
-const std::vector<int> senses = senses_of_currents(mode);
-// An electric plane's images carry the opposite currents.
-const bool has_opposites = max_component(-sheet_.model.folding.parity) > 0;
-const auto share_of = [&](int node) { return has_opposites ? 0.5 * senses[node] : max(senses[node], 0); };
-std::vector<double> weights(edges_.size());
-for (std::size_t i = 0; i < edges_.size(); ++i) { weights[i] = width_of(i) * (share_of(first_of(edges_[i])) - share_of(last_of(edges_[i]))); }
-return weights;
+  const std::vector<int> senses = senses_of_currents(mode);
+  // An electric plane's images carry the opposite currents.
+  const bool has_opposites = max_component(-sheet_.model.folding.parity) > 0;
+  const auto share_of = [&](int node) { return has_opposites ? 0.5 * senses[node] : max(senses[node], 0); };
+  std::vector<double> weights(edges_.size());
+  for (std::size_t i = 0; i < edges_.size(); ++i) {
+    weights[i] = width_of(i) * (share_of(first_of(edges_[i])) - share_of(last_of(edges_[i])));
+  }
+  return weights;
 }
 
 std::optional<OpenRim> GuideSection::open_rim(const Eigenmode& mode) const {
-const std::vector<int> conductors = number_conductors();
-const std::vector<int> senses = senses_of_currents(mode);
-OpenRim rim;
-std::map<int, int> numbers;
-const auto number_of = [&](int node) {
-if (is_metal_node_[node] && senses[node] <= 0) { return is_imagined(node) ? OpenRim::rim : OpenRim::ground; }
-return numbers.try_emplace(is_metal_node_[node] ? conductors[node] : node, numbers.size()).first->second; };
-for (const int sample : edges_) {
-rim.ends.push_back({number_of(first_of(sample)), number_of(last_of(sample))});
-rim.lengths.push_back(sheet_.span(sample, sample / sheet_.nodes(), true)); }
-rim.unknowns = static_cast<int>(numbers.size());
-const auto has = [&](int kind) { return std::ranges::any_of(rim.ends, [kind](const auto& ends) { return std::ranges::min(ends) == kind; }); };
-return has(OpenRim::rim) && has(OpenRim::ground) ? std::optional(std::move(rim)) : std::nullopt;
+  const std::vector<int> conductors = number_conductors();
+  const std::vector<int> senses = senses_of_currents(mode);
+  OpenRim rim;
+  std::map<int, int> numbers;
+  const auto number_of = [&](int node) {
+    if (is_metal_node_[node] && senses[node] <= 0) {
+      return is_imagined(node) ? OpenRim::rim : OpenRim::ground;
+    }
+    return numbers.try_emplace(is_metal_node_[node] ? conductors[node] : node, numbers.size()).first->second;
+  };
+  for (const int sample : edges_) {
+    rim.ends.push_back({number_of(first_of(sample)), number_of(last_of(sample))});
+    rim.lengths.push_back(sheet_.span(sample, sample / sheet_.nodes(), true));
+  }
+  rim.unknowns = static_cast<int>(numbers.size());
+  const auto has = [&](int kind) {
+    return std::ranges::any_of(rim.ends, [kind](const auto& ends) { return std::ranges::min(ends) == kind; });
+  };
+  return has(OpenRim::rim) && has(OpenRim::ground) ? std::optional(std::move(rim)) : std::nullopt;
 }
 
 }  // namespace warpglass::fdtd

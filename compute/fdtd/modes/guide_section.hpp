@@ -1,10 +1,10 @@
 #pragma once
 
+#include <optional>
 #include "compute/fdtd/grid/cell_kind.hpp"
 #include "compute/fdtd/modes/mode_solver.hpp"
-#include "compute/fdtd/modes/sheet_grid.hpp"
 #include "compute/fdtd/modes/open_rim.hpp"
-#include <optional>
+#include "compute/fdtd/modes/sheet_grid.hpp"
 
 namespace warpglass::fdtd {
 
@@ -29,11 +29,12 @@ class GuideSection {
   /// The share of a mode's power that is in the outer tenth of the port, on the sides where the rim is not
   /// really there.
   double share_at_rim(const Eigenmode& mode) const;
-  /// The weights that turn H × the axis on the edges into the current in a line's signal conductors. They are zeros
-/// for a guide with one conductor or none.
+  /// The weights that turn H × the axis on the edges into the current in a line's signal conductors. They are
+  /// zeros
+  /// for a guide with one conductor or none.
   std::vector<double> current_weights(const Eigenmode& mode) const;
-/// Nothing if the whole rim is real, or if the line has no other ground.
-std::optional<OpenRim> open_rim(const Eigenmode& mode) const;
+  /// Nothing if the whole rim is real, or if the line has no other ground.
+  std::optional<OpenRim> open_rim(const Eigenmode& mode) const;
 
  private:
   int first_of(int sample) const { return sample % sheet_.nodes(); }
@@ -47,10 +48,16 @@ std::optional<OpenRim> open_rim(const Eigenmode& mode) const;
   void close_outside_of_shield();
   void make_stencil();
   std::vector<int> number_conductors() const;
-/// For each node: 1 on a conductor whose current has the sign of the largest, -1 on any other but the ground, and else 0.
-std::vector<int> senses_of_currents(const Eigenmode& mode) const;
-double width_of(std::size_t edge) const { return stencil_.edge_areas[edge] / sheet_.span(edges_[edge], edges_[edge] / sheet_.nodes(), true); }
-bool is_imagined(int node) const { return is_on_rim(node) && !is_metal(sheet_.model, kinds_.at(sheet_.node(node) + sheet_.to_front()).edges.at(sheet_.axis)); }
+  /// For each node: 1 on a conductor whose current has the sign of the largest, -1 on any other but the
+  /// ground, and else 0.
+  std::vector<int> senses_of_currents(const Eigenmode& mode) const;
+  double width_of(std::size_t edge) const {
+    return stencil_.edge_areas[edge] / sheet_.span(edges_[edge], edges_[edge] / sheet_.nodes(), true);
+  }
+  bool is_imagined(int node) const {
+    return is_on_rim(node) &&
+           !is_metal(sheet_.model, kinds_.at(sheet_.node(node) + sheet_.to_front()).edges.at(sheet_.axis));
+  }
 
   SheetGrid sheet_;
   KindBox kinds_;

@@ -95,8 +95,12 @@ PortMode::PortMode(GuideSection section, int number, std::array<double, 2> band,
                        number, with_prefix(cutoff_, "Hz"), with_prefix(band[0], "Hz")));
   }
   if (const auto rim = current_weights.empty() ? std::nullopt : section_.open_rim(middle)) {
-parallel_for(std::ssize(modes), 1, [&](std::int64_t i, std::int64_t /*end*/) { open_the_rim(section_.stencil(), *rim, section_.media_at(frequency_at(anchor_place(i, modes.size()))), modes[i]); }); }
-compress(modes, current_weights);
+    parallel_for(std::ssize(modes), 1, [&](std::int64_t i, std::int64_t /*end*/) {
+      open_the_rim(section_.stencil(), *rim, section_.media_at(frequency_at(anchor_place(i, modes.size()))),
+                   modes[i]);
+    });
+  }
+  compress(modes, current_weights);
 }
 
 double PortMode::frequency_at(double place) const {

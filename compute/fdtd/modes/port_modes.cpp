@@ -100,7 +100,6 @@ PortModes prepare_sheets(const Scene& scene, FieldModel& model, const FieldStora
 }
 
 std::vector<Diagnostic> check_sheets(const Scene& scene, const FieldModel& model, const PortModes& modes) {
-  
   std::vector<Diagnostic> warnings;
   for (const Entry& entry : scene.entries("source")) {
     const Source& source = model.sources[entry.index()];
@@ -117,11 +116,11 @@ std::vector<Diagnostic> check_sheets(const Scene& scene, const FieldModel& model
           "min", "the guide changes at this port, so the port reflects. Move it onto a straight part"));
     }
     // A line's mode is corrected for its rim.
-if (mode.share_at_rim() > (mode.is_line() ? 0.06 : 0.005)) {
-      warnings.push_back(entry.diagnostic(
-          "max", fmt::format("{} of the mode's power is near the port's rim. Widen "
-                             "the box and the grid, or check that this mode is guided",
-                             percent_text(mode.share_at_rim()))));
+    if (mode.share_at_rim() > (mode.is_line() ? 0.06 : 0.005)) {
+      warnings.push_back(
+          entry.diagnostic("max", fmt::format("{} of the mode's power is near the port's rim. Widen "
+                                              "the box and the grid, or check that this mode is guided",
+                                              percent_text(mode.share_at_rim()))));
     }
   }
   return warnings;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include "compute/core/device/launch.hpp"
 #include "compute/fdtd/monitors/recorder.hpp"
 #include "compute/fdtd/results/plots.hpp"
@@ -44,8 +45,8 @@ class Energy final : public Recorder {
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;
 
-  /// The latest energy over the peak energy.
-  double remaining_share() const { return peak_ > 0 ? joules_.back() / peak_ : 0; }
+  /// The latest energy over the peak energy. Its magnitude counts, since rounding can make a sum negative.
+  double remaining_share() const { return peak_ > 0 ? std::abs(joules_.back()) / peak_ : 0; }
 
   /// Whether the sources have ended, and the energy has fallen to the scene's stopping threshold.
   bool has_decayed() const;

@@ -305,7 +305,8 @@ Section object_section() {
            .type = Type::text,
            .initial = "",
            .when = voxels,
-           .help = "Labels for single edges, indexed [axis][x][y][z], as in gprMax's /ID. The voxels must be "
+           .help = "Labels for the six components of the field, indexed [component][x][y][z], as in gprMax's "
+                   "/ID. The voxels must be "
                    "the grid's cells."},
           {.key = "bins",
            .label = "Bins",

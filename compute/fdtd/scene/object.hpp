@@ -55,7 +55,8 @@ struct Object {
 
   std::shared_ptr<const Voxels> voxels;
   bool is_turned = false;  ///< Whether its voxels' axes are not the model's.
-  std::array<std::shared_ptr<const Voxels>, 3> edge_labels;
+  std::array<std::shared_ptr<const Voxels>, 6>
+      edge_labels;  ///< For each component of E and H, if it has any.
   /// The material of each voxel label. -1 leaves the earlier material.
   std::vector<int> material_of_label;
   bool heading_chose_labels = false;  ///< As `LabelTable::heading_chose_column`.

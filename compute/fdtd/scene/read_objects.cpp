@@ -217,9 +217,10 @@ void turn_about_middle(const Entry& entry, Object& object) {
 /// Returns the labels that occur.
 std::vector<int> read_edge_labels(const Entry& entry, Object& object) {
   std::vector<int> labels;
-  for (int axis = 0; axis < 3 && !entry.text("edge_dataset").empty(); ++axis) {
-    const VoxelFormat format{.dataset = entry.text("edge_dataset"), .component = axis};
-    const auto& edges = object.edge_labels.at(axis) =
+  for (int component = 0; component < std::ssize(object.edge_labels) && !entry.text("edge_dataset").empty();
+       ++component) {
+    const VoxelFormat format{.dataset = entry.text("edge_dataset"), .component = component};
+    const auto& edges = object.edge_labels.at(component) =
         read_file_of(entry, [&](const std::string& path) { return read_voxels(path, format); });
     if (edges->counts != object.voxels->counts + Vec3i{1, 1, 1} || object.is_turned) {
       entry.fail("edge_dataset",
@@ -230,14 +231,17 @@ std::vector<int> read_edge_labels(const Entry& entry, Object& object) {
   return labels;
 }
 
-/// The edges whose labels do not just follow from the voxels around them, as a plate's or a wire's do not.
+/// The edges and faces whose labels do not just follow from the voxels around them, as a plate's or a wire's
+/// do not.
 Object single_edges_of(Object object) {
   object.kind = Object::Kind::edges;
   object.averaged = false;
-  for (int axis = 0; axis < 3; ++axis) {
-    Voxels edges = *object.edge_labels.at(axis);
-    const Vec3i u = unit_vector<int>(next_axis(axis));
-    const Vec3i v = unit_vector<int>(last_axis(axis));
+  for (int component = 0; component < std::ssize(object.edge_labels); ++component) {
+    Voxels edges = *object.edge_labels.at(component);
+    // An edge has four cells around it, and a face two.
+    const int axis = component % 3;
+    const Vec3i u = unit_vector<int>(component < 3 ? next_axis(axis) : axis);
+    const Vec3i v = component < 3 ? unit_vector<int>(last_axis(axis)) : Vec3i{};
     std::uint16_t* label = edges.labels.data();
     for (int row = 0; row < edges.counts.x * edges.counts.y; ++row) {
       for (int z = 0; z < edges.counts.z; ++z, ++label) {
@@ -251,7 +255,7 @@ Object single_edges_of(Object object) {
         *label = is_single ? *label : Voxels::empty;
       }
     }
-    object.edge_labels.at(axis) = std::make_shared<const Voxels>(std::move(edges));
+    object.edge_labels.at(component) = std::make_shared<const Voxels>(std::move(edges));
   }
   return object;
 }
