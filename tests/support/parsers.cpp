@@ -7,6 +7,7 @@
 #include "compute/io/data/measurement.hpp"
 #include "compute/io/data/voxel_file.hpp"
 #include "compute/io/mesh/closed_mesh.hpp"
+#include "compute/io/mesh/gdsii.hpp"
 #include "compute/io/mesh/mesh.hpp"
 #include "compute/io/model/model.hpp"
 #include "compute/io/results/checkpoint.hpp"
@@ -97,6 +98,14 @@ void parse_labels(const std::string& bytes) {
   validate(scene);
 }
 
+void parse_material_table(const std::string& bytes) {
+  Scene scene = scene_of("fdtd",
+                         "[[material]]\nname = 'm'\n[[source]]\nposition = [0, 0, 0]\nband = [2e14, 3e14]\n"
+                         "[[object]]\ncenter = [0, 0, 1e-6]\nradius = 3e-7\nmaterial = 'm'");
+  scene.set("material.0.table", as_file("index.csv", bytes));
+  validate(scene);
+}
+
 void parse_checkpoint(const std::string& bytes) {
   static Run run(example("cavity", {"grid.cell=0.02", "time.duration=1e-9"}), Backend::cpu);
   load_checkpoint(run, as_file("checkpoint.bin", bytes));
@@ -135,6 +144,9 @@ const std::map<std::string, Parser>& parsers() {
       {"kernel", [](const std::string& bytes) { lab::load_kernel_file(as_files("k.toml", "k.cu", bytes)); }},
       {"report", [](const std::string& bytes) { lab::report_from_json(bytes, "a.json"); }},
       {"labels", parse_labels},
+      {"material-table", parse_material_table},
+      {"gdsii",
+       [](const std::string& bytes) { read_gdsii(as_file("a.gds", bytes), {.layer = 1})->trapezoids(); }},
       {"field", parse_field},
       {"checkpoint", parse_checkpoint},
       {"setting", parse_setting},

@@ -229,7 +229,7 @@ Mixture Averager::average_curved(int component, const Mixture& fractions, double
 
 /// Where all surfaces are faces of boxes, each line along the component is in series, and the lines are in
 /// parallel.
-std::optional<Mixture> Averager::average(int component, const Bounds<double>& box, bool is_flat) {
+std::optional<Mixture> Averager::average_part(int component, const Bounds<double>& box, bool is_flat) {
   const int own_axis = component % 3;
   const std::optional<Vec3> normal = is_flat ? std::nullopt : nearest_normal(box);
   const int axis = normal ? most_crossed_axis(*normal, box, own_axis) : own_axis;
@@ -278,6 +278,36 @@ std::optional<Mixture> Averager::average(int component, const Bounds<double>& bo
   }
   sum.sort();
   return sum;
+}
+
+/// No one normal describes a cell that holds both a polygon's side and its end. The parts on each side of the
+/// end are averaged apart, and are in parallel for a field that lies along it.
+std::optional<Mixture> Averager::average(int component, const Bounds<double>& box, bool is_flat) {
+  for (const int index : tracer_.objects) {
+    const Object& object = model_.objects[index];
+    const int axis = object.axis;
+    if (axis < 0 || axis == component % 3 || model_.is_metal(object.material)) {
+      continue;
+    }
+    for (const double end : {object.extent.low[axis], object.extent.high[axis]}) {
+      const double share = (end - box.low[axis]) / box.size()[axis];
+      if (share < 0.01 || share > 0.99) {
+        continue;
+      }
+      std::array parts{box, box};
+      parts[0].high[axis] = parts[1].low[axis] = end;
+      const std::optional<Mixture> below = average_part(component, parts[0], false);
+      const std::optional<Mixture> above = average_part(component, parts[1], false);
+      if (below && above) {
+        Mixture sum = Mixture::empty();
+        add_scaled(sum, *below, round_to_bits(share, precision_.bits));
+        add_scaled(sum, *above, 1 - round_to_bits(share, precision_.bits));
+        sum.sort();
+        return sum;
+      }
+    }
+  }
+  return average_part(component, box, is_flat);
 }
 
 }  // namespace warpglass::fdtd

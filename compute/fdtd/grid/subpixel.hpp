@@ -46,6 +46,7 @@ class Averager {
 
  private:
   std::complex<double> value_of(int component, int material) const;
+  std::optional<Mixture> average_part(int component, const Bounds<double>& box, bool is_flat);
   std::optional<Vec3> nearest_normal(const Bounds<double>& box);
   double add_line(const Segment& segment, Mixture& fractions, bool& has_film);
   std::optional<Vec3d> plasmonic_side(Vec3i node);

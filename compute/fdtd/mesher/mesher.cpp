@@ -248,11 +248,52 @@ void Mesher::add_gap(const Port& gap) {
   }
 }
 
+/// A slab guide's effective index is off by about 0.0045 n (1 − n'²/n²)² on the usual cells, with n' for its
+/// cladding. A two-dimensional model can afford cells that bring this down to 0.0015.
+void Mesher::add_slab(const Object& slab, int axis) {
+  const auto index_at = [&](double position) {
+    Vec3d point = component_min(component_max(slab.drawn.center(), region_.low), region_.high);
+    point[axis] = position;
+    int material = model_.background_material;
+    for (const Object& object : model_.objects) {
+      material =
+          object.has_flat_faces() && overlap(object.drawn, {point, point}) ? object.material : material;
+    }
+    return model_.materials[material].index_at(model_.band[1]);
+  };
+  const double cell = cell_in(slab);
+  const double low = slab.drawn.low[axis];
+  const double high = slab.drawn.high[axis];
+  const double core = model_.materials[slab.material].index_at(model_.band[1]);
+  const double cladding = min(index_at(low - cell), index_at(high + cell));
+  if (core > cladding && low > region_.low[axis] && high < region_.high[axis] &&
+      high - low < cells_in_wavelength * cell) {
+    constexpr double cells_in_tail = 4;
+    const double share = std::sqrt(1 / (3 * core)) / (1 - square(cladding / core));
+    limit(axis, low - cells_in_tail * cell, high + cells_in_tail * cell, min(share * cell, plain_cell_));
+  }
+}
+
+void Mesher::add_sheet(const Source& sheet) {
+  const Port& port = sheet.port;
+  axes_[port.axis].anchor(port.drawn.low[port.axis], contact_priority);
+  for (const int wide : {next_axis(port.axis), last_axis(port.axis)}) {
+    const bool is_walled = model_.grid.layers[wide] + model_.grid.high_layers()[wide] == 0;
+    for (const Object& object : model_.objects) {
+      if (sheet.kind == Source::Kind::mode && is_walled && object.has_flat_faces() &&
+          !model_.is_metal(object.material) && overlap(object.drawn, port.drawn) &&
+          object.drawn.low[wide] <= region_.low[wide] && object.drawn.high[wide] >= region_.high[wide]) {
+        add_slab(object, 3 - port.axis - wide);
+      }
+    }
+  }
+}
+
 void Mesher::add_source(const Source& source) {
   if (source.kind == Source::Kind::port) {
     add_gap(source.port);
   } else if (source.is_sheet()) {
-    axes_[source.port.axis].anchor(source.port.drawn.low[source.port.axis], contact_priority);
+    add_sheet(source);
   } else if (source.is_dipole()) {
     limit({source.position, source.position}, 0.5 * plain_cell_);
   }

@@ -38,6 +38,8 @@ class Mesher {
   void add_interfaces(std::span<const Interface> of_object);
   void add_metal_face(const Object& object, const Interface& face);
   void add_gap(const Port& gap);
+  void add_slab(const Object& slab, int axis);
+  void add_sheet(const Source& sheet);
   void add_source(const Source& source);
 
   const FieldModel& model_;

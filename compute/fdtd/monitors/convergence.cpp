@@ -21,7 +21,7 @@ constexpr double rounding_share = 1e-13;
 // The most periods, at the middle of the band, that a pass rings for with frequency monitors and without.
 constexpr double max_periods = 20'000;
 constexpr double max_periods_unwatched = 200;
-constexpr double max_periods_for_resonances = 4000;
+constexpr double max_periods_for_resonances = 2000;
 
 bool is_steady(const FieldModel& model) {
   return std::isinf(model.quiet_time());

@@ -1,20 +1,11 @@
 #include "compute/fdtd/monitors/resonance.hpp"
 
-#include <harminv.h>
 #include <algorithm>
-#include <complex>
 
-#include "compute/core/device/shared_library.hpp"
 #include "compute/fdtd/results/plots.hpp"
 
 namespace warpglass::fdtd {
 namespace {
-
-/// It brings LAPACK and its threads, so it is loaded only for the scenes that need it.
-const SharedLibrary& harminv_library() {
-  static const SharedLibrary library({"libharminv.so.3"});
-  return library;
-}
 
 std::vector<Sentinel> components_at(Vec3 place) {
   std::vector<Sentinel> all(field_components);
@@ -26,68 +17,19 @@ std::vector<Sentinel> components_at(Vec3 place) {
 
 }  // namespace
 
-std::vector<ResonantMode> invert_harmonics(const std::vector<double>& signal, double interval,
-                                           std::array<double, 2> band) {
-  constexpr std::size_t fewest_samples = 16;
-  double peak = 0;
-  for (const double value : signal) {
-    peak = max(peak, std::abs(value));
-  }
-  if (signal.size() < fewest_samples || !(peak > 0) || !std::isfinite(peak)) {
-    return {};
-  }
-  std::vector<std::complex<double>> samples(signal.size());
-  std::ranges::transform(signal, samples.begin(), [peak](double value) { return value / peak; });
-
-  // The window is wider than the band, since modes just outside it disturb those at its ends.
-  const double margin = 0.1 * (band[1] - band[0]);
-  const double low = max(band[0] - margin, 0.5 * band[0]) * interval;
-  const double high = min((band[1] + margin) * interval, 0.5);
-  const auto basis_size =
-      static_cast<int>(clamped(0.55 * (high - low) * static_cast<double>(signal.size()), 8.0, 200.0));
-  const SharedLibrary& library = harminv_library();
-  const std::unique_ptr<harminv_data_struct, void (*)(harminv_data)> data(
-      WG_LOADED(library, harminv_data_create)(static_cast<int>(samples.size()), samples.data(), low, high,
-                                              basis_size),
-      WG_LOADED(library, harminv_data_destroy));
-  WG_LOADED(library, harminv_solve)(data.get());
-
-  constexpr double max_error = 1e-3;
-  constexpr double weakest = 1e-3;
-  std::vector<ResonantMode> modes;
-  double strongest = 0;
-  for (int i = 0; i < WG_LOADED(library, harminv_get_num_freqs)(data.get()); ++i) {
-    std::complex<double> amplitude;
-    WG_LOADED(library, harminv_get_amplitude)(&amplitude, data.get(), i);
-    const ResonantMode mode{WG_LOADED(library, harminv_get_freq)(data.get(), i) / interval,
-                            WG_LOADED(library, harminv_get_decay)(data.get(), i) / interval,
-                            std::abs(amplitude), WG_LOADED(library, harminv_get_freq_error)(data.get(), i)};
-    const bool is_passive = mode.decay * interval * static_cast<double>(signal.size()) > -0.05;
-    if (mode.frequency >= band[0] && mode.frequency <= band[1] && mode.error < max_error && is_passive &&
-        mode.decay < pi * mode.frequency && mode.amplitude > 0.1 * weakest) {
-      modes.push_back(mode);
-      strongest = max(strongest, mode.amplitude);
-    }
-  }
-  std::erase_if(modes, [&](const ResonantMode& mode) { return mode.amplitude < weakest * strongest; });
-  for (ResonantMode& mode : modes) {
-    mode.amplitude /= strongest;
-  }
-  std::ranges::sort(modes, {}, &ResonantMode::frequency);
-  return modes;
-}
-
+/// Harmonic inversion needs four samples in a period, which is twice as many as a DFT does.
 ResonanceMonitor::ResonanceMonitor(const FieldModel& model, const Monitor& monitor, Queue& queue)
     : model_(model),
       monitor_(monitor),
-      interval_(model.steps_between_samples()),
+      interval_(max(1, model.steps_between_samples() / 4 * 2)),
       quiet_time_(model.quiet_time()),
       samples_(queue, components_at(model.lines.to_cells(monitor.from).as<float>())) {
-  harminv_library();
+  require_harminv();
 }
 
 void ResonanceMonitor::record(const Fields& fields, std::int64_t steps) {
-  if (steps % interval_ == 0 && static_cast<double>(steps) * model_.grid.time_step >= quiet_time_) {
+  const double sample = (static_cast<double>(steps) - quiet_time_ / model_.grid.time_step) / interval_;
+  if (steps % interval_ == 0 && sample >= 0 && sample < max_inverted_samples) {
     samples_.record(fields, true);
   }
 }

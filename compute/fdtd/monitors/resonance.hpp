@@ -1,22 +1,11 @@
 #pragma once
 
+#include "compute/fdtd/monitors/harmonic_inversion.hpp"
 #include "compute/fdtd/monitors/recorder.hpp"
 #include "compute/fdtd/monitors/sentinels.hpp"
 #include "compute/fdtd/scene/model.hpp"
 
 namespace warpglass::fdtd {
-
-struct ResonantMode {
-  double frequency;
-  double decay;      ///< The rate at which its amplitude falls, in 1/s.
-  double amplitude;  ///< Relative to the strongest, when the sources end.
-  double error;      ///< The estimated relative error of its complex frequency.
-};
-
-/// The damped sinusoids of a signal in a band, by filter diagonalization (Mandelshtam and Taylor, 1997) in
-/// Harminv.
-std::vector<ResonantMode> invert_harmonics(const std::vector<double>& signal, double interval,
-                                           std::array<double, 2> band);
 
 /// Finds the frequencies and Q of the modes that ring at a point after the sources have ended.
 class ResonanceMonitor final : public Recorder {

@@ -117,6 +117,20 @@ TEST_P(UnderMpi, SoDoThoseOnAGradedGridWithCutMetalAndNoDuration) {
   expect_one_ranks_results({2, {slanted, copper, "grid={boundary='periodic', boundary_z='absorbing'}"}});
 }
 
+TEST_P(UnderMpi, SoDoThoseOfModePortsAndSymmetryPlanes) {
+  const QString walls = "grid={boundary='pec', boundary_x='absorbing'}";
+  const QString input =
+      "source.0={kind='mode', min=[-0.02,-1,-1], max=[-0.02,1,1], direction=[1,0,0], band=[6e9,7e9]}";
+  const QString output =
+      "source.1={kind='mode', min=[0.02,-1,-1], max=[0.02,1,1], direction=[-1,0,0], band=[6e9,7e9]}";
+  const QString network = "monitor.7={name='net', kind='network', frequencies=[6e9, 7e9]}";
+  expect_one_ranks_results({3, {walls, input, output, network}});
+  expect_one_ranks_results(
+      {2,
+       {"object.0.center=[0,0,0.001]", "source.0={position=[0,0,0.014], polarization=[0,0,1]}",
+        "grid={symmetry_x='magnetic', symmetry_y='magnetic', boundary_z='pmc'}"}});
+}
+
 TEST_P(UnderMpi, PostersAndSweepsAreDealtOut) {
   for (const int ranks : {1, 3}) {
     const QString name = QString::number(ranks);

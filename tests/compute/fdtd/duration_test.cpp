@@ -96,7 +96,13 @@ monitor = [{kind = "port", name = "a", frequencies = [1e9, 3e9], sweep = 5}, {na
   const Scene bloch = resonator(1, 4.9e9, 5.1e9,
                                 {"monitor.0.sweep=2", "source.0.direction=[0, 0.6, 0.8]",
                                  "object.0.max=[1, 0, 0.02]", "grid.size=[0.0005, 0.002, 0.26]"});
-  for (const Scene& scene : {resonator(3, 4.95e9, 5.05e9), two_ports, bloch}) {
+  const Scene network =
+      scene_of("fdtd", R"(
+grid = {size = [0.02286, 0.01016, 0.03], resolution = 10, boundary = "pec", boundary_z = "absorbing", symmetry_x = "magnetic"}
+element = [{from = [0, -0.00508, 0], to = [0, 0.00508, 0], inductance = 1e-9, capacitance = 5e-14}]
+)" + facing_ports(0.01, 8.2e9, 12.4e9) +
+                           "[[monitor]]\nkind = 'resonance'\nname = 'ring'\nposition = [0, 0, 0.003]");
+  for (const Scene& scene : {resonator(3, 4.95e9, 5.05e9), two_ports, bloch, network}) {
     warpglass::Run whole(scene, GetParam());
     whole.advance_to();
     for (const double share : {0.3, 0.55, 0.97}) {

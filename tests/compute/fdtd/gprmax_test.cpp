@@ -69,14 +69,14 @@ TEST_P(Gprmax, AScansTracesAreTheRunsAtEachPosition) {
 }
 
 /// `samples` are gprMax 4.0.2's first receiver, at each ninth of the record from the second to the eighth.
-void expect_gprmax_trace(const char* model, const std::string& component, const std::vector<double>& samples,
-                         Backend backend) {
+void expect_gprmax_trace(const std::string& model, const std::string& component,
+                         const std::vector<double>& samples, Backend backend, double tolerance = 1e-4) {
   const std::vector<double> trace = finish(model_of(model), backend).dataset("/rxs/rx1/" + component);
   std::vector<double> found;
   for (std::size_t ninth = 2; ninth <= 8; ++ninth) {
     found.push_back(trace.at(ninth * (trace.size() / 9)));
   }
-  EXPECT_LT(relative_rms(found, samples), 1e-4);
+  EXPECT_LT(relative_rms(found, samples), tolerance);
 }
 
 TEST_P(Gprmax, AgreesWithVersion4OnHalfCells) {
@@ -169,6 +169,62 @@ TEST_P(Gprmax, AgreesWithVersion4WhereObjectsEndInTheLayers) {
   expect_gprmax_trace(model, "Ez", {-0.51008, -23.111, 142.74, -433.8, 763.52, -798.91, 517.02}, GetParam());
 }
 
+const std::string small_cube = R"(#domain: 0.06 0.06 0.06
+#dx_dy_dz: 0.002 0.002 0.002
+#time_window: 270
+#pml_cells: 5
+#material: 6 0.01 1 0 a
+#waveform: gaussiandot 1 3e9 w
+#rx: 0.044 0.036 0.04
+)";
+const std::string cube_with_dipole = small_cube + "#hertzian_dipole: z 0.018 0.026 0.04 w\n";
+
+TEST_P(Gprmax, AgreesWithVersion4OnTrianglesAndSectors) {
+  expect_gprmax_trace(cube_with_dipole + R"(#triangle: 0.014 0.014 0.02 0.046 0.02 0.02 0.03 0.046 0.02 0.01 a
+#triangle: 0.02 0.014 0.034 0.04 0.02 0.034 0.03 0.046 0.034 0 pec
+#cylindrical_sector: y 0.03 0.036 0.02 0.04 0.012 45 90 a)",
+                      "Ez",
+                      {-1.4959e+10, -2.2387e+12, 3.1153e+12, -6.2317e+11, 5.1708e+10, -6.832e+10, 5.3106e+10},
+                      GetParam());
+}
+
+TEST_P(Gprmax, AgreesWithVersion4OnAGivenPml) {
+  expect_gprmax_trace(
+      cube_with_dipole + R"(#box: 0 0 0 0.06 0.06 0.03 a
+#pml_cfs: constant forward 0.02 0.02 quartic forward 1 4 quartic forward 0 None)",
+      "Ez", {-4.6044e+10, -2.3105e+12, 1.9715e+12, -4.5677e+11, -3.5732e+10, -3.953e+10, -2.0481e+10},
+      GetParam());
+}
+
+TEST_P(Gprmax, AgreesWithVersion4OnATransmissionLine) {
+  expect_gprmax_trace(
+      small_cube + R"(#transmission_line: z 0.03 0.03 0.03 73 w
+#edge: 0.03 0.03 0.016 0.03 0.03 0.03 pec
+#edge: 0.03 0.03 0.032 0.03 0.03 0.046 pec)",
+      "Ez", {-8.9312e+08, -8.1599e+10, 1.9962e+11, -1.3518e+11, 8.4654e+10, -4.7299e+10, 2.6152e+10},
+      GetParam(), 0.01);
+}
+
+TEST_P(Gprmax, AgreesWithVersion4OnAnExcitationFileToItsLastStep) {
+  const ScratchFolder folder;
+  std::string samples = "mine\n";
+  for (int i = 0; i < 270; ++i) {
+    samples +=
+        fmt::format("{}\n", (std::max(0, 30 - std::abs(i - 30)) - std::max(0, 30 - std::abs(i - 60))) / 30.0);
+  }
+  expect_gprmax_trace(small_cube + "#hertzian_dipole: z 0.018 0.026 0.04 mine\n#excitation_file: " +
+                          folder.write("pulse.txt", samples),
+                      "Ez", {21.646, -46.132, 15.956, -7.3073, -6.9543, -6.0465, 1.1479}, GetParam());
+}
+
+TEST_P(Gprmax, AgreesWithVersion4OnPeplinskisSoil) {
+  expect_gprmax_trace(
+      cube_with_dipole + R"(#soil_peplinski: 0.5 0.5 2.0 2.66 0.1 0.1001 s
+#fractal_box: 0 0 0 0.06 0.06 0.036 1.5 1 1 1 2 s ground 1)",
+      "Ez", {-5.8494e+10, -3.073e+12, 2.2281e+12, -3.2216e+11, -9.0776e+10, -1.365e+11, -1.0996e+11},
+      GetParam(), 0.001);
+}
+
 TEST(GprmaxModels, NumberTheReceiversOfArraysLast) {
   const Scene scene = model_of("#rx_array: 0.05 0.05 0 0.07 0.05 0 0.01 0 0\n" + std::string(line_source));
   EXPECT_THAT(scene.entry("monitor", 0).numbers("position"), ElementsAre(0.12, 0.08, 0));
@@ -208,9 +264,9 @@ TEST(GprmaxModels, NameWhatTheyCannotDoWithItsLine) {
       return std::string("refused: ") + error.what();
     }
   };
-  EXPECT_THAT(message("#python:\n# a comment\nopen('x', 'w')\n#end_python:\n#fractal_box: 1\n#bxo: 2\n"),
+  EXPECT_THAT(message("#python:\n# a comment\nopen('x', 'w')\n#end_python:\n#helix: 1\n#bxo: 2\n"),
               AllOf(HasSubstr("refused"), HasSubstr("model.in:9: #python: embedded Python is never run"),
-                    HasSubstr("model.in:13: #fractal_box"), HasSubstr("model.in:14: #bxo")));
+                    HasSubstr("model.in:13: #helix"), HasSubstr("model.in:14: #bxo")));
   EXPECT_THAT(message("#num_threads: 4\n  #rx: 0.1 0.1 0\n#src_steps: 0.002 0 0\n"),
               AllOf(HasSubstr("model.in:9: #num_threads: this has no effect"), HasSubstr("model.in:10: "),
                     HasSubstr("set scan.traces")));

@@ -1,3 +1,4 @@
+#include <numeric>
 #include "tests/support/fields.hpp"
 
 namespace warpglass::test {
@@ -196,12 +197,12 @@ object = [{shape = "box", min = [-1, -1, -1], max = [1, 1, 1], material = "oxide
 
 TEST_P(ModePorts, ASiliconStripPassesItsMode) {
   const Outcome outcome = finish(scene_of("fdtd", R"(
-grid = {size = [2e-6, 1.7e-6, 1.2e-6], symmetry_x = "electric", symmetry_y = "magnetic"}
+grid = {size = [2e-6, 1.7e-6, 5e-7], resolution = 28, symmetry_x = "electric", symmetry_y = "magnetic"}
 object = [{shape = "box", min = [-1, -1, -1], max = [1, 1, 1], material = "silica"},
           {shape = "box", min = [-2.5e-7, -1.1e-7, -1], max = [2.5e-7, 1.1e-7, 1], material = "silicon"}]
-)" + facing_ports(5e-7, 186.83e12, 200e12)),
+)" + facing_ports(2e-7, 186.83e12, 200e12)),
                                  GetParam());
-  // MPB 1.11.1 at 1550 nm, with 200 pixels in a micrometre.
+  // MPB at 1550 nm, with 200 pixels in a micrometre. The error falls as the square of the cells.
   EXPECT_NEAR(outcome.column("net", "effective_index_1")[2], 2.4450, 0.005);
   EXPECT_THAT(outcome.column("net", "s21_db"), Each(DoubleNear(0, 0.02)));
   EXPECT_THAT(outcome.column("net", "s11_db"), Each(Lt(-50)));

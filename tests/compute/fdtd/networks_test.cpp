@@ -1,3 +1,4 @@
+#include "compute/fdtd/monitors/harmonic_inversion.hpp"
 #include "compute/io/data/touchstone.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/files.hpp"
@@ -100,7 +101,7 @@ monitor = [{kind = "network", name = "net", frequencies = [1e9, 2e9, 3e9], refer
 
 TEST_P(Networks, LumpedPortsSeeTheLineBetweenThem) {
   const Outcome outcome = finish(scene_of("fdtd", R"(
-grid = {size = [0.004, 0.001, 0.03], boundary = "pmc", boundary_y = "pec"}
+grid = {size = [0.004, 0.001, 0.03], cell = 0.00025, boundary = "pmc", boundary_y = "pec"}
 source = [{kind = "port", from = [-0.002, -0.0005, -0.015], to = [0.002, 0.0005, -0.015], axis = "y", band = [1e9, 3e9]},
           {kind = "port", from = [-0.002, -0.0005, 0.015], to = [0.002, 0.0005, 0.015], axis = "y", band = [1e9, 3e9]}]
 monitor = [{kind = "network", name = "net", frequencies = [1e9, 3e9], sweep = 9}]
@@ -109,8 +110,8 @@ monitor = [{kind = "network", name = "net", frequencies = [1e9, 3e9], sweep = 9}
   const auto theory = [](double f) {
     return airy(square(50 / plate_impedance), 0.03 * plate_impedance / 50, f);
   };
-  EXPECT_LT(s_error(outcome, "s11", [&](double f) { return theory(f).reflected; }), 0.02);
-  EXPECT_LT(s_error(outcome, "s21", [&](double f) { return theory(f).transmitted; }), 0.02);
+  EXPECT_LT(s_error(outcome, "s11", [&](double f) { return theory(f).reflected; }), 0.01);
+  EXPECT_LT(s_error(outcome, "s21", [&](double f) { return theory(f).transmitted; }), 0.01);
   EXPECT_THAT(outcome.results.texts.at(0).text, HasSubstr("# Hz S RI R 50"));
 }
 
@@ -121,6 +122,26 @@ object = [{shape = "box", min = [-1, -1, -1], max = [1, 1, 1], material = "fill"
 source = [{position = [0.013, 0.017, 0.007], polarization = [1, 1, 1], band = [1.4e9, 2.2e9]}]
 monitor = [{kind = "resonance", name = "ring", position = [-0.021, 0.011, -0.013]}]
 )";
+
+TEST(HarmonicInversion, FindsFastAndSlowModesInRecordsOfAnyLength) {
+  const std::vector<fdtd::ResonantMode> modes{
+      {0.11, 1e-5, 0.3}, {0.16, 0.03, 1}, {0.2, 2e-3, 0.05}, {0.41, 0, 5}};
+  for (const int length : {60, 200, 201, 1500, 20'000}) {
+    std::vector<double> signal(length);
+    for (int n = 0; n < length; ++n) {
+      for (const fdtd::ResonantMode& mode : modes) {
+        signal[n] += mode.amplitude * std::exp(-mode.decay * n) * std::cos(2 * pi * mode.frequency * n + 1);
+      }
+    }
+    const std::vector<fdtd::ResonantMode> found = fdtd::invert_harmonics(signal, 1, {0.1, 0.24});
+    ASSERT_THAT(found, SizeIs(3)) << length;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      EXPECT_NEAR(found[i].frequency, modes[i].frequency, 1e-6) << length;
+      EXPECT_NEAR(found[i].decay / modes[i].decay, 1, 1e-3) << length;
+      EXPECT_NEAR(found[i].amplitude / modes[i].amplitude, 1, 0.05) << length;
+    }
+  }
+}
 
 BACKEND_SUITE(Resonances);
 

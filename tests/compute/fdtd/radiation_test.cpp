@@ -95,7 +95,7 @@ BACKEND_SUITE(GaussianBeam);
 
 TEST_P(GaussianBeam, NarrowsToItsWaistAndGoesOneWay) {
   const Outcome outcome = finish(scene_of("fdtd", R"(
-grid = {size = [0.8, 0.8, 0.45], center = [0, 0, -0.15], resolution = 12, symmetry_x = "electric", symmetry_y = "magnetic"}
+grid = {size = [0.81, 0.81, 0.45], center = [0, 0, -0.15], cell = 0.0075, symmetry_x = "electric", symmetry_y = "magnetic"}
 source = [{kind = "beam", min = [-1, -1, -0.3], max = [1, 1, -0.3], position = [0, 0, 0], waist = 0.15, band = [2.7e9, 3.3e9]}]
 monitor = [{kind = "line", name = "focus", from = [0, -0.15, 0], to = [0, 0.15, 0], points = 3, frequencies = [2.7e9, 3.3e9]},
            {kind = "line", name = "behind", from = [0, 0, -0.36], to = [0, 0, -0.34], points = 3, frequencies = [3e9]}]
@@ -109,10 +109,17 @@ monitor = [{kind = "line", name = "focus", from = [0, -0.15, 0], to = [0, 0.15, 
 
 TEST_P(GaussianBeam, ReachesItsFocusAtASlant) {
   const Outcome outcome = finish(scene_of("fdtd", R"(
-grid = {size = [2, 0, 0.8], lines_y = [0, 0.005], boundary_y = "periodic"}
-source = [{kind = "beam", min = [-9, -1, -0.3], max = [9, 1, -0.3], position = [0.1, 0, 0], direction = [1, 0, 1.7320508],
-           polarization = [0, 1, 0], waist = 0.2, band = [2.7e9, 3.3e9]}]
+grid = {size = [2, 0.002, 0.8], cell = 0.002, boundary_y = "periodic"}
 monitor = [{kind = "line", name = "focus", from = [-0.073205, 0, 0.1], to = [0.273205, 0, -0.1], points = 3, frequencies = [3e9]}]
+[[source]]
+kind = "beam"
+min = [-9, -1, -0.3]
+max = [9, 1, -0.3]
+position = [0.1, 0, 0]
+direction = [1, 0, 1.7320508]
+polarization = [0, 1, 0]
+waist = 0.2
+band = [2.7e9, 3.3e9]
 )"),
                                  GetParam());
   EXPECT_THAT(outcome.column("focus", "e_abs"),

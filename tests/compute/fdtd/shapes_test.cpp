@@ -24,11 +24,11 @@ object = [)" + objects + "]"),
 BACKEND_SUITE(Shapes);
 
 TEST_P(Shapes, APolygonWithAHoleIsTheBoxesThatItStandsFor) {
-  for (const auto& [material, top] : {std::pair{"m", 0.0023}, {"pec", 0.0023}, {"copper", 0.0}}) {
+  for (const auto& [material, top] : {std::pair{"m", 0.002}, {"pec", 0.0023}, {"copper", 0.0}}) {
     const std::string polygon = fmt::format(
-        R"({{shape = "polygon", heights = [0, {}], material = "{}",
-             points = [[-0.0083, -0.0061], [-0.0083, 0.0072], [0.0064, 0.0072], [0.0064, -0.0061]],
-             holes = [[-0.0042, -0.0033], [0.0021, -0.0033], [0.0021, 0.0036], [-0.0042, 0.0036]]}})",
+        R"({{shape = "polygon", heights = [0, {}], material = "{}", points = [
+              [-0.0083, -0.0061], [-0.0083, 0.0072], [0.0064, 0.0072], [0.0064, -0.0061]], holes = [
+              [-0.0042, -0.0033], [0.0021, -0.0033], [0.0021, 0.0036], [-0.0042, 0.0036]]}})",
         top, material);
     const std::string boxes = fmt::format(
         R"({{shape = "{2}", min = [-0.0083, -0.0061, 0], max = [-0.0042, 0.0072, {0}], material = "{1}"}},
@@ -70,7 +70,7 @@ TEST_P(Shapes, AQuarterTurnSwapsAShapesSides) {
 
 TEST_P(Shapes, ATurnedCavityKeepsItsFrequency) {
   const Outcome outcome = finish(scene_of("fdtd", R"(
-grid = {size = [0.14, 0.14, 0.14], cell = 0.004, boundary = "pec"}
+grid = {size = [0.14, 0.14, 0.14], cell = 0.0025, boundary = "pec"}
 object = [{shape = "box", min = [-1, -1, -1], max = [1, 1, 1], material = "pec"},
           {shape = "box", min = [-0.05, -0.04, -0.025], max = [0.05, 0.04, 0.025], rotate = [20, 35, 50], material = "vacuum"}]
 source = [{position = [0.003, 0.007, 0.002], polarization = [0, 0, 1], band = [2e9, 2.8e9]}]

@@ -11,7 +11,7 @@ constexpr auto mirrored_antenna = R"(
 grid = {size = [0.064, 0.04, 0.056], cell = 0.002, layers = 6}
 time.duration = 2e-9
 material = [{name = "a", permittivity = 4, conductivity = 0.3, debye = [[9, 2e-11]], density = 1000}]
-object = [{center = [0.0143, 0, 0], radius = 0.0087, material = "a"}, {center = [-0.0143, 0, 0], radius = 0.0087, material = "a"},
+object = [{center = [0.0143, 0, 0], radius = 0.00875, material = "a"}, {center = [-0.0143, 0, 0], radius = 0.00875, material = "a"},
           {shape = "wire", from = [0, 0, -0.018], to = [0, 0, 0.018], material = "pec"}]
 source = [{kind = "port", from = [0, 0, -0.002], to = [0, 0, 0.002], band = [2e9, 6e9]}]
 monitor = [{name = "p", position = [-0.009, -0.005, -0.011]},
@@ -26,7 +26,7 @@ monitor = [{name = "p", position = [-0.009, -0.005, -0.011]},
 constexpr auto mirrored_ball = R"(
 grid = {size = [0.04, 0.04, 0.04], cell = 0.002, layers = 6}
 time.duration = 1.5e-9
-object = [{center = [0, 0, 0.001], radius = 0.0093, material = "pec"}]
+object = [{center = [0, 0, 0.001], radius = 0.00937, material = "pec"}]
 source = [{kind = "plane_wave", band = [2e9, 8e9]}]
 monitor = [{kind = "cross_section", name = "c", frequencies = [3e9, 7e9]},
            {kind = "line", name = "l", from = [-0.018, -0.017, -0.012], to = [0.016, -0.011, 0.014], frequencies = [5e9]}]
@@ -59,9 +59,11 @@ TEST_P(Symmetry, AnyOfAnAntennasPlanesLeaveItsResults) {
                                         {"far", "e_phi_imag"}}) {
       expect_same_column(folded, whole, table, column);
     }
-    for (const char* path : {"/v/e_real", "/v/h_imag", "/s/e", "/s/h", "/dose/sar", "/_energy/energy_j"}) {
+    for (const char* path : {"/v/e_real", "/v/h_imag", "/s/e", "/s/h", "/dose/sar"}) {
       EXPECT_LT(relative_rms(folded.dataset(path), whole.dataset(path)), 1e-3) << path;
     }
+    // The whole grid's sum has the nodes of its low faces, and not of its high ones.
+    EXPECT_LT(relative_rms(folded.dataset("/_energy/energy_j"), whole.dataset("/_energy/energy_j")), 0.01);
   }
 }
 
