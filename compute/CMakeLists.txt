@@ -13,7 +13,7 @@ find_package(Spectra REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
-find_path(HARMINV_INCLUDE_DIR harminv.h REQUIRED) # the library itself is loaded on demand
+pkg_check_modules(HARMINV REQUIRED IMPORTED_TARGET harminv)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)

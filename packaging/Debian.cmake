@@ -16,7 +16,7 @@ and a ray tracer, and a lab that measures why GPU code is slow. It uses an
 NVIDIA GPU if there is one, and the CPU otherwise.")
 # Linked libraries are found by dpkg-shlibdeps. These are loaded while it runs.
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "qt6-qpa-plugins, libgl1-mesa-dri, fonts-dejavu-core, libharminv3")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "qt6-qpa-plugins, libgl1-mesa-dri, fonts-dejavu-core")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "ffmpeg, mpi-default-bin")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS "libcuda1, pocl-opencl-icd, qt6-wayland")
 
@@ -25,8 +25,8 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "Static libraries, headers and CMake files, to run Warpglass's simulations
 from a program of your own or to add one.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
-    "libdraco-dev, libdw-dev, libegl-dev, libembree-dev, libfmt-dev, libhdf5-dev, libhwy-dev, libmpfr-dev, libopenexr-dev, \
-libopengl-dev, libpng-dev, libstb-dev, libtbb-dev, libtomlplusplus-dev, nlohmann-json3-dev, ocl-icd-opencl-dev, pkg-config")
+    "libdraco-dev, libdw-dev, libegl-dev, libembree-dev, libfmt-dev, libharminv-dev, libhdf5-dev, libhwy-dev, libmpfr-dev, \
+libopenexr-dev, libopengl-dev, libpng-dev, libstb-dev, libtbb-dev, libtomlplusplus-dev, nlohmann-json3-dev, ocl-icd-opencl-dev, pkg-config")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS
     "cmake, g++, libqcustomplot-dev, libqt6opengl6-dev, mpi-default-dev, qt6-base-dev, qt6-svg-dev, warpglass")
 include(CPack)

@@ -19,4 +19,4 @@ warpglass_add_part(fdtd gpu_solver
 # Its wide vectors are only ever passed to inlined functions, so their ABI does not matter.
 warpglass_add_part(fdtd cpu_solver SOURCES solver/solver_cpu.cpp OPTIONS -Wno-psabi)
 
-warpglass_add_layer(fdtd USES core io)
+warpglass_add_layer(fdtd USES core io LIBRARIES PkgConfig::HARMINV)

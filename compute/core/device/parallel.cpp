@@ -40,7 +40,10 @@ void parallel_for(std::int64_t count, std::int64_t grain,
   if (chunks == 1) {
     run_chunk(0);
   } else {
-    tbb::parallel_for(std::int64_t{0}, chunks, run_chunk);
+    // Otherwise an exception in an enclosing loop would cancel this one, which would return as if it were
+    // complete.
+    tbb::task_group_context context(tbb::task_group_context::isolated);
+    tbb::parallel_for(std::int64_t{0}, chunks, run_chunk, context);
   }
 }
 

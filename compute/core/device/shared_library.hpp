@@ -13,7 +13,7 @@ namespace warpglass {
 class SharedLibrary {
  public:
   /// Loads the first path that works. Throws Unavailable if none does.
-  explicit SharedLibrary(const std::vector<std::string>& paths) : name_(paths.front()) {
+  explicit SharedLibrary(const std::vector<std::string>& paths) {
     for (std::size_t i = 0; i < paths.size() && handle_ == nullptr; ++i) {
       handle_ = dlopen(paths[i].c_str(), RTLD_NOW);
     }
@@ -25,13 +25,12 @@ class SharedLibrary {
   void* symbol(const char* name) const {
     void* found = dlsym(handle_, name);
     if (found == nullptr) {
-      throw Unavailable("the installed " + name_ + " has no " + name);
+      throw Unavailable(std::string("the installed CUDA has no ") + name);
     }
     return found;
   }
 
  private:
-  std::string name_;
   void* handle_ = nullptr;
 };
 

@@ -6,7 +6,6 @@
 #include <memory>
 #include <numeric>
 
-#include "compute/core/device/shared_library.hpp"
 #include "compute/fdtd/modes/real_basis.hpp"
 #include "compute/fdtd/scene/model.hpp"
 
@@ -17,12 +16,6 @@ namespace {
 
 /// A window has at most this many basis functions, one for every two of the record's Fourier frequencies.
 constexpr double max_basis_size = 100;
-
-/// It brings LAPACK and its threads, so it is loaded only for the scenes that need it.
-const SharedLibrary& harminv_library() {
-  static const SharedLibrary library({"libharminv.so.3"});
-  return library;
-}
 
 /// A sinc under a Blackman–Harris window. It is flat within half of `reach` from the centre, and blocks all
 /// beyond `reach`.
@@ -49,23 +42,22 @@ std::vector<ResonantMode> modes_in_window(std::span<const double> signal, double
   }
 
   const auto basis_size = static_cast<int>(reach * static_cast<double>(samples.size()));
-  const SharedLibrary& library = harminv_library();
-  const std::unique_ptr<harminv_data_struct, void (*)(harminv_data)> data(
-      WG_LOADED(library, harminv_data_create)(static_cast<int>(samples.size()), samples.data(),
-                                              center - reach, center + reach * (1 - 2.0 / basis_size),
-                                              basis_size),
-      WG_LOADED(library, harminv_data_destroy));
-  WG_LOADED(library, harminv_solve)(data.get());
 
-  std::vector<ResonantMode> modes(WG_LOADED(library, harminv_get_num_freqs)(data.get()));
+  const std::unique_ptr<harminv_data_struct, void (*)(harminv_data)> data(
+      harminv_data_create(static_cast<int>(samples.size()), samples.data(), center - reach,
+                          center + reach * (1 - 2.0 / basis_size), basis_size),
+      harminv_data_destroy);
+  harminv_solve(data.get());
+
+  std::vector<ResonantMode> modes(harminv_get_num_freqs(data.get()));
   for (int i = 0; i < std::ssize(modes); ++i) {
     std::complex<double> amplitude;
-    WG_LOADED(library, harminv_get_amplitude)(&amplitude, data.get(), i);
-    const double frequency = WG_LOADED(library, harminv_get_freq)(data.get(), i);
-    const double decay = WG_LOADED(library, harminv_get_decay)(data.get(), i);
+    harminv_get_amplitude(&amplitude, data.get(), i);
+    const double frequency = harminv_get_freq(data.get(), i);
+    const double decay = harminv_get_decay(data.get(), i);
     modes[i] = {frequency, decay,
                 std::abs(amplitude) * std::exp(0.5 * decay * static_cast<double>(taps.size() - 1)),
-                WG_LOADED(library, harminv_get_freq_error)(data.get(), i)};
+                harminv_get_freq_error(data.get(), i)};
   }
   return modes;
 }
@@ -86,10 +78,6 @@ std::vector<ResonantMode> modes_in_band(std::span<const double> signal, double l
 }
 
 }  // namespace
-
-void require_harminv() {
-  harminv_library();
-}
 
 std::vector<ResonantMode> invert_harmonics(std::span<const double> signal, double interval,
                                            std::array<double, 2> band) {

@@ -16,9 +16,6 @@ struct ResonantMode {
 /// Harmonic inversion reads no more of a signal than this.
 inline constexpr std::size_t max_inverted_samples = 16'000;
 
-/// Throws if Harminv is not installed.
-void require_harminv();
-
 /// The damped sinusoids of a signal in a band, by filter diagonalization (Mandelshtam and Taylor, 1997) in
 /// Harminv. Its error estimates fail above a quarter of the sampling rate, so no mode is found there.
 std::vector<ResonantMode> invert_harmonics(std::span<const double> signal, double interval,

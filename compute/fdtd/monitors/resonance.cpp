@@ -23,9 +23,7 @@ ResonanceMonitor::ResonanceMonitor(const FieldModel& model, const Monitor& monit
       monitor_(monitor),
       interval_(max(1, model.steps_between_samples() / 4 * 2)),
       quiet_time_(model.quiet_time()),
-      samples_(queue, components_at(model.lines.to_cells(monitor.from).as<float>())) {
-  require_harminv();
-}
+      samples_(queue, components_at(model.lines.to_cells(monitor.from).as<float>())) {}
 
 void ResonanceMonitor::record(const Fields& fields, std::int64_t steps) {
   const double sample = (static_cast<double>(steps) - quiet_time_ / model_.grid.time_step) / interval_;

@@ -185,7 +185,11 @@ FieldModel read_model(const Scene& scene) {
     read_object(entry, materials, model.objects);
   }
   for (const Entry& entry : scene.entries("element")) {
-    model.elements.push_back(read_element(entry));
+    const LumpedElement& element = model.elements.emplace_back(read_element(entry));
+    if (element.gap.resistance + element.inductance + element.capacitance == 0) {
+      model.warnings.push_back(entry.diagnostic(
+          "resistance", "with no resistance, inductance or capacitance, this is an open gap"));
+    }
   }
   for (const Entry& entry : scene.entries("source")) {
     model.sources.push_back(read_source(entry));

@@ -224,12 +224,8 @@ void place_sheet(const Entry& entry, const FieldModel& model, Source& sheet) {
 }
 
 LumpedElement read_element(const Entry& entry) {
-  LumpedElement element{read_port(entry), entry.number("inductance"), entry.number("capacitance"),
-                        entry.text("connection") == "series"};
-  if (element.gap.resistance + element.inductance + element.capacitance == 0) {
-    entry.fail("resistance", "give a resistance, an inductance or a capacitance");
-  }
-  return element;
+  return {read_port(entry), entry.number("inductance"), entry.number("capacitance"),
+          entry.text("connection") == "series"};
 }
 
 Source read_source(const Entry& entry) {

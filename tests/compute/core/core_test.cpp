@@ -1,7 +1,10 @@
 #include <rapidcheck.h>
 
+#include <atomic>
 #include <bit>
+#include <thread>
 
+#include "compute/core/device/parallel.hpp"
 #include "compute/core/graphics/mesh_lighting.hpp"
 #include "compute/core/graphics/pixel_sweep.hpp"
 #include "compute/core/graphics/rasterizer.hpp"
@@ -11,6 +14,22 @@
 
 namespace warpglass::test {
 namespace {
+
+TEST(ParallelFor, AnInnerLoopCompletesThoughTheOuterOneThrows) {
+  std::atomic<int> started = 0;
+  std::atomic<int> finished = 0;
+  const auto job = [&](std::int64_t index, std::int64_t /*end*/) {
+    if (index == 0) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      throw std::runtime_error("refused");
+    }
+    ++started;
+    std::this_thread::sleep_for(std::chrono::milliseconds(40));
+    parallel_for(10, 1, [&](std::int64_t /*begin*/, std::int64_t /*end*/) { ++finished; });
+  };
+  EXPECT_THROW(parallel_for(2, 1, job), std::runtime_error);
+  EXPECT_EQ(finished, 10 * started);
+}
 
 template <class Property>
 bool holds(const Property& property) {

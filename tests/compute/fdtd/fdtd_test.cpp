@@ -245,8 +245,7 @@ TEST(FdtdScenes, ThatCannotWorkAreRefused) {
       {"grid.cell=1", "grid.cell: 1 is larger than the grid"},
       {"source.0.band=[2e9, 1e9]", "source.0.band: expected a low frequency and then a higher one"},
       {"source.0.polarization=[0, 0, 0]", "source.0.polarization: a direction cannot be zero"},
-      {"source.0.kind=plane_wave",
-       "source.0.polarization: a plane wave's polarization must be perpendicular"},
+      {"source.0.kind=plane_wave", "source.0.polarization: a wave's polarization must be perpendicular"},
       {"time.duration=1", "time.duration: this is"},
       {"monitor.0.kind=cross_section", "monitor.0.kind: a cross section needs"},
   };

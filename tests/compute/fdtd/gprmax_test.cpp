@@ -1,5 +1,6 @@
 #include "compute/core/capabilities/file_support.hpp"
 #include "compute/core/scene/validation.hpp"
+#include "compute/io/data/hdf5.hpp"
 #include "compute/io/scene/scene_file.hpp"
 #include "compute/io/scene/scene_text.hpp"
 #include "tests/support/fields.hpp"
@@ -69,9 +70,9 @@ TEST_P(Gprmax, AScansTracesAreTheRunsAtEachPosition) {
 }
 
 /// `samples` are gprMax 4.0.2's first receiver, at each ninth of the record from the second to the eighth.
-void expect_gprmax_trace(const std::string& model, const std::string& component,
-                         const std::vector<double>& samples, Backend backend, double tolerance = 1e-4) {
-  const std::vector<double> trace = finish(model_of(model), backend).dataset("/rxs/rx1/" + component);
+void expect_gprmax_trace(const Scene& model, const std::string& component, const std::vector<double>& samples,
+                         Backend backend, double tolerance = 1e-4) {
+  const std::vector<double> trace = finish(model, backend).dataset("/rxs/rx1/" + component);
   std::vector<double> found;
   for (std::size_t ninth = 2; ninth <= 8; ++ninth) {
     found.push_back(trace.at(ninth * (trace.size() / 9)));
@@ -91,7 +92,8 @@ TEST_P(Gprmax, AgreesWithVersion4OnHalfCells) {
 #box: 0 0 0 0.8 0.555 0.01 soil
 #cylinder: 0.4 0.4 0 0.4 0.4 0.01 0.03 pec
 )";
-  expect_gprmax_trace(model, "Ez", {26.777, -19.049, 17.167, 246.76, -138.32, -11.154, 7.7297}, GetParam());
+  expect_gprmax_trace(model_of(model), "Ez", {26.777, -19.049, 17.167, 246.76, -138.32, -11.154, 7.7297},
+                      GetParam());
 }
 
 TEST_P(Gprmax, AgreesWithVersion4WhereObjectsOverlap) {
@@ -113,8 +115,9 @@ TEST_P(Gprmax, AgreesWithVersion4WhereObjectsOverlap) {
 #box: 0.024 0.024 0.03 0.056 0.056 0.04 a n
 #box: 0.024 0.024 0.03 0.056 0.056 0.04 free_space
 )";
-  expect_gprmax_trace(
-      model, "Ez", {-2.4973e8, -9.9362e9, 1.6853e10, -1.3236e10, 4.278e9, 1.4555e9, -1.2456e9}, GetParam());
+  expect_gprmax_trace(model_of(model), "Ez",
+                      {-2.4973e8, -9.9362e9, 1.6853e10, -1.3236e10, 4.278e9, 1.4555e9, -1.2456e9},
+                      GetParam());
 }
 
 TEST_P(Gprmax, AgreesWithVersion4InTmMode) {
@@ -131,7 +134,8 @@ TEST_P(Gprmax, AgreesWithVersion4InTmMode) {
 #box: 0 0 0 0.5 0.3 inf sand
 #cylinder: 0.25 0.14 0 0.25 0.14 inf 0.03 pec
 )";
-  expect_gprmax_trace(model, "Ez", {227, 383.03, -41.82, 72.923, -181.55, 7.5738, -23.066}, GetParam());
+  expect_gprmax_trace(model_of(model), "Ez", {227, 383.03, -41.82, 72.923, -181.55, 7.5738, -23.066},
+                      GetParam());
 }
 
 TEST_P(Gprmax, AgreesWithVersion4InTeMode) {
@@ -148,8 +152,8 @@ TEST_P(Gprmax, AgreesWithVersion4InTeMode) {
 #box: 0 0 0 0.3 inf 0.15 sand
 #cylinder: 0.15 0 0.09 0.15 inf 0.09 0.02 pec
 )";
-  expect_gprmax_trace(model, "Hy", {0.36307, -0.58308, 0.42179, 0.55166, -0.45832, 0.012946, 0.0014175},
-                      GetParam());
+  expect_gprmax_trace(model_of(model), "Hy",
+                      {0.36307, -0.58308, 0.42179, 0.55166, -0.45832, 0.012946, 0.0014175}, GetParam());
 }
 
 TEST_P(Gprmax, AgreesWithVersion4WhereObjectsEndInTheLayers) {
@@ -166,7 +170,8 @@ TEST_P(Gprmax, AgreesWithVersion4WhereObjectsEndInTheLayers) {
 #hertzian_dipole: z 0.068 0.014 inf w
 #rx: 0.03 0.06 inf
 )";
-  expect_gprmax_trace(model, "Ez", {-0.51008, -23.111, 142.74, -433.8, 763.52, -798.91, 517.02}, GetParam());
+  expect_gprmax_trace(model_of(model), "Ez", {-0.51008, -23.111, 142.74, -433.8, 763.52, -798.91, 517.02},
+                      GetParam());
 }
 
 const std::string small_cube = R"(#domain: 0.06 0.06 0.06
@@ -180,27 +185,27 @@ const std::string small_cube = R"(#domain: 0.06 0.06 0.06
 const std::string cube_with_dipole = small_cube + "#hertzian_dipole: z 0.018 0.026 0.04 w\n";
 
 TEST_P(Gprmax, AgreesWithVersion4OnTrianglesAndSectors) {
-  expect_gprmax_trace(cube_with_dipole + R"(#triangle: 0.014 0.014 0.02 0.046 0.02 0.02 0.03 0.046 0.02 0.01 a
+  expect_gprmax_trace(
+      model_of(cube_with_dipole + R"(#triangle: 0.014 0.014 0.02 0.046 0.02 0.02 0.03 0.046 0.02 0.01 a
 #triangle: 0.02 0.014 0.034 0.04 0.02 0.034 0.03 0.046 0.034 0 pec
-#cylindrical_sector: y 0.03 0.036 0.02 0.04 0.012 45 90 a)",
-                      "Ez",
-                      {-1.4959e+10, -2.2387e+12, 3.1153e+12, -6.2317e+11, 5.1708e+10, -6.832e+10, 5.3106e+10},
-                      GetParam());
+#cylindrical_sector: y 0.03 0.036 0.02 0.04 0.012 45 90 a)"),
+      "Ez", {-1.4959e+10, -2.2387e+12, 3.1153e+12, -6.2317e+11, 5.1708e+10, -6.832e+10, 5.3106e+10},
+      GetParam());
 }
 
 TEST_P(Gprmax, AgreesWithVersion4OnAGivenPml) {
   expect_gprmax_trace(
-      cube_with_dipole + R"(#box: 0 0 0 0.06 0.06 0.03 a
-#pml_cfs: constant forward 0.02 0.02 quartic forward 1 4 quartic forward 0 None)",
+      model_of(cube_with_dipole + R"(#box: 0 0 0 0.06 0.06 0.03 a
+#pml_cfs: constant forward 0.02 0.02 quartic forward 1 4 quartic forward 0 None)"),
       "Ez", {-4.6044e+10, -2.3105e+12, 1.9715e+12, -4.5677e+11, -3.5732e+10, -3.953e+10, -2.0481e+10},
       GetParam());
 }
 
 TEST_P(Gprmax, AgreesWithVersion4OnATransmissionLine) {
   expect_gprmax_trace(
-      small_cube + R"(#transmission_line: z 0.03 0.03 0.03 73 w
+      model_of(small_cube + R"(#transmission_line: z 0.03 0.03 0.03 73 w
 #edge: 0.03 0.03 0.016 0.03 0.03 0.03 pec
-#edge: 0.03 0.03 0.032 0.03 0.03 0.046 pec)",
+#edge: 0.03 0.03 0.032 0.03 0.03 0.046 pec)"),
       "Ez", {-8.9312e+08, -8.1599e+10, 1.9962e+11, -1.3518e+11, 8.4654e+10, -4.7299e+10, 2.6152e+10},
       GetParam(), 0.01);
 }
@@ -212,17 +217,43 @@ TEST_P(Gprmax, AgreesWithVersion4OnAnExcitationFileToItsLastStep) {
     samples +=
         fmt::format("{}\n", (std::max(0, 30 - std::abs(i - 30)) - std::max(0, 30 - std::abs(i - 60))) / 30.0);
   }
-  expect_gprmax_trace(small_cube + "#hertzian_dipole: z 0.018 0.026 0.04 mine\n#excitation_file: " +
-                          folder.write("pulse.txt", samples),
-                      "Ez", {21.646, -46.132, 15.956, -7.3073, -6.9543, -6.0465, 1.1479}, GetParam());
+  folder.write("pulse.txt", samples);
+  const std::string model =
+      small_cube + "#hertzian_dipole: z 0.018 0.026 0.04 mine\n#excitation_file: pulse.txt";
+  expect_gprmax_trace(load_scene(folder.write("model.in", model)), "Ez",
+                      {21.646, -46.132, 15.956, -7.3073, -6.9543, -6.0465, 1.1479}, GetParam());
 }
 
 TEST_P(Gprmax, AgreesWithVersion4OnPeplinskisSoil) {
   expect_gprmax_trace(
-      cube_with_dipole + R"(#soil_peplinski: 0.5 0.5 2.0 2.66 0.1 0.1001 s
-#fractal_box: 0 0 0 0.06 0.06 0.036 1.5 1 1 1 2 s ground 1)",
+      model_of(cube_with_dipole + R"(#soil_peplinski: 0.5 0.5 2.0 2.66 0.1 0.1001 s
+#fractal_box: 0 0 0 0.06 0.06 0.036 1.5 1 1 1 2 s ground 1)"),
       "Ez", {-5.8494e+10, -3.073e+12, 2.2281e+12, -3.2216e+11, -9.0776e+10, -1.365e+11, -1.0996e+11},
       GetParam(), 0.001);
+}
+
+TEST_P(Gprmax, AGeometryFileIsTheObjectsThatItHolds) {
+  const ScratchFolder folder;
+  constexpr std::size_t side = 8;
+  std::vector<std::int32_t> labels(side * side * side, -1);
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    labels[i] = i % side < 3 ? 1 : (i / (side * side) < 2 ? 0 : -1);
+  }
+  AtomicFile file(folder / "part.h5");
+  write_hdf5(file,
+             {.datasets = {{"/data", "1", {side, side, side}, labels}},
+              .attributes = {{"/", "dx_dy_dz", std::vector{0.002, 0.002, 0.002}}}},
+             "");
+  file.commit();
+  folder.write("part.txt", "#material: 1 inf 1 0 pec\n#material: 4 0.02 1 0 b\n");
+  const std::string read = cube_with_dipole + "#geometry_objects_read: 0.024 0.02 0.022 part.h5 part.txt";
+  const std::string drawn = cube_with_dipole + R"(#material: 4 0.02 1 0 b
+#box: 0.024 0.02 0.022 0.04 0.036 0.028 b n
+#box: 0.024 0.02 0.028 0.028 0.036 0.038 pec)";
+  EXPECT_LT(
+      relative_rms(finish(load_scene(folder.write("model.in", read)), GetParam()).dataset("/rxs/rx1/Ez"),
+                   finish(model_of(drawn), GetParam()).dataset("/rxs/rx1/Ez")),
+      1e-4);
 }
 
 TEST(GprmaxModels, NumberTheReceiversOfArraysLast) {
