@@ -21,8 +21,14 @@ Palette::Palette(const Geometry& geometry, bool unmixed) : geometry_(geometry) {
                                            : Offset{place.as<double>(), nudge * model.grid.cell * corner});
   };
   for (int axis = 0; axis < 3; ++axis) {
-    for (const Vec3d corner : corners) {
-      add(stagger(axis), corner, Vec3d{1, 1, 1} - unit_vector<double>(axis));
+    const Vec3d free = Vec3d{1, 1, 1} - unit_vector<double>(axis);
+    std::array ordered = corners;
+    if (model.like_gprmax()) {
+      // Of one object's voxels, the first here takes the edge. For gprMax that is the last by x, then y, then z.
+      std::ranges::sort(ordered, std::greater(), [&](Vec3d corner) { return dot(corner * free, Vec3d{4, 2, 1}); });
+    }
+    for (const Vec3d corner : ordered) {
+      add(stagger(axis), corner, free);
     }
   }
   add({0.5, 0.5, 0.5}, corners[0], {});

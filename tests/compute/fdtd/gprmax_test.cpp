@@ -237,7 +237,7 @@ TEST_P(Gprmax, AGeometryFileIsTheObjectsThatItHolds) {
   constexpr std::size_t side = 8;
   std::vector<std::int32_t> labels(side * side * side, -1);
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    labels[i] = i % side < 3 ? 1 : (i / (side * side) < 2 ? 0 : -1);
+    labels[i] = i / (side * side) < 2 ? 0 : (i % side < 3 ? 1 : -1);
   }
   AtomicFile file(folder / "part.h5");
   write_hdf5(file,
@@ -248,8 +248,8 @@ TEST_P(Gprmax, AGeometryFileIsTheObjectsThatItHolds) {
   folder.write("part.txt", "#material: 1 inf 1 0 pec\n#material: 4 0.02 1 0 b\n");
   const std::string read = cube_with_dipole + "#geometry_objects_read: 0.024 0.02 0.022 part.h5 part.txt";
   const std::string drawn = cube_with_dipole + R"(#material: 4 0.02 1 0 b
-#box: 0.024 0.02 0.022 0.04 0.036 0.028 b n
-#box: 0.024 0.02 0.028 0.028 0.036 0.038 pec)";
+#box: 0.024 0.02 0.022 0.028 0.036 0.038 pec
+#box: 0.028 0.02 0.022 0.04 0.036 0.028 b n)";
   EXPECT_LT(
       relative_rms(finish(load_scene(folder.write("model.in", read)), GetParam()).dataset("/rxs/rx1/Ez"),
                    finish(model_of(drawn), GetParam()).dataset("/rxs/rx1/Ez")),
