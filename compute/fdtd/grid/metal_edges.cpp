@@ -57,6 +57,12 @@ double dual_length(const Spokes& spokes, int turn) {
   return 0.5 * (spokes.at((turn + 1) % 4).length + spokes.at((turn + 3) % 4).length);
 }
 
+/// The static field's ratio of flux to voltage along a spoke, over that of an even field.
+float crowding_along(const Spokes& spokes, int turn) {
+  const Spoke& spoke = spokes.at(turn);
+  return static_cast<float>(spoke.flux / (spoke.voltage * (dual_length(spokes, turn) / spoke.length)));
+}
+
 /// The potential ln r. Returns the effective width of the current.
 double fit_wire(Spokes& spokes, double radius) {
   for (int turn = 0; turn < 4; ++turn) {
@@ -256,7 +262,7 @@ void apply_treatment(const Treatment& treatment, MetalGrid& metal) {
     if (!crowds) {
       continue;
     }
-    const auto crowding = static_cast<float>(spoke.flux / (spoke.voltage * aspect));
+    const float crowding = crowding_along(spokes, turn);
     metal.at(spoke.face).face_crowding.at(spoke.normal) /= crowding;
     for (const Vec3i node : {spoke.face, metal.model().grid.neighbor(spoke.face, edge.axis, 1)}) {
       if (metal.holds(node)) {
@@ -289,12 +295,26 @@ void shorten_free_ends(const Treatment& wire, MetalGrid& metal) {
   for (const int way : {-1, 1}) {
     const Vec3i tip = way > 0 ? grid.neighbor(wire.edge.node, along, 1) : wire.edge.node;
     const std::vector<std::pair<Edge, int>> leaving = open_edges_at(tip, metal);
-    const Spoke& spoke = wire.spokes[0];
-    const auto crowding =
-        static_cast<float>(spoke.flux * spoke.length / (spoke.voltage * dual_length(wire.spokes, 0)));
+    const float crowding = crowding_along(wire.spokes, 0);
     for (const auto& [edge, end] : std::span(leaving).first(leaving.size() == 5 ? 5 : 0)) {
       metal.at(edge.node).edge_crowding.at(edge.axis).at(end) *=
           0.5F * (edge.axis == along ? min(crowding, 1.0F) : 1);
+    }
+  }
+}
+
+/// At a sheet's corner, the edges that leave its plane are crowded by two rims. They have one factor so far, and each
+/// rim adds the root of its own.
+void crowd_corners(const Treatment& rim, MetalGrid& metal) {
+  const auto closed = static_cast<int>(std::ranges::find(rim.spokes, false, &Spoke::is_open) - rim.spokes.begin());
+  for (const Vec3i tip : {rim.edge.node, metal.model().grid.neighbor(rim.edge.node, rim.edge.axis, 1)}) {
+    const std::vector<std::pair<Edge, int>> leaving = open_edges_at(tip, metal);
+    for (const auto& [edge, end] : std::span(leaving).first(leaving.size() == 4 ? 4 : 0)) {
+      for (const int turn : {(closed + 1) % 4, (closed + 3) % 4}) {
+        if (edge.axis == rim.spokes.at(turn).axis && (end == 0) == rim.spokes.at(turn).is_up) {
+          metal.at(edge.node).edge_crowding.at(edge.axis).at(end) *= std::sqrt(crowding_along(rim.spokes, turn));
+        }
+      }
     }
   }
 }
@@ -316,6 +336,8 @@ void treat_metal_edges(MetalGrid& metal) {
     for (const Treatment& treatment : treatments) {
       if (treatment.crowds && std::ranges::all_of(treatment.spokes, &Spoke::is_open)) {
         shorten_free_ends(treatment, metal);
+      } else if (treatment.crowds && std::ranges::count(treatment.spokes, true, &Spoke::is_open) == 3) {
+        crowd_corners(treatment, metal);
       }
     }
   }
