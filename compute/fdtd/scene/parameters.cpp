@@ -169,8 +169,8 @@ Section time_section() {
            .label = "Courant factor",
            .initial = 0.99,
            .range = {0.01, 2},
-           .help = "The time step, as a fraction of the Courant (CFL) limit in vacuum. Above 1 a run can "
-                   "diverge.",
+           .help = "The time step, as a fraction of the Courant (CFL) limit. Above 1 it is a multiple of "
+ "the limit in vacuum, and a run can diverge.",
            .fineness = Fineness::step},
       }};
 }

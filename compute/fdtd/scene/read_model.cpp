@@ -44,7 +44,7 @@ double stable_step(const FieldModel& model) {
     sum += counts ? 1 / square(model.lines[axis].smallest() / model.grid.cell) : 0;
   }
   const double share = has_cut_metal(model) ? cut_cell_courant : 1;
-  return share * model.grid.cell / (light_speed * std::sqrt(sum > 0 ? sum : 1));
+  return share * model.lowest_index() * model.grid.cell / (light_speed * std::sqrt(sum > 0 ? sum : 1));
 }
 
 /// A cell that is half inside a magnetic wall needs the objects at that wall to go on behind it.

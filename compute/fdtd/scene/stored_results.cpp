@@ -110,6 +110,9 @@ std::vector<Correction> corrections(const Scene& scene) {
   if (model.is_graded && std::ranges::any_of(model.objects, is_metal_sheet)) {
     all.push_back({"the corners of metal sheets now have their own field", true});
   }
+  if (model.lowest_index() > 1) {
+    all.push_back({"a grid that is filled with dielectrics now takes longer time steps", true});
+  }
   return all;
 }
 
