@@ -199,7 +199,9 @@ std::array<std::uint16_t, count> Staircase::materials_at(int first_line, int z) 
   for (std::size_t i = 0; i < count; ++i) {
     const PointMaterial paint = lines_[first_line + i][z];
     materials[i] = paint.material;
-    rigid = paint.object > rigid.object && is_rigid(paint) ? paint : rigid;
+    // Within one object, a metal voxel leaves a face to its neighbour.
+    const bool yields = count == 2 && model_.like_gprmax() && paint.object == rigid.object && model_.is_metal(rigid.material);
+    rigid = (paint.object > rigid.object || yields) && is_rigid(paint) ? paint : rigid;
     if (paint.object != 0) {
       used_[paint.object - 1] = 1;
     }

@@ -34,6 +34,8 @@ constexpr std::array<TableUnit, 10> table_units{{{"nm", "nm|nanomet\\w+", 1e-9, 
                                                  {"THz", "thz", 1e12, false},
                                                  {"eV", "ev", 2.417989242e14, false}}};
 
+constexpr auto tangent_words = "tan\\w*|df";
+
 /// Whether a heading has one of some words.
 bool says(const Column& column, const std::string& words) {
   const std::regex pattern("(^|[^a-z])(" + words + ")($|[^a-z])");
@@ -58,18 +60,15 @@ class TableReader {
     }
     const std::vector<Column>& first = tables.front().columns;
     const TableUnit& unit = unit_of(first[0]);
-    const Column& of_loss =
-        tables.size() > 1 ? tables[1].columns[1] : first[std::min<std::size_t>(2, first.size() - 1)];
-    const bool has_loss = &of_loss != &first[1];
     const bool is_index = holds_index(first[1]);
-    const bool is_tangent = says(of_loss, "tan\\w*|df");
-    if (has_loss && !is_tangent && entry_.text("table_holds") == "auto" &&
-        !says(of_loss, is_index ? "k|kappa|extinction|im\\w*" : "eps\\w*|ε|permittivity|e|er|im\\w*|loss")) {
-      entry_.fail("table", fmt::format("the column {} is not known to be a loss. If it is, set table_holds",
-                                       in_quotes(of_loss.name)));
-    }
+    const std::vector<Column>& last = tables.back().columns;
+    const bool has_loss = tables.size() > 1 || last.size() > 2;
+    const std::size_t loss_at = has_loss ? loss_column(last, tables.size() > 1 ? 1 : 2, is_index) : 1;
+    const bool is_tangent = says(last[loss_at], tangent_words);
+    // The loss may have wavelengths of its own, under the same heading.
+    const Column& places = last[loss_at > 2 && last[loss_at - 1].name == last[0].name ? loss_at - 1 : 0];
     const Curve real = curve_of(first[0], first[1], unit);
-    const Curve loss = has_loss ? curve_of(tables.back().columns[0], of_loss, unit) : real;
+    const Curve loss = has_loss ? curve_of(places, last[loss_at], unit) : real;
     // The sign of a loss depends on the table's convention for time.
     return [=](double frequency) {
       const double value = real.at(frequency);
@@ -130,6 +129,25 @@ class TableReader {
               in_quotes(entry_.text("table"))));
     }
     return is_index;
+  }
+
+  /// The loss is found by its heading. Without one, it must be the only column that is left.
+  std::size_t loss_column(const std::vector<Column>& columns, std::size_t first, bool is_index) const {
+    const char* const words = is_index ? "k|kappa|extinction|im\\w*" : "eps\\w*|ε|permittivity|e|er|im\\w*|loss";
+    for (std::size_t i = first; i < columns.size(); ++i) {
+      if (columns[i].name != columns[0].name && (says(columns[i], words) || says(columns[i], tangent_words))) {
+        return i;
+      }
+    }
+    if (columns.size() > first + 1) {
+      entry_.fail("table", fmt::format("it has {} columns, and no heading says which is the loss. Head one {}",
+                                       columns.size(), is_index ? "k" : "eps''"));
+    }
+    if (entry_.text("table_holds") == "auto") {
+      entry_.fail("table", fmt::format("the column {} is not known to be a loss. If it is, set table_holds",
+                                       in_quotes(columns[first].name)));
+    }
+    return first;
   }
 
   Curve curve_of(const Column& places, const Column& values, const TableUnit& unit) const {

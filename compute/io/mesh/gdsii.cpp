@@ -123,7 +123,7 @@ class GdsReader {
       for (const auto& [layer, datatype] : cells_.at(top).layers) {
         layers.push_back(fmt::format("[{}, {}]", layer, datatype));
       }
-      refuse(fmt::format("{} has nothing on layer [{}, {}]. It uses {}", in_quotes(top), wanted_.layer,
+      refuse(fmt::format("{} has no area on layer [{}, {}]. It uses {}", in_quotes(top), wanted_.layer,
                          wanted_.datatype, layers.empty() ? "no layers" : listed(layers)));
     }
 

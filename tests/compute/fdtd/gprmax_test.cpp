@@ -245,15 +245,67 @@ TEST_P(Gprmax, AGeometryFileIsTheObjectsThatItHolds) {
               .attributes = {{"/", "dx_dy_dz", std::vector{0.002, 0.002, 0.002}}}},
              "");
   file.commit();
-  folder.write("part.txt", "#material: 1 inf 1 0 pec\n#material: 4 0.02 1 0 b\n");
+  folder.write("part.txt", "#material: 1 inf 1 0 pec\n#material: 4 0.02 3 0 b\n");
   const std::string read = cube_with_dipole + "#geometry_objects_read: 0.024 0.02 0.022 part.h5 part.txt";
-  const std::string drawn = cube_with_dipole + R"(#material: 4 0.02 1 0 b
+  const std::string drawn = cube_with_dipole + R"(#material: 4 0.02 3 0 b
 #box: 0.024 0.02 0.022 0.028 0.036 0.038 pec
 #box: 0.028 0.02 0.022 0.04 0.036 0.028 b n)";
   EXPECT_LT(
       relative_rms(finish(load_scene(folder.write("model.in", read)), GetParam()).dataset("/rxs/rx1/Ez"),
                    finish(model_of(drawn), GetParam()).dataset("/rxs/rx1/Ez")),
       1e-4);
+}
+
+/// The mean, the standard deviation, and the correlation with the value `lag` places on within each `period`.
+Vec3d statistics_of(const std::vector<double>& values, std::size_t lag, std::size_t period) {
+  Vec3d sums;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    sums += values[i] * Vec3d{1, values[i], values[i / period * period + (i + lag) % period]};
+  }
+  const Vec3d means = sums / static_cast<double>(values.size());
+  const double variance = means.y - square(means.x);
+  return {means.x, std::sqrt(variance), (means.z - square(means.x)) / variance};
+}
+
+TEST(GprmaxModels, HaveVersion4sStatisticsInARoughSoil) {
+  constexpr int seeds = 40;
+  constexpr std::size_t side = 40;
+  constexpr std::size_t levels = 32;
+  constexpr std::size_t buried = 15;
+  Vec3d along_x;
+  Vec3d along_y;
+  Vec3d of_surface;
+  for (int seed = 1; seed <= seeds; ++seed) {
+    const Scene scene = model_of(fmt::format(R"(#domain: 0.08 0.08 0.064
+#dx_dy_dz: 0.002 0.002 0.002
+#time_window: 2
+#pml_cells: 2
+#soil_peplinski: 0.5 0.5 2.0 2.66 0.001 0.25 s
+#fractal_box: 0 0 0 0.08 0.08 0.04 1.5 1 2 1 20 s g {}
+#add_surface_roughness: 0 0 0.04 0.08 0.08 0.04 1.5 1 1 0.03 0.05 g {}
+#geometry_view: 0 0 0 0.08 0.08 0.064 0.002 0.002 0.002 v n)", seed, seed + seeds));
+    const std::vector<double> materials = finish(scene, Backend::cpu).dataset("/v/material");
+    std::vector<double> permittivities;
+    std::vector<double> heights(side * side);
+    for (std::size_t i = 0; i < materials.size(); ++i) {
+      heights.at(i / levels) += materials[i] > 0 ? 1 : 0;
+      if (i % levels < buried) {
+        const Entry soil = scene.entry("material", static_cast<std::size_t>(materials[i]) - 2);
+        permittivities.push_back(soil.numbers("permittivity")[0] + soil.numbers("debye")[0]);
+      }
+    }
+    along_x += statistics_of(permittivities, 5 * side * buried, side * side * buried) / (1.0 * seeds);
+    along_y += statistics_of(permittivities, 5 * buried, side * buried) / (1.0 * seeds);
+    of_surface += statistics_of(heights, side, side * side) / (1.0 * seeds);
+  }
+  // gprMax 4.0.2's means over 100 seeds. Each bound is about 3.5 standard errors of the difference.
+  EXPECT_NEAR(along_x.x, 11.78, 0.33);
+  EXPECT_NEAR(along_x.y, 2.076, 0.1);
+  EXPECT_NEAR(along_x.z, 0.21, 0.05);
+  EXPECT_NEAR(along_y.z, 0.416, 0.06);
+  EXPECT_NEAR(of_surface.x, 20.52, 0.3);
+  EXPECT_NEAR(of_surface.y, 1.789, 0.1);
+  EXPECT_NEAR(of_surface.z, 0.887, 0.02);
 }
 
 TEST(GprmaxModels, NumberTheReceiversOfArraysLast) {

@@ -51,6 +51,11 @@ TEST_P(MaterialTables, AFilmOfATabledMetalReflectsAsAirySays) {
       "\xef\xbb\xbfSome metal\r\n\r\nf [THz];eps';eps''\r\n" + metal_rows([](double length, Complex value) {
         return fmt::format("{};{};{}\r", light_speed / length / 1e12, value.real(), value.imag());
       }),
+      "nm,n,nm,k\n" + metal_rows([](double length, Complex value) {
+        const double other = 1.5e-6 - length;
+        return fmt::format("{},{},{},{}", 1e9 * length, std::sqrt(value).real(), 1e9 * other,
+                           std::sqrt(tabled_metal(light_speed / other)).imag());
+      }),
       "wl,n\n" + metal_rows([](double length, Complex value) {
         return fmt::format("{},{}", 1e6 * length, std::sqrt(value).real());
       }) + "\nwl,k\n" +
@@ -87,6 +92,9 @@ TEST(MaterialTableFiles, NameWhatIsAmbiguousOrMissing) {
   EXPECT_EQ(refusal("fdtd", bare, {"material.0.table_unit=nm", "material.0.table_holds=index"}), "accepted");
   EXPECT_THAT(refusal("fdtd", bare, {"material.0.table_unit=um", "material.0.table_holds=index"}),
               HasSubstr("and the scene's band is 300 THz to 600 THz"));
+  EXPECT_THAT(refusal("fdtd", film_of_table(folder.write("wide.csv", "400,1.5,400,0.1\n1100,1.4,1100,0.2\n")),
+                      {"material.0.table_unit=nm", "material.0.table_holds=index"}),
+              HasSubstr("4 columns, and no heading says which is the loss"));
   EXPECT_THAT(refusal("fdtd", film_of("silicon", 300e12, 600e12)), HasSubstr("silicon"));
 }
 
