@@ -80,6 +80,42 @@ TEST_P(FieldWindow, ADesignerRefinesAPatchThatHasNoGridAndExportsItsMatch) {
   EXPECT_THAT(read_file(user.folder() / "results-feed.s1p"), HasSubstr("\n2440000000 "));
 }
 
+TEST_P(FieldWindow, ADesignerSeesAFiltersModesAndExportsItsMatrix) {
+  User user(example("filter", {"view.steps_per_second=20", "grid.resolution=10"}), GetParam());
+  user.trigger("run");
+  user.trigger("reset");
+  user.waitUntilIdle();
+  ASSERT_EQ(user.status().progress.steps, 0);
+  user.trigger("page.geometry");
+  user.waitUntilIdle();
+  user.screenshot("filter-in-space");
+  user.trigger("page.picture");
+  user.waitUntilIdle();
+  const QImage slice = user.shownPicture();
+  user.choose("view.layout", "modes");
+  user.waitUntilIdle();
+  EXPECT_NE(user.shownPicture(), slice);
+  QComboBox& chooser = *user.find<ResultPlot>().findChild<QComboBox*>();
+  emit chooser.activated(chooser.findText("Mode of port 2: impedance"));
+  user.waitUntilIdle();
+  user.screenshot("filter-modes");
+  EXPECT_NEAR(user.find<ResultPlot>().data().series.at(0).values.at(0), 50, 1.5);
+
+  user.choose("view.layout", "slice");
+  user.type("monitor.0.impedance", "75 ohm");
+  user.type("view.steps_per_second", "0");
+  user.waitUntilObeyed();
+  user.trigger("run");
+  waitUntil([&] { return user.status().progress.finished(); });
+  user.waitUntilIdle();
+  emit chooser.activated(chooser.findText("Network filter: S-parameters"));
+  user.waitUntilIdle();
+  user.screenshot("filter-matrix");
+  EXPECT_THAT(read_file(user.exportTo("results", "matrix.svg")), AllOf(HasSubstr("S21"), HasSubstr("S22")));
+  user.exportTo("data", "results.h5");
+  EXPECT_THAT(read_file(user.folder() / "results-filter.s2p"), HasSubstr("# Hz S RI R 75"));
+}
+
 TEST(ColorBar, FollowsTheComponentOnAFinishedRun) {
   User user(example("tissue", {"grid.cell=0.01", "time.duration=3e-9", "view.steps_per_second=0"}));
   user.waitUntilIdle();

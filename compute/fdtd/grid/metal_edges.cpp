@@ -303,16 +303,18 @@ void shorten_free_ends(const Treatment& wire, MetalGrid& metal) {
   }
 }
 
-/// At a sheet's corner, the edges that leave its plane are crowded by two rims. They have one factor so far, and each
-/// rim adds the root of its own.
+/// At a sheet's corner, the edges that leave its plane are crowded by two rims. They have one factor so far,
+/// and each rim adds the root of its own.
 void crowd_corners(const Treatment& rim, MetalGrid& metal) {
-  const auto closed = static_cast<int>(std::ranges::find(rim.spokes, false, &Spoke::is_open) - rim.spokes.begin());
+  const auto closed =
+      static_cast<int>(std::ranges::find(rim.spokes, false, &Spoke::is_open) - rim.spokes.begin());
   for (const Vec3i tip : {rim.edge.node, metal.model().grid.neighbor(rim.edge.node, rim.edge.axis, 1)}) {
     const std::vector<std::pair<Edge, int>> leaving = open_edges_at(tip, metal);
     for (const auto& [edge, end] : std::span(leaving).first(leaving.size() == 4 ? 4 : 0)) {
       for (const int turn : {(closed + 1) % 4, (closed + 3) % 4}) {
         if (edge.axis == rim.spokes.at(turn).axis && (end == 0) == rim.spokes.at(turn).is_up) {
-          metal.at(edge.node).edge_crowding.at(edge.axis).at(end) *= std::sqrt(crowding_along(rim.spokes, turn));
+          metal.at(edge.node).edge_crowding.at(edge.axis).at(end) *=
+              std::sqrt(crowding_along(rim.spokes, turn));
         }
       }
     }

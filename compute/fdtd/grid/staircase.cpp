@@ -24,8 +24,10 @@ Palette::Palette(const Geometry& geometry, bool unmixed) : geometry_(geometry) {
     const Vec3d free = Vec3d{1, 1, 1} - unit_vector<double>(axis);
     std::array ordered = corners;
     if (model.like_gprmax()) {
-      // Of one object's voxels, the first here takes the edge. For gprMax that is the last by x, then y, then z.
-      std::ranges::sort(ordered, std::greater(), [&](Vec3d corner) { return dot(corner * free, Vec3d{4, 2, 1}); });
+      // Of one object's voxels, the first here takes the edge. For gprMax that is the last by x, then y, then
+      // z.
+      std::ranges::sort(ordered, std::greater(),
+                        [&](Vec3d corner) { return dot(corner * free, Vec3d{4, 2, 1}); });
     }
     for (const Vec3d corner : ordered) {
       add(stagger(axis), corner, free);
@@ -200,7 +202,8 @@ std::array<std::uint16_t, count> Staircase::materials_at(int first_line, int z) 
     const PointMaterial paint = lines_[first_line + i][z];
     materials[i] = paint.material;
     // Within one object, a metal voxel leaves a face to its neighbour.
-    const bool yields = count == 2 && model_.like_gprmax() && paint.object == rigid.object && model_.is_metal(rigid.material);
+    const bool yields =
+        count == 2 && model_.like_gprmax() && paint.object == rigid.object && model_.is_metal(rigid.material);
     rigid = (paint.object > rigid.object || yields) && is_rigid(paint) ? paint : rigid;
     if (paint.object != 0) {
       used_[paint.object - 1] = 1;

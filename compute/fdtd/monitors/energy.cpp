@@ -10,10 +10,10 @@
 namespace warpglass::fdtd {
 namespace {
 
-/// The interval that gives about a thousand energy sums in a run. A sum costs a few time steps, which only a
-/// small grid can afford often.
+/// The interval that gives about a thousand energy sums in a run. A sum costs up to 20 time steps, which only
+/// a small grid, or a short run, can afford often.
 std::int64_t steps_between_sums(const FieldModel& model, std::int64_t steps) {
-  const std::int64_t minimum = model.grid.count() > 1e5 ? 128 : 32;
+  const std::int64_t minimum = model.grid.count() > 1e5 || (model.tolerance > 0 && steps > 1500) ? 128 : 32;
   return std::max(minimum, steps / (model.stop_share > 0 ? 200'000 : 2000) * 2);
 }
 

@@ -133,15 +133,18 @@ class TableReader {
 
   /// The loss is found by its heading. Without one, it must be the only column that is left.
   std::size_t loss_column(const std::vector<Column>& columns, std::size_t first, bool is_index) const {
-    const char* const words = is_index ? "k|kappa|extinction|im\\w*" : "eps\\w*|ε|permittivity|e|er|im\\w*|loss";
+    const char* const words =
+        is_index ? "k|kappa|extinction|im\\w*" : "eps\\w*|ε|permittivity|e|er|im\\w*|loss";
     for (std::size_t i = first; i < columns.size(); ++i) {
-      if (columns[i].name != columns[0].name && (says(columns[i], words) || says(columns[i], tangent_words))) {
+      if (columns[i].name != columns[0].name &&
+          (says(columns[i], words) || says(columns[i], tangent_words))) {
         return i;
       }
     }
     if (columns.size() > first + 1) {
-      entry_.fail("table", fmt::format("it has {} columns, and no heading says which is the loss. Head one {}",
-                                       columns.size(), is_index ? "k" : "eps''"));
+      entry_.fail("table",
+                  fmt::format("it has {} columns, and no heading says which is the loss. Head one {}",
+                              columns.size(), is_index ? "k" : "eps''"));
     }
     if (entry_.text("table_holds") == "auto") {
       entry_.fail("table", fmt::format("the column {} is not known to be a loss. If it is, set table_holds",

@@ -154,14 +154,17 @@ double FieldModel::lowest_index() const {
     const Material& material = materials[number];
     return is_metal(number) || material.is_coupled()
                ? 1
-               : std::sqrt(max_component(-material.permittivity.diagonal) * max_component(-material.permeability));
+               : std::sqrt(max_component(-material.permittivity.diagonal) *
+                           max_component(-material.permeability));
   };
   const Bounds<double> whole{lines.to_metres(Vec3d{}), lines.to_metres(grid.cells.as<double>())};
   double lowest = index_of(background_material);
   for (const Object& object : objects) {
-    const bool fills_grid = object.kind == Object::Kind::box && max_component(object.drawn.low - whole.low) < 0 &&
+    const bool fills_grid = object.kind == Object::Kind::box &&
+                            max_component(object.drawn.low - whole.low) < 0 &&
                             max_component(whole.high - object.drawn.high) < 0;
-    lowest = object.voxels ? 1 : (fills_grid ? index_of(object.material) : min(lowest, index_of(object.material)));
+    lowest =
+        object.voxels ? 1 : (fills_grid ? index_of(object.material) : min(lowest, index_of(object.material)));
   }
   const bool has_plane_wave = std::ranges::count(sources, Source::Kind::plane_wave, &Source::kind) > 0;
   return is_graded && courant_factor <= 1 && !has_plane_wave && gaps().empty() ? lowest : 1;

@@ -255,8 +255,9 @@ struct FieldModel {
   /// The longest sampling interval of the DFTs that avoids aliasing, in time steps.
   int steps_between_samples() const;
 
-  /// The lowest refractive index in the grid, far above all poles, which the time step may allow for. It is taken as 1 for
-  /// given cells, and with metal, voxels, lumped parts, a plane wave or a Courant factor above 1.
+  /// The lowest refractive index in the grid, far above all poles, which the time step may allow for. It is
+  /// taken as 1 for given cells, and with metal, voxels, lumped parts, a plane wave or a Courant factor
+  /// above 1.
   double lowest_index() const;
 
   double middle_frequency() const { return 0.5 * (band[0] + band[1]); }

@@ -170,7 +170,7 @@ Section time_section() {
            .initial = 0.99,
            .range = {0.01, 2},
            .help = "The time step, as a fraction of the Courant (CFL) limit. Above 1 it is a multiple of "
- "the limit in vacuum, and a run can diverge.",
+                   "the limit in vacuum, and a run can diverge.",
            .fineness = Fineness::step},
       }};
 }

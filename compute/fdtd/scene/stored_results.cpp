@@ -105,7 +105,8 @@ std::vector<Correction> corrections(const Scene& scene) {
     all.push_back({"a port that is driven and monitored is now driven alone", true});
   }
   const auto is_metal_sheet = [&](const Object& object) {
-    return model.is_metal(object.material) && (object.is_sheet(0) || object.is_sheet(1) || object.is_sheet(2));
+    return model.is_metal(object.material) &&
+           (object.is_sheet(0) || object.is_sheet(1) || object.is_sheet(2));
   };
   if (model.is_graded && std::ranges::any_of(model.objects, is_metal_sheet)) {
     all.push_back({"the corners of metal sheets now have their own field", true});

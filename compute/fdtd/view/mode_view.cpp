@@ -55,10 +55,10 @@ void ModeView::add_picture(const FieldModel& model, const Port& port, const Port
                            double frequency) {
   const SheetGrid& sheet = mode.section().sheet();
   const Bounds<double> box = model.lines.to_metres(port.nodes.as<double>());
-  PlacedSlice placed{{},
-                     box.low,
-                     box.size() * unit_vector<double>(sheet.across(0)),
-                     box.size() * unit_vector<double>(sheet.across(1))};
+  // The later axis is up, so that a board's ground is at the bottom.
+  const auto [right, up] = std::minmax({sheet.across(0), sheet.across(1)});
+  PlacedSlice placed{
+      {}, box.low, box.size() * unit_vector<double>(right), box.size() * unit_vector<double>(up)};
   const auto pixels_along = [&](Vec3d side) {
     return max(16, static_cast<int>(mode_tile_side * length(side) / max_component(box.size())));
   };

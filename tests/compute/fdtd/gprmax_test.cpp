@@ -283,7 +283,8 @@ TEST(GprmaxModels, HaveVersion4sStatisticsInARoughSoil) {
 #soil_peplinski: 0.5 0.5 2.0 2.66 0.001 0.25 s
 #fractal_box: 0 0 0 0.08 0.08 0.04 1.5 1 2 1 20 s g {}
 #add_surface_roughness: 0 0 0.04 0.08 0.08 0.04 1.5 1 1 0.03 0.05 g {}
-#geometry_view: 0 0 0 0.08 0.08 0.064 0.002 0.002 0.002 v n)", seed, seed + seeds));
+#geometry_view: 0 0 0 0.08 0.08 0.064 0.002 0.002 0.002 v n)",
+                                             seed, seed + seeds));
     const std::vector<double> materials = finish(scene, Backend::cpu).dataset("/v/material");
     std::vector<double> permittivities;
     std::vector<double> heights(side * side);
@@ -291,7 +292,7 @@ TEST(GprmaxModels, HaveVersion4sStatisticsInARoughSoil) {
       heights.at(i / levels) += materials[i] > 0 ? 1 : 0;
       if (i % levels < buried) {
         const Entry soil = scene.entry("material", static_cast<std::size_t>(materials[i]) - 2);
-        permittivities.push_back(soil.numbers("permittivity")[0] + soil.numbers("debye")[0]);
+        permittivities.push_back(soil.number("permittivity") + soil.numbers("debye")[0]);
       }
     }
     along_x += statistics_of(permittivities, 5 * side * buried, side * side * buried) / (1.0 * seeds);
