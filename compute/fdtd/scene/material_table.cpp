@@ -34,6 +34,8 @@ constexpr std::array<TableUnit, 10> table_units{{{"nm", "nm|nanomet\\w+", 1e-9, 
                                                  {"THz", "thz", 1e12, false},
                                                  {"eV", "ev", 2.417989242e14, false}}};
 
+constexpr auto index_words = "n|index";
+constexpr auto permittivity_words = "eps\\w*|ε|permittivity|e|er|dk";
 constexpr auto tangent_words = "tan\\w*|df";
 
 /// Whether a heading has one of some words.
@@ -41,6 +43,36 @@ bool says(const Column& column, const std::string& words) {
   const std::regex pattern("(^|[^a-z])(" + words + ")($|[^a-z])");
   return std::regex_search(lower_case(column.name.substr(0, 100)), pattern) ||
          std::regex_search(lower_case(column.units), pattern);
+}
+
+bool is_abscissa(const Column& column) {
+  return says(column, "wavelength|wl|lambda|λ|energy|f|freq\\w*|nm|um|µm|μm|[kmgt]?hz|ev");
+}
+
+bool is_loss(const Column& column) {
+  return says(column, "kappa|extinction|im\\w*|loss") || says(column, tangent_words) ||
+         (says(column, "k") && !says(column, "n")) || column.name.find("''") != std::string::npos ||
+         (says(column, permittivity_words) && column.name.ends_with('2'));
+}
+
+bool is_real_part(const Column& column) {
+  return !is_loss(column) && (says(column, index_words) || says(column, permittivity_words));
+}
+
+/// Puts the wavelength or the frequency first, and the real part before the loss, by their headings.
+void order_columns(std::vector<Column>& columns) {
+  const auto bring_to = [&](std::ptrdiff_t place, const auto& is_wanted) {
+    if (const auto found = std::find_if(columns.begin() + place, columns.end(), is_wanted);
+        found != columns.end()) {
+      std::rotate(columns.begin() + place, found, found + 1);
+    }
+  };
+  if (is_loss(columns[0]) || is_real_part(columns[0])) {
+    bring_to(0, is_abscissa);
+  }
+  if (is_loss(columns[1])) {
+    bring_to(1, is_real_part);
+  }
 }
 
 class TableReader {
@@ -57,6 +89,9 @@ class TableReader {
       tables = read_csv_blocks(entry_.file("table"));
     } catch (const InputError& error) {
       entry_.fail("table", error.what());
+    }
+    for (Table& table : tables) {
+      order_columns(table.columns);
     }
     const std::vector<Column>& first = tables.front().columns;
     const TableUnit& unit = unit_of(first[0]);
@@ -120,8 +155,8 @@ class TableReader {
     if (entry_.text("table_holds") != "auto") {
       return entry_.text("table_holds") == "index";
     }
-    const bool is_index = says(column, "n|index");
-    if (is_index == says(column, "eps\\w*|ε|permittivity|e|er|dk")) {
+    const bool is_index = says(column, index_words);
+    if (is_index == says(column, permittivity_words)) {
       entry_.fail(
           "table_holds",
           fmt::format(

@@ -12,8 +12,11 @@ namespace {
 
 SampledSignal read_samples(const Entry& entry) {
   Table table = read_csv_numbers(entry.file("file"), 1);
-  const bool has_times =
-      table.columns.size() > 1 && lower_case(table.columns.front().name).starts_with("time");
+  const auto is_time = [](const Column& column) { return lower_case(column.name).starts_with("time"); };
+  const bool has_times = table.columns.size() > 1 && is_time(table.columns.front());
+  if (!has_times && std::any_of(table.columns.begin() + 1, table.columns.end(), is_time)) {
+    entry.fail("file", "its column of times must be the first");
+  }
   const std::span own = std::span(table.columns).subspan(has_times ? 1 : 0);
   const auto column = own.size() == 1 && entry.text("column").empty()
                           ? own.begin()

@@ -19,7 +19,8 @@ std::string to_csv(const std::vector<FrameTiming>& frames);
 /// Reads the numbers in a table from another program, whatever its separator and decimal mark. The columns
 /// get their names and units from its heading, if it has one. Throws InputError.
 Table read_csv_numbers(const std::string& path, int fewest_columns = 2);
-/// The same for a file that may have a second table below the first, under a heading that starts alike.
+/// The same for a file that may have a second table below the first, under a heading that repeats one of its
+/// own.
 std::vector<Table> read_csv_blocks(const std::string& path);
 
 }  // namespace warpglass

@@ -67,12 +67,15 @@ RowFormat format_of(std::string_view line, char separator) {
 
 /// The format, with two numbers or more, that the most lines have. Of equals, it is the widest.
 RowFormat commonest_format(const std::vector<std::string_view>& lines) {
-  constexpr std::size_t lines_tried = 1000;
+  const std::size_t lines_tried = std::min<std::size_t>(lines.size(), 1000);
   RowFormat best;
   std::pair<std::size_t, std::size_t> best_score;
   for (const char separator : {';', '\t', ',', ' '}) {
+    if (separator == ',' && 2 * best_score.first > lines_tried) {
+      continue;  // its commas are decimal marks
+    }
     std::map<std::vector<std::size_t>, std::size_t> counts;
-    for (std::size_t i = 0; i < std::min(lines.size(), lines_tried); ++i) {
+    for (std::size_t i = 0; i < lines_tried; ++i) {
       ++counts[format_of(lines[i], separator).columns];
     }
     const std::size_t to_beat = best_score.first;
@@ -219,8 +222,11 @@ std::vector<Table> read_csv_blocks(const std::string& path) {
   Table headed{.columns = std::vector<Column>(format.columns.size())};
   name_columns(headed, {lines.begin(), lines.begin() + first}, format);
   const auto second = std::find_if(lines.begin() + first, lines.end(), [&](std::string_view line) {
-    const std::vector<std::string> headings = headings_in(line, format);
-    return !headings.empty() && !headings.front().empty() && headings.front() == headed.columns.front().name;
+    return std::ranges::any_of(headings_in(line, format), [&](const std::string& heading) {
+      return !heading.empty() && std::ranges::any_of(headed.columns, [&](const Column& column) {
+        return lower_case(column.name) == lower_case(heading);
+      });
+    });
   });
   std::vector<Table> tables{table_in({lines.begin(), second}, format, path)};
   if (second != lines.end()) {

@@ -222,6 +222,12 @@ TEST_P(Gprmax, AgreesWithVersion4OnAnExcitationFileToItsLastStep) {
       small_cube + "#hertzian_dipole: z 0.018 0.026 0.04 mine\n#excitation_file: pulse.txt";
   expect_gprmax_trace(load_scene(folder.write("model.in", model)), "Ez",
                       {21.646, -46.132, 15.956, -7.3073, -6.9543, -6.0465, 1.1479}, GetParam());
+
+  folder.write("swapped.txt", "mine time\n0 0\n1 1e-10\n0 2e-10\n");
+  const std::string swapped = folder.write(
+      "swapped.in", small_cube + "#hertzian_dipole: z 0.018 0.026 0.04 mine\n#excitation_file: swapped.txt");
+  EXPECT_THAT([&] { finish(load_scene(swapped), GetParam()); },
+              ::testing::ThrowsMessage<InputError>(::testing::HasSubstr("times must be the first")));
 }
 
 TEST_P(Gprmax, AgreesWithVersion4OnPeplinskisSoil) {

@@ -56,7 +56,13 @@ TEST_P(MaterialTables, AFilmOfATabledMetalReflectsAsAirySays) {
         return fmt::format("{},{},{},{}", 1e9 * length, std::sqrt(value).real(), 1e9 * other,
                            std::sqrt(tabled_metal(light_speed / other)).imag());
       }),
-      "wl,n\n" + metal_rows([](double length, Complex value) {
+      "k,n,Wavelength (um)\n" + metal_rows([](double length, Complex value) {
+        return fmt::format("{},{},{}", -std::sqrt(value).imag(), std::sqrt(value).real(), 1e6 * length);
+      }),
+      "E (eV),eps2,eps1\n" + metal_rows([](double length, Complex value) {
+        return fmt::format("{},{},{}", 1.239841984e-6 / length, -value.imag(), value.real());
+      }),
+      "WL,N\n" + metal_rows([](double length, Complex value) {
         return fmt::format("{},{}", 1e6 * length, std::sqrt(value).real());
       }) + "\nwl,k\n" +
           metal_rows([](double length, Complex value) {
@@ -95,6 +101,10 @@ TEST(MaterialTableFiles, NameWhatIsAmbiguousOrMissing) {
   EXPECT_THAT(refusal("fdtd", film_of_table(folder.write("wide.csv", "400,1.5,400,0.1\n1100,1.4,1100,0.2\n")),
                       {"material.0.table_unit=nm", "material.0.table_holds=index"}),
               HasSubstr("4 columns, and no heading says which is the loss"));
+  EXPECT_THAT(refusal("fdtd", film_of_table(folder.write(
+                                  "marks.csv",
+                                  "nm;n;k\n400,5;1,5;0,1\n600,5;1,5;0,1\n800,5;1,4;0,1\n1.100,5;1,4;0,2\n"))),
+              HasSubstr("marks.csv:5: expected 3 numbers"));
   EXPECT_THAT(refusal("fdtd", film_of("silicon", 300e12, 600e12)), HasSubstr("silicon"));
 }
 
