@@ -51,7 +51,7 @@ TEST(GdsiiFiles, SayWhatIsWrong) {
     }
   };
   const GdsWriter plain = GdsWriter(1e-9).cell("a").boundary(1, {0, 0, 9, 0, 0, 9});
-  EXPECT_THAT(message(plain, {.layer = 2}), HasSubstr("nothing on layer [2, 0]. It uses [1, 0]"));
+  EXPECT_THAT(message(plain, {.layer = 2}), HasSubstr("no area on layer [2, 0]. It uses [1, 0]"));
   EXPECT_THAT(message(GdsWriter(plain).cell("b")), HasSubstr("2 top cells"));
   EXPECT_EQ(message(GdsWriter(plain).cell("b"), {"a", 1}), "accepted");
   EXPECT_THAT(message(GdsWriter(plain).reference("lost", {0, 0})),
