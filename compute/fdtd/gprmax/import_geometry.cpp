@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 
@@ -214,9 +215,36 @@ Numbers Importer::face_of(const Command& surface, const std::pair<Vec3i, Vec3i>&
   return {(low[axis] == box.first[axis] ? -1.0 : 1.0) * (axis + 1), from[u], from[v], to[u], to[v]};
 }
 
+/// Adds a surface's numbers to `rows`, under its key in the scene. Water only raises a rough side's level.
+void Importer::read_surface(const Command& command, const Command& box,
+                            std::map<std::string, std::vector<Numbers>>& rows) const {
+  Numbers row = face_of(command, corners_of(box));
+  const auto axis = static_cast<int>(std::abs(row[0])) - 1;
+  const auto level = [&](std::size_t index) {
+    return domain_->position(domain_->in_cells(command.number(index) * unit_vector<double>(axis)))[axis];
+  };
+  const auto seed = [&](std::size_t index) {
+    return index < command.words.size() ? command.number(index) : command.place.line;
+  };
+  if (command.name == "add_surface_roughness") {
+    row.insert(row.end(), {command.number(6), command.number(7), command.number(8), level(9), level(10),
+                           row[0] > 0 ? level(9) : level(10), seed(12)});
+    rows["surfaces"].push_back(row);
+  } else if (command.name == "add_grass") {
+    row.insert(row.end(), {command.number(6), level(7), level(8), command.number(9), seed(11)});
+    rows["grass"].push_back(row);
+  } else {
+    const auto rough =
+        std::ranges::find(rows["surfaces"], row[0], [](const Numbers& each) { return each[0]; });
+    if (rough == rows["surfaces"].end()) {
+      command.fail("this side has no #add_surface_roughness to fill");
+    }
+    (*rough)[10] = level(6);
+  }
+}
+
 /// Returns the keys of water and grass, which are empty where the box has none.
 std::array<std::string, 2> Importer::read_surfaces(const Command& box, const std::string& path) {
-  const auto corners = corners_of(box);
   std::map<std::string, std::vector<Numbers>> rows;
   std::array<std::string, 2> keys;
   for (const char* name : {"add_surface_roughness", "add_surface_water", "add_grass"}) {
@@ -224,30 +252,11 @@ std::array<std::string, 2> Importer::read_surfaces(const Command& box, const std
       if (command.name != name || box_named_by(command) != box.words[12]) {
         continue;
       }
-      Numbers row = face_of(command, corners);
-      const auto axis = static_cast<int>(std::abs(row[0])) - 1;
-      const auto level = [&](std::size_t index) {
-        return domain_->position(domain_->in_cells(command.number(index) * unit_vector<double>(axis)))[axis];
-      };
-      const auto seed = [&](std::size_t index) {
-        return index < command.words.size() ? command.number(index) : command.place.line;
-      };
-      if (command.name == "add_surface_roughness") {
-        row.insert(row.end(), {command.number(6), command.number(7), command.number(8), level(9), level(10),
-                               row[0] > 0 ? level(9) : level(10), seed(12)});
-        rows["surfaces"].push_back(row);
-      } else if (command.name == "add_grass") {
-        row.insert(row.end(), {command.number(6), level(7), level(8), command.number(9), seed(11)});
-        rows["grass"].push_back(row);
-        keys[1] = keys[1].empty() ? add_grass(command) : keys[1];
-      } else {
-        const auto rough =
-            std::ranges::find(rows["surfaces"], row[0], [](const Numbers& each) { return each[0]; });
-        if (rough == rows["surfaces"].end()) {
-          command.fail("this side has no #add_surface_roughness to fill");
-        }
-        (*rough)[10] = level(6);
-        keys[0] = keys[0].empty() ? add_water(command) : keys[0];
+      read_surface(command, box, rows);
+      if (command.name == "add_surface_water" && keys[0].empty()) {
+        keys[0] = add_water(command);
+      } else if (command.name == "add_grass" && keys[1].empty()) {
+        keys[1] = add_grass(command);
       }
     }
   }

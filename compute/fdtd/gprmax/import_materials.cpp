@@ -3,13 +3,14 @@
 #include <utility>
 
 #include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
+
 #include "compute/core/math/vec.hpp"
 #include "compute/core/text.hpp"
 #include "compute/fdtd/gprmax/importer.hpp"
 #include "compute/fdtd/scene/parameters.hpp"
 #include "compute/io/io.hpp"
+#include "compute/io/scene/scene_text.hpp"
 #include "compute/io/text_file.hpp"
 
 namespace warpglass::fdtd::gprmax {

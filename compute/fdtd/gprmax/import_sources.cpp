@@ -9,6 +9,21 @@
 #include "compute/io/data/csv.hpp"
 
 namespace warpglass::fdtd::gprmax {
+namespace {
+
+void expect_source_words(const Command& command) {
+  if (command.name == "transmission_line") {
+    command.expect({6, 8}, "an axis, a point, a resistance, a waveform, and perhaps a start and a stop");
+  } else if (command.name == "voltage_source") {
+    command.expect(
+        {6, 8, 9, 10, 11},
+        "an axis, a point, a resistance, a waveform, and perhaps a start, a stop, a name and a limit");
+  } else {
+    command.expect({5, 7}, "an axis, a point, a waveform, and perhaps a start and a stop");
+  }
+}
+
+}  // namespace
 
 void Importer::read_waveform(const Command& command) {
   command.expect({4}, "a type, an amplitude, a frequency and a name");
@@ -30,15 +45,7 @@ void Importer::read_source(const Command& command) {
   const bool is_port = is_line || command.name == "voltage_source";
   const bool is_electric = command.name == "hertzian_dipole";
   const std::size_t named = is_port ? 5 : 4;
-  if (is_line) {
-    command.expect({6, 8}, "an axis, a point, a resistance, a waveform, and perhaps a start and a stop");
-  } else if (is_port) {
-    command.expect(
-        {6, 8, 9, 10, 11},
-        "an axis, a point, a resistance, a waveform, and perhaps a start, a stop, a name and a limit");
-  } else {
-    command.expect({5, 7}, "an axis, a point, a waveform, and perhaps a start and a stop");
-  }
+  expect_source_words(command);
   const int axis = command.axis(0);
   const Vec3i node = domain_->node_inside(command, 1, PointRole::single);
   const bool is_along = (is_port || is_electric) != domain_->is_te();

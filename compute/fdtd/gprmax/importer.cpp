@@ -1,5 +1,6 @@
 #include "compute/fdtd/gprmax/importer.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <utility>

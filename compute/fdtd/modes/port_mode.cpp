@@ -28,7 +28,8 @@ Eigenmode interpolate(const std::vector<Eigenmode>& modes, double place) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   Eigenmode sum{0, Phasors(modes[0].e.size()), Phasors(modes[0].q.size())};
   for (std::size_t j = 0; j < modes.size(); ++j) {
-    const auto add = [share = weights[j] / total](std::complex<double> so_far, std::complex<double> own) {
+    const double share = weights[j] / total;
+    const auto add = [share](std::complex<double> so_far, std::complex<double> own) {
       return so_far + share * own;
     };
     sum.index_squared = add(sum.index_squared, modes[j].index_squared);

@@ -1,5 +1,7 @@
 #include "compute/fdtd/modes/port_modes.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "compute/core/device/parallel.hpp"

@@ -1,5 +1,7 @@
 #include "compute/fdtd/monitors/network.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -11,6 +13,44 @@
 #include "compute/fdtd/results/network_plots.hpp"
 
 namespace warpglass::fdtd {
+namespace {
+
+using Channel = std::vector<ChannelTerm>;
+
+/// A lumped port's voltage and current.
+std::array<Channel, 2> lumped_channels(const FieldModel& model, const FieldModel& stepped, const Port& port) {
+  std::array<Channel, 2> channels;
+  for (const PortSample& sample : port_samples(model, port)) {
+    const Folding::Image image = model.folding.image(sample.component, sample.place);
+    const double weight =
+        image.factor * sample.weight * std::pow(port.resistance, sample.component < 3 ? -0.5 : 0.5);
+    for_each_corner(
+        stepped.grid, stepped.lines.spacing(), sample.component, image.place, [&](const Corner& corner) {
+          channels.at(sample.component / 3)
+              .push_back({sample.component, corner.node, static_cast<float>(weight * corner.weight)});
+        });
+  }
+  return channels;
+}
+
+/// The overlap integral of the port's E, or of the H just in front of it, with one vector of a mode's basis.
+Channel overlap_channel(const PortMode& mode, const std::vector<double>& vector, bool of_h, double cell) {
+  const SheetGrid& sheet = mode.section().sheet();
+  Channel channel;
+  for (std::size_t i = 0; i < vector.size(); ++i) {
+    const int sample = mode.section().samples()[i];
+    const int direction = sample / sheet.nodes();
+    const double weight =
+        vector[i] * mode.section().stencil().edge_areas[i] * cell / std::sqrt(vacuum_impedance);
+    channel.push_back(
+        of_h ? ChannelTerm{3 + sheet.across(1 - direction), sheet.stored_node(sample) + sheet.to_front(),
+                           static_cast<float>(sheet.sign * (direction == 0 ? weight : -weight))}
+             : ChannelTerm{sheet.across(direction), sheet.stored_node(sample), static_cast<float>(weight)});
+  }
+  return channel;
+}
+
+}  // namespace
 
 NetworkMonitor::NetworkMonitor(const FieldModel& model, const Monitor& monitor, const FieldModel& stepped,
                                const PortModes& modes, Queue& queue)
@@ -30,40 +70,18 @@ NetworkMonitor::NetworkMonitor(const FieldModel& model, const Monitor& monitor, 
 /// A port's channels of E come before those of H. All are scaled to about √W, so that they weigh alike in
 /// convergence.
 std::vector<std::vector<ChannelTerm>> NetworkMonitor::make_channels(const FieldModel& stepped) {
-  std::vector<std::vector<ChannelTerm>> channels;
+  std::vector<Channel> channels;
   for (const int source : monitor_.ports) {
-    const std::size_t first = first_channels_.emplace_back(static_cast<int>(channels.size()));
-    if (const Port& port = model_.sources[source].port; !modes_.contains(source)) {
-      channels.resize(first + 2);
-      for (const PortSample& sample : port_samples(model_, port)) {
-        const Folding::Image image = model_.folding.image(sample.component, sample.place);
-        const double weight =
-            image.factor * sample.weight * std::pow(port.resistance, sample.component < 3 ? -0.5 : 0.5);
-        for_each_corner(stepped.grid, stepped.lines.spacing(), sample.component, image.place,
-                        [&](const Corner& corner) {
-                          channels[first + sample.component / 3].push_back(
-                              {sample.component, corner.node, static_cast<float>(weight * corner.weight)});
-                        });
-      }
+    first_channels_.push_back(static_cast<int>(channels.size()));
+    if (!modes_.contains(source)) {
+      std::ranges::move(lumped_channels(model_, stepped, model_.sources[source].port),
+                        std::back_inserter(channels));
       continue;
     }
     const PortMode& mode = modes_.at(source);
-    const SheetGrid& sheet = mode.section().sheet();
     for (const bool of_h : {false, true}) {
       for (const std::vector<double>& vector : (of_h ? mode.e_basis() : mode.h_basis()).vectors) {
-        std::vector<ChannelTerm>& channel = channels.emplace_back();
-        for (std::size_t i = 0; i < vector.size(); ++i) {
-          const int sample = mode.section().samples()[i];
-          const int direction = sample / sheet.nodes();
-          const double weight = vector[i] * mode.section().stencil().edge_areas[i] * model_.grid.cell /
-                                std::sqrt(vacuum_impedance);
-          channel.push_back(
-              of_h
-                  ? ChannelTerm{3 + sheet.across(1 - direction), sheet.stored_node(sample) + sheet.to_front(),
-                                static_cast<float>(sheet.sign * (direction == 0 ? weight : -weight))}
-                  : ChannelTerm{sheet.across(direction), sheet.stored_node(sample),
-                                static_cast<float>(weight)});
-        }
+        channels.push_back(overlap_channel(mode, vector, of_h, model_.grid.cell));
       }
     }
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "compute/core/errors.hpp"
 #include "compute/fdtd/results/plots.hpp"

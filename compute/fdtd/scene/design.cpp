@@ -212,13 +212,8 @@ std::array<double, 2> band_around(const Scene& scene, const Entry& item) {
   return band_of_sources(sources);
 }
 
-/// A new monitor or source takes the frequencies of the sources that are there. A new plate or wire is of
-/// metal.
-void adapt_defaults(Scene& scene, const Entry& item, const std::vector<std::string>& keys) {
-  constexpr double sweep_points = 201;
-  const auto [low, high] = band_around(scene, item);
-  const double middle = units::snapped(0.5 * (low + high));
-  const bool is_band = low < high;
+/// A new plate or wire is of metal, and a new fractal box of vacuum.
+void adapt_material(Scene& scene, const Entry& item, const std::vector<std::string>& keys) {
   const std::string& shape = item.section().key == "object" ? item.text("shape") : item.section().key;
   if (shape == "fractal" && item.text("materials").empty() && std::ranges::count(keys, "materials") > 0) {
     scene.set(item.path("materials"), "1=vacuum");
@@ -226,6 +221,15 @@ void adapt_defaults(Scene& scene, const Entry& item, const std::vector<std::stri
   if ((shape == "plate" || shape == "wire") && std::ranges::count(keys, "material") > 0) {
     scene.set(item.path("material"), shape == "plate" ? "copper" : "pec");
   }
+}
+
+/// A new monitor or source takes the frequencies of the sources that are there.
+void adapt_defaults(Scene& scene, const Entry& item, const std::vector<std::string>& keys) {
+  constexpr double sweep_points = 201;
+  const auto [low, high] = band_around(scene, item);
+  const double middle = units::snapped(0.5 * (low + high));
+  const bool is_band = low < high;
+  adapt_material(scene, item, keys);
   for (const std::string& key : high > 0 ? keys : std::vector<std::string>()) {
     if (key == "frequencies") {
       const std::string& kind = item.text("kind");

@@ -217,6 +217,27 @@ void require_consistent(const Scene& scene, const FieldModel& model) {
   }
 }
 
+/// Uniform nodes lie at whole multiples of the cell, unless a symmetry plane or a wall that does not absorb
+/// fixes them.
+double fixed_node(const Entry& entry, const Grid& grid, const Bounds<double>& region, int axis) {
+  if (parity_of(entry, axis) != 0) {
+    return entry.vector("center")[axis];
+  }
+  if (grid.layers[axis] == 0) {
+    return region.low[axis];
+  }
+  return grid.high_layers()[axis] == 0 ? region.high[axis] : 0;
+}
+
+void apply_symmetry(const Entry& entry, int axis, std::vector<double>& lines) {
+  if (!lines.empty() && parity_of(entry, axis) != 0) {
+    lines = mirrored(lines, entry.vector("center")[axis]);
+  }
+  if (lines.size() == 1) {
+    entry.fail(key_along("lines", axis), "none of these is beyond the symmetry plane");
+  }
+}
+
 }  // namespace
 
 /// Half of a periodic cell lies between two planes of the same kind.
@@ -278,21 +299,12 @@ void lay_out_grid(const Scene& scene, FieldModel& model) {
     } else if (lines[axis].empty() && entry.vector("size")[axis] > 0) {
       inside[axis] = cells_in_size(entry, axis);
     } else if (lines[axis].empty()) {
-      // Nodes lie at whole multiples of the cell, unless a wall that does not absorb fixes them.
-      const double origin = parity_of(entry, axis) != 0 ? center[axis]
-                            : grid.layers[axis] == 0
-                                ? region.low[axis]
-                                : (grid.high_layers()[axis] == 0 ? region.high[axis] : 0);
+      const double origin = fixed_node(entry, grid, region, axis);
       const double first = std::floor((region.low[axis] - origin) / sides[axis] + 1e-6);
       inside[axis] = max(1.0, std::ceil((region.high[axis] - origin) / sides[axis] - 1e-6) - first);
       center[axis] = origin + (first + 0.5 * inside[axis]) * sides[axis];
     }
-    if (!lines[axis].empty() && parity_of(entry, axis) != 0) {
-      lines[axis] = mirrored(lines[axis], center[axis]);
-    }
-    if (lines[axis].size() == 1) {
-      entry.fail(key_along("lines", axis), "none of these is beyond the symmetry plane");
-    }
+    apply_symmetry(entry, axis, lines[axis]);
     inside[axis] = lines[axis].empty() ? inside[axis] : static_cast<double>(lines[axis].size() - 1);
   }
   set_cells(entry, inside, grid);

@@ -39,6 +39,14 @@ bool may_vary_in_pml(const FieldModel& model, const Object& object) {
   return false;
 }
 
+std::ptrdiff_t count_ports(const Scene& scene, const Entry& network) {
+  const auto is_port = [](const Entry& source) {
+    return source.text("kind") == "port" || source.text("kind") == "mode";
+  };
+  const std::ptrdiff_t listed = std::ssize(network.numbers("ports"));
+  return listed > 0 ? listed : std::ranges::count_if(scene.entries("source"), is_port);
+}
+
 }  // namespace
 
 ResultFiles result_files(const Scene& scene) {
@@ -58,14 +66,7 @@ ResultFiles result_files(const Scene& scene) {
       files.companions.push_back({name + (is_uniform ? ".vti" : ".vtr")});
     }
     if (kind == Kind::network) {
-      const auto is_port = [](const Entry& source) {
-        return source.text("kind") == "port" || source.text("kind") == "mode";
-      };
-      const std::ptrdiff_t listed = std::ssize(monitor.numbers("ports"));
-      files.companions.push_back(
-          {name + ".s" +
-           std::to_string(listed > 0 ? listed : std::ranges::count_if(scene.entries("source"), is_port)) +
-           "p"});
+      files.companions.push_back({name + ".s" + std::to_string(count_ports(scene, monitor)) + "p"});
     } else if (kind == Kind::far_field || kind == Kind::diffraction) {
       files.tables.push_back({name + ".summary.csv"});
     } else if (kind == Kind::sar || kind == Kind::port) {

@@ -28,6 +28,15 @@ Complex reflection_of_shunt(Complex load) {
   return -plate_impedance / (plate_impedance + 2.0 * load);
 }
 
+/// The impedance of three parts together. One of zero is left out.
+Complex combined(const std::array<Complex, 3>& parts, bool in_series) {
+  Complex sum;
+  for (const Complex own : parts) {
+    sum += in_series || own == 0.0 ? own : 1.0 / own;
+  }
+  return in_series ? sum : 1.0 / sum;
+}
+
 BACKEND_SUITE(Networks);
 
 TEST_P(Networks, ASeriesRlcResonatesAtItsFrequency) {
@@ -63,12 +72,8 @@ TEST_P(Networks, EachSetOfPartsHasItsImpedance) {
         GetParam());
     const auto theory = [&](double frequency) {
       const Complex s(0, 2 * pi * frequency);
-      Complex sum;
-      for (const Complex own :
-           {Complex(resistance), s * inductance, capacitance > 0 ? 1.0 / (s * capacitance) : 0}) {
-        sum += in_series || own == 0.0 ? own : 1.0 / own;
-      }
-      return reflection_of_shunt(in_series ? sum : 1.0 / sum);
+      return reflection_of_shunt(
+          combined({resistance, s * inductance, capacitance > 0 ? 1.0 / (s * capacitance) : 0}, in_series));
     };
     EXPECT_LT(s_error(outcome, "s11", theory), 0.01) << keys;
   }
