@@ -125,7 +125,7 @@ void Importer::read_excitation_file(const Command& command) {
   command.expect({1, 3}, "a file, and perhaps a kind of interpolation and a fill value");
   const std::string file = file_named(command, command.words[0]);
   const Table table = read_csv_numbers(path_of(file), 1);
-  const bool has_times = lower_case(table.columns.front().name) == "time";
+  const bool has_times = has_time_column(table);
   if (command.words.size() == 3 && command.words[1] != "linear" && command.words[1] != "slinear" &&
       command.words[1] != "1") {
     command.fail("only linear interpolation is supported");

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "compute/core/run/results.hpp"
 #include "compute/fdtd/grid/tracer.hpp"
 
 namespace warpglass::fdtd {
@@ -48,6 +49,9 @@ void read_object(const Entry& entry, MaterialList& materials, std::vector<Object
 LumpedElement read_element(const Entry& entry);
 Source read_source(const Entry& entry);
 std::vector<double> read_frequencies(const Entry& entry);  ///< Empty for a monitor in time.
+
+/// Whether the first column of a file of waveforms holds the times of their samples.
+bool has_time_column(const Table& waveforms);
 
 /// Continues the objects at each mode port out through the wall behind it.
 void extend_guides(FieldModel& model);

@@ -10,10 +10,13 @@
 namespace warpglass::fdtd {
 namespace {
 
+bool is_time(const Column& column) {
+  return lower_case(column.name).starts_with("time");
+}
+
 SampledSignal read_samples(const Entry& entry) {
   Table table = read_csv_numbers(entry.file("file"), 1);
-  const auto is_time = [](const Column& column) { return lower_case(column.name).starts_with("time"); };
-  const bool has_times = table.columns.size() > 1 && is_time(table.columns.front());
+  const bool has_times = has_time_column(table);
   if (!has_times && std::any_of(table.columns.begin() + 1, table.columns.end(), is_time)) {
     entry.fail("file", "its column of times must be the first");
   }
@@ -229,6 +232,10 @@ void place_sheet(const Entry& entry, const FieldModel& model, Source& sheet) {
 LumpedElement read_element(const Entry& entry) {
   return {read_port(entry), entry.number("inductance"), entry.number("capacitance"),
           entry.text("connection") == "series"};
+}
+
+bool has_time_column(const Table& waveforms) {
+  return waveforms.columns.size() > 1 && is_time(waveforms.columns.front());
 }
 
 Source read_source(const Entry& entry) {

@@ -228,6 +228,11 @@ TEST_P(Gprmax, AgreesWithVersion4OnAnExcitationFileToItsLastStep) {
       "swapped.in", small_cube + "#hertzian_dipole: z 0.018 0.026 0.04 mine\n#excitation_file: swapped.txt");
   EXPECT_THAT([&] { finish(load_scene(swapped), GetParam()); },
               ::testing::ThrowsMessage<InputError>(::testing::HasSubstr("times must be the first")));
+
+  folder.write("short.txt", "time_s mine\n0 0\n1e-12 1\n2e-12 0\n");
+  const std::string filled = folder.write("filled.in", small_cube + "#excitation_file: short.txt linear 1");
+  EXPECT_THAT([&] { load_scene(filled); },
+              ::testing::ThrowsMessage<InputError>(::testing::HasSubstr("only a fill value of 0")));
 }
 
 TEST_P(Gprmax, AgreesWithVersion4OnPeplinskisSoil) {
