@@ -216,9 +216,9 @@ Numbers Importer::face_of(const Command& surface, const std::pair<Vec3i, Vec3i>&
 }
 
 /// Adds a surface's numbers to `rows`, under its key in the scene. Water only raises a rough side's level.
-void Importer::read_surface(const Command& command, const Command& box,
+void Importer::read_surface(const Command& command, const std::pair<Vec3i, Vec3i>& box,
                             std::map<std::string, std::vector<Numbers>>& rows) const {
-  Numbers row = face_of(command, corners_of(box));
+  Numbers row = face_of(command, box);
   const auto axis = static_cast<int>(std::abs(row[0])) - 1;
   const auto level = [&](std::size_t index) {
     return domain_->position(domain_->in_cells(command.number(index) * unit_vector<double>(axis)))[axis];
@@ -245,6 +245,7 @@ void Importer::read_surface(const Command& command, const Command& box,
 
 /// Returns the keys of water and grass, which are empty where the box has none.
 std::array<std::string, 2> Importer::read_surfaces(const Command& box, const std::string& path) {
+  const auto corners = corners_of(box);
   std::map<std::string, std::vector<Numbers>> rows;
   std::array<std::string, 2> keys;
   for (const char* name : {"add_surface_roughness", "add_surface_water", "add_grass"}) {
@@ -252,7 +253,7 @@ std::array<std::string, 2> Importer::read_surfaces(const Command& box, const std
       if (command.name != name || box_named_by(command) != box.words[12]) {
         continue;
       }
-      read_surface(command, box, rows);
+      read_surface(command, corners, rows);
       if (command.name == "add_surface_water" && keys[0].empty()) {
         keys[0] = add_water(command);
       } else if (command.name == "add_grass" && keys[1].empty()) {

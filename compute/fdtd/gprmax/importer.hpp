@@ -94,7 +94,7 @@ class Importer {
                   std::size_t first);
   void read_geometry_file(const Command& command);
   Numbers face_of(const Command& surface, const std::pair<Vec3i, Vec3i>& box) const;
-  void read_surface(const Command& command, const Command& box,
+  void read_surface(const Command& command, const std::pair<Vec3i, Vec3i>& box,
                     std::map<std::string, std::vector<Numbers>>& rows) const;
   std::array<std::string, 2> read_surfaces(const Command& box, const std::string& path);
   static const std::string& box_named_by(const Command& surface);

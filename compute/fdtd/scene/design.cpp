@@ -223,7 +223,8 @@ void adapt_material(Scene& scene, const Entry& item, const std::vector<std::stri
   }
 }
 
-/// A new monitor or source takes the frequencies of the sources that are there.
+/// A new object takes a material that suits its shape, and a new monitor or source the frequencies of the
+/// sources that are there.
 void adapt_defaults(Scene& scene, const Entry& item, const std::vector<std::string>& keys) {
   constexpr double sweep_points = 201;
   const auto [low, high] = band_around(scene, item);

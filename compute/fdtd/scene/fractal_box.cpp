@@ -19,7 +19,7 @@ namespace {
 constexpr double max_fractal_voxels = 2e8;
 
 /// The 3D Fourier transform of an array indexed [x][y][z], in place.
-void transform_all_axes(std::vector<std::complex<float>>& values, Vec3i counts) {
+void fft_3d(std::vector<std::complex<float>>& values, Vec3i counts) {
   std::int64_t stride = std::ssize(values);
   for (int axis = 0; axis < 3; ++axis) {
     const int count = counts[axis];
@@ -48,19 +48,20 @@ std::vector<float> fractal_noise(Vec3i counts, Vec3d weights, double dimension, 
   std::normal_distribution<float> normal;
   std::vector<std::complex<float>> values;
   values.reserve(static_cast<std::size_t>(counts.x) * counts.y * counts.z);
-  const auto signed_index = [&](int index, int axis) {
+  const auto weighted_wavenumber = [&](int index, int axis) {
     return weights[axis] * min(index, counts[axis] - index);
   };
   for (int row = 0; row < counts.x * counts.y; ++row) {
     for (int z = 0; z < counts.z; ++z) {
       const double wavenumber =
-          length(Vec3d{signed_index(row / counts.y, 0), signed_index(row % counts.y, 1), signed_index(z, 2)});
+          length(Vec3d{weighted_wavenumber(row / counts.y, 0), weighted_wavenumber(row % counts.y, 1),
+                       weighted_wavenumber(z, 2)});
       const float real = normal(random);
       const double gain = values.empty() ? 0 : (wavenumber > 0 ? std::pow(wavenumber, -dimension) : 1 / 0.9);
       values.push_back(static_cast<float>(gain) * std::complex(real, normal(random)));
     }
   }
-  transform_all_axes(values, counts);
+  fft_3d(values, counts);
   std::vector<float> noise(values.size());
   std::ranges::transform(values, noise.begin(), [](std::complex<float> value) { return value.real(); });
   const auto [low, high] = std::ranges::minmax(noise);

@@ -34,6 +34,8 @@ constexpr std::array<TableUnit, 10> table_units{{{"nm", "nm|nanomet\\w+", 1e-9, 
                                                  {"THz", "thz", 1e12, false},
                                                  {"eV", "ev", 2.417989242e14, false}}};
 
+constexpr auto wavelength_words = "wavelength|lambda|λ";
+constexpr auto frequency_words = "f|freq\\w*";
 constexpr auto index_words = "n|index";
 constexpr auto permittivity_words = "eps\\w*|ε|permittivity|e|er|dk";
 constexpr auto tangent_words = "tan\\w*|df";
@@ -46,9 +48,11 @@ bool says(const Column& column, const std::string& words) {
 }
 
 bool is_abscissa(const Column& column) {
-  return says(column, "wavelength|wl|lambda|λ|energy|f|freq\\w*|nm|um|µm|μm|[kmgt]?hz|ev");
+  return says(column, wavelength_words) || says(column, frequency_words) ||
+         says(column, "wl|energy|nm|um|µm|μm|[kmgt]?hz|ev");
 }
 
+/// Whether a heading names k, the imaginary permittivity or the loss tangent. The K of "n (293 K)" is none.
 bool is_loss(const Column& column) {
   return says(column, "kappa|extinction|im\\w*|loss") || says(column, tangent_words) ||
          (says(column, "k") && !says(column, "n")) || column.name.find("''") != std::string::npos ||
@@ -138,7 +142,7 @@ class TableReader {
         return unit;
       }
       if (says(column,
-               unit.is_length ? "wavelength|lambda|λ" : (unit.name[0] == 'e' ? "energy" : "f|freq\\w*")) &&
+               unit.is_length ? wavelength_words : (unit.name[0] == 'e' ? "energy" : frequency_words)) &&
           covers_band(column, unit)) {
         fitting.push_back(&unit);
       }

@@ -217,8 +217,8 @@ void require_consistent(const Scene& scene, const FieldModel& model) {
   }
 }
 
-/// Uniform nodes lie at whole multiples of the cell, unless a symmetry plane or a wall that does not absorb
-/// fixes them.
+/// Where a uniform axis must have a node: on its symmetry plane, on a wall that does not absorb, or else at
+/// 0.
 double fixed_node(const Entry& entry, const Grid& grid, const Bounds<double>& region, int axis) {
   if (parity_of(entry, axis) != 0) {
     return entry.vector("center")[axis];
@@ -229,6 +229,7 @@ double fixed_node(const Entry& entry, const Grid& grid, const Bounds<double>& re
   return grid.high_layers()[axis] == 0 ? region.high[axis] : 0;
 }
 
+/// Makes an axis's grid lines symmetric about its symmetry plane, if it has one.
 void apply_symmetry(const Entry& entry, int axis, std::vector<double>& lines) {
   if (!lines.empty() && parity_of(entry, axis) != 0) {
     lines = mirrored(lines, entry.vector("center")[axis]);

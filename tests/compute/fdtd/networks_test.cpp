@@ -28,7 +28,7 @@ Complex reflection_of_shunt(Complex load) {
   return -plate_impedance / (plate_impedance + 2.0 * load);
 }
 
-/// The impedance of three parts together. One of zero is left out.
+/// The impedance of three parts in series or in parallel. An impedance of 0 stands for a missing part.
 Complex combined(const std::array<Complex, 3>& parts, bool in_series) {
   Complex sum;
   for (const Complex own : parts) {
