@@ -97,6 +97,10 @@ CLI::App* addSweep(CLI::App& app, SweepOptions& options) {
       ->type_name("DIR");
   command->add_flag("--fresh,!--resume", options.fresh,
                     "Repeat the runs that the folder has, or go on from them as usual");
+  command
+      ->add_option("--jobs", options.jobs, "How many runs go at once; enough to keep a GPU busy if left out")
+      ->type_name("N")
+      ->check(CLI::Range(1, 64));
   return command;
 }
 

@@ -48,6 +48,7 @@ struct SweepOptions : SceneOptions {
   std::string folder;
   std::vector<std::string> axes;
   std::vector<std::string> shown;
+  int jobs = 0;
   bool fresh = false;
 };
 

@@ -43,6 +43,16 @@ std::vector<FrameTiming> runToEnd(Run& run, Checkpoints& checkpoints) {
   return timings;
 }
 
+Results finalResults(const Run& run, std::vector<FrameTiming>& timings) {
+  const auto progress = std::make_shared<ProgressLine>();
+  run.queue().observe_progress([progress](const char* task, double fraction) {
+    progress->show(fmt::format("{}: {:.0f}%", task, 100 * fraction));
+  });
+  Results results = run.results(timings);
+  run.queue().observe_progress({});
+  return results;
+}
+
 void printWarnings(const Run& run, std::size_t first) {
   const std::vector<std::string> warnings = run.warnings();
   for (std::size_t i = first; i < warnings.size(); ++i) {
@@ -132,8 +142,10 @@ void runCommand(const RunOptions& options) {
   const Snapshot frame = run.snapshot(width, height, timings);
 
   deferInterrupts();
-  const Results results = run.simulation().results();
+  const Results results = finalResults(run, timings);
   if (outputs) {
+    const ProgressLine progress;
+    progress.show("writing the results");
     outputs->write([&](FileBatch& files) { add_run_files(files, run, results, frame, timings); },
                    OutputSet::Rescue::rewrite);
   }

@@ -85,6 +85,7 @@ void sweepCommand(const SweepOptions& options) {
              .backend = options.backend,
              .fresh = options.fresh,
              .plotted = options.shown.empty() ? "" : options.shown.front(),
+             .jobs = options.jobs,
              .ranks = &ranks,
              .setting_up = [](bool begins) { begins ? exitOnInterrupt() : deferInterrupts(); }});
   if (!ranks.is_first()) {

@@ -200,7 +200,7 @@ void exportData(FileBatch& files, Run& run, const ExportOptions& options, const 
   }
   const Results results = run.simulation().results();
   write_hdf5(file, results, scene_to_toml(run.scene()));
-  add_companions(files, stemOf(options.path), results);
+  add_companions(files, stemOf(options.path), results, true);
   report(1);
 }
 

@@ -1,6 +1,7 @@
 // The GPU instantiations of the FDTD launches other than the field updates.
 
 #include "compute/core/device/launch.cuh"
+#include "compute/fdtd/monitors/cell_losses.hpp"
 #include "compute/fdtd/monitors/channel_sampler.hpp"
 #include "compute/fdtd/monitors/energy.hpp"
 #include "compute/fdtd/monitors/lent_fields.hpp"
@@ -34,6 +35,17 @@ WG_GPU_BODY(warpglass::fdtd::PhasorMagnitudes);
 WG_GPU_BODY(warpglass::fdtd::SampleSnapshot);
 WG_GPU_BODY(warpglass::fdtd::RadiationIntegral);
 WG_GPU_BODY(warpglass::fdtd::CellEnergy);
+WG_GPU_BODY(warpglass::fdtd::FindLossySpans);
+WG_GPU_BODY(warpglass::fdtd::ListCells);
+WG_GPU_BODY(warpglass::fdtd::ComputeLosses);
+WG_GPU_BODY(warpglass::fdtd::DivideByMass);
+WG_GPU_BODY(warpglass::fdtd::MeasureTissueRows);
+WG_GPU_BODY(warpglass::fdtd::FillCubeTable);
+WG_GPU_BODY(warpglass::fdtd::SumAlongAxis<warpglass::Vec3d>);
+WG_GPU_BODY(warpglass::fdtd::SumAlongAxis<int>);
+WG_GPU_BODY(warpglass::fdtd::AverageCentredCubes);
+WG_GPU_BODY(warpglass::fdtd::AverageSurfaceCubes);
+WG_GPU_BODY(warpglass::fdtd::FindInRows);
 WG_GPU_BODY(warpglass::fdtd::SampleSlice);
 WG_GPU_BODY(warpglass::fdtd::ClearPicture);
 WG_GPU_BODY(warpglass::fdtd::ColorSlice);

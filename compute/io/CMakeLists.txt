@@ -6,7 +6,8 @@ warpglass_add_part(io light
 
 warpglass_add_layer(io
   USES core
-  LIBRARIES HDF5::HDF5 OpenEXR::OpenEXR PkgConfig::DRACO PkgConfig::STB PNG::PNG tomlplusplus::tomlplusplus)
+  LIBRARIES HDF5::HDF5 OpenEXR::OpenEXR PkgConfig::DRACO PkgConfig::STB PNG::PNG tomlplusplus::tomlplusplus
+            ZLIB::ZLIB)
 
 include(${PROJECT_SOURCE_DIR}/cmake/EmbedScenes.cmake)
 warpglass_embed_scenes(examples)

@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <thread>
 
+#include "compute/core/capabilities/backend_hints.hpp"
 #include "compute/core/capabilities/file_support.hpp"
 #include "compute/io/results/checkpoint.hpp"
 #include "compute/io/results/checksum.hpp"
@@ -80,7 +84,7 @@ class Attempt {
     }
     const FrameLayout layout = run_->simulation().layout();
     frame_ = run_->snapshot(layout.width, layout.height, timings_);
-    results_ = run_->simulation().results();
+    results_ = run_->results(timings_);
   }
 
   void write() {
@@ -107,27 +111,29 @@ class Attempt {
   Results results_;
 };
 
+/// Runs that share a device slow each other, so a sweep that plots their cost takes one at a time.
+int most_jobs(const Options& options) {
+  constexpr int max_automatic_jobs = 8;
+  const bool plots_cost =
+      options.plotted == "seconds" || options.plotted == "rate" || options.plotted.starts_with("stage.");
+  const bool on_gpu = gpu_info().usable && options.backend != Backend::cpu;
+  return options.jobs > 0 ? options.jobs : (on_gpu && !plots_cost ? max_automatic_jobs : 1);
+}
+
 class Runner {
  public:
   Runner(const Plan& plan, const Options& options, const ProgressReport& report)
-      : options_(options), ranks_(*options.ranks), report_(report), outcome_(plan) {}
+      : options_(options),
+        ranks_(*options.ranks),
+        report_(report),
+        outcome_(plan),
+        jobs_(most_jobs(options)) {}
 
   Outcome run() {
     const std::vector<std::size_t> mine = take_share();
     publish();
     try {
-      for (std::size_t done = 0; done < mine.size(); ++done) {
-        attempt(mine[done], [&](double part) {
-          report_((static_cast<double>(done) + part) / static_cast<double>(mine.size()));
-          if (is_publication_due()) {
-            publish_if_possible();
-          }
-        });
-        has_unpublished_run_ = true;
-        if (is_publication_due()) {
-          publish();
-        }
-      }
+      attempt_all(mine);
     } catch (const Cancelled&) {
       publish();
       throw;
@@ -155,6 +161,9 @@ class Runner {
       const InputLog log;
       const Scene scene = plan.scene(run);
       outcome_.rows()[run].folder = folder_name(plan, run, options_.backend, scene, log.files());
+      jobs_ = jobs_ > 1 && options_.jobs == 0
+                  ? std::min(jobs_, backend_hints_of(scene.type()).concurrent_runs(scene))
+                  : jobs_;
     }
     options_.setting_up(false);
     if (ranks_.is_first()) {
@@ -187,28 +196,83 @@ class Runner {
     return mine;
   }
 
-  void attempt(std::size_t run, const ProgressReport& report) {
+  /// Each job takes the next run that is left. The first fault stops the others at their next report.
+  void attempt_all(const std::vector<std::size_t>& runs) {
+    std::atomic<std::size_t> next = 0;
+    std::exception_ptr fault;
+    double done = 0;
+    const auto job = [&] {
+      try {
+        for (std::size_t turn = next++; turn < runs.size(); turn = next++) {
+          double counted = 0;
+          const auto report = [&](double part) {
+            const std::lock_guard lock(mutex_);
+            if (fault) {
+              throw Cancelled();
+            }
+            done += part - std::exchange(counted, part);
+            report_(done / static_cast<double>(runs.size()));
+            if (is_publication_due()) {
+              publish_if_possible();
+            }
+          };
+          const std::string error = attempt(runs[turn], report);
+          const std::lock_guard lock(mutex_);
+          done += 1 - counted;
+          record(runs[turn], error);
+        }
+      } catch (...) {
+        const std::lock_guard lock(mutex_);
+        fault = fault ? fault : std::current_exception();
+      }
+    };
+    {
+      std::vector<std::jthread> others;
+      while (std::ssize(others) + 1 < std::min<std::ptrdiff_t>(jobs_, std::ssize(runs))) {
+        others.emplace_back(job);
+      }
+      job();
+    }
+    if (fault) {
+      std::rethrow_exception(fault);
+    }
+  }
+
+  /// Returns why the run failed, or nothing. With other jobs under way, a set-up is no time to exit.
+  std::string attempt(std::size_t run, const ProgressReport& report) {
     report(0);
     prepare_folder(folder_of(run));
     std::unique_ptr<Attempt> attempt;
-    std::string& error = outcome_.rows()[run].error;
+    std::string error;
+    const auto setting_up = [&](bool begins) { jobs_ == 1 ? options_.setting_up(begins) : void(); };
     try {
-      options_.setting_up(true);
+      setting_up(true);
       attempt = std::make_unique<Attempt>(outcome_.plan(), run, folder_of(run), options_);
-      options_.setting_up(false);
+      setting_up(false);
       attempt->compute(report);
     } catch (const InputError& fault) {
       error = fault.what();
     } catch (const RunError& fault) {
       error = fault.what();
     }
-    options_.setting_up(false);
+    setting_up(false);
     if (error.empty()) {
       attempt->write();
-      recall_metrics(folder_of(run), outcome_, run);
     } else {
       std::error_code unless_empty;
       std::filesystem::remove(folder_of(run), unless_empty);
+    }
+    return error;
+  }
+
+  void record(std::size_t run, const std::string& error) {
+    outcome_.rows()[run].error = error;
+    if (error.empty()) {
+      recall_metrics(folder_of(run), outcome_, run);
+    }
+    has_unpublished_run_ = true;
+    if (is_publication_due()) {
+      publish();
     }
   }
 
@@ -270,6 +334,8 @@ class Runner {
   Ranks& ranks_;
   const ProgressReport& report_;
   Outcome outcome_;
+  int jobs_;
+  std::mutex mutex_;                  ///< Held by a job while it reports, or changes the outcome.
   std::optional<OutputSet> outputs_;  ///< Only the first rank has it.
   Stopwatch since_published_;
   double publishing_seconds_ = 0;

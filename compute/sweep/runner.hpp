@@ -11,9 +11,11 @@ struct Options {
   std::optional<Backend> backend;
   bool fresh = false;   ///< Repeats the runs that the folder already has.
   std::string plotted;  ///< The metric for plot.svg.
+  int jobs = 0;         ///< The runs that go at once, or 0 for as many as keep a GPU busy.
   Ranks* ranks = &Ranks::alone();
 
-  /// Called with the outcome whenever its files have been written.
+  /// Called with the outcome whenever its files have been written. With several jobs, this and the progress
+  /// report come from any of their threads, one at a time.
   std::function<void(const Outcome&)> observe;
 
   /// Called when a long stretch with no progress report begins and ends. The program may safely exit during

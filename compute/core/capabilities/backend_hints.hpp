@@ -14,6 +14,9 @@ struct BackendHints {
 
   /// The most MPI ranks that can share the scene. Its results are then complete only at the end.
   int (*max_ranks)(const Scene&) = [](const Scene&) { return 1; };
+
+  /// How many runs like this scene it takes to keep the GPU busy, and that it has the memory for.
+  int (*concurrent_runs)(const Scene&) = [](const Scene&) { return 1; };
 };
 
 /// The type's hints, or the defaults if it has none.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -49,6 +50,13 @@ inline Totals total_of(std::span<const Totals> parts) {
     sum.add(part);
   }
   return sum;
+}
+
+/// Drops the digits that a GPU's unordered atomic additions change, so that runs are repeatable.
+inline double rounded_sum(double sum) {
+  int exponent = 0;
+  const auto fraction = static_cast<float>(std::frexp(sum, &exponent));
+  return std::ldexp(static_cast<double>(fraction), exponent);
 }
 
 template <class Body>

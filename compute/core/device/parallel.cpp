@@ -1,8 +1,10 @@
 #include "compute/core/device/parallel.hpp"
 
+#include <sys/mman.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <memory>
 
 #ifdef __SSE__
 #include <pmmintrin.h>
@@ -44,6 +46,18 @@ void parallel_for(std::int64_t count, std::int64_t grain,
     // complete.
     tbb::task_group_context context(tbb::task_group_context::isolated);
     tbb::parallel_for(std::int64_t{0}, chunks, run_chunk, context);
+  }
+}
+
+/// Both calls are only advice, which an older kernel may refuse.
+void populate_pages(void* memory, std::size_t bytes) {
+  constexpr std::int64_t huge_page = 1 << 21;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
+    const auto whole = static_cast<std::int64_t>(bytes / huge_page * huge_page);
+    madvise(memory, whole, MADV_HUGEPAGE);
+    parallel_for(whole, 8 * huge_page, [&](std::int64_t begin, std::int64_t end) {
+      madvise(static_cast<char*>(memory) + begin, end - begin, MADV_POPULATE_WRITE);
+    });
   }
 }
 

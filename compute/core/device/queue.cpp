@@ -115,7 +115,7 @@ void* Queue::allocate(std::size_t bytes) {
 
 void Queue::release(void* memory, std::size_t bytes) noexcept {
   if (memory != nullptr) {
-    deallocate(memory);
+    deallocate(memory, bytes);
     held(backend_) -= bytes;
   }
 }

@@ -123,6 +123,15 @@ class Queue {
   using StageObserver = std::function<std::shared_ptr<void>(const Stage&)>;
   void observe_stages(StageObserver observer) { observer_ = std::move(observer); }
 
+  /// Says how far a long task outside the time steps has come, such as post-processing.
+  using ProgressObserver = std::function<void(const char* task, double fraction)>;
+  void observe_progress(ProgressObserver observer) { progress_observer_ = std::move(observer); }
+  void report_progress(const char* task, double fraction) const {
+    if (progress_observer_) {
+      progress_observer_(task, fraction);
+    }
+  }
+
   /// From now on, each frame keeps the spans of its stages, up to this count.
   void keep_spans(std::size_t maximum) { max_spans_ = maximum; }
   static constexpr std::size_t all_spans = ~std::size_t{0};
@@ -167,7 +176,7 @@ class Queue {
   FrameTiming read_frame(const ClosedFrame& closed);
 
   virtual void* allocate_zeroed(std::size_t bytes) = 0;
-  virtual void deallocate(void* memory) noexcept = 0;
+  virtual void deallocate(void* memory, std::size_t bytes) noexcept = 0;
 
   virtual CUevent_st* open_range(const char* /*name*/, bool /*record_event*/) noexcept { return nullptr; }
   virtual CUevent_st* close_range(bool /*record_event*/) noexcept { return nullptr; }
@@ -191,6 +200,7 @@ class Queue {
   Launch open_launch_;
   LaunchShapes shapes_;
   StageObserver observer_;
+  ProgressObserver progress_observer_;
   Stopwatch clock_;
   double seconds_off_the_record_ = 0;
   Timing timing_ = Timing::ordinary;

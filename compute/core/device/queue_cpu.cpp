@@ -45,7 +45,7 @@ class CpuQueue final : public Queue {
     return memory;
   }
 
-  void deallocate(void* memory) noexcept override { std::free(memory); }
+  void deallocate(void* memory, std::size_t /*bytes*/) noexcept override { std::free(memory); }
 };
 
 }  // namespace

@@ -101,13 +101,28 @@ class CudaQueue final : public Queue {
 
   void* allocate_zeroed(std::size_t bytes) override {
     void* memory = nullptr;
-    const std::string doing = "allocating " + with_prefix(static_cast<double>(bytes), "B");
-    check_cuda(cudaMalloc(&memory, bytes), doing.c_str());
+    if (auto spare = spare_blocks_.extract(bytes)) {
+      memory = spare.mapped().release();
+    } else {
+      const std::string doing = "allocating " + with_prefix(static_cast<double>(bytes), "B");
+      check_cuda(cudaMalloc(&memory, bytes), doing.c_str());
+    }
     zero(memory, bytes);
     return memory;
   }
 
-  void deallocate(void* memory) noexcept override { cudaFree(memory); }
+  /// cudaFree waits for every stream of the device, so some small blocks are kept for this one to use again.
+  void deallocate(void* memory, std::size_t bytes) noexcept override {
+    constexpr std::size_t max_spare_bytes = 1 << 19;
+    constexpr std::size_t max_spares = 64;
+    Owner<void, cudaFree> block(memory);
+    if (bytes <= max_spare_bytes) {
+      if (spare_blocks_.size() == max_spares) {
+        spare_blocks_.clear();
+      }
+      spare_blocks_.emplace(bytes, std::move(block));
+    }
+  }
 
   /// A failure here means that the context is lost, which the next `wait` reports.
   cudaEvent_t record() noexcept {
@@ -189,6 +204,7 @@ class CudaQueue final : public Queue {
 
   Owner<CUstream_st, cudaStreamDestroy> stream_;
   Owner<void, cudaFree> scratch_;
+  std::multimap<std::size_t, Owner<void, cudaFree>> spare_blocks_;
   Owner<void, cudaFreeHost> pinned_;
   std::size_t pinned_bytes_ = 0;
   std::vector<Owner<CUevent_st, cudaEventDestroy>> events_;

@@ -20,6 +20,7 @@ struct Dataset {
   std::vector<std::size_t> shape;
   std::variant<std::vector<float>, std::vector<double>, std::vector<std::int32_t>, std::vector<std::int64_t>>
       values;
+  bool compresses = false;  ///< Whether its values repeat enough to be worth compressing.
 };
 
 /// A view of a simulation's own array, on its back end. The memory lives as long as the simulation, and the
@@ -70,7 +71,17 @@ struct Volume {
   /// For a grid that is not regular: the points' or the cells' corners' positions along each axis.
   std::array<std::vector<double>, 3> coordinates;
 
+  bool on_request = false;  ///< Whether it is written only by an export, and not beside data.h5.
+
   bool is_regular() const { return coordinates[0].empty(); }
+
+  double numbers() const {
+    double components = 0;
+    for (const Array& array : arrays) {
+      components += array.components;
+    }
+    return components * counts.x * counts.y * counts.z;
+  }
 };
 
 /// A result in a text format of its own.

@@ -50,6 +50,7 @@ Backend automatic_backend(const Scene& scene) {
 Run::Run(const Scene& scene, std::optional<Backend> backend) : Run(scene, backend, Ranks::alone()) {}
 
 Run::Run(const Scene& scene, std::optional<Backend> backend, Ranks& ranks) : scene_(scene) {
+  const Stopwatch clock;
   check(scene);
   queue_ = Queue::create(backend ? *backend : automatic_backend(scene));
   if (!backend && !queue_->on_gpu() && gpu_info().usable) {
@@ -66,6 +67,7 @@ Run::Run(const Scene& scene, std::optional<Backend> backend, Ranks& ranks) : sce
   queue_->shapes().prefer(recall_shapes(queue_->backend()));
   simulation_ = scene.type().create(scene_, *queue_);
   queue_->clear_timeline();
+  setup_seconds_ = clock.seconds();
 }
 
 void Run::check(const Scene& scene) {
@@ -117,6 +119,19 @@ void Run::advance_to(std::int64_t step, std::vector<FrameTiming>& timings, const
       report(fraction);
     }
   });
+}
+
+Results Run::results(std::vector<FrameTiming>& timings) const {
+  const Stopwatch clock;
+  Results results = simulation_->results();
+  queue_->wait();
+  const double milliseconds = 1e3 * clock.seconds();
+  queue_->end_frame();
+  std::ranges::move(queue_->take_frames(), std::back_inserter(timings));
+  FrameTiming& frame = timings.back();
+  frame.add(host_stage("post-processing", std::max(0.0, milliseconds - frame.milliseconds())));
+  frame.stages.insert(frame.stages.begin(), host_stage("set-up", 1e3 * setup_seconds_));
+  return results;
 }
 
 void Run::rewind() {

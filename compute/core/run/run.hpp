@@ -59,6 +59,10 @@ class Run {
   /// Also appends the frames' timings to a list.
   void advance_to(std::int64_t step, std::vector<FrameTiming>& timings, const ProgressReport& report = {});
 
+  /// The simulation's results. It appends a frame with the stages outside the time steps: the set-up, those
+  /// of the results, and the rest of their time as "post-processing".
+  Results results(std::vector<FrameTiming>& timings) const;
+
   void rewind();
 
   /// Saves or restores the simulation's state, and the time spent on it.
@@ -86,6 +90,7 @@ class Run {
   std::unique_ptr<Queue> queue_;
   std::unique_ptr<Simulation> simulation_;
   double seconds_ = 0;
+  double setup_seconds_ = 0;
 };
 
 }  // namespace warpglass

@@ -52,6 +52,11 @@ struct StageTiming {
   void set_counters(const Counters& launch);
 };
 
+/// Work on the host that was timed by the wall clock.
+inline StageTiming host_stage(std::string name, double milliseconds) {
+  return {.name = std::move(name), .milliseconds = milliseconds, .launches = 1, .on_host = true};
+}
+
 /// One launch or copy, for a trace.
 struct Span {
   std::string stage;

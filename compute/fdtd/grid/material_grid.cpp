@@ -81,8 +81,9 @@ class Sampler {
              MaterialGrid& sampled) const {
     std::vector<int> objects(model_.objects.size());
     std::iota(objects.begin(), objects.end(), 0);
-    sampled.indices.resize(sampled.planes.cut(grid_).stored());
+    sampled.indices = large_vector<MaterialIndex>(sampled.planes.cut(grid_).stored());
     sampled.used.resize(objects.size());
+    std::erase_if(objects, [&](int object) { return model_.objects[object].kind == Object::Kind::wire; });
     KindTable table(maximum_);
     std::mutex mutex;
     parallel_for(std::ssize(planes), 1, [&](std::int64_t index, std::int64_t /*end*/) {
@@ -91,7 +92,7 @@ class Sampler {
       }
       const auto plane = static_cast<int>(index);
       const int x = sampled.planes.global(plane);
-      std::vector<std::uint8_t> used(objects.size());
+      std::vector<std::uint8_t> used(model_.objects.size());
       KindCache kinds(table);
       Staircase staircase(palette, used);
       CutCellSampler cut_cells(geometry_, resolved_, precision != nullptr ? *precision : Precision{}, used);

@@ -40,13 +40,16 @@ Palette::Palette(const Geometry& geometry, bool unmixed) : geometry_(geometry) {
     }
   }
 
+  wire_edges_.resize(model.grid.cells.x);
   for (int object = 0; object < std::ssize(model.objects); ++object) {
     if (model.objects[object].kind == Object::Kind::wire) {
-      auto& rows = wires_[object];
       for (const Edge& edge : edges_of_wire(model.objects[object], model)) {
-        rows[{edge.node.x, edge.node.y, edge.axis}].push_back(edge.node.z);
+        wire_edges_.at(edge.node.x).push_back({edge.node.y, object, edge.axis, edge.node.z});
       }
     }
+  }
+  for (std::vector<WireEdge>& plane : wire_edges_) {
+    std::ranges::stable_sort(plane, {}, &WireEdge::y);
   }
 }
 
@@ -62,6 +65,7 @@ Staircase::Staircase(const Palette& palette, std::vector<std::uint8_t>& used)
 void Staircase::paint_row(int x, int y, std::span<const int> objects) {
   row_ = {x, y, 0};
   breaks_ = {0, 1, grid_.cells.z};
+  const auto in_row = std::ranges::equal_range(palette_.wire_edges_[x], y, {}, &Palette::WireEdge::y);
   for (int line = 0; line < std::ssize(lines_); ++line) {
     if (painted_) {
       std::fill(lines_[line].begin(), lines_[line].end(), background_);
@@ -69,7 +73,9 @@ void Staircase::paint_row(int x, int y, std::span<const int> objects) {
     if (painted_ && !last_rigid_.empty()) {
       last_rigid_[line] = lines_[line];
     }
+    std::span<const Palette::WireEdge> wires(in_row.begin(), in_row.end());
     for (const int object : objects) {
+      paint_wires(line, object, wires);
       if (palette_.geometry_.solid(object) != nullptr) {
         paint(line, object);
       } else if (line < center_line ||
@@ -77,6 +83,7 @@ void Staircase::paint_row(int x, int y, std::span<const int> objects) {
         paint_edges(line, object);
       }
     }
+    paint_wires(line, static_cast<int>(model_.objects.size()), wires);
   }
   painted_ = breaks_.size() > 3;
   std::sort(breaks_.begin(), breaks_.end());
@@ -124,21 +131,23 @@ void Staircase::paint(int line, int object) {
   }
 }
 
-/// Paints a wire, single edges, or a plate that takes whole edges.
+/// Paints the edges of the wires that come before an object, and drops them from the list.
+void Staircase::paint_wires(int line, int before_object, std::span<const Palette::WireEdge>& edges) {
+  for (; !edges.empty() && edges.front().object < before_object; edges = edges.subspan(1)) {
+    if (const Palette::WireEdge& edge = edges.front(); edge.axis == line / 4) {
+      fill(line, edge.z, edge.z + 1,
+           {static_cast<std::uint16_t>(edge.object + 1),
+            static_cast<std::uint16_t>(model_.objects[edge.object].material)});
+    }
+  }
+}
+
+/// Paints single edges, or a plate that takes whole edges.
 void Staircase::paint_edges(int line, int object) {
   const Object& thin = model_.objects[object];
   const int axis = line / 4;
   const PointMaterial paint{static_cast<std::uint16_t>(object + 1),
                             static_cast<std::uint16_t>(thin.material)};
-  if (thin.kind == Object::Kind::wire) {
-    const auto& rows = palette_.wires_.at(object);
-    if (const auto found = rows.find({row_.x, row_.y, axis}); found != rows.end()) {
-      for (const int z : found->second) {
-        fill(line, z, z + 1, paint);
-      }
-    }
-    return;
-  }
   if (thin.kind == Object::Kind::edges) {
     const Voxels& labels = *thin.edge_labels.at(line < center_line ? axis : 3 + (line - first_face_line) / 2);
     for (int z = 0; z < grid_.cells.z; ++z) {

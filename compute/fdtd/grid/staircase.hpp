@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "compute/fdtd/grid/cell_kind.hpp"
 #include "compute/fdtd/grid/tracer.hpp"
 
@@ -24,8 +22,15 @@ class Palette {
 
   const Geometry& geometry_;
   std::vector<Offset> offsets_;  ///< Four for each edge, one for the cell's centre, and two for each face.
-  std::map<int, std::map<std::array<int, 3>, std::vector<int>>>
-      wires_;  ///< Their edges' z, by x, y and axis.
+
+  struct WireEdge {
+    int y;
+    int object;
+    int axis;
+    int z;
+  };
+  std::vector<std::vector<WireEdge>>
+      wire_edges_;  ///< For each x plane, in the order of y and then of objects.
 };
 
 /// Voxelizes one row at a time, at each component's own position. An edge that lies exactly in a surface gets
@@ -36,6 +41,7 @@ class Staircase {
   /// It marks the objects that edges take in `used`.
   Staircase(const Palette& palette, std::vector<std::uint8_t>& used);
 
+  /// `objects` are those that may cross the row, but for wires, which it finds itself.
   void paint_row(int x, int y, std::span<const int> objects);
 
   /// The rising z at which the row's kind may change, from 0 to its length.
@@ -54,6 +60,7 @@ class Staircase {
 
   void paint(int line, int object);
   void paint_edges(int line, int object);
+  void paint_wires(int line, int before_object, std::span<const Palette::WireEdge>& edges);
   void fill(int line, int first, int end, PointMaterial paint);
   bool is_flat_for_gprmax(const Object& object) const;
   bool is_rigid(PointMaterial paint) const;

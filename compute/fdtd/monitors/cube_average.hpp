@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
-#include "compute/core/math/vec.hpp"
+#include "compute/core/device/buffer.hpp"
+#include "compute/fdtd/monitors/cube_table.hpp"
 
 namespace warpglass::fdtd {
 
@@ -18,46 +16,33 @@ class CubeAverager {
     Vec3i cell;
   };
 
-  /// Takes each cell's mass and power, as [x][y][z]. Cells without mass are air, as is everything outside the
-  /// box.
-  CubeAverager(Vec3i counts, const std::vector<float>& kilograms, const std::vector<float>& watts);
+  /// The most memory that it takes for each cell.
+  static constexpr double bytes_per_cell = sizeof(Vec3d) + sizeof(int) + sizeof(float);
 
-  Peak peak(double kilograms) const;
+  /// Takes each cell's mass, as [x][y][z] in the queue's memory, which must outlive it. Cells without mass
+  /// are air, as is everything outside the box.
+  CubeAverager(Queue& queue, Vec3i counts, const float* kilograms);
+
+  /// Takes each cell's power, in the same way.
+  void set_power(const float* watts);
+
+  Peak peak(double kilograms);
 
  private:
-  /// Mass, power and volume of tissue.
-  using Sums = Vec3d;
+  template <class T>
+  void sum_along_axes(Buffer<T>& values);
 
-  struct Cube {
-    double side = 0;
-    Sums sums;
-  };
+  /// The first cell with the highest mean. Its SAR is negative if no cell has a cube.
+  template <class Search>
+  Peak highest(const Search& search);
 
-  std::size_t corner(int x, int y, int z) const {
-    return (static_cast<std::size_t>(x) * (counts_.y + 1) + y) * (counts_.z + 1) + z;
-  }
-  std::size_t cell_index(Vec3i cell) const {
-    return (static_cast<std::size_t>(cell.x) * counts_.y + cell.y) * counts_.z + cell.z;
-  }
-  Sums sums_in(Vec3d low, double side) const;
-
-  /// Grows a cube to the mass, with `anchor` at the fractions `shares` of its sides. Its side is 0 if
-  /// `longest` is too short.
-  Cube grow(Vec3d anchor, Vec3d shares, double kilograms, double shortest, double longest) const;
-
-  /// Whether, as a cube grows about a cell by whole shells of cells, each face of each shell has tissue in
-  /// it.
-  bool faces_touch_tissue(Vec3i cell, double side, int first_shell) const;
-  bool has_tissue(Vec3i low, Vec3i high) const;
-
-  double against_faces(Vec3i cell, double kilograms, double shortest) const;
-  std::vector<std::int32_t> cover(const std::vector<std::int16_t>& reaches) const;
-
-  Vec3i counts_;
-  const std::vector<float>& kilograms_;
-  std::vector<Sums> totals_;  ///< The summed-area table, at the cells' corners.
-  float heaviest_ = 0;
-  float lightest_ = 0;
+  Queue& queue_;
+  CroppedCells kilograms_;  ///< All else is for the bounding box of the tissue.
+  CubeTable table_;
+  TissueRow extremes_;
+  Buffer<Vec3d> totals_;
+  Buffer<int> covers_;
+  Buffer<float> means_;
 };
 
 }  // namespace warpglass::fdtd

@@ -20,13 +20,6 @@ std::int64_t steps_between_sums(const FieldModel& model, std::int64_t steps) {
 /// Energy stored in poles or in the PML may return to the grid, but not by this factor.
 constexpr double regrowth = 1e4;
 
-/// Drops the digits that a GPU's unordered atomic additions change, so that runs are repeatable.
-double rounded_sum(double sum) {
-  int exponent = 0;
-  const auto fraction = static_cast<float>(std::frexp(sum, &exponent));
-  return std::ldexp(static_cast<double>(fraction), exponent);
-}
-
 }  // namespace
 
 Energy::Energy(const FieldModel& model, Queue& queue)

@@ -15,18 +15,38 @@ struct CellEnergy {
   Vec3i first;
   int rows;  ///< Along y.
 
-  WG_HOST_DEVICE Totals operator()(int along, int row) const {
+  WG_INLINE Totals operator()(int along, int row) const {
     const Grid& grid = fields.grid;
     const Vec3i node = first + (grid.flat ? Vec3i{row, along, 0} : Vec3i{row / rows, row % rows, along});
-    Totals totals;
-    WG_UNROLL
+    const std::size_t here = fields.index(node);
+    const int material = fields.materials[here];
+
+    // All the loads come first, so that a GPU overlaps them.
+    Vec3 e;
+    Vec3 h;
+    Vec3 ahead[2];  // along each axis, E of the next axis and of the last one
+    WG_EACH
     for (int axis = 0; axis < 3; ++axis) {
-      const int edge = fields.edge(axis, node);
+      const std::size_t next = fields.index(grid.neighbor(node, axis, 1));
+      e[axis] = fields.component(axis)[here];
+      h[axis] = fields.component(3 + axis)[here];
+      ahead[0][axis] = fields.component(next_axis(axis))[next];
+      ahead[1][axis] = fields.component(last_axis(axis))[next];
+    }
+
+    Totals totals;
+    WG_EACH
+    for (int axis = 0; axis < 3; ++axis) {
+      const int u = next_axis(axis);
+      const int v = last_axis(axis);
+      const float curl = fields.derivative(v, u, node, ahead[0][u] - e[v]) -
+                         fields.derivative(u, v, node, ahead[1][v] - e[u]);
+      const int edge = 3 * material + grid.slot(axis);
       const double scale = fields.spacing.volume(axis, node);
       const double permeability = fields.permeabilities != nullptr ? fields.permeabilities[edge] : 1;
-      totals.sums[0] += scale * fields.inertias[edge] * square<double>(fields.stored(axis, node));
-      totals.sums[1] += fields.spacing.volume(3 + axis, node) * permeability * fields.stored(3 + axis, node) *
-                        fields.next_h(axis, node);
+      totals.sums[0] += scale * fields.inertias[edge] * square<double>(e[axis]);
+      totals.sums[1] += fields.spacing.volume(3 + axis, node) * permeability * h[axis] *
+                        fields.advanced_h(h[axis], curl, edge);
     }
     return totals;
   }

@@ -179,6 +179,11 @@ void NetworkMonitor::serialize(StateArchive& archive) {
   transformed_ = std::ssize(sampler_.history()) / sampler_.channels();
 }
 
+void NetworkMonitor::serialize_pass(StateArchive& archive) {
+  transform();
+  archive.host_bytes(&sums_[first_sum(driven_, 0)], first_sum(1, 0) * sizeof(sums_[0]));
+}
+
 SentinelRecord NetworkMonitor::sentinels() {
   constexpr std::int64_t max_samples = 16'384;
   transform();

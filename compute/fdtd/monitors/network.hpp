@@ -18,6 +18,7 @@ class NetworkMonitor final : public SpectralRecorder {
   void record(const Fields& fields, std::int64_t steps) override;
   void rewind() override;
   void serialize(StateArchive& archive) override;
+  void serialize_pass(StateArchive& archive) override;
   void start_pass(const Pass& pass) override;
   SentinelRecord sentinels() override;
   std::vector<std::string> plot_titles() const override;

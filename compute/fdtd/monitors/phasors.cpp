@@ -22,6 +22,7 @@ FrequencyMonitor::FrequencyMonitor(const FieldModel& model, const Monitor& monit
     lattice.first_point = std::exchange(points_, points_ + lattice.points());
     longest_row_ = std::max(longest_row_, lattice.counts.z);
   }
+  recorded_points_ = static_cast<double>(points_);
   choose_sentinels(places);
   for (Lattice& lattice : lattices_) {
     lattice.places = places.empty() ? nullptr : places_.data();
@@ -47,13 +48,30 @@ void FrequencyMonitor::choose_sentinels(const std::vector<Vec3>& places) {
     const double share = std::fmod((static_cast<double>(i) + 0.5) * 0.6180339887498949, 1.0);
     const std::size_t point =
         count == points_ ? i : static_cast<std::size_t>(share * static_cast<double>(points_));
-    const Lattice& lattice =
-        *std::prev(std::ranges::upper_bound(lattices_, point, {}, &Lattice::first_point));
+    const Lattice& lattice = lattice_of(point);
     const auto row = static_cast<int>((point - lattice.first_point) / lattice.counts.z);
     const auto along = static_cast<int>((point - lattice.first_point) % lattice.counts.z);
     chosen.push_back({lattice.component, places.empty() ? lattice.place(row, along) : places[along], point});
   }
   sentinels_ = Sentinels(queue_, chosen);
+}
+
+void FrequencyMonitor::record_only(std::vector<RowSpan> spans) {
+  for (const Sentinel& sentinel : sentinels_.points().download()) {
+    const Lattice& lattice = lattice_of(sentinel.point);
+    const auto along = static_cast<int>((sentinel.point - lattice.first_point) % lattice.counts.z);
+    RowSpan& span = spans[lattice.first_row + (sentinel.point - lattice.first_point) / lattice.counts.z];
+    span = {min(span.first, along), max(span.end, along + 1)};
+  }
+  recorded_points_ = 0;
+  for (const RowSpan& span : spans) {
+    recorded_points_ += max(0, span.end - span.first);
+  }
+  spans_ = Buffer<RowSpan>(queue_, spans);
+}
+
+const Lattice& FrequencyMonitor::lattice_of(std::size_t point) const {
+  return *std::prev(std::ranges::upper_bound(lattices_, point, {}, &Lattice::first_point));
 }
 
 void FrequencyMonitor::start_pass(const Pass& pass) {
@@ -135,14 +153,15 @@ void FrequencyMonitor::accumulate(const Fields& fields, std::int64_t steps) {
           .double_share = 1},
          {turns_.count()},
          ComputePhaseFactors{device_frequencies_.data(), time, model_.window(time), weights, turns_.data()});
-  const auto sums = static_cast<double>(sums_.size());
+  const auto sums = recorded_points_ * turns_.count();
   const int at_once = queue_.on_gpu() ? 16 : 128;  // a GPU needs many threads, and a CPU few interpolations
+  const int in_piece = queue_.on_gpu() ? 1 : clamped(longest_row_, 1, 128);
   const int groups = divide_rounding_up(turns_.count(), at_once);
-  launch(queue_,
-         {"monitors", 2 * sizeof(Phasor) * sums + sizeof(float) * static_cast<double>(points_), 4 * sums},
-         {longest_row_, rows_ * groups, 2048},
-         AccumulatePhasors{fields, device_lattices_.data(), device_lattices_.count(), rows_, points_, total_,
-                           turns_.data(), turns_.count(), at_once, sums_.data()});
+  launch(queue_, {"monitors", 2 * sizeof(Phasor) * sums + sizeof(float) * recorded_points_, 4 * sums},
+         {divide_rounding_up(longest_row_, in_piece), rows_ * groups, 2048 / in_piece},
+         AccumulatePhasors{fields, !fields.folding.is_identity(), device_lattices_.data(),
+                           device_lattices_.count(), rows_, points_, total_, turns_.data(), turns_.count(),
+                           at_once, in_piece, sums_.data(), spans_.data()});
 }
 
 void FrequencyMonitor::finish() {

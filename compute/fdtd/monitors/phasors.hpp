@@ -68,9 +68,16 @@ struct GatherSentinelSums {
   }
 };
 
-/// A running DFT into [frequency][point]. One call takes one point and several frequencies.
+/// The points of a row from `first` up to `end`.
+struct RowSpan {
+  int first = 0;
+  int end = 0;
+};
+
+/// A running DFT into [frequency][point]. One call takes some points of a row, and several frequencies.
 struct AccumulatePhasors {
   Fields fields;
+  bool is_folded;
   const Lattice* lattices;
   int lattice_count;
   int rows;
@@ -79,25 +86,60 @@ struct AccumulatePhasors {
   const Phasor* turns;
   int frequencies;
   int frequencies_at_once;
+  int points_at_once;
   Phasor* sums;
+  const RowSpan* spans;  ///< The points that are wanted in each row, or null for all.
 
-  WG_HOST_DEVICE void operator()(int along, int row_and_group) const {
+  WG_HOST_DEVICE void operator()(int piece, int row_and_group) const {
     int row = row_and_group % rows;
+    RowSpan span{piece * points_at_once, (piece + 1) * points_at_once};
+    if (spans != nullptr) {
+      span = {max(span.first, spans[row].first), min(span.end, spans[row].end)};
+    }
+    if (span.first >= span.end) {
+      return;
+    }
     const Lattice* lattice = lattices;
     for (int left = lattice_count; left > 1; left -= left / 2) {
       lattice += lattice[left / 2].first_row <= row ? left / 2 : 0;
     }
     row -= lattice->first_row;
-    if (along >= lattice->counts.z) {
+    const int count = min(span.end, lattice->counts.z) - span.first;
+    const int group = row_and_group / rows;
+    const std::size_t point =
+        lattice->first_point + static_cast<std::size_t>(row) * lattice->counts.z + span.first;
+    if (const float* values = count > 0 ? stored_values(*lattice, row, span.first, count) : nullptr) {
+      add(values, count, point, group);
       return;
     }
-    const float value = fields.at(lattice->component, lattice->place(row, along), total);
-    const std::size_t point =
-        lattice->first_point + static_cast<std::size_t>(row) * lattice->counts.z + along;
-    const int first = row_and_group / rows * frequencies_at_once;
+    for (int i = 0; i < count; ++i) {
+      const float value = fields.at(lattice->component, lattice->place(row, span.first + i), total);
+      add(&value, 1, point + i, group);
+    }
+  }
+
+  /// The fields' own array, if some points' values are consecutive samples of it. Otherwise null.
+  WG_HOST_DEVICE const float* stored_values(const Lattice& lattice, int row, int first, int count) const {
+    const Vec3 step = lattice.steps[2];
+    if (is_folded || fields.incident.count > 0 || fields.grid.flat || lattice.component >= 3 ||
+        lattice.places != nullptr || step.x != 0 || step.y != 0 || step.z != 1) {
+      return nullptr;
+    }
+    const Vec3 place = lattice.place(row, first) - stagger(lattice.component);
+    const Vec3i node = place.as<int>();
+    return fields.is_sample(node, place) && node.z + count <= fields.grid.cells.z && fields.owned.has(node.x)
+               ? fields.component(lattice.component) + fields.index(node)
+               : nullptr;
+  }
+
+  WG_HOST_DEVICE void add(const float* values, int count, std::size_t point, int group) const {
+    const int first = group * frequencies_at_once;
     for (int frequency = first; frequency < min(frequencies, first + frequencies_at_once); ++frequency) {
-      Phasor& sum = sums[frequency * points + point];
-      sum = {sum.re + value * turns[frequency].re, sum.im + value * turns[frequency].im};
+      const Phasor turn = turns[frequency];
+      Phasor* const own = sums + frequency * points + point;
+      for (int i = 0; i < count; ++i) {
+        own[i] = {own[i].re + values[i] * turn.re, own[i].im + values[i] * turn.im};
+      }
     }
   }
 };
@@ -133,6 +175,9 @@ class FrequencyMonitor : public SpectralRecorder {
   std::vector<std::complex<float>> phasors(std::size_t frequency) const;
   std::vector<std::complex<float>> phasors(std::size_t frequency, const Lattice& lattice) const;
 
+  /// Leaves the other points of each row at zero, but for the sentinels.
+  void record_only(std::vector<RowSpan> spans);
+
   Column frequency_column() const { return {"frequency_hz", "Hz", monitor_.frequencies}; }
 
   const FieldModel& model_;
@@ -156,6 +201,7 @@ class FrequencyMonitor : public SpectralRecorder {
   std::vector<std::complex<float>> download(std::size_t frequency, std::size_t first,
                                             std::size_t count) const;
 
+  const Lattice& lattice_of(std::size_t point) const;
   void choose_sentinels(const std::vector<Vec3>& places);
   void accumulate(const Fields& fields, std::int64_t steps);
   const Phasor* own_weights(std::int64_t steps);
@@ -173,6 +219,8 @@ class FrequencyMonitor : public SpectralRecorder {
   std::vector<Complex> scales_;
   Buffer<double> device_frequencies_;
   Buffer<Phasor> turns_;
+  Buffer<RowSpan> spans_;
+  double recorded_points_ = 0;
 };
 
 }  // namespace warpglass::fdtd

@@ -30,9 +30,11 @@ class Recorder {
   /// Called when the run ends, so that costly analysis is done once.
   virtual void finish() {}
   virtual void rewind() {}
-  /// Called when the name of a monitor or a material has changed.
-  virtual void relabel() {}
   virtual void serialize(StateArchive& /*archive*/) {}
+
+  /// Hands what it has recorded in a finished pass to its twin in another solver, which is at that pass's
+  /// start.
+  virtual void serialize_pass(StateArchive& archive) { serialize(archive); }
 
   virtual std::vector<std::string> plot_titles() const { return {}; }
   virtual Plot plot(std::size_t /*index*/) { return {}; }

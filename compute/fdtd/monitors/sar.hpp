@@ -1,7 +1,6 @@
 #pragma once
 
-#include "compute/fdtd/monitors/cube_average.hpp"
-#include "compute/fdtd/monitors/phasors.hpp"
+#include "compute/fdtd/monitors/cell_losses.hpp"
 #include "compute/fdtd/results/plots.hpp"
 #include "compute/fdtd/solver/field_storage.hpp"
 
@@ -31,34 +30,35 @@ class SarMonitor final : public FrequencyMonitor {
   Overlay overlay();
 
   void rewind() override;
-  void relabel() override { analysis_is_final_ = false; }
   std::vector<std::string> plot_titles() const override { return {sar_spectrum().title(monitor_.name)}; }
   Plot plot(std::size_t index) override;
   void add_results(Results& results) override;
 
  private:
-  struct SarSummary {
-    double kilograms = 0;
-    double watts = 0;
-    double peak = 0;  ///< The highest SAR of a single cell.
-  };
+  /// The box with its materials' losses at a frequency. It is valid until the next call.
+  SarBox box_at(std::size_t frequency);
 
+  /// Stores each cell's power, and returns all the power that the box absorbs.
+  double compute_losses(const SarBox& box, std::size_t frequency, Buffer<float>& watts);
+
+  /// The cells' SAR as [frequency][x][y][z], their materials, and the tables.
   struct Analysis {
-    std::vector<float> sar;  ///< [frequency][x][y][z]
+    std::vector<float> sar;
     std::vector<std::int32_t> materials;
     Table table;
     std::string by_material;
   };
 
-  std::vector<float> cell_watts(std::size_t frequency, const KindBox& kinds, double& total) const;
-  void analyse(std::size_t frequency, const KindBox& kinds, Analysis& analysis) const;
+  Analysis analyse();
+  void summarize(std::size_t frequency, double absorbed, Analysis& analysis) const;
 
-  /// The analysis of the current fields. It is cached once the run has ended.
-  const Analysis& analysis();
+  std::vector<CellKind> kinds_;
+  Buffer<std::uint32_t> indices_;
+  std::array<Buffer<float>, 3> spans_;
+  Buffer<KindLoss> losses_;
 
-  const FieldStorage& storage_;
-  std::optional<Analysis> analysis_;
-  bool analysis_is_final_ = false;
+  // Once the run has ended, these are kept. The volumes are quick to compute again, and large.
+  std::optional<Table> table_;
   Buffer<float> shown_;
 };
 

@@ -128,6 +128,15 @@ void Traces::rewind() {
   samples_.clear();
 }
 
+/// The samples move: the solver that ran the pass is left with none.
+void Traces::serialize_pass(StateArchive& archive) {
+  std::vector<float> moved = archive.loading() ? std::vector<float>() : std::exchange(samples_, {});
+  archive.list(moved);
+  if (archive.loading()) {
+    samples_.insert(samples_.end(), moved.begin(), moved.end());
+  }
+}
+
 void Traces::drop_incident_channels() {
   std::vector<bool> is_kept;
   for (const Monitor& monitor : model_.monitors) {

@@ -61,6 +61,7 @@ class Traces final : public Recorder {
 
   void rewind() override;
   void serialize(StateArchive& archive) override { archive.list(samples_); }
+  void serialize_pass(StateArchive& archive) override;
 
   /// Migrates what the first layout of a checkpoint held: three more channels for each probe, of a plane
   /// wave's H.

@@ -195,8 +195,9 @@ void MaterialsMonitor::add_results(Results& results) {
     }
   }
   const std::string group = "/" + monitor_.name;
-  results.datasets.push_back({group + "/material", "1", shape_of(volume.counts), std::move(materials)});
-  results.datasets.push_back({group + "/metal_edges", "1", shape_of(volume.counts), std::move(metal_edges)});
+  results.datasets.push_back({group + "/material", "1", shape_of(volume.counts), std::move(materials), true});
+  results.datasets.push_back(
+      {group + "/metal_edges", "1", shape_of(volume.counts), std::move(metal_edges), true});
   volume.arrays = {{"material", group + "/material"}, {"metal_edges", group + "/metal_edges"}};
   results.volumes.push_back(std::move(volume));
 

@@ -33,6 +33,7 @@ struct PmlLayers {
   const float* weight = nullptr;
   /// Two ψ arrays, for the derivatives of the next and the last axis's components.
   float* memory = nullptr;
+  std::ptrdiff_t shift = 0;  ///< How far the next sweep of tiles moves them.
   /// The factor for differences along this axis, at every node: the unit cell over their span. Null for
   /// cubes.
   const float* scale = nullptr;

@@ -56,8 +56,10 @@ struct alignas(sizeof(float) * N) Pack {
   static WG_INLINE Pack load(const float* from) { return *reinterpret_cast<const Pack*>(from); }
   WG_INLINE void store(float* to) const {
 #ifdef __CUDA_ARCH__
-    // nvcc splits some plain float4 assignments into four stores, so use the intrinsic.
-    __stwb(reinterpret_cast<float4*>(to), make_float4(lanes[0], lanes[1], lanes[2], lanes[3]));
+    // nvcc splits some plain float4 assignments into four stores, and its intrinsics take no shared memory.
+    asm volatile("st.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(lanes[0]), "f"(lanes[1]), "f"(lanes[2]),
+                 "f"(lanes[3])
+                 : "memory");
 #else
     std::memcpy(to, lanes, sizeof(lanes));
 #endif

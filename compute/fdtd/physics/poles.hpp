@@ -28,7 +28,7 @@ struct alignas(2 * alignof(T)) RelaxationOf {
 
 /// A Lorentz or Drude pole's update, whose states are a polarization and its rate.
 template <class T>
-struct ResonanceOf {
+struct alignas(2 * alignof(T)) ResonanceOf {
   T by_state;
   T by_rate;
   T by_field;
@@ -52,6 +52,11 @@ struct alignas(8) PoleRow {
   std::uint32_t first_vector = 0;
   std::uint16_t first = 0;
   std::uint16_t end = 0;
+
+  WG_INLINE bool has(int z) const { return z >= first && z < end; }
+  WG_INLINE std::size_t offset_of(int z) const {
+    return std::size_t{first_vector} * cells_per_vector + (z - first);
+  }
 };
 
 /// The ADE coefficients and states. Each edge of each material index has a fixed number of poles; spare ones
@@ -63,6 +68,8 @@ struct Poles {
   int relaxation_count = 0;
   int resonance_count = 0;
   std::size_t cells = 0;
+  std::size_t stride = 0;                    ///< The distance from one state's array to the next.
+  std::ptrdiff_t shift = 0;                  ///< How far the next sweep of tiles moves the arrays.
   float* memory = nullptr;                   ///< [axis][state][cell]
   const std::uint8_t* dispersive = nullptr;  ///< For each material index, whether any edge has poles.
 
@@ -74,36 +81,36 @@ struct Poles {
       return nullptr;
     }
     const PoleRow span = rows[row];
-    const bool inside = z >= span.first && z < span.end;
-    return inside ? memory + std::size_t{span.first_vector} * cells_per_vector + (z - span.first) : nullptr;
+    return span.has(z) ? memory + span.offset_of(z) : nullptr;
   }
 
   /// Corrects an edge's states as if the last time step had seen `field` more. Returns the change of their
   /// current.
   WG_HOST_DEVICE float add_field(int edge, float* state, float field) const {
     float current = 0;
-    for (int i = 0; i < relaxation_count; ++i, state += cells) {
+    for (int i = 0; i < relaxation_count; ++i, state += stride) {
       const float change = relaxations[edge * relaxation_count + i].by_field * field;
       *state += change;
       current += change;
     }
-    for (int i = 0; i < resonance_count; ++i, state += 2 * cells) {
+    for (int i = 0; i < resonance_count; ++i, state += 2 * stride) {
       const Resonance& pole = resonances[edge * resonance_count + i];
       state[0] += pole.by_field * field;
-      state[cells] += pole.rate_by_field * field;
+      state[stride] += pole.rate_by_field * field;
       current += pole.by_field * field;
     }
     return current;
   }
 
-  /// One time step of an edge's poles, whose states lie `stride` apart. Returns their polarization current.
-  WG_HOST_DEVICE float advance(int edge, float* state, std::size_t stride, float field) const {
+  /// One time step of an edge's poles, whose states lie `apart` floats apart. Returns their polarization
+  /// current.
+  WG_HOST_DEVICE float advance(int edge, float* state, std::size_t apart, float field) const {
     float current = 0;
-    for (int i = 0; i < relaxation_count; ++i, state += stride) {
+    for (int i = 0; i < relaxation_count; ++i, state += apart) {
       current += relaxations[edge * relaxation_count + i].advance(*state, field);
     }
-    for (int i = 0; i < resonance_count; ++i, state += 2 * stride) {
-      current += resonances[edge * resonance_count + i].advance(state[0], state[stride], field);
+    for (int i = 0; i < resonance_count; ++i, state += 2 * apart) {
+      current += resonances[edge * resonance_count + i].advance(state[0], state[apart], field);
     }
     return current;
   }

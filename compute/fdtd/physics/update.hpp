@@ -59,30 +59,81 @@ WG_INLINE Pack<N> curl_of(const Derivatives<N>& derivatives, int axis) {
   return electric ? gained - lost : lost - gained;
 }
 
-/// The storage policy that updates the PML's and the poles' states in place.
+/// The PML's coefficients at a pack's cells.
+template <int N>
+struct PmlTerms {
+  Pack<N> decay;
+  Pack<N> weight;
+};
+
+/// Where a pack's pole states come from and go to. They are numbered by axis, and then by state.
+struct PoleStates {
+  const float* from = nullptr;  ///< Null if it has none.
+  std::size_t from_stride = 0;
+  float* to = nullptr;  ///< Null if nothing needs them again.
+  std::size_t to_stride = 0;
+};
+
+/// The storage policy that updates the PML's and the poles' states in place. A policy also says which physics
+/// there is code for: `full_physics` adds graded cells, permeability and poles.
+template <bool full_physics>
 struct InPlace {
-  template <int N>
-  WG_INLINE void recall(const float* home, int /*which*/, Pack<N>& memory) const {
-    memory = Pack<N>::load(home);
+  static constexpr bool is_graded = full_physics;  ///< Whether cells may differ in size or permeability.
+  static constexpr bool is_dispersive = full_physics;
+
+  template <int axis, int N>
+  static WG_INLINE Pack<N> along(const float* profile, Vec3i node) {
+    return axis == 2 ? Pack<N>::load(profile + node.z) : Pack<N>::all(profile[node[axis]]);
   }
 
-  template <int N>
-  WG_INLINE void keep(float* home, int /*which*/, const Pack<N>& memory) const {
-    memory.store(home);
+  template <bool electric, int axis, int N>
+  WG_INLINE void scale(const PmlLayers& layers, Vec3i node, Pack<N> (&differences)[2]) const {
+    if (layers.scale != nullptr) {
+      const Pack<N> factor = along<axis, N>(layers.scale, node);
+      differences[0] = factor * differences[0];
+      differences[1] = factor * differences[1];
+    }
   }
 
-  WG_INLINE std::ptrdiff_t poles_from() const { return 0; }
-  WG_INLINE std::ptrdiff_t poles_to() const { return 0; }
+  /// Quick tests that a tiled kernel has made ahead. If one is false, its exact test is left out.
+  WG_INLINE bool may_be_in_pml() const { return true; }
+  WG_INLINE bool may_be_tagged() const { return true; }
 
-  /// Whether H's poles are a time step behind, with the H of that step still in the fields.
-  static constexpr bool replays_face_poles = false;
+  template <int axis>
+  WG_INLINE bool is_in_pml(const PmlLayers& layers, Vec3i node) const {
+    return layers.hold(node[axis]);
+  }
+
+  template <bool electric, int axis, int N>
+  WG_INLINE PmlTerms<N> pml_terms(const PmlLayers& layers, Vec3i node) const {
+    return {along<axis, N>(layers.decay, node), along<axis, N>(layers.weight, node)};
+  }
+
+  template <bool electric, int axis, int N>
+  WG_INLINE void recall(const PmlLayers& layers, Vec3i node, Pack<N> (&psi)[2]) const {
+    const float* home = layers.memory + layers.index(node, axis);
+    psi[0] = Pack<N>::load(home);
+    psi[1] = Pack<N>::load(home + layers.volume());
+  }
+
+  template <bool electric, int axis, int N>
+  WG_INLINE void keep(const PmlLayers& layers, Vec3i node, const Pack<N> (&psi)[2]) const {
+    float* home = layers.memory + layers.index(node, axis);
+    psi[0].store(home);
+    psi[1].store(home + layers.volume());
+  }
+
+  template <bool electric>
+  WG_INLINE PoleStates pole_states(const Poles& poles, int row, int z) const {
+    float* home = poles.states_at(row, z);
+    return {home, poles.stride, home, poles.stride};
+  }
 
   /// Whether this thread's update is the one that is stored. In a tile's overlap it is not.
   WG_INLINE bool owns() const { return true; }
 };
 
-/// `full_physics` adds graded cells, permeability and poles.
-template <bool electric, bool full_physics, int N, class Memory>
+template <bool electric, int N, class Memory>
 class HalfStep {
  public:
   using Values = Pack<N>;
@@ -97,11 +148,19 @@ class HalfStep {
         uniform_(materials.known_uniform()),
         memory_(memory) {}
 
-  /// The differences must already include the plane waves' terms.
+  /// The differences must already include the plane waves' terms. They become derivatives, in the PML's
+  /// stretched coordinates.
   WG_INLINE void operator()(Derivatives<N>& derivatives, Components<N>& values) const {
-    absorb<2>(derivatives[2]);
-    absorb<1>(derivatives[1]);
-    absorb<0>(derivatives[0]);
+    if constexpr (Memory::is_graded) {
+      memory_.template scale<electric, 2>(own_layers(2), node_, derivatives[2]);
+      memory_.template scale<electric, 1>(own_layers(1), node_, derivatives[1]);
+      memory_.template scale<electric, 0>(own_layers(0), node_, derivatives[0]);
+    }
+    if (memory_.may_be_in_pml()) {
+      absorb<2>(derivatives[2]);
+      absorb<1>(derivatives[1]);
+      absorb<0>(derivatives[0]);
+    }
     finish({curl_of<electric>(derivatives, 0), curl_of<electric>(derivatives, 1),
             curl_of<electric>(derivatives, 2)},
            values);
@@ -109,12 +168,16 @@ class HalfStep {
 
   /// Applies the update to the curls, which already include the PML's ψ.
   WG_INLINE void finish(const Components<N>& curls, Components<N>& values) const {
-    const int row = node_.x * solver_.fields.grid.cells.y + node_.y;
-    float* const poles = full_physics ? own_poles().states_at(row, node_.z) : nullptr;
-    advance<0>(curls[0], poles, values[0]);
-    advance<1>(curls[1], poles, values[1]);
-    advance<2>(curls[2], poles, values[2]);
-    if (materials_.bound() >= solver_.tagged_cells.first) {
+    Components<N> net{curls[0], curls[1], curls[2]};
+    if constexpr (Memory::is_dispersive && (electric || Memory::is_graded)) {
+      const int row = node_.x * solver_.fields.grid.cells.y + node_.y;
+      const PoleStates states = memory_.template pole_states<electric>(own_poles(), row, node_.z);
+      if (states.from != nullptr) {
+        polarize(states, values, net);
+      }
+    }
+    advance(net, values);
+    if (memory_.may_be_tagged() && materials_.bound() >= solver_.tagged_cells.first) {
       drive_and_sample(values);
     }
   }
@@ -123,39 +186,30 @@ class HalfStep {
   static constexpr int first_component = electric ? 0 : 3;
 
   WG_INLINE const Poles& own_poles() const { return electric ? solver_.poles : solver_.face_poles; }
+  WG_INLINE const PmlLayers& own_layers(int axis) const {
+    return (electric ? solver_.pml_of_e : solver_.pml_of_h)[axis];
+  }
 
-  /// Turns differences into derivatives, in the PML's stretched coordinates.
   template <int axis>
   WG_INLINE void absorb(Values (&derivatives)[2]) const {
-    const PmlLayers& layers = (electric ? solver_.pml_of_e : solver_.pml_of_h)[axis];
-    const int place = node_[axis];
-    if (full_physics && layers.scale != nullptr) {
-      const Values scale = axis == 2 ? Values::load(layers.scale + place) : Values::all(layers.scale[place]);
-      derivatives[0] = scale * derivatives[0];
-      derivatives[1] = scale * derivatives[1];
-    }
-    if (!layers.hold(place)) {
+    const PmlLayers& layers = own_layers(axis);
+    if (!memory_.template is_in_pml<axis>(layers, node_)) {
       return;
     }
-    float* const home = layers.memory + layers.index(node_, axis);
-    Values memory[2];
+    const PmlTerms<N> terms = memory_.template pml_terms<electric, axis, N>(layers, node_);
+    Values psi[2];
+    memory_.template recall<electric, axis>(layers, node_, psi);
     WG_EACH
     for (int i = 0; i < 2; ++i) {
-      memory_.recall(home + i * layers.volume(), 2 * (first_component + axis) + i, memory[i]);
+      derivatives[i] = derivatives[i] + convolve(psi[i], derivatives[i], terms.decay, terms.weight);
     }
-    const Values decay = axis == 2 ? Values::load(layers.decay + place) : Values::all(layers.decay[place]);
-    const Values weight = axis == 2 ? Values::load(layers.weight + place) : Values::all(layers.weight[place]);
-    WG_EACH
-    for (int i = 0; i < 2; ++i) {
-      derivatives[i] = derivatives[i] + convolve(memory[i], derivatives[i], decay, weight);
-      memory_.keep(home + i * layers.volume(), 2 * (first_component + axis) + i, memory[i]);
-    }
+    memory_.template keep<electric, axis>(layers, node_, psi);
   }
 
   /// Gathers `count` floats for each lane from its material's row of a table.
   template <int count, class Row>
   WG_INLINE void look_up(const Row* table, int rows_per_material, Values* result) const {
-    struct alignas(min(alignof(Row), count * sizeof(float))) Floats {
+    struct alignas(2 * sizeof(float)) Floats {
       float values[count];
     };
     const auto* rows = reinterpret_cast<const char*>(table);
@@ -164,7 +218,8 @@ class HalfStep {
       if (lane == 1 && uniform_) {
         break;
       }
-      const int offset = materials_[lane] * rows_per_material * static_cast<int>(sizeof(Row));
+      const std::size_t offset = std::size_t{static_cast<unsigned>(materials_[lane])} *
+                                 static_cast<unsigned>(rows_per_material * sizeof(Row));
 #ifdef __CUDA_ARCH__
       const Floats row = *reinterpret_cast<const Floats*>(rows + offset);
 #else
@@ -182,58 +237,97 @@ class HalfStep {
     }
   }
 
-  template <int axis>
-  WG_INLINE void advance(Values curl, float* poles, Values& value) const {
+  WG_INLINE void advance(const Components<N>& curls, Components<N>& values) const {
     const Fields& fields = solver_.fields;
-
-    if (!electric && (!full_physics || fields.face_updates == nullptr)) {
-      value = multiply_add(Values::all(fields.courant), curl, value);
-      return;
-    }
-
-    Values update[2];
-    look_up<2>((electric ? fields.updates : fields.face_updates) + axis, 3, update);
-    if (poles != nullptr) {
-      curl = curl - polarize(axis, poles, value);
-    }
-    value = multiply_add(update[0], value, update[1] * curl);
-  }
-
-  WG_INLINE Values polarize(int axis, float* state, const Values& field) const {
-    const Poles& poles = own_poles();
-    state += poles.cells * poles.states() * axis;
-    const auto count = poles.relaxation_count;
-    Values current = Values::all(0);
-    for (int i = 0; i < count; ++i, state += poles.cells) {
-      constexpr bool replays = !electric && Memory::replays_face_poles;
-      Values polarization = Values::load(state + (replays ? 0 : memory_.poles_from()));
-      Values pole[2];
-      look_up<2>(&poles.relaxations[axis * count + i], 3 * count, pole);
-      if constexpr (replays) {
-        const Fields& fields = solver_.fields;
-        RelaxationOf<Values>{pole[0], pole[1]}.advance(
-            polarization,
-            Values::load(fields.values + (3 + axis) * fields.component_stride + fields.grid.index(node_)));
+    const bool is_vacuum = !electric && (!Memory::is_graded || fields.face_updates == nullptr);
+    WG_EACH
+    for (int axis = 0; axis < 3; ++axis) {
+      if (is_vacuum) {
+        values[axis] = multiply_add(Values::all(fields.courant), curls[axis], values[axis]);
+      } else {
+        Values update[2];
+        look_up<2>((electric ? fields.updates : fields.face_updates) + axis, 3, update);
+        values[axis] = multiply_add(update[0], values[axis], update[1] * curls[axis]);
       }
-      current = current + RelaxationOf<Values>{pole[0], pole[1]}.advance(polarization, field);
-      keep_pole(state, polarization);
     }
-    for (int i = 0; electric && i < poles.resonance_count; ++i, state += 2 * poles.cells) {
-      Values polarization = Values::load(state + memory_.poles_from());
-      Values rate = Values::load(state + poles.cells + memory_.poles_from());
-      Values pole[6];
-      look_up<6>(&poles.resonances[axis * poles.resonance_count + i], 3 * poles.resonance_count, pole);
-      current = current + ResonanceOf<Values>{pole[0], pole[1], pole[2], pole[3], pole[4], pole[5]}.advance(
-                              polarization, rate, field);
-      keep_pole(state, polarization);
-      keep_pole(state + poles.cells, rate);
-    }
-    return current;
   }
 
-  WG_INLINE void keep_pole(float* state, const Values& values) const {
-    if (memory_.owns()) {
-      values.store(state + memory_.poles_to());
+  /// Advances the poles, and takes their polarization currents from the curls. Tissues have two or three
+  /// Debye poles. With their number known, a GPU needs no arithmetic for addresses, and its loads overlap.
+  WG_INLINE void polarize(const PoleStates& states, const Components<N>& field, Components<N>& curls) const {
+    const Poles& poles = own_poles();
+    if constexpr (electric && N == cells_per_thread) {
+      if (poles.resonance_count == 0 && poles.relaxation_count == 3) {
+        relax_all<3>(states, field, curls);
+        return;
+      }
+      if (poles.resonance_count == 0 && poles.relaxation_count == 2) {
+        relax_all<2>(states, field, curls);
+        return;
+      }
+    }
+    WG_EACH
+    for (int axis = 0; axis < 3; ++axis) {
+      Values current = Values::all(0);
+      int which = axis * poles.states();
+      WG_ROLLED
+      for (int i = 0; i < poles.relaxation_count; ++i, ++which) {
+        Values state = Values::load(states.from + which * states.from_stride);
+        current = current + relaxation(axis, i, poles.relaxation_count).advance(state, field[axis]);
+        keep_pole(states, which, state);
+      }
+      if constexpr (electric) {
+        WG_ROLLED
+        for (int i = 0; i < poles.resonance_count; ++i, which += 2) {
+          Values state = Values::load(states.from + which * states.from_stride);
+          Values rate = Values::load(states.from + (which + 1) * states.from_stride);
+          current = current + resonance(axis, i).advance(state, rate, field[axis]);
+          keep_pole(states, which, state);
+          keep_pole(states, which + 1, rate);
+        }
+      }
+      curls[axis] = curls[axis] - current;
+    }
+  }
+
+  template <int count>
+  WG_INLINE void relax_all(PoleStates states, const Components<N>& field, Components<N>& curls) const {
+    const bool is_kept = states.to != nullptr;
+    WG_EACH
+    for (int axis = 0; axis < 3; ++axis) {
+      Values loaded[count];
+      WG_EACH
+      for (int i = 0; i < count; ++i, states.from += states.from_stride) {
+        loaded[i] = Values::load(states.from);
+      }
+      Values current = Values::all(0);
+      WG_EACH
+      for (int i = 0; i < count; ++i, states.to += states.to_stride) {
+        current = current + relaxation(axis, i, count).advance(loaded[i], field[axis]);
+        if (is_kept) {
+          loaded[i].store(states.to);
+        }
+      }
+      curls[axis] = curls[axis] - current;
+    }
+  }
+
+  WG_INLINE RelaxationOf<Values> relaxation(int axis, int pole, int count) const {
+    Values terms[2];
+    look_up<2>(&own_poles().relaxations[axis * count + pole], 3 * count, terms);
+    return {terms[0], terms[1]};
+  }
+
+  WG_INLINE ResonanceOf<Values> resonance(int axis, int pole) const {
+    const Poles& poles = own_poles();
+    Values terms[6];
+    look_up<6>(&poles.resonances[axis * poles.resonance_count + pole], 3 * poles.resonance_count, terms);
+    return {terms[0], terms[1], terms[2], terms[3], terms[4], terms[5]};
+  }
+
+  static WG_INLINE void keep_pole(const PoleStates& states, int which, const Values& state) {
+    if (states.to != nullptr) {
+      state.store(states.to + which * states.to_stride);
     }
   }
 

@@ -121,7 +121,7 @@ std::array<double, 2> monitor_bytes(const FieldModel& model, const Monitor& moni
       return {3 * phasors * points, sizeof(Phasor) * points};
     }
     case Kind::sar:
-      return {(3 * phasors + sizeof(float)) * nodes, (phasors + 50) * nodes};
+      return {(3 * phasors + 4 * sizeof(float)) * nodes, (0.5 * phasors + 44) * nodes};
     case Kind::snapshot:
       return {24 * nodes, 24 * nodes};
     case Kind::materials:

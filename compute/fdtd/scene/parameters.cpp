@@ -275,46 +275,74 @@ Section scan_section() {
 }
 
 Section solver_section() {
-  return {.key = "solver",
-          .label = "Solver",
-          .parameters = {
-              {.key = "tissue_tolerance",
-               .label = "Tissue fit",
-               .initial = 0.005,
-               .range = {1e-4, 0.5},
-               .help = "How far a tissue's permittivity and conductivity may be from its Cole-Cole model, as "
-                       "a relative error. A closer fit has more Debye poles."},
-              {.key = "table_tolerance",
-               .label = "Table fit",
-               .initial = 0.001,
-               .range = {1e-5, 0.5},
-               .help = "The same for a material from a table, or an optical one by name."},
-              {.key = "convention",
-               .label = "Convention",
-               .type = Type::choice,
-               .initial = "warpglass",
-               .choices = {"warpglass", "gprmax", "gprmax_3.1.7", "gprmax_4"},
-               .help = "With gprMax's, materials fill whole cells, dipoles sit on the nearest node's edges, "
-                       "and the time step and the PML are that program's. Its versions differ in timing: "
-                       "its files open with gprmax_4, and gprmax follows the versions before 3.1.7."},
-              {.key = "pml_stretch",
-               .label = "PML stretch",
-               .type = Type::rows,
-               .initial = Numbers{},
-               .range = {-1, 1e12},
-               .length = 4,
-               .help = "Replaces the PML's own grading with κ + σ / (α + iωε₀). The rows for α, κ and σ each "
-                       "have a minimum, a maximum, the order of the polynomial, and 1 to reverse it. α and σ "
-                       "are in S/m, and a maximum σ of -1 is the optimum.",
-               .column_units = {"", "", "", ""}},
-              {.key = "method",
-               .label = "GPU method",
-               .type = Type::choice,
-               .initial = "auto",
-               .choices = {"passes", "tiles", "resident", "auto"},
-               .help = "They give the same numbers. Passes take half the memory of tiles, and any grid; they "
-                       "stand in where another cannot run."},
-          }};
+  return {
+      .key = "solver",
+      .label = "Solver",
+      .parameters = {
+          {.key = "tissue_tolerance",
+           .label = "Tissue fit",
+           .initial = 0.005,
+           .range = {1e-4, 0.5},
+           .help = "How far a tissue's permittivity and conductivity may be from its Cole-Cole model, as "
+                   "a relative error. A closer fit has more Debye poles."},
+          {.key = "table_tolerance",
+           .label = "Table fit",
+           .initial = 0.001,
+           .range = {1e-5, 0.5},
+           .help = "The same for a material from a table, or an optical one by name."},
+          {.key = "convention",
+           .label = "Convention",
+           .type = Type::choice,
+           .initial = "warpglass",
+           .choices = {"warpglass", "gprmax", "gprmax_3.1.7", "gprmax_4"},
+           .help = "With gprMax's, materials fill whole cells, dipoles sit on the nearest node's edges, "
+                   "and the time step and the PML are that program's. Its versions differ in timing: "
+                   "its files open with gprmax_4, and gprmax follows the versions before 3.1.7."},
+          {.key = "pml_stretch",
+           .label = "PML stretch",
+           .type = Type::rows,
+           .initial = Numbers{},
+           .range = {-1, 1e12},
+           .length = 4,
+           .help = "Replaces the PML's own grading with κ + σ / (α + iωε₀). The rows for α, κ and σ each "
+                   "have a minimum, a maximum, the order of the polynomial, and 1 to reverse it. α and σ "
+                   "are in S/m, and a maximum σ of -1 is the optimum.",
+           .column_units = {"", "", "", ""}},
+          {.key = "method",
+           .label = "GPU method",
+           .type = Type::choice,
+           .initial = "auto",
+           .choices = {"passes", "tiles", "resident", "auto"},
+           .help = "They give the same numbers. Passes take the least memory, and any grid; they stand in "
+                   "where another cannot run."},
+          {.key = "concurrent_passes",
+           .label = "Passes at once",
+           .type = Type::integer,
+           .initial = 0.0,
+           .range = {0, 64},
+           .help = "How many of a scan's traces, or of a network's ports, run together, or 0 for as many as "
+                   "keep the device busy. The results are the same."},
+          {.key = "shared_memory",
+           .label = "Shared memory",
+           .type = Type::integer,
+           .initial = 0.0,
+           .range = {0, 1024},
+           .help = "The most that a tile may use, in units of 1,024 bytes, or 0 for all that the GPU has. "
+                   "With 99 or 64, the tiles are those of an RTX card."},
+      }};
+}
+
+Section output_section() {
+  return {.key = "output",
+          .label = "Output",
+          .live = true,
+          .parameters = {{.key = "vtk",
+                          .label = "VTK files",
+                          .type = Type::choice,
+                          .initial = "small",
+                          .choices = {"small", "all"},
+                          .help = "Which monitors' volumes a run writes for ParaView, as well as in data.h5. "
+                                  "Small ones have up to 2²⁴ numbers."}}};
 }
 
 }  // namespace
@@ -345,7 +373,7 @@ std::vector<std::string> with_tissues(std::vector<std::string> names) {
 std::vector<Section> sections() {
   return with_labels({view_section(), grid_section(), refine_section(), time_section(), material_section(),
                       object_section(), element_section(), source_section(), monitor_section(),
-                      scan_section(), solver_section()});
+                      scan_section(), solver_section(), output_section()});
 }
 
 }  // namespace warpglass::fdtd

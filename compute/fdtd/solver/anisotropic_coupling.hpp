@@ -66,8 +66,8 @@ struct RemoveCorrections {
       float current = 0;
       if (float* state = poles.states_at(static_cast<int>(cell / fields.grid.pitch),
                                          static_cast<int>(cell % fields.grid.pitch))) {
-        current =
-            poles.add_field(edge, state + poles.cells * poles.states() * fields.grid.slot(axis), -correction);
+        current = poles.add_field(edge, state + poles.stride * poles.states() * fields.grid.slot(axis),
+                                  -correction);
       }
       fields.component(axis)[cell] -=
           fields.updates[edge].keep * correction + fields.updates[edge].gain * current;

@@ -14,6 +14,20 @@ std::size_t padded_floats(std::size_t floats) {
   return divide_rounding_up<std::size_t>(floats, 32) * 32;
 }
 
+/// The room for a shift is whole pages, which keeps the skew between components.
+std::size_t padded_room(std::size_t floats) {
+  return divide_rounding_up<std::size_t>(floats, 1024) * 1024;
+}
+
+/// The most dispersive cells in any run of `planes` planes.
+std::size_t most_cells_in(int planes, const std::vector<std::size_t>& before_plane) {
+  std::size_t most = 0;
+  for (int end = 1; end < std::ssize(before_plane); ++end) {
+    most = std::max(most, before_plane[end] - before_plane[std::max(0, end - planes)]);
+  }
+  return most;
+}
+
 }  // namespace
 
 Block::Block(const FieldModel& model, Queue& queue, const MaterialGrid& sampled,
@@ -27,15 +41,15 @@ Block::Block(const FieldModel& model, Queue& queue, const MaterialGrid& sampled,
   const Grid grid = planes_.cut(model.grid);
   fields_ = {.grid = grid,
              .courant = static_cast<float>(light_speed * grid.time_step / grid.cell),
-             .component_stride = component_stride(grid),
              .materials = materials_.data()};
   pole_layouts_ = {lay_out_poles(sampled, coefficients.poles, solver_.poles),
                    lay_out_poles(sampled, coefficients.face_poles, solver_.face_poles)};
   for (AnisotropicCoupling& coupling : std::span(couplings_).first(has_bloch_walls_ ? 2 : 1)) {
     coupling = AnisotropicCoupling(model, sampled, solver_.poles.states(), queue);
   }
-  add_state(options, gradings);
+  add_pml(gradings);
   add_spacing(gradings);
+  add_state(choose_method(options));
 }
 
 Block::PoleLayout Block::lay_out_poles(const MaterialGrid& sampled, const PoleTables& tables, Poles& poles) {
@@ -102,71 +116,115 @@ void Block::add_spacing(const std::array<PmlGrading, 3>& gradings) {
   }
 }
 
-GpuMethod Block::choose_method(const StorageOptions& options) const {
+int Block::choose_method(const StorageOptions& options) {
   if constexpr (built_with_cuda) {
-    if (!queue_.on_gpu() || !couplings_[0].empty() || has_bloch_walls_) {
-      return GpuMethod::passes;
+    if (!queue_.on_gpu() || !couplings_[0].empty() || has_bloch_walls_ ||
+        options.method == GpuMethod::passes) {
+      return 0;
     }
-    // Below these sizes, the overlap and the start-up of tiles cost as much as they save.
-    constexpr double min_tiled_cells = 1.2e7;
-    constexpr double min_tile_yield = 0.55;
-    constexpr double reserve_bytes = 5e8;
     const Grid grid = fields_.grid.as_stored();
-    if (options.method.value_or(GpuMethod::resident) == GpuMethod::resident && fits_on_chip(grid)) {
-      return GpuMethod::resident;
+    if (options.method != GpuMethod::tiles && fits_on_chip(grid)) {
+      solver_.method = GpuMethod::resident;
+      mailboxes_ = Buffer<char>(queue_, mailbox_bytes());
+      return 0;
     }
-    const bool pays =
-        grid.count() > min_tiled_cells && grid.cells.x > 32 && tile_yield(grid) > min_tile_yield;
-    const double needed =
-        options.other_bytes + sizeof(float) * static_cast<double>(state_floats_) + reserve_bytes;
-    if ((options.method ? *options.method == GpuMethod::tiles : pays) && fits_tiles(grid) &&
-        needed < free_gpu_memory()) {
-      return GpuMethod::tiles;
+
+    GpuLimits limits = gpu_limits();
+    limits.shared_bytes =
+        min(limits.shared_bytes, options.max_shared_bytes > 0 ? options.max_shared_bytes : 1 << 30);
+    const bool wraps = model_.grid.periodic.x && !planes_.is_part();
+    const auto plans = plan_sweeps({grid, wraps, planes_.is_part() ? 2 : 3, solver_.poles.states()}, limits);
+    if (!plans || (options.method != GpuMethod::tiles && !tiles_pay(grid, plans->front()))) {
+      return 0;
+    }
+    solver_.tile_plans = *plans;
+    const int shift_planes = max(plans->front().shift_planes, plans->back().shift_planes);
+    constexpr double reserve_bytes = 5e8;
+    double needed = options.other_bytes + reserve_bytes;
+    for (const ArrayGroup& group : array_groups(shift_planes)) {
+      needed += static_cast<double>(sizeof(float) * group.count * group.room);
+    }
+    if (needed < free_gpu_memory()) {
+      solver_.method = GpuMethod::tiles;
+      mailboxes_ =
+          Buffer<char>(queue_, sizeof(unsigned) * (1 + max(plans->front().blocks(), plans->back().blocks())));
+      scratch_ = Buffer<float>(queue_, solver_.scratch_quads() * max(plans->front().scratch_floats(),
+                                                                     plans->back().scratch_floats()));
+      solver_.scratch = scratch_.data();
+      return shift_planes;
     }
   }
-  return GpuMethod::passes;
+  return 0;
 }
 
-void Block::add_state(const StorageOptions& options, const std::array<PmlGrading, 3>& gradings) {
-  const Grid grid = fields_.grid.as_stored();
+void Block::add_pml(const std::array<PmlGrading, 3>& gradings) {
   const Vec3i axes = model_.grid.to_slots(Vec3i{0, 1, 2});
-  std::vector<std::pair<float**, std::size_t>> arrays{
-      {&fields_.values, field_components * fields_.component_stride}};
-  for (Poles* poles : {&solver_.poles, &solver_.face_poles}) {
-    arrays.emplace_back(&poles->memory, poles->cells * 3 * poles->states());
-  }
   for (int which = 0; which < field_components; ++which) {
     const int slot = which % 3;
     PmlProfile profile =
         pml_profile(model_.grid.as_stored(), slot, which < 3 ? 0 : 0.5, gradings.at(axes[slot]));
     PmlLayers& layers = (which < 3 ? solver_.pml_of_e : solver_.pml_of_h).at(slot);
-    layers = pml_shape(grid, slot, queue_.on_gpu() ? cells_per_thread : cells_per_vector);
+    layers = pml_shape(fields_.grid.as_stored(), slot, queue_.on_gpu() ? cells_per_thread : cells_per_vector);
     if (axes[slot] == 0 && planes_.is_part()) {
       trim_pml(layers, profile, slot);
     }
     layers.decay = profiles_.emplace_back(queue_, profile.decay).data();
     layers.weight = profiles_.emplace_back(queue_, profile.weight).data();
-    arrays.emplace_back(&layers.memory, 2 * layers.volume());
   }
-  for (const auto& [start, floats] : arrays) {
-    state_floats_ += padded_floats(floats);
+}
+
+/// The order is that of a checkpoint. The ψ arrays are small, so they move clear of themselves. The poles'
+/// rows do not line up from plane to plane, so they move by one march more than the fields, past all that any
+/// running block reads.
+std::vector<Block::ArrayGroup> Block::array_groups(int shift_planes) {
+  const Grid& grid = fields_.grid;
+  const bool moves = shift_planes > 0;
+  std::vector<ArrayGroup> groups{{&solver_.fields.values, &solver_.shift, &fields_.component_stride,
+                                  field_components, component_stride(grid),
+                                  grid.index({shift_planes, 0, 0})}};
+  for (int of_h = 0; of_h < 2; ++of_h) {
+    Poles& poles = of_h == 0 ? solver_.poles : solver_.face_poles;
+    const int planes =
+        moves ? shift_planes + max(solver_.tile_plans[0].planes, solver_.tile_plans[1].planes) : 0;
+    groups.push_back({&poles.memory, &poles.shift, &poles.stride, std::size_t{3} * poles.states(),
+                      poles.cells, most_cells_in(planes, pole_layouts_.at(of_h).before_plane)});
+  }
+  for (int which = 0; which < field_components; ++which) {
+    PmlLayers& layers = (which < 3 ? solver_.pml_of_e : solver_.pml_of_h).at(which % 3);
+    groups.push_back({&layers.memory, &layers.shift, nullptr, 1, 2 * layers.volume(),
+                      moves ? padded_floats(2 * layers.volume()) : 0});
+  }
+  return groups;
+}
+
+void Block::add_state(int shift_planes) {
+  const std::vector<ArrayGroup> groups = array_groups(shift_planes);
+  const auto stride_of = [](const ArrayGroup& group) { return group.floats + padded_room(group.room); };
+  std::size_t floats = 0;
+  for (const ArrayGroup& group : groups) {
+    floats += padded_floats(group.count * stride_of(group));
   }
 
   // After a wall, a tile's output starts half way through a 32-byte sector, unless the rows are offset too.
-  solver_.method = choose_method(options);
-  const bool tiled = solver_.method == GpuMethod::tiles;
-  const std::size_t skew = tiled && !grid.periodic.z ? cells_per_thread : 0;
-  state_ = Buffer<float>(queue_, (tiled || has_bloch_walls_ ? 2 : 1) * state_floats_ + skew);
-  solver_.second_copy = tiled ? static_cast<std::ptrdiff_t>(state_floats_) : 0;
-  fields_.bloch.imaginary = has_bloch_walls_ ? static_cast<std::ptrdiff_t>(state_floats_) : 0;
+  const std::size_t skew = shift_planes > 0 && !fields_.grid.as_stored().periodic.z ? cells_per_thread : 0;
+  state_ = Buffer<float>(queue_, (has_bloch_walls_ ? 2 : 1) * floats + skew);
+  fields_.bloch.imaginary = has_bloch_walls_ ? static_cast<std::ptrdiff_t>(floats) : 0;
   float* next = state_.data() + skew;
-  for (const auto& [start, floats] : arrays) {
-    *start = std::exchange(next, next + padded_floats(floats));
+  for (const ArrayGroup& group : groups) {
+    *group.start =
+        std::exchange(next, next + padded_floats(group.count * stride_of(group))) + padded_room(group.room);
+    *group.shift = -static_cast<std::ptrdiff_t>(group.room);
+    if (group.stride != nullptr) {
+      *group.stride = stride_of(group);
+    }
   }
-  if constexpr (built_with_cuda) {
-    mailboxes_ = Buffer<char>(queue_, solver_.method == GpuMethod::resident ? mailbox_bytes() : 0);
-    solver_.mailboxes = mailboxes_.data();
-  }
+  fields_.values = solver_.fields.values;
+  solver_.mailboxes = mailboxes_.data();
+}
+
+void Block::point_at_other_position() {
+  solver_.follow_sweep();
+  fields_.values = solver_.fields.values;
 }
 
 /// Trims the PML's arrays: the longest run of planes outside it gets no memory, and other planes outside it
@@ -291,7 +349,16 @@ void Block::clear() {
 }
 
 void Block::serialize(StateArchive& archive) {
-  archive.device_bytes(fields_.values, sizeof(float) * (state_floats_ + fields_.bloch.imaginary));
+  for (int part = 0; part < (has_bloch_walls_ ? 2 : 1); ++part) {
+    for (const ArrayGroup& group : array_groups(0)) {
+      for (std::size_t i = 0; i < group.count; ++i) {
+        archive.device_bytes(*group.start + part * fields_.bloch.imaginary + (i > 0 ? i * *group.stride : 0),
+                             sizeof(float) * group.floats);
+      }
+      std::vector<float> padding(padded_floats(group.count * group.floats) - group.count * group.floats);
+      archive.host_bytes(padding.data(), sizeof(float) * padding.size());
+    }
+  }
   for (AnisotropicCoupling& coupling : couplings_) {
     archive.buffer(coupling.state());
   }
@@ -311,12 +378,14 @@ void Block::remove_stretch() {
   for (int which = 0; which < field_components; ++which) {
     const int slot = which % 3;
     const PmlLayers& layers = (which < 3 ? solver_.pml_of_e : solver_.pml_of_h).at(slot);
-    const std::size_t of_poles = which < 3 ? solver_.poles.cells * solver_.poles.states() : 0;
-    divide(fields_.values + which * fields_.component_stride, fields_.component_stride, stretch[slot]);
+    divide(fields_.values + which * fields_.component_stride, fields_.grid.stored(), stretch[slot]);
     divide(layers.memory, layers.volume(), stretch[slot] * stretch[next_axis(slot)]);
     divide(layers.memory + layers.volume(), layers.volume(), stretch[slot] * stretch[last_axis(slot)]);
-    divide(solver_.poles.memory + slot * of_poles, of_poles,
-           stretch[next_axis(slot)] * stretch[last_axis(slot)]);
+    const Poles& poles = solver_.poles;
+    for (int state = 0; which < 3 && state < poles.states(); ++state) {
+      divide(poles.memory + (slot * poles.states() + state) * poles.stride, poles.cells,
+             stretch[next_axis(slot)] * stretch[last_axis(slot)]);
+    }
   }
 }
 
@@ -344,7 +413,7 @@ std::vector<std::span<float>> Block::state_of(int x) const {
   for (const Poles* poles : {&solver_.poles, &solver_.face_poles}) {
     const std::vector<std::size_t>& before = pole_layouts_.at(poles == &solver_.poles ? 0 : 1).before_plane;
     if (poles->rows != nullptr) {
-      add(poles->memory + before[plane], 3 * poles->states(), poles->cells,
+      add(poles->memory + before[plane], 3 * poles->states(), poles->stride,
           before[plane + 1] - before[plane]);
     }
   }

@@ -29,7 +29,12 @@ struct StorageOptions {
   std::size_t max_tagged_cells = 0;
   /// The method to use if it fits. Without one, the fastest that fits is used.
   std::optional<GpuMethod> method;
+  int max_shared_bytes =
+      0;  ///< For the tiled kernel, in place of the GPU's own limit if it is lower. 0 for none.
   double other_bytes = 0;  ///< The run's other memory on the back end, counting one copy of the state.
+
+  /// For solvers of one model that share their voxelization: the first fills it in, and the rest read it.
+  std::optional<MaterialGrid>* shared_grid = nullptr;
 };
 
 /// The state of the whole grid, or of some of its planes, and the Solver that steps it.
@@ -66,10 +71,13 @@ class Block {
   /// Migrates the first layout of a checkpoint, in which each component was stored times its edge's stretch.
   void remove_stretch();
 
-  /// The arrays that hold one x plane of the whole grid, in an order that every block shares. The tiled
-  /// kernel swaps two copies of the state, so the live one is `shift` floats past these.
+  /// The arrays that hold one x plane of the whole grid, in an order that every block shares.
   std::vector<std::span<float>> state_of(int x) const;
-  std::ptrdiff_t shift() const { return solver_.second_copy < 0 ? -solver_.second_copy : 0; }
+
+  /// Each sweep of tiles moves the state from one of two positions to the other.
+  bool moves() const { return solver_.shift != 0; }
+  int position() const { return solver_.shift > 0 ? 1 : 0; }
+  void point_at_other_position();
 
  private:
   /// The rows of one field's poles, and the dispersive cells before each plane, with a last entry for the
@@ -79,13 +87,27 @@ class Block {
     std::vector<std::size_t> before_plane;
   };
 
+  /// Arrays of the state that are equally spaced. Each has room below it for the tiled kernel's shift.
+  struct ArrayGroup {
+    float** start;
+    std::ptrdiff_t* shift;
+    std::size_t* stride;  ///< Null for a single array.
+    std::size_t count;
+    std::size_t floats;  ///< The length of each array.
+    std::size_t room = 0;
+  };
+
   PoleLayout lay_out_poles(const MaterialGrid& sampled, const PoleTables& tables, Poles& poles);
   void add_spacing(const std::array<PmlGrading, 3>& gradings);
   void step_with_corrections();
   void shift_across_walls(bool electric);
-  void add_state(const StorageOptions& options, const std::array<PmlGrading, 3>& gradings);
+  void add_pml(const std::array<PmlGrading, 3>& gradings);
+  std::vector<ArrayGroup> array_groups(int shift_planes);
+  void add_state(int shift_planes);
   void trim_pml(PmlLayers& layers, PmlProfile& profile, int slot) const;
-  GpuMethod choose_method(const StorageOptions& options) const;
+
+  /// Returns the planes by which the method moves the fields.
+  int choose_method(const StorageOptions& options);
 
   const FieldModel& model_;
   Queue& queue_;
@@ -101,8 +123,8 @@ class Block {
   Buffer<MaterialIndex> materials_;
   std::vector<Buffer<float>> profiles_;
   Buffer<float> state_;
-  std::size_t state_floats_ = 0;  ///< The size of one copy of the state.
   Buffer<char> mailboxes_;
+  Buffer<float> scratch_;
   Buffer<float> samples_;
   Buffer<std::size_t> tagged_indices_;
 };

@@ -1,11 +1,41 @@
 #include "compute/fdtd/solver/field_storage.hpp"
 
 #include <algorithm>
+#include <atomic>
 
+#include "compute/core/device/parallel.hpp"
 #include "compute/fdtd/grid/unfolding.hpp"
 #include "compute/fdtd/solver/pml_grading.hpp"
 
 namespace warpglass::fdtd {
+namespace {
+
+/// Gives a box the kinds that its indices name, and renumbers those.
+void keep_used_kinds(const std::vector<CellKind>& kinds, KindBox& box) {
+  constexpr std::int64_t grain = 1 << 20;
+  std::vector<std::atomic<bool>> is_used(kinds.size());
+  parallel_for(std::ssize(box.indices), grain, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      if (!is_used[box.indices[i]].load(std::memory_order_relaxed)) {
+        is_used[box.indices[i]] = true;
+      }
+    }
+  });
+  std::vector<std::uint32_t> renumbered(kinds.size());
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    if (is_used[i]) {
+      renumbered[i] = static_cast<std::uint32_t>(box.kinds.size());
+      box.kinds.push_back(kinds[i]);
+    }
+  }
+  parallel_for(std::ssize(box.indices), grain, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      box.indices[i] = renumbered[box.indices[i]];
+    }
+  });
+}
+
+}  // namespace
 
 FieldStorage::FieldStorage(const FieldModel& whole, Queue& queue, const Options& options)
     : folded_(whole.folding.is_identity() ? std::nullopt : std::optional(stepped_model(whole))),
@@ -13,7 +43,12 @@ FieldStorage::FieldStorage(const FieldModel& whole, Queue& queue, const Options&
       queue_(queue),
       subdomain_(model_, queue) {
   const FieldModel& model = model_;
-  MaterialGrid sampled = sample_materials(model, options.max_tagged_cells, subdomain_.held, queue.ranks());
+  std::optional<MaterialGrid> own;
+  std::optional<MaterialGrid>& grid = options.shared_grid != nullptr ? *options.shared_grid : own;
+  if (!grid) {
+    grid = sample_materials(model, options.max_tagged_cells, subdomain_.held, queue.ranks());
+  }
+  const MaterialGrid& sampled = *grid;
   untagged_ = coefficients_ = Coefficients(model, sampled.kinds);
   gradings_ = choose_gradings(model, sampled, subdomain_.owned, queue.ranks());
   blocks_ = {&slab_.emplace(model, queue, sampled, coefficients_, gradings_, options)};
@@ -28,8 +63,8 @@ FieldStorage::FieldStorage(const FieldModel& whole, Queue& queue, const Options&
     spans_.at(axis) = Buffer<float>(queue, model.lines.relative_spans(axis));
   }
   is_staircase_ = sampled.is_staircase;
-  used_objects_ = std::move(sampled.used);
-  kinds_ = std::move(sampled.kinds);
+  used_objects_ = sampled.used;
+  kinds_ = sampled.kinds;
   untagged_kinds_ = kinds_.size();
   upload_tables();
 }
@@ -127,32 +162,34 @@ KindBox FieldStorage::download_stepped_kinds(const Box& nodes) const {
   const Grid& grid = model_.grid;
   const Vec3i counts = nodes.size() + Vec3i{1, 1, 1};
   const std::size_t plane_size = grid.stored() / grid.cells.x;
-  std::vector<MaterialIndex> indices;
-  indices.reserve(static_cast<std::size_t>(counts.x) * counts.y * counts.z);
-  for (int x = nodes.low.x; x <= nodes.high.x; ++x) {
-    const int wrapped = x % grid.cells.x;
-    const std::vector<MaterialIndex> plane =
-        subdomain_.owned.has(wrapped)
-            ? slab_->materials().download(subdomain_.held.local(wrapped) * plane_size, plane_size)
-            : std::vector<MaterialIndex>(plane_size);
-    for (int y = nodes.low.y; y <= nodes.high.y; ++y) {
-      for (int z = nodes.low.z; z <= nodes.high.z; ++z) {
-        indices.push_back(plane[grid.index({0, y % grid.cells.y, z == grid.cells.z ? 0 : z})]);
+  const std::size_t box_plane = static_cast<std::size_t>(counts.y) * counts.z;
+  KindBox box{.nodes = nodes, .indices = large_vector<std::uint32_t>(counts.x * box_plane)};
+  constexpr int planes_at_once = 32;
+  std::vector<MaterialIndex> planes(min(planes_at_once, counts.x) * plane_size);
+  for (int first = 0; first < counts.x; first += planes_at_once) {
+    const int count = min(planes_at_once, counts.x - first);
+    const auto plane_of = [&](std::int64_t i) {
+      return static_cast<int>(nodes.low.x + first + i) % grid.cells.x;
+    };
+    for (int i = 0; i < count; ++i) {
+      if (subdomain_.owned.has(plane_of(i))) {
+        queue_.download(&planes[i * plane_size],
+                        slab_->materials().data() + subdomain_.held.local(plane_of(i)) * plane_size,
+                        sizeof(MaterialIndex) * plane_size);
       }
     }
+    parallel_for(count, 1, [&](std::int64_t i, std::int64_t /*end*/) {
+      std::uint32_t* index = &box.indices[(first + i) * box_plane];
+      for (int y = nodes.low.y; y <= nodes.high.y && subdomain_.owned.has(plane_of(i)); ++y) {
+        const MaterialIndex* row = &planes[i * plane_size + grid.index({0, y % grid.cells.y, 0})];
+        for (int z = nodes.low.z; z <= nodes.high.z; ++z) {
+          *index++ = row[z == grid.cells.z ? 0 : z];
+        }
+      }
+    });
   }
-  queue_.ranks().merge(indices);
-
-  KindBox box{nodes};
-  box.indices.reserve(indices.size());
-  std::vector<int> renumbered(kinds_.size(), -1);
-  for (const MaterialIndex index : indices) {
-    if (renumbered[index] < 0) {
-      renumbered[index] = static_cast<int>(box.kinds.size());
-      box.kinds.push_back(kinds_[index]);
-    }
-    box.indices.push_back(renumbered[index]);
-  }
+  queue_.ranks().merge(box.indices);
+  keep_used_kinds(kinds_, box);
   return box;
 }
 

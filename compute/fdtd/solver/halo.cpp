@@ -69,8 +69,6 @@ void Halo::plan_copies(const Subdomain& subdomain) {
   };
   const Block* low = &ends_.front();
   const Block* high = &ends_.back();
-  to_ends_ = between(state_in({{&slab_, low->planes()}, {&slab_, high->planes()}}),
-                     state_in({{low, low->planes()}, {high, high->planes()}}));
 
   // The middle third of each end's copy stays valid through a round.
   const int margin = subdomain.margin;
@@ -81,25 +79,30 @@ void Halo::plan_copies(const Subdomain& subdomain) {
   exchange_.emplace(queue_, std::array{floats_in(state_in({down})), floats_in(state_in({up}))},
                     std::array{floats_in(state_in({below})), floats_in(state_in({above}))});
   const Spans sent = state_in({down, up});
-  const Spans margins = state_in({below, above});
   to_outbox_ = between(sent, packed(sent, exchange_->outbox()));
-  from_inbox_ = between(packed(margins, exchange_->inbox()), margins);
+  for (int position = 0; position < 2; ++position) {
+    to_ends_.at(position) = between(state_in({{&slab_, low->planes()}, {&slab_, high->planes()}}),
+                                    state_in({{low, low->planes()}, {high, high->planes()}}));
+    const Spans margins = state_in({below, above});
+    from_inbox_.at(position) = between(packed(margins, exchange_->inbox()), margins);
+    slab_.point_at_other_position();
+  }
 }
 
-void Halo::copy(const Copies& copies, std::ptrdiff_t from_shift, std::ptrdiff_t to_shift) {
+void Halo::copy(const Copies& copies) {
   launch(queue_, {"halo", 2 * sizeof(float) * copies.floats},
          {queue_.on_gpu() ? CopySpans::gpu_threads : 1, copies.pieces.count(), 32},
-         CopySpans{copies.pieces.data(), from_shift, to_shift});
+         CopySpans{copies.pieces.data()});
 }
 
 void Halo::take_round(int steps, const float* drives, int row) {
-  copy(to_ends_, slab_.shift(), 0);
+  copy(to_ends_.at(slab_.position()));
   for (Block& end : ends_) {
     end.advance(steps, drives, row);
   }
-  copy(to_outbox_, 0, 0);
+  copy(to_outbox_);
   exchange_->pass_during([&] { slab_.advance(steps, drives, row); });
-  copy(from_inbox_, 0, slab_.shift());
+  copy(from_inbox_.at(slab_.position()));
 }
 
 void Halo::advance(int steps, const float* drives) {

@@ -16,17 +16,15 @@ struct CopySpans {
   static constexpr int gpu_threads = 1 << 15;
 
   const CopySpan* pieces;
-  std::ptrdiff_t from_shift;
-  std::ptrdiff_t to_shift;
 
   WG_HOST_DEVICE void operator()(int thread, int index) const {
     const CopySpan piece = pieces[index];
 #ifdef __CUDA_ARCH__
     for (std::size_t i = thread; i < piece.floats; i += gpu_threads) {
-      (piece.to + to_shift)[i] = (piece.from + from_shift)[i];
+      piece.to[i] = piece.from[i];
     }
 #else
-    std::copy_n(piece.from + from_shift + thread, piece.floats, piece.to + to_shift);
+    std::copy_n(piece.from + thread, piece.floats, piece.to);
 #endif
   }
 };
@@ -55,7 +53,7 @@ class Halo {
   };
 
   void plan_copies(const Subdomain& subdomain);
-  void copy(const Copies& copies, std::ptrdiff_t from_shift, std::ptrdiff_t to_shift);
+  void copy(const Copies& copies);
   void take_round(int steps, const float* drives, int row);
 
   Queue& queue_;
@@ -64,9 +62,10 @@ class Halo {
   std::vector<Block> ends_;
   std::optional<RingExchange> exchange_;
 
-  Copies to_ends_;
+  // Copies from and to the slab are planned for each of its two positions.
+  std::array<Copies, 2> to_ends_;
   Copies to_outbox_;
-  Copies from_inbox_;
+  std::array<Copies, 2> from_inbox_;
 };
 
 }  // namespace warpglass::fdtd

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <utility>
+
 #include "compute/core/device/queue.hpp"
 #include "compute/fdtd/grid/folding.hpp"
 #include "compute/fdtd/physics/cpml.hpp"
 #include "compute/fdtd/physics/injection.hpp"
 #include "compute/fdtd/physics/poles.hpp"
 #include "compute/fdtd/physics/yee.hpp"
+#include "compute/fdtd/solver/tile_plan.hpp"
 
 namespace warpglass::fdtd {
 
@@ -59,21 +62,28 @@ struct Fields {
   /// A node's row in the tables that have three for each material index.
   WG_HOST_DEVICE int edge(int axis, Vec3i node) const { return 3 * materials[index(node)] + grid.slot(axis); }
 
+  /// Turns the forward difference of a stored component of E into the derivative that H sees.
+  WG_INLINE float derivative(int which, int along, Vec3i node, float difference) const {
+    difference += incident.count == 0 ? 0 : incident.term_for_h(along, which, node);
+    return spacing.spans[0] == nullptr ? difference : difference / spacing.span(along, 2 * node[along] + 1);
+  }
+
   WG_HOST_DEVICE float curl_e(int axis, Vec3i node) const {
-    const auto derivative = [&](int which, int along) {
-      const Vec3i next = grid.neighbor(node, along, 1);
-      const float difference = stored(which, next) - stored(which, node) +
-                               (incident.count == 0 ? 0 : incident.term_for_h(along, which, node));
-      return spacing.spans[0] == nullptr ? difference : difference / spacing.span(along, 2 * node[along] + 1);
+    const auto of = [&](int which, int along) {
+      return derivative(which, along, node,
+                        stored(which, grid.neighbor(node, along, 1)) - stored(which, node));
     };
-    return derivative(last_axis(axis), next_axis(axis)) - derivative(next_axis(axis), last_axis(axis));
+    return of(last_axis(axis), next_axis(axis)) - of(next_axis(axis), last_axis(axis));
+  }
+
+  WG_INLINE float advanced_h(float h, float curl, int face) const {
+    return face_updates == nullptr ? advance_h(h, curl, courant) : advance_e(h, -curl, face_updates[face]);
   }
 
   /// The stored H one time step later, but for its poles' currents. It is valid outside the PML.
   WG_HOST_DEVICE float next_h(int axis, Vec3i node) const {
-    const float h = stored(3 + axis, node);
-    return face_updates == nullptr ? advance_h(h, curl_e(axis, node), courant)
-                                   : advance_e(h, -curl_e(axis, node), face_updates[edge(axis, node)]);
+    return advanced_h(stored(3 + axis, node), curl_e(axis, node),
+                      face_updates == nullptr ? 0 : edge(axis, node));
   }
 
   /// The stored component at n dt. H is the mean of two time steps.
@@ -101,12 +111,25 @@ struct Fields {
     return value + (which < 3 ? added(0) : 0.5F * (added(-1) + added(1)));
   }
 
+  WG_HOST_DEVICE bool is_sample(Vec3i node, Vec3 place) const {
+    const auto along = [](int at, float exact, int count) {
+      return static_cast<float>(at) == exact && at >= 0 && at < count;
+    };
+    return along(node.x, place.x, grid.cells.x) && along(node.y, place.y, grid.cells.y) &&
+           along(node.z, place.z, grid.cells.z);
+  }
+
   /// A component interpolated at a position in the model's cells. It is 0 in another rank's subdomain, so
   /// that ranks can merge their values.
   WG_HOST_DEVICE float at(int which, Vec3 in_model, bool total) const {
     const auto [place, factor] = folding.image(which, in_model);
     if (!owns(place)) {
       return 0;
+    }
+    // Most monitors' points are a component's own samples, which need no interpolation.
+    const Vec3 from_sample = place - stagger(which);
+    if (const Vec3i node = from_sample.as<int>(); is_sample(node, from_sample)) {
+      return factor * at_node(which, node, total);
     }
     float sum = 0;
     for_each_corner(grid, spacing, which, place, [&](const Corner& corner) {
@@ -131,7 +154,7 @@ struct TaggedCells {
 /// The GPU's update kernels. All give bit-identical results.
 enum class GpuMethod : std::uint8_t {
   passes,    ///< One pass for H and one for E, in place.
-  tiles,     ///< Temporal blocking: two time steps a sweep, into a second copy of the state.
+  tiles,     ///< Temporal blocking: several time steps a sweep, which moves the state by some planes.
   resident,  ///< Many time steps a launch, with the whole grid in registers and shared memory.
 };
 
@@ -146,15 +169,24 @@ struct Solver {
   Injection injection;
 
   GpuMethod method = GpuMethod::passes;
-  /// For the tiled kernel: the offset in floats of the second copy of each state.
-  std::ptrdiff_t second_copy = 0;
-  void* mailboxes = nullptr;     ///< For the resident kernel: where blocks exchange their faces.
+  /// For the tiled kernel: its deepest sweep, and the sweep of two time steps.
+  std::array<TilePlan, 2> tile_plans;
+  std::ptrdiff_t shift = 0;  ///< How far the next sweep of tiles moves the fields, in floats.
+  float* scratch = nullptr;  ///< For the tiled kernel: the states that wait between a sweep's time steps.
+  /// Where blocks signal to each other: the resident kernel's faces, or the tiles that are done.
+  void* mailboxes = nullptr;
   unsigned sequence_number = 0;  ///< The time steps that have used the mailboxes.
 
+  bool has_poles() const { return poles.rows != nullptr || face_poles.rows != nullptr; }
+
+  /// Whether cells differ in size or permeability.
+  bool is_graded() const { return fields.face_updates != nullptr || pml_of_e[0].scale != nullptr; }
+
   /// Whether it needs more than lossy dielectrics, for which there are leaner kernels.
-  bool needs_full_physics() const {
-    return poles.rows != nullptr || fields.face_updates != nullptr || pml_of_e[0].scale != nullptr;
-  }
+  bool needs_full_physics() const { return has_poles() || is_graded(); }
+
+  /// The quads of a tile's scratch memory for one thread and plane: the three PMLs' ψ, and the poles' states.
+  WG_HOST_DEVICE int scratch_quads() const { return 3 * (4 + poles.states() + face_poles.states()); }
 
   /// The index of its GPU kernel among four: with or without full physics, and with or without plane waves.
   int kernel_variant() const { return (needs_full_physics() ? 2 : 0) + (injection.count > 0 ? 1 : 0); }
@@ -179,9 +211,17 @@ struct Solver {
     }
   }
 
-  void swap_copies() {
-    move_state(second_copy);
-    second_copy = -second_copy;
+  /// Points at where a sweep of tiles leaves the state. The next sweep moves it back.
+  void follow_sweep() {
+    fields.values += std::exchange(shift, -shift);
+    for (Poles* each : {&poles, &face_poles}) {
+      each->memory += std::exchange(each->shift, -each->shift);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+      for (PmlLayers* each : {&pml_of_h.at(axis), &pml_of_e.at(axis)}) {
+        each->memory += std::exchange(each->shift, -each->shift);
+      }
+    }
   }
 };
 
@@ -213,12 +253,11 @@ inline void step_fields(Queue& queue, const Solver& solver) {
   step_on_cpu(queue, solver);
 }
 
-// Whether the grid fits each GPU method, and the methods themselves. See each one's file.
-bool fits_tiles(const Grid& grid);
-double tile_yield(const Grid& grid);  ///< The fraction of a tile's cells that are not overlap.
+// The GPU's limits, and the methods that depend on them. See each one's file.
+GpuLimits gpu_limits();
 bool fits_on_chip(const Grid& grid);
 std::size_t mailbox_bytes();
-void sweep_tiles(Queue& queue, const Solver& solver);
+void sweep_tiles(Queue& queue, const Solver& solver, const TilePlan& plan);
 void advance_on_chip(Queue& queue, const Solver& solver, int steps);
 
 /// The bytes that one field's update reads and writes in the PML's ψ arrays.

@@ -41,7 +41,7 @@ HWY_NOINLINE void finish_in_full(const Solver& solver, Vec3i node, int step, con
                                  const Vector (&curls)[3], float* target) {
   const std::size_t stride = solver.fields.component_stride;
   Vector values[3]{Vector::load(target), Vector::load(target + stride), Vector::load(target + 2 * stride)};
-  HalfStep<electric, true, cells_per_vector, InPlace>(solver, node, step,
+  HalfStep<electric, cells_per_vector, InPlace<true>>(solver, node, step,
                                                       MaterialPack<cells_per_vector>::load(materials), {})
       .finish(curls, values);
   WG_EACH
@@ -54,6 +54,35 @@ HWY_NOINLINE void finish_in_full(const Solver& solver, Vec3i node, int step, con
 /// broadcast.
 HWY_INLINE Vector broadcast(float value) {
   return {value - Vector::Lanes{}};
+}
+
+/// Gathers each lane's row of a table, of `count` floats, into that many vectors. It transposes four columns
+/// at a time, and the last four may overlap those before.
+HWY_INLINE void gather_rows(const void* table, int count, const MaterialIndex* materials, Vector* columns) {
+  using Four = float __attribute__((vector_size(4 * sizeof(float))));
+  using Lanes = Vector::Lanes;
+  for (int next = 0; next < count; next += 4) {
+    const int first = std::min(next, count - 4);
+    Lanes rows[4];
+    WG_EACH
+    for (int lane = 0; lane < 4; ++lane) {
+      Four halves[2];
+      WG_EACH
+      for (int half = 0; half < 2; ++half) {
+        const std::ptrdiff_t row = materials[lane + 4 * half];
+        std::memcpy(&halves[half], static_cast<const float*>(table) + row * count + first, sizeof(Four));
+      }
+      rows[lane] = __builtin_shufflevector(halves[0], halves[1], 0, 1, 2, 3, 4, 5, 6, 7);
+    }
+    const Lanes low[2]{__builtin_shufflevector(rows[0], rows[1], 0, 8, 1, 9, 4, 12, 5, 13),
+                       __builtin_shufflevector(rows[2], rows[3], 0, 8, 1, 9, 4, 12, 5, 13)};
+    const Lanes high[2]{__builtin_shufflevector(rows[0], rows[1], 2, 10, 3, 11, 6, 14, 7, 15),
+                        __builtin_shufflevector(rows[2], rows[3], 2, 10, 3, 11, 6, 14, 7, 15)};
+    columns[first].lanes = __builtin_shufflevector(low[0], low[1], 0, 1, 8, 9, 4, 5, 12, 13);
+    columns[first + 1].lanes = __builtin_shufflevector(low[0], low[1], 2, 3, 10, 11, 6, 7, 14, 15);
+    columns[first + 2].lanes = __builtin_shufflevector(high[0], high[1], 0, 1, 8, 9, 4, 5, 12, 13);
+    columns[first + 3].lanes = __builtin_shufflevector(high[0], high[1], 2, 3, 10, 11, 6, 7, 14, 15);
+  }
 }
 
 /// Walks through the ψ of the PML across one axis, in the order in which a strip's vectors need them.
@@ -174,6 +203,10 @@ class PlaneUpdate {
  private:
   static constexpr int cache_bits = 7;
   static constexpr int max_cached_poles = 4;
+
+  /// The poles' states are too many short streams for the CPU to prefetch, so they are asked for this far
+  /// ahead.
+  static constexpr int states_ahead = 128;
   static constexpr int direction = electric ? -1 : 1;
 
   template <bool graded, bool plane_waves>
@@ -242,7 +275,7 @@ class PlaneUpdate {
         &known_[((pack.words[0] + (pack.words[1] << 7)) * 0x9e3779b97f4a7c15ULL) >> (64 - cache_bits)];
     if (HWY_UNLIKELY(pack.words[0] != medium->materials.words[0] ||
                      pack.words[1] != medium->materials.words[1])) {
-      learn(pack, *medium);
+      medium = learn(materials, medium);
     }
     if (HWY_UNLIKELY(!medium->plain)) {
       Vector curls[3];
@@ -255,72 +288,90 @@ class PlaneUpdate {
     }
     if (HWY_UNLIKELY(medium->has_poles)) {
       float* state = poles_.states_at(node.x * solver_.fields.grid.cells.y + node.y, node.z);
+      const int count = poles_.relaxation_count;
+      const std::size_t apart = poles_.stride;
+      const Vector* pole = medium->relaxations;
       WG_EACH
       for (int axis = 0; axis < 3; ++axis) {
         const Vector value = Vector::load(target + axis * stride);
         Vector curl = curl_of<electric>(derivatives, axis);
-        for (int i = 0; i < poles_.relaxation_count; ++i, state += poles_.cells) {
+        for (int i = 0; i < count; ++i, state += apart, pole += 2) {
+          __builtin_prefetch(state + states_ahead, 1);
           Vector polarization = Vector::load(state);
-          curl = curl - medium->relaxations[axis][i].advance(polarization, value);
+          curl = curl - RelaxationOf<Vector>{pole[0], pole[1]}.advance(polarization, value);
           polarization.store(state);
         }
-        multiply_add(medium->keep[axis], value, medium->gain[axis] * curl).store(target + axis * stride);
+        medium->advance(axis, value, curl).store(target + axis * stride);
       }
       return;
     }
     WG_EACH
     for (int axis = 0; axis < 3; ++axis) {
       float* value = target + axis * stride;
-      multiply_add(medium->keep[axis], Vector::load(value),
-                   medium->gain[axis] * curl_of<electric>(derivatives, axis))
-          .store(value);
+      medium->advance(axis, Vector::load(value), curl_of<electric>(derivatives, axis)).store(value);
     }
   }
 
-  /// The coefficients of one vector's materials.
+  /// The coefficients of one vector's materials, in the order of their tables' rows.
   struct Coefficients {
     MaterialPack<cells_per_vector> materials{{~0ULL, 0}};
     bool plain = false;  ///< Whether these are all that it needs.
     bool has_poles = false;
-    Vector keep[3];
-    Vector gain[3];
-    RelaxationOf<Vector> relaxations[3][max_cached_poles];
+    Vector updates[3 * 2];
+    Vector relaxations[3 * max_cached_poles * 2];
+
+    HWY_INLINE Vector advance(int axis, const Vector& value, const Vector& curl) const {
+      const Vector* const keep_and_gain = updates + std::ptrdiff_t{2} * axis;
+      return multiply_add(keep_and_gain[0], value, keep_and_gain[1] * curl);
+    }
   };
 
-  HWY_NOINLINE void learn(const MaterialPack<cells_per_vector>& materials, Coefficients& medium) const {
+  /// Fills in a vector's coefficients, and returns where they are. Mixed vectors with poles seldom come
+  /// again, and would push all else out of the CPU's cache, so they share one place.
+  HWY_NOINLINE Coefficients* learn(const MaterialIndex* materials, Coefficients* medium) {
     const Fields& fields = solver_.fields;
-    const EdgeUpdate* table = electric ? fields.updates : fields.face_updates;
-    const EdgeUpdate of_vacuum{1, fields.courant};
-    medium.materials = materials;
-    medium.plain = true;
+    const auto pack = MaterialPack<cells_per_vector>::load(materials);
+    int highest = 0;
+    int dispersive = 0;
     WG_EACH
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto row = [&](int lane) -> const EdgeUpdate& {
-        return table != nullptr ? table[3 * materials[lane] + axis] : of_vacuum;
-      };
-      medium.keep[axis].lanes = Vector::Lanes{row(0).keep, row(1).keep, row(2).keep, row(3).keep,
-                                              row(4).keep, row(5).keep, row(6).keep, row(7).keep};
-      medium.gain[axis].lanes = Vector::Lanes{row(0).gain, row(1).gain, row(2).gain, row(3).gain,
-                                              row(4).gain, row(5).gain, row(6).gain, row(7).gain};
-    }
-    medium.has_poles = false;
     for (int lane = 0; lane < cells_per_vector; ++lane) {
-      medium.plain &= materials[lane] < solver_.tagged_cells.first;
-      medium.has_poles |= poles_.rows != nullptr && poles_.dispersive[materials[lane]] != 0;
+      highest = std::max<int>(highest, materials[lane]);
+      dispersive |= poles_.rows != nullptr ? poles_.dispersive[materials[lane]] : 0;
     }
     const int count = poles_.relaxation_count;
-    medium.plain &= !medium.has_poles || (poles_.resonance_count == 0 && count <= max_cached_poles);
-    for (int axis = 0; axis < 3 && medium.plain && medium.has_poles; ++axis) {
-      for (int i = 0; i < count; ++i) {
-        const auto of = [&](int lane) -> const Relaxation& {
-          return poles_.relaxations[(3 * materials[lane] + axis) * count + i];
-        };
-        RelaxationOf<Vector>& pole = medium.relaxations[axis][i];
-        pole.by_state.lanes = Vector::Lanes{of(0).by_state, of(1).by_state, of(2).by_state, of(3).by_state,
-                                            of(4).by_state, of(5).by_state, of(6).by_state, of(7).by_state};
-        pole.by_field.lanes = Vector::Lanes{of(0).by_field, of(1).by_field, of(2).by_field, of(3).by_field,
-                                            of(4).by_field, of(5).by_field, of(6).by_field, of(7).by_field};
+    medium = dispersive != 0 && materials[1] != materials[cells_per_vector - 1] ? &mixed_ : medium;
+    medium->materials = pack;
+    medium->has_poles = dispersive != 0;
+    medium->plain = highest < solver_.tagged_cells.first &&
+                    (dispersive == 0 || (poles_.resonance_count == 0 && count <= max_cached_poles));
+    if (const EdgeUpdate* table = electric ? fields.updates : fields.face_updates) {
+      gather_rows(table, 3 * 2, materials, medium->updates);
+    } else {
+      for (int i = 0; i < 3 * 2; ++i) {
+        medium->updates[i] = broadcast(i % 2 == 0 ? 1 : fields.courant);
       }
+    }
+    if (medium->plain && medium->has_poles) {
+      gather_rows(poles_.relaxations, 3 * count * 2, materials, medium->relaxations);
+      prefetch_coefficients(materials + 2 * std::ptrdiff_t{fields.grid.pitch});
+    }
+    return medium;
+  }
+
+  /// A surface that crosses one row is likely to cross the next ones at the same place, with other kinds of
+  /// cell.
+  HWY_INLINE void prefetch_coefficients(const MaterialIndex* materials) const {
+    const Fields& fields = solver_.fields;
+    if (!electric || materials >= fields.materials + fields.grid.stored()) {
+      return;
+    }
+    const std::ptrdiff_t in_row = std::ptrdiff_t{3} * poles_.relaxation_count;
+    WG_EACH
+    for (int lane = 0; lane < cells_per_vector; ++lane) {
+      const std::ptrdiff_t material = materials[lane];
+      __builtin_prefetch(fields.updates + 3 * material + 1);
+      __builtin_prefetch(poles_.relaxations + in_row * material);
+      __builtin_prefetch(poles_.relaxations + in_row * (material + 1) - 1);
     }
   }
 
@@ -341,6 +392,7 @@ class PlaneUpdate {
   const Poles& poles_;
   int step_ = 0;
   std::array<Coefficients, 1 << cache_bits> known_;
+  Coefficients mixed_;
 };
 
 template <bool electric>

@@ -37,7 +37,9 @@ __global__ void __launch_bounds__(max_block_threads) update(const __grid_constan
   const Grid& grid = fields.grid;
   const unsigned threads_in_row = grid.pitch / cells_per_thread;
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
-  const Vec3i node{static_cast<int>(blockIdx.y), static_cast<int>(thread / threads_in_row),
+  // E goes through the planes backward, so that each pass starts with what the last left in the L2 cache.
+  const int plane = static_cast<int>(electric ? gridDim.y - 1 - blockIdx.y : blockIdx.y);
+  const Vec3i node{plane, static_cast<int>(thread / threads_in_row),
                    static_cast<int>(thread % threads_in_row) * cells_per_thread};
   if (node.y >= grid.cells.y) {
     return;
@@ -72,7 +74,7 @@ __global__ void __launch_bounds__(max_block_threads) update(const __grid_constan
   if constexpr (plane_waves) {
     solver.injection.add_terms<electric>(node, 0, derivatives);
   }
-  HalfStep<electric, full_physics, cells_per_thread, InPlace>(solver, node, 0, materials, {})(derivatives,
+  HalfStep<electric, cells_per_thread, InPlace<full_physics>>(solver, node, 0, materials, {})(derivatives,
                                                                                               updated);
 #pragma unroll
   for (int axis = 0; axis < 3; ++axis) {
@@ -103,6 +105,24 @@ void advance_by_passes(Queue& queue, Solver& solver, int steps) {
   }
 }
 
+/// Returns the time steps taken, which are all but one at the least. They too are one stage.
+int advance_by_tiles(Queue& queue, Solver& solver, int steps) {
+  const int deepest = solver.tile_plans[0].steps;
+  const bool leaves_one = deepest % 2 == 1 && steps % deepest == 1;
+  const int deep = steps / deepest - (leaves_one ? 1 : 0);
+  const int shallow = (steps - deep * deepest) / 2;
+  const int taken = deep * deepest + 2 * shallow;
+  const auto scope = queue.measure(updating(solver, taken, deep + shallow));
+  for (int sweep = 0; sweep < shallow + deep; ++sweep) {
+    const TilePlan& plan = solver.tile_plans.at(sweep < shallow ? 1 : 0);
+    sweep_tiles(queue, solver, plan);
+    solver.follow_sweep();
+    solver.sequence_number += plan.steps;
+    solver.skip(plan.steps);
+  }
+  return taken;
+}
+
 }  // namespace
 
 void step_on_gpu(Queue& queue, const Solver& solver) {
@@ -124,10 +144,8 @@ void advance_on_gpu(Queue& queue, Solver& solver, int steps) {
     solver.skip(steps);
     return;
   }
-  for (; solver.method == GpuMethod::tiles && steps >= 2; steps -= 2) {
-    sweep_tiles(queue, solver);
-    solver.swap_copies();
-    solver.skip(2);
+  if (solver.method == GpuMethod::tiles && steps >= 2) {
+    steps -= advance_by_tiles(queue, solver, steps);
   }
   if (steps > 0) {
     advance_by_passes(queue, solver, steps);

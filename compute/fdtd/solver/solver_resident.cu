@@ -71,15 +71,23 @@ __device__ bool in_this_block(int holder) {
   return holder / max_brick_threads == static_cast<int>(blockIdx.x);
 }
 
-struct OnChip : InPlace {
+template <bool full_physics>
+struct OnChip : InPlace<full_physics> {
   BrickQuad* memories;
 
-  __device__ void recall(const float* /*home*/, int which, BrickQuad& memory) const {
-    memory = memories[which * blockDim.x];
+  template <bool electric, int axis>
+  __device__ void recall(const PmlLayers& /*layers*/, Vec3i /*node*/, BrickQuad (&psi)[2]) const {
+    psi[0] = memories[first_of(electric, axis) * blockDim.x];
+    psi[1] = memories[(first_of(electric, axis) + 1) * blockDim.x];
   }
-  __device__ void keep(float* /*home*/, int which, const BrickQuad& memory) const {
-    memories[which * blockDim.x] = memory;
+
+  template <bool electric, int axis>
+  __device__ void keep(const PmlLayers& /*layers*/, Vec3i /*node*/, const BrickQuad (&psi)[2]) const {
+    memories[first_of(electric, axis) * blockDim.x] = psi[0];
+    memories[(first_of(electric, axis) + 1) * blockDim.x] = psi[1];
   }
+
+  static __device__ int first_of(bool electric, int axis) { return 2 * ((electric ? 0 : 3) + axis); }
 };
 
 class Brick {
@@ -170,7 +178,7 @@ class Brick {
       include(derivatives[axis][0], difference<electric>(source[next_axis(axis)], pair[0]));
       include(derivatives[axis][1], difference<electric>(source[last_axis(axis)], pair[1]));
     }
-    HalfStep<electric, full_physics, cells_per_thread, OnChip>(solver_, node_, step, materials_,
+    HalfStep<electric, cells_per_thread, OnChip<full_physics>>(solver_, node_, step, materials_,
                                                                {{}, memories()})(derivatives, target);
   }
 

@@ -1,375 +1,535 @@
-// The Yee update with 3.5D blocking (Nguyen and others, 2010): two time steps for one trip through memory, or
-// 25 bytes a cell-step before the tiles' overlap.
+// The Yee update with 3.5D blocking (Nguyen and others, 2010): several time steps for one trip through
+// memory, which moves 50 bytes a cell before the tiles' overlap.
 //
-// A block holds a tile of the y-z plane and marches along x, with the second step one plane behind the first.
-// Neighbours along x are in registers, those along z come by warp shuffles, and those along y through shared
-// memory. Each step invalidates one more cell at the tile's rim, so tiles overlap and write to a second copy
-// of the state. The next plane is prefetched by asynchronous copies.
+// A block holds a tile of the y-z plane and marches along x, with each time step one plane behind the last.
+// Neighbours along x are in registers, and the others come through shared memory. Each step invalidates one
+// more cell at the tile's rim, so tiles overlap. The next plane is prefetched by asynchronous copies.
+//
+// The fields are not kept twice. A sweep writes them some planes lower in the same arrays, behind what is
+// still to be read, and the next sweep goes the other way: the compressed grid of Kowarschik and others
+// (2000).
 
 #include <cuda_pipeline_primitives.h>
 
 #include "compute/core/device/large_blocks.cuh"
-#include "compute/fdtd/physics/update.hpp"
+#include "compute/fdtd/solver/sweep_storage.cuh"
+
+// Offsets into shared memory are small, and 32 bits take fewer registers.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 
 namespace warpglass::fdtd {
 namespace {
 
-/// More threads would spill registers, and wider tiles wait longer for the few threads in the PML.
-constexpr int tile_threads_along_z = 16;
-constexpr int tile_rows = 24;
-constexpr int tile_threads = tile_threads_along_z * tile_rows;
-constexpr int tile_steps = 2;
-
-using TileQuad = Pack<cells_per_thread>;
 using TileMaterials = MaterialPack<cells_per_thread>;
-
-struct TileMemory {
-  /// For each step, the x and z components of E and of H. The rows beyond both ends stay zero.
-  TileQuad e[tile_steps][2][tile_threads + tile_threads_along_z];
-  TileQuad h[tile_steps][2][tile_threads_along_z + tile_threads];
-
-  /// Padding: asynchronous copies move whole sectors only if source and destination have the same alignment.
-  TileQuad skew;
-  TileQuad arriving[field_components][tile_threads];
-  TileMaterials arriving_materials[tile_threads];
-
-  /// The ψ of one of a thread's PMLs, for three planes: one arriving, and one for each time step.
-  TileQuad layers[tile_steps + 1][4][tile_threads];
-};
-
-/// How tiles cover one axis, in rows or in threads. At a wall they need no overlap.
-struct TileCover {
-  int length;
-  int width;
-  int rim;
-  bool periodic;
-
-  WG_HOST_DEVICE int kept() const { return width - 2 * rim; }
-  WG_HOST_DEVICE int tiles() const {
-    return max(1, divide_rounding_up(periodic ? length : length - 2 * rim, kept()));
-  }
-};
-
-WG_HOST_DEVICE TileCover cover_of_y(const Grid& grid) {
-  return {grid.cells.y, tile_rows, tile_steps, grid.periodic.y};
-}
-
-WG_HOST_DEVICE TileCover cover_of_z(const Grid& grid) {
-  return {grid.pitch / cells_per_thread, tile_threads_along_z, 1, grid.periodic.z};
-}
-
-struct ThreadPosition {
-  int place;
-  bool active;
-  bool owned;
-
-  __device__ ThreadPosition(const TileCover& cover, int tile, int offset) {
-    const int unwrapped = tile * cover.kept() + offset - (cover.periodic ? cover.rim : 0);
-    const bool walled = !cover.periodic;
-    place = (unwrapped + cover.rim * cover.length) % cover.length;
-    active = unwrapped < cover.length + (walled ? 0 : cover.rim);
-    owned = unwrapped < cover.length && (offset >= cover.rim || (walled && tile == 0)) &&
-            (offset < cover.width - cover.rim || (walled && tile == cover.tiles() - 1));
-  }
-};
-
-/// Where auxiliary state is kept between a plane's two time steps: ψ of the PML across `staged_axis` in
-/// shared memory, other ψ in `carried`, and the poles' states in the second copy.
-template <int step>
-struct AcrossSteps {
-  int staged_axis;
-  TileQuad* staged;
-  TileQuad* carried;
-  std::ptrdiff_t second_copy;
-  bool owned;
-
-  __device__ bool is_staged(int which) const { return which / 2 % 3 == staged_axis; }
-  __device__ TileQuad& stage(int which) const {
-    const int offset = (which / field_components * 2 + which % 2) * tile_threads;
-    return staged[offset];
-  }
-
-  __device__ void recall(const float* home, int which, TileQuad& memory) const {
-    if (is_staged(which)) {
-      memory = stage(which);
-    } else {
-      memory = step == 0 ? TileQuad::load(home) : carried[which];
-    }
-  }
-
-  __device__ void keep(float* home, int which, const TileQuad& memory) const {
-    if (step > 0) {
-      if (owned) {
-        memory.store(home + second_copy);
-      }
-    } else if (is_staged(which)) {
-      stage(which) = memory;
-    } else {
-      carried[which] = memory;
-    }
-  }
-
-  __device__ std::ptrdiff_t poles_from() const { return step == 0 ? 0 : second_copy; }
-  __device__ std::ptrdiff_t poles_to() const { return second_copy; }
-  __device__ bool owns() const { return owned; }
-
-  /// A tile's overlap takes the second step of H too, and has nowhere to keep its poles' states.
-  static constexpr bool replays_face_poles = step > 0;
-};
-
-template <bool electric>
-__device__ TileQuad along_z(const TileQuad& here) {
-  constexpr unsigned all = 0xffffffffU;
-  const float beyond =
-      electric ? __shfl_up_sync(all, here[cells_per_thread - 1], 1) : __shfl_down_sync(all, here[0], 1);
-  const bool at_wall = !electric && threadIdx.x % tile_threads_along_z == tile_threads_along_z - 1;
-  return difference<electric>(here, shifted<electric>(here, at_wall ? 0 : beyond));
-}
 
 __device__ void prefetch(const float* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-__device__ void copy_soon(TileQuad& to, const float* from) {
-  __pipeline_memcpy_async(&to, from, sizeof(TileQuad));
+__device__ void copy_soon(int to_shared, const float* from) {
+  __pipeline_memcpy_async(&shared_at(to_shared), from, quad_bytes);
 }
 
-/// Prefetches the PML's and the poles' states one plane early, since a block has no other work to hide their
-/// latency.
-template <bool full_physics>
-__device__ void request_memory(const Solver& solver, Vec3i node, int staged_axis, TileQuad* staged) {
+/// How many of a sweep's half steps must be taken at a place, for the range from `first` to `end` to be
+/// right.
+__device__ int half_steps_needed(int steps, int place, int first, int end) {
+  return place < first ? 2 * (steps - (first - place)) + 1 : 2 * (steps - max(0, place - end + 1));
+}
+
+/// A thread's row, or its quad in the row.
+struct ThreadPosition {
+  int place;
+  int half_steps;  ///< Negative if nothing needs its fields.
+  bool has_next;   ///< Whether the tile goes on after it, short of any wall.
+
+  __device__ ThreadPosition(const TileCover& cover, int steps, int tile, int offset) {
+    const int unwrapped = cover.start(tile) + offset;
+    const int end = cover.end(tile);
+    place = (unwrapped + cover.rim * cover.length) % cover.length;
+    half_steps = offset < cover.width && unwrapped < (cover.periodic ? end + cover.rim : cover.length)
+                     ? half_steps_needed(steps, unwrapped, cover.first(tile), end)
+                     : -1;
+    has_next = offset + 1 < cover.width && (cover.periodic || unwrapped + 1 < cover.length);
+  }
+};
+
+/// One thread's march. Its exchange record has a buffer for each time step's E, and then those for H. A
+/// buffer is the x and z components, for the neighbouring row, and the x and y of the one cell that the
+/// neighbour in its own row needs.
+///
+/// Every thread takes every half step, even where nothing needs the result, since that costs less than a
+/// branch.
+template <int steps, bool graded, bool dispersive>
+class March {
+ public:
+  __device__ March(const Solver& solver, const TilePlan& plan, int block) : solver_(solver), plan_(plan) {
+    const int thread = static_cast<int>(threadIdx.x);
+    const int row = thread / plan.z.width;
+    const int lane = thread % plan.z.width;
+    const int tile = block % plan.tiles();
+    const ThreadPosition y(plan.y, steps, tile / plan.z.tiles(), row);
+    const ThreadPosition z(plan.z, steps, tile % plan.z.tiles(), lane);
+    y_ = y.place;
+    z_ = z.place * cells_per_thread;
+    half_steps_ = min(y.half_steps, z.half_steps);
+
+    const int segment = block / plan.tiles();
+    const int start =
+        (solver.shift < 0 ? segment : plan.segments - 1 - segment) * plan.planes - plan.head_start;
+    first_ = max(0, start);
+    end_ = min(start + plan.planes, solver.fields.grid.cells.x);
+
+    const int record = record_bytes();
+    const int zeros = quad_bytes * plan.exchange_start();
+    own_ = zeros + (thread + 1) * record;
+    above_ = y.has_next ? own_ + plan.z.width * record : zeros;
+    after_ = z.has_next && row < plan.y.width ? own_ + record : zeros;
+    arrival_ = quad_bytes * (thread / 32 * tile_memory::arrival_quads + thread % 32);
+
+    const int rows_start = plan.profiles_start() + tile_memory::lane_quads * plan.z.width;
+    places_.profiles[2] = quad_bytes * (plan.profiles_start() + tile_memory::lane_quads * lane);
+    places_.profiles[1] = quad_bytes * (rows_start + tile_memory::row_quads * min(row, plan.y.width - 1));
+    places_.profiles[0] =
+        quad_bytes * (rows_start + tile_memory::row_quads * plan.y.width - 2 * (first_ - 2 * steps));
+    const int warp = (block % plan.lag * plan.threads() + thread) / 32;
+    places_.scratch = cells_per_thread * (warp * solver.scratch_quads() * steps * 32 + thread % 32);
+    stage_profiles(row == 0, lane == 0 && row < plan.y.width);
+
+    const Vec3i node = node_in(first_);
+    const Injection& injection = solver.injection;
+    const bool is_on_tfsf = !injection.is_quiet(1, node) || !injection.is_quiet(2, node, cells_per_thread);
+    const bool is_in_pml = solver.pml_of_h[1].hold(y_) || solver.pml_of_h[2].hold(z_);
+    column_flags_ = (is_on_tfsf ? on_tfsf : 0) | (is_in_pml ? in_any_pml : 0) |
+                    (half_steps_ == 2 * steps ? owned : 0) |
+                    (lane == 0 && row < plan.y.width ? leads_row : 0);
+  }
+
+  /// Gives out records in shared memory while they last. A thread is in the PMLs across y and z for its whole
+  /// march, so those come first. The rest goes to the poles or, without any, to the PML across x. `taken`
+  /// counts the records of ψ, and those of poles.
+  __device__ void take_records(int (&taken)[2]) {
+    const PmlLayers& across_x = solver_.pml_of_h[0];
+    const bool meets_x = across_x.volume() > 0 && (plan_.wraps || first_ - steps < across_x.low_end ||
+                                                   end_ + steps > across_x.high_start);
+    const Vec3i node = node_in(first_);
+    const auto psi_at = [&](int number) {
+      return plan_.records_start() + number * tile_memory::psi_quads(steps);
+    };
 #pragma unroll
-  for (int axis = 0; axis < 3; ++axis) {
-    const PmlLayers& layers = solver.pml_of_h[axis];
-    if (!layers.hold(node[axis])) {
-      continue;
+    for (int axis = 2; axis >= 0; --axis) {
+      int& record = places_.psi_records[axis];
+      record = outside_pml;
+      if (half_steps_ > 0 && (axis == 0 ? meets_x : solver_.pml_of_h[axis].hold(node[axis]))) {
+        const int number = axis == 0 && dispersive ? plan_.shared_quads : atomicAdd(&taken[0], 1);
+        record = psi_at(number + 1) <= plan_.shared_quads ? quad_bytes * psi_at(number) : in_scratch;
+      }
+      __syncthreads();
     }
-    const std::size_t index = layers.index(node, axis);
+    places_.pole_record = in_scratch;
+    if (dispersive && half_steps_ > 1) {
+      const int number = atomicAdd(&taken[1], 1);
+      const int quads = 32 * steps * 3 * solver_.poles.states();
+      const int start = psi_at(taken[0]) + number / 32 * quads;
+      places_.pole_record =
+          start + quads <= plan_.shared_quads ? quad_bytes * (start + number % 32) : in_scratch;
+    }
+  }
+
+  __device__ __forceinline__ void run() {
+    // The first plane only brings E, and the next few fill the pipeline.
+    const int start = plan_.wraps ? first_ - steps : max(0, first_ - steps);
+    if constexpr (dispersive) {
+      request_pole_rows(start);
+      request_pole_rows(start + 1);
+      __pipeline_commit();
+      __pipeline_wait_prior(0);
+      __syncthreads();
+    }
+    unsigned arriving_flags = request(start);
+    request_poles(start, arriving_flags);
+    const Fields& fields = solver_.fields;
+    if (half_steps_ >= 0) {
+      const float* e = fields.values + index_in(start);
+      e_y_[0] = load_global(e + fields.component_stride);
+      publish_e<0>({load_global(e), e_y_[0], load_global(e + 2 * fields.component_stride)});
+    }
+    __syncthreads();
+
+    // The flags have a byte for each time step's plane. Those of the steps that nothing needs are cleared.
+    const int steps_needed = max(0, half_steps_ + 1) / 2;
+    const auto needed = static_cast<unsigned>((1ULL << 8 * steps_needed) - 1);
+    unsigned flags = 0;
+    for (int plane = start; plane < end_ + steps - 1; ++plane) {
+      __pipeline_wait_prior(dispersive ? 1 : 0);
+      TileQuad e[3]{load_shared(arriving(0)), load_shared(arriving(1)), load_shared(arriving(2))};
+      TileQuad h[3]{load_shared(arriving(3)), load_shared(arriving(4)), load_shared(arriving(5))};
+#pragma unroll
+      for (int step = steps - 1; step > 0; --step) {
+        materials_[step] = materials_[step - 1];
+      }
+      materials_[0] = arriving_materials();
+      const bool is_tagged = materials_[0].bound() >= solver_.tagged_cells.first;
+      flags = (flags << 8 | arriving_flags | (is_tagged ? tagged : 0)) & needed;
+      arriving_flags = request(plane + 1);
+
+      advance_from<0>(plane, flags, e, h);
+      request_poles(plane + 1, arriving_flags);
+
+      if ((flags >> 8 * (steps - 1) & owned) != 0) {
+        float* target = fields.values + solver_.shift + index_in(plane - steps + 1);
+#pragma unroll
+        for (int which = 0; which < field_components; ++which, target += fields.component_stride) {
+          store_global(target, which < 3 ? e[which % 3] : h_[steps - 1][which % 3]);
+        }
+      }
+    }
+  }
+
+ private:
+  template <int step>
+  using Storage = InSweep<step, steps, graded, dispersive>;
+
+  __device__ int record_bytes() const {
+    return quad_bytes * tile_memory::exchange_quads(steps, plan_.h_buffers);
+  }
+
+  __device__ Vec3i node_in(int plane) const {
+    const int planes = solver_.fields.grid.cells.x;
+    return {plane + (plane < 0 ? planes : 0) - (plane >= planes ? planes : 0), y_, z_};
+  }
+
+  __device__ std::size_t index_in(int plane) const {
+    const Grid& grid = solver_.fields.grid;
+    return std::size_t{static_cast<unsigned>(node_in(plane).x)} *
+               static_cast<unsigned>(grid.cells.y * grid.pitch) +
+           static_cast<unsigned>(y_ * grid.pitch + z_);
+  }
+
+  __device__ bool exists(int plane) const {
+    return plan_.wraps || static_cast<unsigned>(plane) < static_cast<unsigned>(solver_.fields.grid.cells.x);
+  }
+
+  /// Copies the tile's part of the PML's profiles, and of the cells' scales, to shared memory.
+  __device__ void stage_profiles(bool does_lane, bool does_row) const {
+    const auto terms_at = [](const PmlLayers& layers, int place) {
+      return float4{layers.decay[place], layers.weight[place],
+                    layers.scale != nullptr ? layers.scale[place] : 1};
+    };
+#pragma unroll
+    for (int of_e = 0; of_e < 2; ++of_e) {
+      const std::array<PmlLayers, 3>& layers = of_e == 0 ? solver_.pml_of_h : solver_.pml_of_e;
+      if (does_lane) {
+        const int at = places_.profiles[2] + 3 * quad_bytes * of_e;
+        store_shared(at, load_global(layers[2].decay + z_));
+        store_shared(at + quad_bytes, load_global(layers[2].weight + z_));
+        store_shared(at + 2 * quad_bytes,
+                     layers[2].scale != nullptr ? load_global(layers[2].scale + z_) : TileQuad::all(1));
+      }
+      if (does_row) {
+        shared_at(places_.profiles[1] + quad_bytes * of_e) = terms_at(layers[1], y_);
+      }
+      for (int plane = first_ - steps + static_cast<int>(threadIdx.x); plane < end_ + steps;
+           plane += plan_.threads()) {
+        shared_at(places_.profiles[0] + quad_bytes * (2 * plane + of_e)) =
+            terms_at(layers[0], node_in(plane).x);
+      }
+    }
+  }
+
+  /// Starts to fetch the extents of the poles in a plane's row. The row's other threads see them after a
+  /// barrier.
+  __device__ __forceinline__ void request_pole_rows(int plane) const {
+#pragma unroll
+    for (int of_h = 0; of_h < (graded ? 2 : 1); ++of_h) {
+      const PoleRow* rows = (of_h == 0 ? solver_.poles : solver_.face_poles).rows;
+      if (dispersive && (column_flags_ & leads_row) != 0 && plane < end_ + steps - 1 && rows != nullptr) {
+        __pipeline_memcpy_async(&places_.pole_row(plane, of_h == 0),
+                                rows + node_in(plane).x * solver_.fields.grid.cells.y + y_, sizeof(PoleRow));
+      }
+    }
+  }
+
+  __device__ int arriving(int component) const { return arrival_ + 32 * quad_bytes * component; }
+  __device__ TileMaterials& arriving_materials() const {
+    return shared_at<TileMaterials>(arriving(field_components) -
+                                    static_cast<int>(threadIdx.x % 32 * sizeof(TileMaterials)));
+  }
+
+  /// Starts to fetch what the first time step needs for a plane: its H and states, and the next plane's E.
+  /// Returns the plane's flags. Past a wall E is zero, and the wall's materials keep it so.
+  __device__ __forceinline__ unsigned request(int plane) const {
+    const Fields& fields = solver_.fields;
+    const bool is_wanted = plane < end_ + steps - 1;
+    const bool is_updated = half_steps_ > 0 && is_wanted;
+    unsigned flags = 0;
+    if (is_updated && exists(plane)) {
+      flags = flags_of(plane);
+      if constexpr (dispersive) {
+        flags |= prefetch_poles(plane);
+      }
+    }
+    request_pole_rows(plane + 2);
+
+    const std::size_t here = index_in(min(plane, plan_.wraps ? plane : fields.grid.cells.x));
+    if (half_steps_ >= 0 && is_wanted) {
+      if (exists(plane + 1)) {
+        copy_components(0, index_in(plane + 1));
+      } else {
+        shared_at(arriving(1)) = shared_at(arriving(2)) = {};
+      }
+    }
+    if (is_updated) {
+      __pipeline_memcpy_async(&arriving_materials(), fields.materials + here, sizeof(TileMaterials));
+      copy_components(3, here);
+    }
+    if ((flags & in_any_pml) != 0) {
+      request_psi<2>(plane, places_.psi_records[2] != outside_pml);
+      request_psi<1>(plane, places_.psi_records[1] != outside_pml);
+      request_psi<0>(plane, (flags & in_pml_across_x) != 0);
+    }
+    __pipeline_commit();
+    return flags;
+  }
+
+  __device__ __forceinline__ void copy_components(int first, std::size_t index) const {
+    const Fields& fields = solver_.fields;
+    const float* from = fields.values + first * fields.component_stride + index;
+#pragma unroll
+    for (int axis = 0; axis < 3; ++axis, from += fields.component_stride) {
+      copy_soon(arriving(first + axis), from);
+    }
+  }
+
+  __device__ __forceinline__ unsigned flags_of(int plane) const {
+    const Vec3i node = node_in(plane);
+    return (column_flags_ & (plane >= first_ && plane < end_ ? ~0U : ~unsigned{owned})) |
+           (solver_.pml_of_h[0].hold(node.x) ? in_any_pml | in_pml_across_x : 0) |
+           (solver_.injection.is_quiet(0, node) ? 0 : on_tfsf);
+  }
+
+  /// Brings the arriving plane's pole states as far as the L2 cache. Returns its flags for them.
+  __device__ __forceinline__ unsigned prefetch_poles(int plane) const {
+    unsigned flags = 0;
+#pragma unroll
+    for (int of_h = 0; of_h < (graded ? 2 : 1); ++of_h) {
+      const Poles& poles = of_h == 0 ? solver_.poles : solver_.face_poles;
+      if (const PoleRow row = places_.pole_row(plane, of_h == 0);
+          row.has(z_) && (of_h == 1 || half_steps_ > 1)) {
+        flags |= of_h == 0 ? has_poles : has_face_poles;
+        const float* state = poles.memory + row.offset_of(z_);
+#pragma unroll 3
+        for (int i = 0; i < 3 * poles.states(); ++i, state += poles.stride) {
+          prefetch(state);
+        }
+      }
+    }
+    return flags;
+  }
+
+  /// Copies them on to shared memory, once the last time step has left their slot.
+  __device__ __forceinline__ void request_poles(int plane, unsigned flags) const {
+    if constexpr (dispersive) {
+      const Poles& poles = solver_.poles;
+      if ((flags & has_poles) != 0 && places_.pole_record > 0) {
+        const float* state = poles.memory + places_.pole_row(plane, true).offset_of(z_);
+        const int slot = places_.pole_record + Storage<0>::pole_slot(plane, 3 * poles.states());
+#pragma unroll 3
+        for (int i = 0; i < 3 * poles.states(); ++i, state += poles.stride) {
+          copy_soon(slot + i * warp_quads_bytes, state);
+        }
+      }
+      __pipeline_commit();
+    }
+  }
+
+  template <int axis>
+  __device__ __forceinline__ void request_psi(int plane, bool is_inside) const {
+    if (!is_inside) {
+      return;
+    }
+    const PmlLayers& layers = solver_.pml_of_h[axis];
+    const std::size_t index = layers.index(node_in(plane), axis);
+    const int record = places_.psi_records[axis];
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      const float* home = (i < 2 ? solver.pml_of_e[axis] : layers).memory + index + i % 2 * layers.volume();
-      if (axis == staged_axis) {
-        copy_soon(staged[std::ptrdiff_t{i} * tile_threads], home);
+      const float* home = (i < 2 ? layers : solver_.pml_of_e[axis]).memory + index + i % 2 * layers.volume();
+      if (!(dispersive && axis == 0) && record > 0) {
+        copy_soon(record + Storage<0>::psi_slot(plane) + quad_bytes * i, home);
       } else {
         prefetch(home);
       }
     }
   }
-  const Poles& poles = solver.poles;
-  if (const float* state =
-          full_physics ? poles.states_at(node.x * solver.fields.grid.cells.y + node.y, node.z) : nullptr) {
-    for (int i = 0; i < 3 * poles.states(); ++i) {
-      prefetch(state + i * poles.cells);
+
+  /// A record starts with the pairs of its buffers, and then their quads. With an odd number of steps, the
+  /// pair of the second buffer for H comes last.
+  static __device__ constexpr int quads_of(int buffer) { return (steps / 2 + 1 + 2 * buffer) * quad_bytes; }
+  static __device__ constexpr int pair_of(int buffer) {
+    return buffer <= steps || steps % 2 == 0 ? buffer * quad_bytes / 2 : quads_of(steps + 2);
+  }
+
+  template <int step>
+  __device__ __forceinline__ void publish_e(const TileQuad (&e)[3]) const {
+    store_shared(own_ + quads_of(step), e[0]);
+    store_shared(own_ + quads_of(step) + quad_bytes, e[2]);
+    shared_at<float2>(own_ + pair_of(step)) = {e[0][0], e[1][0]};
+  }
+
+  template <int step>
+  __device__ __forceinline__ void advance_from(int plane, unsigned flags, TileQuad (&e)[3],
+                                               TileQuad (&h)[3]) {
+    // The buffers for H alternate over all the time steps of all the planes.
+    const bool is_odd = (((steps % 2 == 0 ? 0 : plane) + step) & (plan_.h_buffers - 1)) != 0;
+    advance_plane<step>({solver_, places_, plane - step, flags >> 8 * step}, is_odd, e, h);
+    if constexpr (step + 1 < steps) {
+      advance_from<step + 1>(plane, flags, e, h);
     }
   }
-}
 
-__device__ int wrapped(int plane, int planes) {
-  return plane < 0 ? plane + planes : (plane >= planes ? plane - planes : plane);
-}
-
-/// The PML to stage in shared memory. A thread is in those across y and z for its whole march, and across x
-/// only at the ends.
-__device__ int axis_to_stage(const Solver& solver, Vec3i node) {
-  return solver.pml_of_h[2].hold(node.z) ? 2 : (solver.pml_of_h[1].hold(node.y) ? 1 : 0);
-}
-
-/// The registers that a thread keeps for one of the two time steps, from plane to plane.
-struct March {
-  TileQuad e[3];  ///< E of the plane that it updates next, before the step.
-  TileQuad h[3];  ///< H of the plane that it updated last, after the step.
-};
-
-/// Updates one plane. It takes E of the plane after `node`, and H of its own. It leaves its new E in `e`, and
-/// the previous plane's new H in `h`, which are what the second time step needs. `on_tfsf` says that
-/// the thread may be on a plane wave's total-field/scattered-field (TF/SF) boundary.
-template <int step, bool full_physics>
-__device__ __forceinline__ void advance_plane(const Solver& solver, TileMemory& shared, March& march,
-                                              Vec3i node, TileMaterials materials, bool active, bool on_tfsf,
-                                              const AcrossSteps<step>& memory, TileQuad (&e)[3],
-                                              TileQuad (&h)[3]) {
-  const unsigned here = threadIdx.x;
-  const unsigned above = here + tile_threads_along_z;
-  Derivatives<cells_per_thread> derivatives{
-      {e[1] - march.e[1], e[2] - march.e[2]},
-      {shared.e[step][1][above] - march.e[2], shared.e[step][0][above] - march.e[0]},
-      {along_z<false>(march.e[0]), along_z<false>(march.e[1])}};
-  if (active) {
-    if (on_tfsf) {
-      solver.injection.add_terms<false>(node, step, derivatives);
+  template <bool electric, int step>
+  __device__ __forceinline__ void take_half_step(const Storage<step>& storage,
+                                                 Derivatives<cells_per_thread>& differences,
+                                                 TileQuad (&values)[3]) const {
+    const Vec3i node = node_in(storage.plane);
+    if ((storage.flags & on_tfsf) != 0) {
+      solver_.injection.add_terms<electric>(node, step, differences);
     }
-    HalfStep<false, full_physics, cells_per_thread, AcrossSteps<step>>(solver, node, step, materials, memory)(
-        derivatives, h);
+    HalfStep<electric, cells_per_thread, Storage<step>>(solver_, node, step, materials_[step], storage)(
+        differences, values);
   }
-  shared.h[step][0][above] = h[0];
-  shared.h[step][1][above] = h[2];
-  __syncthreads();
 
-  shared.e[step][0][here] = e[0];
-  shared.e[step][1][here] = e[2];
-  Derivatives<cells_per_thread> of_h{{h[1] - march.h[1], h[2] - march.h[2]},
-                                     {h[2] - shared.h[step][1][here], h[0] - shared.h[step][0][here]},
-                                     {along_z<true>(h[0]), along_z<true>(h[1])}};
-#pragma unroll
-  for (int axis = 0; axis < 3; ++axis) {
-    const TileQuad own_e = march.e[axis];
-    const TileQuad h_before = march.h[axis];
-    march.e[axis] = e[axis];
-    march.h[axis] = h[axis];
-    e[axis] = own_e;
-    h[axis] = h_before;
-  }
-  if (step + 1 < tile_steps ? active : memory.owned) {
-    if (on_tfsf) {
-      solver.injection.add_terms<true>(node, step, of_h);
+  /// Takes one time step of one plane. It is given the next plane's E, and this one's H. It leaves this
+  /// plane's new E in `e`, and the last plane's new H in `h`, which are what the next time step needs.
+  template <int step>
+  __device__ __forceinline__ void advance_plane(const Storage<step>& storage, bool in_second_buffer,
+                                                TileQuad (&e)[3], TileQuad (&h)[3]) {
+    TileQuad own_e[3]{load_shared(own_ + quads_of(step)), e_y_[step],
+                      load_shared(own_ + quads_of(step) + quad_bytes)};
+    const float2 after = shared_at<float2>(after_ + pair_of(step));
+    Derivatives<cells_per_thread> of_e{
+        {e[1] - own_e[1], e[2] - own_e[2]},
+        {load_shared(above_ + quads_of(step) + quad_bytes) - own_e[2],
+         load_shared(above_ + quads_of(step)) - own_e[0]},
+        {shifted<false>(own_e[0], after.x) - own_e[0], shifted<false>(own_e[1], after.y) - own_e[1]}};
+    take_half_step<false>(storage, of_e, h);
+
+    if (plan_.h_buffers == 1) {
+      __syncthreads();
     }
-    HalfStep<true, full_physics, cells_per_thread, AcrossSteps<step>>(solver, node, step, materials, memory)(
-        of_h, e);
-  }
-}
+    const int quads = in_second_buffer ? quads_of(steps + 1) : quads_of(steps);
+    const int pair = in_second_buffer ? pair_of(steps + 1) : pair_of(steps);
+    store_shared(own_ + quads, h[0]);
+    store_shared(own_ + quads + quad_bytes, h[2]);
+    shared_at<float2>(own_ + pair) = {h[0][cells_per_thread - 1], h[1][cells_per_thread - 1]};
+    __syncthreads();
 
-template <bool full_physics>
-__global__ void __launch_bounds__(tile_threads, 1)
-    march_tile(const __grid_constant__ Solver solver, int planes) {
-  extern __shared__ TileQuad tile_storage[];
-  auto& shared = *reinterpret_cast<TileMemory*>(tile_storage);
-  const Fields& fields = solver.fields;
-  const Grid& grid = fields.grid;
-  const int thread = static_cast<int>(threadIdx.x);
-  const ThreadPosition z(cover_of_z(grid), static_cast<int>(blockIdx.x), thread % tile_threads_along_z);
-  const ThreadPosition y(cover_of_y(grid), static_cast<int>(blockIdx.y), thread / tile_threads_along_z);
-  const bool active = y.active && z.active;
-  const bool owned = y.owned && z.owned;
-  const int first = static_cast<int>(blockIdx.z) * planes;
-  const int end = min(first + planes, grid.cells.x);
-
-  const auto node_in = [&](int plane) {
-    return Vec3i{wrapped(plane, grid.cells.x), y.place, z.place * cells_per_thread};
-  };
-  const int column = y.place * grid.pitch + z.place * cells_per_thread;
-  const auto index_in = [&](int plane) {
-    return static_cast<std::size_t>(node_in(plane).x) * static_cast<unsigned>(grid.cells.y * grid.pitch) +
-           column;
-  };
-  const Injection& injection = solver.injection;
-  const bool is_column_on_tfsf =
-      !injection.is_quiet(1, node_in(0)) || !injection.is_quiet(2, node_in(0), cells_per_thread);
-  const auto is_on_tfsf = [&](int plane) {
-    return injection.count > 0 && (is_column_on_tfsf || !injection.is_quiet(0, node_in(plane)));
-  };
-  const int staged_axis = axis_to_stage(solver, node_in(0));
-  const auto staged_in = [&](int plane) { return &shared.layers[(plane + 3U) % 3][0][thread]; };
-  const auto request = [&](int plane) {
-    if (active && plane <= end) {
-      const float* e = fields.values + index_in(plane + 1);
-      const float* h = fields.values + 3 * fields.component_stride + index_in(plane);
-#pragma unroll
-      for (int axis = 0; axis < 3; ++axis, e += fields.component_stride, h += fields.component_stride) {
-        copy_soon(shared.arriving[axis][thread], e);
-        copy_soon(shared.arriving[3 + axis][thread], h);
-      }
-      __pipeline_memcpy_async(&shared.arriving_materials[thread], fields.materials + index_in(plane),
-                              sizeof(TileMaterials));
-      request_memory<full_physics>(solver, node_in(plane), staged_axis, staged_in(plane));
+    // At the tile's low edges any finite values will do: E there is overlap, or lies in a wall.
+    const int below = max(own_ - plan_.z.width * record_bytes(), quad_bytes * plan_.exchange_start());
+    const float2 before = shared_at<float2>(own_ - record_bytes() + pair);
+    Derivatives<cells_per_thread> of_h{
+        {h[1] - h_[step][1], h[2] - h_[step][2]},
+        {h[2] - load_shared(below + quads + quad_bytes), h[0] - load_shared(below + quads)},
+        {h[0] - shifted<true>(h[0], before.x), h[1] - shifted<true>(h[1], before.y)}};
+    publish_e<step>(e);
+    e_y_[step] = e[1];
+    if constexpr (dispersive && step == 0) {
+      __pipeline_wait_prior(1);  // for the poles
     }
-    __pipeline_commit();
-  };
-
-  for (unsigned i = thread; i < offsetof(TileMemory, layers) / sizeof(TileQuad); i += tile_threads) {
-    tile_storage[i] = TileQuad::all(0);
-  }
-  __syncthreads();
-
-  // The first three planes only fill the registers.
-  request(first - tile_steps);
-  March marches[tile_steps]{};
-  if (active) {
+    take_half_step<true>(storage, of_h, own_e);
+    if constexpr (dispersive) {
+      // Reading these back leaves their registers to the poles.
+      h[0] = load_shared(own_ + quads);
+      h[2] = load_shared(own_ + quads + quad_bytes);
+    }
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis) {
-      marches[0].e[axis] =
-          TileQuad::load(fields.values + axis * fields.component_stride + index_in(first - tile_steps));
+      const TileQuad h_before = h_[step][axis];
+      h_[step][axis] = h[axis];
+      h[axis] = h_before;
+      e[axis] = own_e[axis];
     }
-    shared.e[0][0][thread] = marches[0].e[0];
-    shared.e[0][1][thread] = marches[0].e[2];
+  }
+
+  const Solver& solver_;
+  const TilePlan& plan_;
+  int y_;
+  int z_;
+  int half_steps_;
+  int first_;  ///< The planes that the block owns.
+  int end_;
+  unsigned column_flags_ = 0;  ///< The flags that it has in all those planes.
+
+  // Offsets into shared memory: exchange records, and the arriving plane.
+  int own_;
+  int above_;
+  int after_;
+  int arrival_;
+  SweepPlaces places_;
+
+  // For each time step: E along y of the plane that it updates next, and H of the one that it updated last.
+  TileQuad e_y_[steps]{};
+  TileQuad h_[steps][3]{};
+  TileMaterials materials_[steps]{};
+};
+
+/// The mailboxes hold a counter that numbers the blocks as they start, and then for each block the last sweep
+/// that it has finished. A block waits only for some that started before it, so it cannot deadlock.
+template <int steps, bool graded, bool dispersive>
+__global__ void __launch_bounds__(max_tile_threads, 1)
+    march_tile(const __grid_constant__ Solver solver, const __grid_constant__ TilePlan plan) {
+  __shared__ int ticket;
+  __shared__ int records_taken[2];
+  const int thread = static_cast<int>(threadIdx.x);
+  auto* const counter = static_cast<unsigned*>(solver.mailboxes);
+  volatile unsigned* const finished = counter + 1;
+  const unsigned sweep = solver.sequence_number + 1;
+  if (thread == 0) {
+    ticket = static_cast<int>(atomicInc(counter, gridDim.x - 1));
+    records_taken[0] = records_taken[1] = 0;
+  }
+  for (int i = thread; i < plan.records_start(); i += plan.threads()) {
+    tile_storage[i] = {};
   }
   __syncthreads();
+  const int block = __shfl_sync(~0U, ticket, 0);  // tells the compiler that it is the same for a whole warp
 
-  [[maybe_unused]] TileQuad carried[2][2 * field_components];  // nvcc 12.0 overlooks its use
-  TileMaterials materials_before{};
-  for (int plane = first - tile_steps; plane <= end; ++plane) {
-    __pipeline_wait_prior(0);
-    TileQuad e[3]{shared.arriving[0][thread], shared.arriving[1][thread], shared.arriving[2][thread]};
-    TileQuad h[3]{shared.arriving[3][thread], shared.arriving[4][thread], shared.arriving[5][thread]};
-    const TileMaterials materials = shared.arriving_materials[thread];
-    request(plane + 1);
-
-    advance_plane<0, full_physics>(solver, shared, marches[0], node_in(plane), materials, active,
-                                   is_on_tfsf(plane),
-                                   {staged_axis, staged_in(plane), carried[plane & 1], solver.second_copy,
-                                    owned && plane >= first && plane < end},
-                                   e, h);
-    const bool finishes = owned && plane > first;
-    advance_plane<1, full_physics>(
-        solver, shared, marches[1], node_in(plane - 1), materials_before, active && plane >= first,
-        is_on_tfsf(plane - 1),
-        {staged_axis, staged_in(plane - 1), carried[~plane & 1], solver.second_copy, finishes}, e, h);
-    materials_before = materials;
-
-    if (finishes) {
-      float* target = fields.values + solver.second_copy + index_in(plane - 1);
-#pragma unroll
-      for (int axis = 0; axis < 3; ++axis) {
-        e[axis].store(target + axis * fields.component_stride);
-        marches[1].h[axis].store(target + (3 + axis) * fields.component_stride);
-      }
+  // Those before this window have finished too, since the blocks in it waited for them.
+  for (int earlier = block - plan.lag - thread; earlier > max(-1, block - 2 * plan.lag);
+       earlier -= plan.threads()) {
+    while (finished[earlier] != sweep) {
     }
+  }
+  March<steps, graded, dispersive> march(solver, plan, block);
+  march.take_records(records_taken);
+  march.run();
+
+  __syncthreads();
+  if (thread == 0) {
+    __threadfence();
+    finished[block] = sweep;
   }
 }
 
-/// The length of a march. Shorter ones balance better over the multiprocessors, but each starts with three
-/// idle planes.
-int planes_in_march(const Grid& grid, int tiles) {
-  constexpr int idle_planes = 3;
-  constexpr int longest = 48;
-  const auto cost = [&](int planes) {
-    const int blocks = tiles * divide_rounding_up(grid.cells.x, planes);
-    return divide_rounding_up(blocks, multiprocessors()) * (planes + idle_planes);
-  };
-  int best = 1;
-  int minimum = cost(best);
-  for (int planes = 2; planes <= min(longest, grid.cells.x); ++planes) {
-    if (const int now = cost(planes); now < minimum) {
-      minimum = now;
-      best = planes;
-    }
-  }
-  return best;
+template <int steps>
+auto kernel_for(const Solver& solver) {
+  constexpr std::array kernels{march_tile<steps, false, false>, march_tile<steps, false, true>,
+                               march_tile<steps, true, false>, march_tile<steps, true, true>};
+  return kernels.at((solver.is_graded() ? 2 : 0) + (solver.has_poles() ? 1 : 0));
 }
 
 }  // namespace
 
-double tile_yield(const Grid& grid) {
-  return 1.0 * grid.cells.y * grid.cells.z /
-         (1.0 * cover_of_y(grid).tiles() * cover_of_z(grid).tiles() * tile_threads * cells_per_thread);
+GpuLimits gpu_limits() {
+  return {multiprocessors(), static_cast<int>(max_shared_bytes())};
 }
 
-bool fits_tiles(const Grid& grid) {
-  return grid.cells.x > tile_steps && (!grid.periodic.z || grid.cells.z == grid.pitch) &&
-         sizeof(TileMemory) <= max_shared_bytes();
-}
-
-void sweep_tiles(Queue& queue, const Solver& solver) {
-  const Grid& grid = solver.fields.grid;
-  dim3 blocks(cover_of_z(grid).tiles(), cover_of_y(grid).tiles());
-  const int planes = planes_in_march(grid, static_cast<int>(blocks.x * blocks.y));
-  blocks.z = divide_rounding_up(grid.cells.x, planes);
-
-  const auto kernel = solver.needs_full_physics() ? march_tile<true> : march_tile<false>;
-  allow_shared_memory(queue, kernel, sizeof(TileMemory));
-  const auto scope = queue.measure(updating(solver, tile_steps, 1));
-  kernel<<<blocks, tile_threads, sizeof(TileMemory), queue.stream()>>>(solver, planes);
-  note_shared_launch(queue, kernel, static_cast<int>(blocks.x * blocks.y * blocks.z), tile_threads,
-                     sizeof(TileMemory));
+void sweep_tiles(Queue& queue, const Solver& solver, const TilePlan& plan) {
+  const auto kernel = plan.steps == 2 ? kernel_for<2>(solver) : kernel_for<3>(solver);
+  allow_shared_memory(queue, kernel, plan.shared_bytes());
+  kernel<<<plan.blocks(), plan.threads(), plan.shared_bytes(), queue.stream()>>>(solver, plan);
+  note_shared_launch(queue, kernel, plan.blocks(), plan.threads(), plan.shared_bytes());
 }
 
 }  // namespace warpglass::fdtd
+
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -1,7 +1,9 @@
 #include "compute/io/data/hdf5.hpp"
 
 #include <cerrno>
+#include <optional>
 
+#include "compute/io/data/hdf5_chunks.hpp"
 #include "compute/io/data/hdf5_handle.hpp"
 
 namespace warpglass {
@@ -38,12 +40,25 @@ class Writer {
 
   template <class T>
   void add(const std::string& path, const std::string& units, const std::vector<std::size_t>& shape,
-           const std::vector<T>& values) {
+           const std::vector<T>& values, bool compresses = false) {
     const std::vector<hsize_t> sides(shape.begin(), shape.end());
     const Hdf5Handle space(checked(H5Screate_simple(static_cast<int>(sides.size()), sides.data(), nullptr)));
-    Hdf5Handle dataset(checked(
-        H5Dcreate2(file_, path.c_str(), native_type(values), space, links_, H5P_DEFAULT, H5P_DEFAULT)));
-    if (!values.empty()) {
+    const Hdf5Handle layout(H5Pcreate(H5P_DATASET_CREATE));
+    std::optional<ChunkGrid> chunks;
+    if (compresses && sides.size() >= 3 && !values.empty()) {
+      const std::vector<hsize_t> chunk(chunks.emplace(shape, sizeof(T)).chunk_shape());
+      checked(H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
+      checked(H5Pset_shuffle(layout));
+      checked(H5Pset_deflate(layout, 1));
+    }
+    Hdf5Handle dataset(
+        checked(H5Dcreate2(file_, path.c_str(), native_type(values), space, links_, layout, H5P_DEFAULT)));
+    if (chunks) {
+      chunks->compress(
+          values.data(), [&](const std::vector<hsize_t>& start, std::span<const std::uint8_t> bytes) {
+            checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, start.data(), bytes.size(), bytes.data()));
+          });
+    } else if (!values.empty()) {
       checked(H5Dwrite(dataset, native_type(values), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
     }
     label(dataset, "units", units);
@@ -114,8 +129,11 @@ void write_hdf5(const AtomicFile& file, const Results& results, const std::strin
   Writer writer(file);
   writer.label_root("scene", scene_text);
   for (const Dataset& dataset : results.datasets) {
-    std::visit([&](const auto& values) { writer.add(dataset.path, dataset.units, dataset.shape, values); },
-               dataset.values);
+    std::visit(
+        [&](const auto& values) {
+          writer.add(dataset.path, dataset.units, dataset.shape, values, dataset.compresses);
+        },
+        dataset.values);
   }
   for (const Table& table : results.tables) {
     for (const Column& column : table.columns) {

@@ -49,6 +49,12 @@ AtomicFile& FileBatch::add(const std::string& name) {
   return files_.emplace_back(name, folder_ / name).second;
 }
 
+void FileBatch::flush() {
+  for (auto& [name, file] : files_) {
+    file.flush();
+  }
+}
+
 OutputSet::OutputSet(OutputPlan plan) : plan_(std::move(plan)) {
   plan_.folder = plan_.folder.empty() ? "." : plan_.folder;
   if (plan_.kind != JobKind::exported) {

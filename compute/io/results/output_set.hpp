@@ -43,6 +43,9 @@ class FileBatch {
   const std::filesystem::path& folder() const { return folder_; }
   AtomicFile& add(const std::string& name);
 
+  /// Returns once the files so far are on the disk.
+  void flush();
+
   /// A run's or a sweep's summary.json, as a JSON object. The manifest is added to it.
   std::string summary;
 

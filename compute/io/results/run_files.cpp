@@ -82,7 +82,7 @@ OutputPlan plan_for_run(const std::filesystem::path& folder, const Run& run) {
   return plan;
 }
 
-void add_companions(FileBatch& files, const std::string& prefix, const Results& results) {
+void add_companions(FileBatch& files, const std::string& prefix, const Results& results, bool is_export) {
   for (const TextResult& result : results.texts) {
     files.add(prefix + result.file_name).write(result.text);
   }
@@ -90,8 +90,10 @@ void add_companions(FileBatch& files, const std::string& prefix, const Results& 
     files.add(prefix + result.file_name).stream(result.write);
   }
   for (const Volume& volume : results.volumes) {
-    write_vti(files.add(prefix + volume.name + (volume.is_regular() ? ".vti" : ".vtr")), volume,
-              results.datasets);
+    if (is_export || !volume.on_request) {
+      write_vti(files.add(prefix + volume.name + (volume.is_regular() ? ".vti" : ".vtr")), volume,
+                results.datasets);
+    }
   }
   for (const LinearImage& image : results.images) {
     if (!image.on_request) {
@@ -101,7 +103,8 @@ void add_companions(FileBatch& files, const std::string& prefix, const Results& 
 }
 
 void add_run_files(FileBatch& files, const Run& run, const Results& results, const Snapshot& frame,
-                   const std::vector<FrameTiming>& timings) {
+                   std::vector<FrameTiming> timings) {
+  const Stopwatch clock;
   const std::string scene_text = scene_to_toml(run.scene(), std::filesystem::absolute(files.folder()));
   if (!runs_edited_scene_of(files.folder(), run.scene())) {
     files.add("scene.toml").write(scene_text);
@@ -111,17 +114,22 @@ void add_run_files(FileBatch& files, const Run& run, const Results& results, con
   for (const Table& table : results.tables) {
     files.add(table.name + ".csv").write(to_csv(table));
   }
-  add_companions(files, "", results);
+  add_companions(files, "", results, false);
+  files.flush();
+  if (!timings.empty()) {
+    timings.back().add(host_stage("output", 1e3 * clock.seconds()));
+  }
   files.add("timings.csv").write(to_csv(timings));
   files.summary = summary_json(run, frame.notes, timings);
 }
 
 void write_run_files(const std::filesystem::path& folder, const Run& run, const Snapshot& frame,
                      const std::vector<FrameTiming>& timings) {
-  const Results results = run.simulation().results();
+  std::vector<FrameTiming> all = timings;
+  const Results results = run.results(all);
   if (run.queue().ranks().is_first()) {
     OutputSet(plan_for_run(folder, run))
-        .write([&](FileBatch& files) { add_run_files(files, run, results, frame, timings); },
+        .write([&](FileBatch& files) { add_run_files(files, run, results, frame, all); },
                OutputSet::Rescue::rewrite);
   }
 }

@@ -1,8 +1,11 @@
 #include "compute/lab/measure/scene_trial.hpp"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "compute/core/scene/validation.hpp"
+#include "compute/core/text.hpp"
 #include "compute/lab/measure/pictures.hpp"
 
 namespace warpglass::lab {
@@ -30,6 +33,17 @@ class FinishedPicture final : public PictureTrial {
  private:
   std::unique_ptr<Simulation> simulation_;
 };
+
+std::string time_outside_steps(const Run& run) {
+  run.queue().clear_timeline();
+  std::vector<FrameTiming> timings;
+  run.results(timings);
+  std::vector<std::string> parts;
+  for (const StageTiming& stage : timings.back().stages) {
+    parts.push_back(stage.name + " " + with_prefix(1e-3 * stage.milliseconds, "s"));
+  }
+  return fmt::format("Once in a run, outside its steps: {}.", fmt::join(parts, ", "));
+}
 
 }  // namespace
 
@@ -67,6 +81,7 @@ Case bench_scene(const Scene& scene, std::optional<Backend> backend, Workbench& 
   for (const Finding& finding : variant.findings) {
     result.findings.push_back(finding.text);
   }
+  result.findings.push_back(time_outside_steps(run));
   const Image image = run.snapshot().image;
   result.pictures.push_back(
       make_picture("The frame", image.width, image.height, [&](std::size_t i) { return image.pixels[i]; }));

@@ -31,7 +31,8 @@ TEST_F(Command, RunWritesEveryFileAndItsPictureRunsAgain) {
   EXPECT_EQ(json["stages"][0]["name"], "iterate");
   EXPECT_THAT(
       read_lines(folder / "mandelbrot-results/timings.csv"),
-      ElementsAre("frame,stage,milliseconds,bytes,flops", StartsWith("0,iterate,"), StartsWith("1,colour,")));
+      ElementsAre("frame,stage,milliseconds,bytes,flops", StartsWith("0,iterate,"), StartsWith("1,colour,"),
+                  StartsWith("2,set-up,"), StartsWith("2,post-processing,"), StartsWith("2,output,")));
 
   // The origin, which is in the set, is at row 26 and column 27.
   const StoredDataset counts = read_dataset(folder / "mandelbrot-results/data.h5", "/iterations");

@@ -150,7 +150,9 @@ TEST(FdtdCubes, AverageAnExponentialFallAsCalculusDoes) {
     const double heat = is_inner(i / side % side) && is_inner(i / side / side) ? 1e-6 : 0;
     watts[i] = static_cast<float>(heat * depth * (std::exp(-z / depth) - std::exp(-(z + 1) / depth)));
   }
-  const fdtd::CubeAverager averager({side, side, side}, kilograms, watts);
+  const auto queue = Queue::create(Backend::cpu);
+  fdtd::CubeAverager averager(*queue, {side, side, side}, kilograms.data());
+  averager.set_power(watts.data());
 
   // The hottest cube of 1 g is flush with the surface. That of 10 g overhangs an edge, as gprMax 4.0.2 finds.
   EXPECT_NEAR(averager.peak(1e-3).sar, depth / 10 * (1 - std::exp(-10 / depth)), 1e-4);
@@ -184,7 +186,10 @@ TEST(FdtdCubes, SpreadAHotCellOverExactlyTheirMass) {
   for (std::size_t i = 0; i < kilograms.size(); i += 3) {
     kilograms[i] = 1.5e-5F;
   }
-  EXPECT_NEAR(fdtd::CubeAverager({20, 20, 20}, kilograms, watts).peak(1e-3).sar / 2000, 1, 1e-4);
+  const auto queue = Queue::create(Backend::cpu);
+  fdtd::CubeAverager averager(*queue, {20, 20, 20}, kilograms.data());
+  averager.set_power(watts.data());
+  EXPECT_NEAR(averager.peak(1e-3).sar / 2000, 1, 1e-4);
 }
 
 TEST(FdtdMonitorKeys, TooManyProbesAreNamedAsSuch) {

@@ -1,0 +1,153 @@
+#include "compute/fdtd/solver/tile_plan.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "compute/fdtd/physics/cpml.hpp"
+
+namespace warpglass::fdtd {
+namespace {
+
+int knob(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::atoi(text) : otherwise;
+}
+
+/// What the kernel takes for variables of its own.
+constexpr int static_shared_bytes = 128;
+
+/// A longer march gains little, and needs a longer shift.
+constexpr int longest_march = 64;
+
+/// The most rows or threads of one tile that are in the PML of an axis.
+int most_in_pml(const TileCover& cover, const PmlLayers& layers, int unit) {
+  int most = 0;
+  for (int tile = 0; tile < cover.tiles(); ++tile) {
+    int count = 0;
+    for (int place = cover.start(tile); place < min(cover.start(tile) + cover.width, cover.length); ++place) {
+      count += !cover.periodic && layers.hold(place * unit) ? 1 : 0;
+    }
+    most = max(most, count);
+  }
+  return most;
+}
+
+/// A plan, and the share of its PMLs' and poles' states that do not fit in shared memory.
+struct Candidate {
+  TilePlan plan;
+  double psi_overflow = 0;
+  double pole_overflow = 0;
+  int overrun = 0;  ///< How much longer the last march takes than the others, in planes.
+};
+
+/// Divides the shared memory. The records come before a second buffer for H. None if the tile is too large.
+std::optional<Candidate> fit_shared_memory(TilePlan plan, const TileJob& job, const GpuLimits& limits) {
+  const Grid& grid = job.grid;
+  const int room = (limits.shared_bytes - static_shared_bytes) / tile_memory::quad_bytes;
+  const int psi = tile_memory::psi_quads(plan.steps);
+  const int across_y_and_z = psi * (most_in_pml(plan.y, pml_shape(grid, 1), 1) * plan.z.width +
+                                    most_in_pml(plan.z, pml_shape(grid, 2), cells_per_thread) * plan.y.width);
+  const int across_x = pml_shape(grid, 0).volume() > 0 && job.pole_states == 0 ? psi * plan.threads() : 0;
+  const int of_poles =
+      divide_rounding_up((plan.y.width - 2) * plan.z.width, 32) * 32 * plan.steps * 3 * job.pole_states;
+  plan.h_buffers = knob("WG_HB", 2);
+  if (plan.records_start() + max(across_y_and_z, of_poles) > room) {
+    plan.h_buffers = 1;
+  }
+  const int spare = room - plan.records_start();
+  if (spare < 0) {
+    return std::nullopt;
+  }
+  plan.shared_quads = plan.records_start() + min(spare, across_y_and_z + across_x + of_poles);
+  const auto overflow = [&](int quads) { return quads > spare ? 1 - 1.0 * spare / quads : 0; };
+  return Candidate{plan, overflow(across_y_and_z), overflow(of_poles)};
+}
+
+/// A sweep's time, in arbitrary units.
+double cost_of(const Candidate& candidate, const GpuLimits& limits) {
+  // A plane costs a block this much more than its threads, in barriers and latency.
+  constexpr int overhead_threads = 128;
+  const TilePlan& plan = candidate.plan;
+  const double waves = 1.0 * plan.blocks() / limits.multiprocessors;
+  const double idle_planes = 1.5 * plan.steps;
+  const double partial_sectors = 1 + 1.0 / plan.z.width;
+  const double in_scratch = (candidate.pole_overflow > 0 ? 1 + 0.01 * knob("WG_PO", 30) : 1) *
+                            (1 + 0.01 * knob("WG_SO", 40) * candidate.psi_overflow);
+  return ((waves <= 1 ? 1 : max(2.0, waves + 0.7)) * (plan.planes + idle_planes) + candidate.overrun) *
+         partial_sectors * in_scratch * (plan.threads() + overhead_threads);
+}
+
+/// Divides x into marches. A plane in the PML takes longer, so the marches at both ends are shorter. The
+/// first has no planes before it to make up for.
+void divide_x(Candidate& candidate, const Grid& grid, int planes) {
+  TilePlan& plan = candidate.plan;
+  const double extra = grid.periodic.x ? 0 : 0.01 * knob("WG_X", 60);
+  const auto low = static_cast<int>(extra * grid.layers.x) - plan.steps + 1;
+  const auto high = static_cast<int>(extra * grid.high_layers().x);
+  plan.planes = planes;
+  plan.head_start = clamped(low, 0, planes / 2);
+  plan.segments = divide_rounding_up(grid.cells.x + plan.head_start, planes);
+  const int last = grid.cells.x + plan.head_start - (plan.segments - 1) * planes;
+  candidate.overrun = max(0, last + high - planes);
+}
+
+/// Blocks start in the order of their segments, then of their tiles' rows. A block overwrites what it and its
+/// neighbours read some segments earlier: enough that those are done by the time it starts.
+void plan_shift(TilePlan& plan, const Grid& grid, const GpuLimits& limits) {
+  const int to_last_neighbor = min(plan.tiles(), plan.y.periodic ? plan.tiles() : 2 * plan.z.tiles()) - 1;
+  const int segments = divide_rounding_up(3 * limits.multiprocessors / 2 + to_last_neighbor, plan.tiles());
+  plan.shift_planes = plan.wraps ? grid.cells.x : min(grid.cells.x, segments * plan.planes + plan.steps);
+  plan.lag = segments * plan.tiles() - to_last_neighbor;
+}
+
+std::optional<TilePlan> plan_tiles(const TileJob& job, int steps, const GpuLimits& limits) {
+  const Grid& grid = job.grid;
+  if (grid.cells.x <= steps || (grid.periodic.z && grid.cells.z != grid.pitch)) {
+    return std::nullopt;
+  }
+  std::optional<TilePlan> best;
+  double lowest = 0;
+  // An even width keeps the tiles' stores to whole 32-byte sectors.
+  for (int width = knob("WG_W", 8); width <= knob("WG_W", 64); width += 2) {
+    for (int rows = 3 * steps; rows * width <= knob("WG_T", max_tile_threads); ++rows) {
+      auto candidate = fit_shared_memory({.steps = steps,
+                                          .y = {grid.cells.y, rows, steps, grid.periodic.y},
+                                          .z = {grid.pitch / cells_per_thread, width, 1, grid.periodic.z},
+                                          .planes = longest_march,
+                                          .wraps = job.wraps},
+                                         job, limits);
+      for (int planes = knob("WG_L", steps); candidate && planes <= knob("WG_L", longest_march); ++planes) {
+        divide_x(*candidate, grid, planes);
+        if (const double cost = cost_of(*candidate, limits); !best || cost < lowest) {
+          best = candidate->plan;
+          lowest = cost;
+        }
+      }
+    }
+  }
+  if (best) {
+    plan_shift(*best, grid, limits);
+  }
+  return best;
+}
+
+}  // namespace
+
+std::optional<std::array<TilePlan, 2>> plan_sweeps(const TileJob& job, const GpuLimits& limits) {
+  const std::optional<TilePlan> shallow = plan_tiles(job, 2, limits);
+  if (!shallow) {
+    return std::nullopt;
+  }
+  const std::optional<TilePlan> deep = plan_tiles(job, knob("WG_S", job.max_steps), limits);
+  if (const TilePlan p = deep.value_or(*shallow); knob("WG_V", 0) != 0) {
+    std::printf("[S%d %dx%d L%d b%d hb%d smem%d shift%d] ", p.steps, p.z.width, p.y.width, p.planes,
+                p.blocks(), p.h_buffers, p.shared_bytes() / 1024, p.shift_planes);
+  }
+  return std::array{deep.value_or(*shallow), *shallow};
+}
+
+bool tiles_pay(const Grid& grid, const TilePlan& /*plan*/) {
+  return grid.count() > 1e6 && grid.cells.x > 32;
+}
+
+}  // namespace warpglass::fdtd
