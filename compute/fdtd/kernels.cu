@@ -22,6 +22,7 @@ WG_GPU_BODY(warpglass::fdtd::RemoveCorrections);
 WG_GPU_BODY(warpglass::fdtd::SolveCorrections);
 WG_GPU_BODY(warpglass::fdtd::AddCorrections);
 WG_GPU_BODY(warpglass::fdtd::ResampleTaggedCells);
+WG_GPU_BODY(warpglass::fdtd::SwapTags);
 WG_GPU_BODY(warpglass::fdtd::CopySpans);
 WG_GPU_BODY(warpglass::fdtd::GatherChannels);
 WG_GPU_BODY(warpglass::fdtd::SampleProbe);

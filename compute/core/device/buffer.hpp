@@ -49,6 +49,19 @@ class Buffer {
     }
   }
 
+  /// Replaces the contents. It keeps its memory if that is of the right size.
+  void assign(Queue& queue, const std::vector<T>& values) {
+    resize(queue, values.size());
+    upload(values);
+  }
+
+  /// The contents are unspecified afterwards.
+  void resize(Queue& queue, std::size_t size) {
+    if (size != size_ || queue_ != &queue) {
+      *this = Buffer(queue, size);
+    }
+  }
+
   std::vector<T> download() const { return download(0, size_); }
 
   std::vector<T> download(std::size_t first, std::size_t count) const {

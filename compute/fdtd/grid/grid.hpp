@@ -60,8 +60,8 @@ struct Grid {
   /// The adjacent node along an axis, with wrapping. `direction` is 1 or -1.
   WG_HOST_DEVICE Vec3i neighbor(Vec3i node, int axis, int direction) const {
     const int moved = node[axis] + direction;
-    node[axis] = moved < 0 ? cells[axis] - 1 : (moved == cells[axis] ? 0 : moved);
-    return node;
+    const int wrapped = moved < 0 ? cells[axis] - 1 : (moved == cells[axis] ? 0 : moved);
+    return {axis == 0 ? wrapped : node.x, axis == 1 ? wrapped : node.y, axis == 2 ? wrapped : node.z};
   }
 
   WG_HOST_DEVICE Vec3i high_layers() const { return layers + extra_layers; }

@@ -102,8 +102,8 @@ void Traces::place(int trace, const FieldModel& stepped, TaggedCellList& cells) 
                         monitor.outputs);
     }
   }
-  taps_ = Buffer<Tap>(queue_, list.taps);
-  first_taps_ = Buffer<int>(queue_, list.firsts);
+  taps_.assign(queue_, list.taps);
+  first_taps_.assign(queue_, list.firsts);
 }
 
 void Traces::gather(FieldStorage& storage, int steps) {

@@ -99,6 +99,11 @@ struct InPlace {
   WG_INLINE bool may_be_in_pml() const { return true; }
   WG_INLINE bool may_be_tagged() const { return true; }
 
+  template <bool electric>
+  WG_INLINE bool may_have_poles() const {
+    return true;
+  }
+
   template <int axis>
   WG_INLINE bool is_in_pml(const PmlLayers& layers, Vec3i node) const {
     return layers.hold(node[axis]);
@@ -148,9 +153,14 @@ class HalfStep {
         uniform_(materials.known_uniform()),
         memory_(memory) {}
 
-  /// The differences must already include the plane waves' terms. They become derivatives, in the PML's
-  /// stretched coordinates.
-  WG_INLINE void operator()(Derivatives<N>& derivatives, Components<N>& values) const {
+  /// The differences must already include the plane waves' terms.
+  WG_INLINE void operator()(Derivatives<N>& differences, Components<N>& values) const {
+    stretch(differences);
+    finish(differences, values);
+  }
+
+  /// Turns differences into derivatives, in the PML's stretched coordinates.
+  WG_INLINE void stretch(Derivatives<N>& derivatives) const {
     if constexpr (Memory::is_graded) {
       memory_.template scale<electric, 2>(own_layers(2), node_, derivatives[2]);
       memory_.template scale<electric, 1>(own_layers(1), node_, derivatives[1]);
@@ -161,19 +171,24 @@ class HalfStep {
       absorb<1>(derivatives[1]);
       absorb<0>(derivatives[0]);
     }
-    finish({curl_of<electric>(derivatives, 0), curl_of<electric>(derivatives, 1),
-            curl_of<electric>(derivatives, 2)},
-           values);
+  }
+
+  WG_INLINE void finish(const Derivatives<N>& derivatives, Components<N>& values) const {
+    apply({curl_of<electric>(derivatives, 0), curl_of<electric>(derivatives, 1),
+           curl_of<electric>(derivatives, 2)},
+          values);
   }
 
   /// Applies the update to the curls, which already include the PML's ψ.
-  WG_INLINE void finish(const Components<N>& curls, Components<N>& values) const {
+  WG_INLINE void apply(const Components<N>& curls, Components<N>& values) const {
     Components<N> net{curls[0], curls[1], curls[2]};
     if constexpr (Memory::is_dispersive && (electric || Memory::is_graded)) {
-      const int row = node_.x * solver_.fields.grid.cells.y + node_.y;
-      const PoleStates states = memory_.template pole_states<electric>(own_poles(), row, node_.z);
-      if (states.from != nullptr) {
-        polarize(states, values, net);
+      if (memory_.template may_have_poles<electric>()) {
+        const int row = node_.x * solver_.fields.grid.cells.y + node_.y;
+        const PoleStates states = memory_.template pole_states<electric>(own_poles(), row, node_.z);
+        if (states.from != nullptr) {
+          polarize(states, values, net);
+        }
       }
     }
     advance(net, values);

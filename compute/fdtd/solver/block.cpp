@@ -134,7 +134,7 @@ int Block::choose_method(const StorageOptions& options) {
         min(limits.shared_bytes, options.max_shared_bytes > 0 ? options.max_shared_bytes : 1 << 30);
     const bool wraps = model_.grid.periodic.x && !planes_.is_part();
     const auto plans = plan_sweeps({grid, wraps, planes_.is_part() ? 2 : 3, solver_.poles.states()}, limits);
-    if (!plans || (options.method != GpuMethod::tiles && !tiles_pay(grid, plans->front()))) {
+    if (!plans || (options.method != GpuMethod::tiles && !tiles_pay(grid, plans->front(), limits))) {
       return 0;
     }
     solver_.tile_plans = *plans;
@@ -264,25 +264,26 @@ void Block::use_tables(const Solver& tables) {
 }
 
 std::vector<MaterialIndex> Block::set_tagged_cells(std::vector<std::size_t> cells, int first, int max_steps) {
-  for (const auto& [cell, index] : std::exchange(before_tagging_, {})) {
-    queue_.upload(materials_.data() + cell, &index, sizeof(index));
-  }
+  const auto swap_tags = [&] {
+    launch(queue_, {"sources", 1.0 * sizeof(std::size_t) * tagged_indices_.count()},
+           {tagged_indices_.count()},
+           SwapTags{materials_.data(), tagged_indices_.data(), swapped_tags_.data()});
+  };
+  swap_tags();
   const std::size_t plane_size = model_.grid.index({1, 0, 0});
-  std::vector<MaterialIndex> before(cells.size());
+  std::vector<MaterialIndex> tags(cells.size());
   for (std::size_t tag = 0; tag < cells.size(); ++tag) {
     std::size_t& cell = cells[tag];
     const auto x = static_cast<int>(cell / plane_size);
     cell = planes_.has(x) ? planes_.local(x) * plane_size + cell % plane_size : elsewhere;
-    if (cell != elsewhere) {
-      const auto index = static_cast<MaterialIndex>(first + tag);
-      before[tag] = before_tagging_[cell] = materials_.at(cell);
-      queue_.upload(materials_.data() + cell, &index, sizeof(index));
-    }
+    tags[tag] = static_cast<MaterialIndex>(cell != elsewhere ? first + tag : 0);
   }
-  tagged_indices_ = Buffer<std::size_t>(queue_, cells);
+  tagged_indices_.assign(queue_, cells);
+  swapped_tags_.assign(queue_, tags);
+  swap_tags();
   solver_.tagged_cells = cells.empty() ? TaggedCells{} : TaggedCells{first, tagged_indices_.count()};
-  samples_ = Buffer<float>(queue_, static_cast<std::size_t>(max_steps) * solver_.tagged_cells.row());
-  return before;
+  samples_.resize(queue_, static_cast<std::size_t>(max_steps) * solver_.tagged_cells.row());
+  return swapped_tags_.download();
 }
 
 void Block::set_injection(const Injection& injection) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "compute/core/state_archive.hpp"
@@ -21,6 +20,19 @@ struct ResampleTaggedCells {
   WG_HOST_DEVICE void operator()(int tag) const {
     for (int slot = 0; slot < 3 && cells[tag] != elsewhere; ++slot) {
       samples[field_components * tag + slot] = fields.values[slot * fields.component_stride + cells[tag]];
+    }
+  }
+};
+
+/// Exchanges the material indices of the tagged cells with those in a list.
+struct SwapTags {
+  MaterialIndex* materials;
+  const std::size_t* cells;
+  MaterialIndex* indices;
+
+  WG_HOST_DEVICE void operator()(int tag) const {
+    if (cells[tag] != elsewhere) {
+      indices[tag] = std::exchange(materials[cells[tag]], indices[tag]);
     }
   }
 };
@@ -116,7 +128,6 @@ class Block {
   Fields fields_;
   /// The second is for the imaginary part, with Bloch walls.
   std::array<AnisotropicCoupling, 2> couplings_;
-  std::map<std::size_t, MaterialIndex> before_tagging_;
   std::array<PoleLayout, 2> pole_layouts_;
   bool has_bloch_walls_;
 
@@ -127,6 +138,7 @@ class Block {
   Buffer<float> scratch_;
   Buffer<float> samples_;
   Buffer<std::size_t> tagged_indices_;
+  Buffer<MaterialIndex> swapped_tags_;  ///< The material indices that those cells had.
 };
 
 }  // namespace warpglass::fdtd

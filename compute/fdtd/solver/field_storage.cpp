@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 #include "compute/core/device/parallel.hpp"
 #include "compute/fdtd/grid/unfolding.hpp"
@@ -9,6 +10,34 @@
 
 namespace warpglass::fdtd {
 namespace {
+
+/// Tables that go to the back end as one array.
+class PackedTables {
+ public:
+  /// `upload` points `address` at the table, unless that is empty.
+  template <class T>
+  void add(const std::vector<T>& table, const T*& address) {
+    constexpr std::size_t alignment = 16;
+    if (!table.empty()) {
+      const std::size_t offset = divide_rounding_up(bytes_.size(), alignment) * alignment;
+      bytes_.resize(offset + sizeof(T) * table.size());
+      std::memcpy(&bytes_[offset], table.data(), sizeof(T) * table.size());
+      pointers_.emplace_back(
+          [&address, offset](const char* start) { address = reinterpret_cast<const T*>(start + offset); });
+    }
+  }
+
+  void upload(Queue& queue, Buffer<char>& buffer) const {
+    buffer.assign(queue, bytes_);
+    for (const auto& point : pointers_) {
+      point(buffer.data());
+    }
+  }
+
+ private:
+  std::vector<char> bytes_;
+  std::vector<std::function<void(const char*)>> pointers_;
+};
 
 /// Gives a box the kinds that its indices name, and renumbers those.
 void keep_used_kinds(const std::vector<CellKind>& kinds, KindBox& box) {
@@ -70,28 +99,22 @@ FieldStorage::FieldStorage(const FieldModel& whole, Queue& queue, const Options&
 }
 
 void FieldStorage::upload_tables() {
-  tables_.clear();
-  const auto upload = [&]<class T>(const std::vector<T>& table) -> const T* {
-    if (table.empty()) {
-      return nullptr;
-    }
-    char* memory = tables_.emplace_back(queue_, table.size() * sizeof(T)).data();
-    queue_.upload(memory, table.data(), table.size() * sizeof(T));
-    return reinterpret_cast<const T*>(memory);
-  };
-  const auto upload_poles = [&](const PoleTables& poles) {
-    return Poles{.relaxations = upload(poles.relaxations),
-                 .resonances = upload(poles.resonances),
-                 .dispersive = upload(poles.dispersive)};
-  };
-  Solver tables{.poles = upload_poles(coefficients_.poles),
-                .face_poles = upload_poles(coefficients_.face_poles)};
-  tables.fields.updates = upload(coefficients_.updates);
-  tables.fields.face_updates = upload(coefficients_.face_updates);
-  tables.fields.permittivities = upload(coefficients_.permittivities);
-  tables.fields.inertias = upload(coefficients_.inertias);
-  tables.fields.permeabilities = upload(coefficients_.permeabilities);
-  tables.fields.cell_materials = upload(coefficients_.cell_materials);
+  const Coefficients& all = coefficients_;
+  Solver tables;
+  PackedTables packed;
+  packed.add(all.updates, tables.fields.updates);
+  packed.add(all.face_updates, tables.fields.face_updates);
+  packed.add(all.permittivities, tables.fields.permittivities);
+  packed.add(all.inertias, tables.fields.inertias);
+  packed.add(all.permeabilities, tables.fields.permeabilities);
+  packed.add(all.cell_materials, tables.fields.cell_materials);
+  for (const auto& [own, poles] :
+       {std::pair{&all.poles, &tables.poles}, {&all.face_poles, &tables.face_poles}}) {
+    packed.add(own->relaxations, poles->relaxations);
+    packed.add(own->resonances, poles->resonances);
+    packed.add(own->dispersive, poles->dispersive);
+  }
+  packed.upload(queue_, tables_);
   for (Block* block : blocks_) {
     block->use_tables(tables);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "compute/fdtd/solver/halo.hpp"
 
 namespace warpglass::fdtd {
@@ -105,7 +107,7 @@ class FieldStorage {
   std::optional<Block> slab_;
   std::optional<Halo> halo_;
   std::vector<Block*> blocks_;  ///< The slab, and the halo's copies of its ends.
-  std::vector<Buffer<char>> tables_;
+  Buffer<char> tables_;
   std::array<Buffer<float>, 3> spans_;
   Buffer<float> drives_;
 };

@@ -43,7 +43,7 @@ HWY_NOINLINE void finish_in_full(const Solver& solver, Vec3i node, int step, con
   Vector values[3]{Vector::load(target), Vector::load(target + stride), Vector::load(target + 2 * stride)};
   HalfStep<electric, cells_per_vector, InPlace<true>>(solver, node, step,
                                                       MaterialPack<cells_per_vector>::load(materials), {})
-      .finish(curls, values);
+      .apply(curls, values);
   WG_EACH
   for (int axis = 0; axis < 3; ++axis) {
     values[axis].store(target + axis * stride);

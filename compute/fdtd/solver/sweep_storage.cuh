@@ -106,6 +106,11 @@ struct InSweep {
   __device__ bool may_be_tagged() const { return (flags & tagged) != 0; }
   __device__ bool owns() const { return (flags & owned) != 0; }
 
+  template <bool electric>
+  __device__ bool may_have_poles() const {
+    return (flags & (electric ? has_poles : has_face_poles)) != 0;
+  }
+
   template <int axis>
   __device__ bool is_in_pml(const PmlLayers& /*layers*/, Vec3i /*node*/) const {
     return axis == 0 ? (flags & in_pml_across_x) != 0 : places.psi_records[axis] != outside_pml;
@@ -164,15 +169,11 @@ struct InSweep {
 
   template <bool electric>
   __device__ PoleStates pole_states(const Poles& poles, int /*row*/, int z) const {
-    if ((flags & (electric ? has_poles : has_face_poles)) == 0) {
-      return {};
-    }
     constexpr std::size_t stride = warp_quads_bytes / sizeof(float);
     const bool is_shared = electric && places.pole_record > 0;
     float* const kept = is_shared
                             ? &shared_at<float>(places.pole_record + pole_slot(plane, 3 * poles.states()))
                             : scratch(3 * (4 + (electric ? 0 : solver.poles.states())));
-    __builtin_assume(kept != nullptr);
     PoleStates states{kept, stride, kept, stride};
     if (step == 0 || step + 1 == steps) {
       float* const home = poles.memory + places.pole_row(plane, electric).offset_of(z);
@@ -184,6 +185,7 @@ struct InSweep {
         states.from_stride = poles.stride;
       }
     }
+    __builtin_assume(states.from != nullptr);
     return states;
   }
 

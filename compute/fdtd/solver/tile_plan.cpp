@@ -40,7 +40,7 @@ struct Candidate {
   int overrun = 0;  ///< How much longer the last march takes than the others, in planes.
 };
 
-/// Divides the shared memory. The records come before a second buffer for H. None if the tile is too large.
+/// Divides the shared memory. None if the tile is too large.
 std::optional<Candidate> fit_shared_memory(TilePlan plan, const TileJob& job, const GpuLimits& limits) {
   const Grid& grid = job.grid;
   const int room = (limits.shared_bytes - static_shared_bytes) / tile_memory::quad_bytes;
@@ -50,10 +50,6 @@ std::optional<Candidate> fit_shared_memory(TilePlan plan, const TileJob& job, co
   const int across_x = pml_shape(grid, 0).volume() > 0 && job.pole_states == 0 ? psi * plan.threads() : 0;
   const int of_poles =
       divide_rounding_up((plan.y.width - 2) * plan.z.width, 32) * 32 * plan.steps * 3 * job.pole_states;
-  plan.h_buffers = knob("WG_HB", 2);
-  if (plan.records_start() + max(across_y_and_z, of_poles) > room) {
-    plan.h_buffers = 1;
-  }
   const int spare = room - plan.records_start();
   if (spare < 0) {
     return std::nullopt;
@@ -63,17 +59,21 @@ std::optional<Candidate> fit_shared_memory(TilePlan plan, const TileJob& job, co
   return Candidate{plan, overflow(across_y_and_z), overflow(of_poles)};
 }
 
+/// What filling and draining a march's pipeline costs.
+double idle_planes(const TilePlan& plan) {
+  return 1.5 * plan.steps;
+}
+
 /// A sweep's time, in arbitrary units.
 double cost_of(const Candidate& candidate, const GpuLimits& limits) {
   // A plane costs a block this much more than its threads, in barriers and latency.
   constexpr int overhead_threads = 128;
   const TilePlan& plan = candidate.plan;
   const double waves = 1.0 * plan.blocks() / limits.multiprocessors;
-  const double idle_planes = 1.5 * plan.steps;
   const double partial_sectors = 1 + 1.0 / plan.z.width;
   const double in_scratch = (candidate.pole_overflow > 0 ? 1 + 0.01 * knob("WG_PO", 30) : 1) *
                             (1 + 0.01 * knob("WG_SO", 40) * candidate.psi_overflow);
-  return ((waves <= 1 ? 1 : max(2.0, waves + 0.7)) * (plan.planes + idle_planes) + candidate.overrun) *
+  return ((waves <= 1 ? 1 : max(2.0, waves + 0.7)) * (plan.planes + idle_planes(plan)) + candidate.overrun) *
          partial_sectors * in_scratch * (plan.threads() + overhead_threads);
 }
 
@@ -140,14 +140,22 @@ std::optional<std::array<TilePlan, 2>> plan_sweeps(const TileJob& job, const Gpu
   }
   const std::optional<TilePlan> deep = plan_tiles(job, knob("WG_S", job.max_steps), limits);
   if (const TilePlan p = deep.value_or(*shallow); knob("WG_V", 0) != 0) {
-    std::printf("[S%d %dx%d L%d b%d hb%d smem%d shift%d] ", p.steps, p.z.width, p.y.width, p.planes,
-                p.blocks(), p.h_buffers, p.shared_bytes() / 1024, p.shift_planes);
+    std::printf("[S%d %dx%d L%d b%d smem%d shift%d] ", p.steps, p.z.width, p.y.width, p.planes, p.blocks(),
+                p.shared_bytes() / 1024, p.shift_planes);
   }
   return std::array{deep.value_or(*shallow), *shallow};
 }
 
-bool tiles_pay(const Grid& grid, const TilePlan& /*plan*/) {
-  return grid.count() > 1e6 && grid.cells.x > 32;
+/// Passes are faster while the fields stay in the L2 cache, and where most of the tiles' work would be
+/// overlap.
+bool tiles_pay(const Grid& grid, const TilePlan& plan, const GpuLimits& limits) {
+  constexpr double min_cells = 1e6;
+  constexpr double bytes_per_cell = 36;
+  constexpr double min_yield = 0.35;
+  const double stepped =
+      cells_per_thread * (plan.planes + idle_planes(plan)) * plan.blocks() * plan.threads();
+  return grid.count() > max(min_cells, limits.cache_bytes / bytes_per_cell) &&
+         grid.count() > min_yield * stepped;
 }
 
 }  // namespace warpglass::fdtd

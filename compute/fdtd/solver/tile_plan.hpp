@@ -12,6 +12,7 @@ namespace warpglass::fdtd {
 struct GpuLimits {
   int multiprocessors = 0;
   int shared_bytes = 0;  ///< The most shared memory that one block may have.
+  int cache_bytes = 0;   ///< The size of the L2 cache.
 };
 
 /// How overlapping tiles cover one axis, in rows or in threads. At a wall they need no overlap.
@@ -41,9 +42,9 @@ inline constexpr int quad_bytes = 16;
 /// The next plane's six components and its material indices, for one warp.
 inline constexpr int arrival_quads = 32 * field_components + 16;
 
-/// A thread's record for its neighbours: two and a half quads for each time step's E, and for each H buffer.
-WG_HOST_DEVICE constexpr int exchange_quads(int steps, int h_buffers) {
-  return divide_rounding_up(5 * (steps + h_buffers), 2) | 1;
+/// A thread's record for its neighbours: two and a half quads for each time step's E, and for H.
+WG_HOST_DEVICE constexpr int exchange_quads(int steps) {
+  return divide_rounding_up(5 * (steps + 1), 2) | 1;
 }
 
 /// The profiles along z for one thread of a row: the PML's decay and weight, and the scale, for H and for E.
@@ -74,7 +75,7 @@ struct TilePlan {
   /// Whether a march goes on past the ends of x. Beyond a wall there is no field, and an MPI rank's
   /// outermost planes are replaced after each sweep.
   bool wraps = false;
-  int h_buffers = 0;  ///< With two, a time step needs only one barrier.
+
   /// All its shared memory, which ends in the records of PMLs and poles. A thread that gets none uses scratch
   /// memory.
   int shared_quads = 0;
@@ -98,7 +99,7 @@ struct TilePlan {
   // zeros.
   WG_HOST_DEVICE int exchange_start() const { return threads() / 32 * tile_memory::arrival_quads; }
   WG_HOST_DEVICE int profiles_start() const {
-    return exchange_start() + (threads() + 1) * tile_memory::exchange_quads(steps, h_buffers);
+    return exchange_start() + (threads() + 1) * tile_memory::exchange_quads(steps);
   }
   WG_HOST_DEVICE int profile_planes() const { return planes + 3 * steps; }
   WG_HOST_DEVICE int records_start() const {
@@ -120,6 +121,6 @@ struct TileJob {
 std::optional<std::array<TilePlan, 2>> plan_sweeps(const TileJob& job, const GpuLimits& limits);
 
 /// Whether the tiles are faster than a pass for each field.
-bool tiles_pay(const Grid& grid, const TilePlan& plan);
+bool tiles_pay(const Grid& grid, const TilePlan& plan, const GpuLimits& limits);
 
 }  // namespace warpglass::fdtd

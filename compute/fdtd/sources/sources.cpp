@@ -195,8 +195,8 @@ void Sources::connect(const FieldStorage& storage, int max_steps) {
   }
   std::stable_sort(drives.begin(), drives.end(),
                    [](const Drive& a, const Drive& b) { return a.slot < b.slot; });
-  drives_ = Buffer<Drive>(queue_, drives);
-  signals_ = Buffer<float>(queue_, model_.sources.size() * max_steps);
+  drives_.assign(queue_, drives);
+  signals_.resize(queue_, model_.sources.size() * max_steps);
   rows_in_use_ = 0;
 }
 
