@@ -193,7 +193,7 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
     return results;
   }
 
-  std::vector<ArrayView> arrays() override { return lent_.lend(storage_.fields(), storage_.moves()); }
+  std::vector<ArrayView> arrays() override { return lent_.lend(storage_.fields()); }
 
   std::vector<std::string> warnings() const override {
     std::vector<std::string> all = setup_warnings_;
@@ -211,6 +211,7 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
     const int count = ranks == 1 ? concurrent_passes(scene, model, queue_.backend()) : 1;
     std::optional<MaterialGrid> grid;
     StorageOptions options = storage_options(scene, model, ranks);
+    options.sharers = count;
     options.shared_grid = count > 1 ? &grid : nullptr;
 
     std::optional<FieldModel> prepared;

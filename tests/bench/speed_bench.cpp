@@ -186,11 +186,13 @@ void time_fields_on_gpu() {
   time_field("512³, dipole, two passes", Backend::cuda, cube(512, 1e-9, "", "solver.method=passes"));
   time_field("512³, dipole, grey matter in Debye poles", Backend::cuda,
              cube(512, 1e-9, "", "object.0.material=grey_matter"));
-  time_field("512³, dipole, a conformal metal ball", Backend::cuda,
-             cube(512, 1e-9, "", "object.0.material=pec"));
-  Overrides graded = cube(512, 1e-9, "");
+  for (const int kilobytes : {99, 64}) {
+    time_field(fmt::format("512³, dipole, {} kB of shared memory", kilobytes).c_str(), Backend::cuda,
+               cube(512, 1e-9, "", fmt::format("solver.shared_memory={}", kilobytes)));
+  }
+  Overrides graded = cube(512, 1e-9, "", "object.0.material=pec");
   graded.emplace_back("grid.stretch=[1, 1, 1.000001]");  // takes the graded grid's path
-  time_field("512³, dipole, unequal cells", Backend::cuda, graded);
+  time_field("512³, dipole, unequal cells and a conformal metal ball", Backend::cuda, graded);
   time_field("256³, dipole", Backend::cuda, cube(256, 4e-9, ""));
   time_field("128³, dipole", Backend::cuda, cube(128, 8e-9, ""));
   time_field("128³, plane wave along z", Backend::cuda, cube(128, 5e-9, along_z));

@@ -29,7 +29,7 @@ Subdomain::Subdomain(const FieldModel& model, const Queue& queue) {
         fmt::format("{} cells along x divide among at most {} ranks", planes, max_ranks(model.grid)));
   }
 
-  // The tiled kernel takes two time steps a sweep. The CPU gains from deeper sweeps.
+  // Each step of a round costs two more planes of halo. The CPU gains from deeper sweeps.
   const int wanted_steps = queue.on_gpu() ? 2 : 4;
   const int creep = AnisotropicCoupling::bounds(model).volume() > 0 || needs_bloch_walls(model) ? 2 : 1;
   steps_in_round = std::min(wanted_steps, planes / ranks.count() / 2 / creep);

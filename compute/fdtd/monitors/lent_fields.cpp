@@ -4,9 +4,8 @@
 
 namespace warpglass::fdtd {
 
-std::vector<ArrayView> LentFields::lend(const Fields& fields, bool they_move) {
-  if (copy_.size() == 0 &&
-      (they_move || std::ranges::count(model_.sources, Source::Kind::plane_wave, &Source::kind) > 0)) {
+std::vector<ArrayView> LentFields::lend(const Fields& fields) {
+  if (copy_.size() == 0 && std::ranges::count(model_.sources, Source::Kind::plane_wave, &Source::kind) > 0) {
     copy_ = Buffer<float>(queue_, field_components * fields.component_stride);
     refresh(fields);
     queue_.wait();

@@ -20,13 +20,13 @@ struct CopyScattered {
 };
 
 /// The Yee arrays that a program may read: the scattered field, staggered, with H in V/m and half a time step
-/// behind E. They are a copy, made from the first time that they are lent, under plane waves, since the grid
-/// holds the total field, and with the tiled kernel, which moves the arrays.
+/// behind E. The grid holds the total field, so under plane waves they are a copy, made from the first time
+/// that they are lent.
 class LentFields {
  public:
   LentFields(const FieldModel& model, Queue& queue) : model_(model), queue_(queue) {}
 
-  std::vector<ArrayView> lend(const Fields& fields, bool they_move);
+  std::vector<ArrayView> lend(const Fields& fields);
 
   /// Brings the copy up to date, if there is one.
   void refresh(const Fields& fields);

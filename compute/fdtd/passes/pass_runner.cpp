@@ -91,7 +91,9 @@ std::int64_t PassRunner::total_steps() const {
 
 void PassRunner::advance(std::int64_t max_steps) {
   const Stopwatch clock;
-  const std::int64_t sweeps = queue_.ranks().all_gather(sizer_.size()).front();
+  const std::int64_t sweeps = is_unwatched_ && queue_.on_gpu()
+                                  ? traces_.capacity() / steps_in_sweep_
+                                  : queue_.ranks().all_gather(sizer_.size()).front();
   const std::int64_t first = steps_;
   const std::int64_t end = first + std::min(max_steps, steps_in_sweep_ * sweeps - first % 2);
   while (steps_ < end && !has_pass_ended()) {

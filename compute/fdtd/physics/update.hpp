@@ -80,6 +80,8 @@ template <bool full_physics>
 struct InPlace {
   static constexpr bool is_graded = full_physics;  ///< Whether cells may differ in size or permeability.
   static constexpr bool is_dispersive = full_physics;
+  static constexpr bool knows_common_poles =
+      false;  ///< Whether to use the solver's commonest dispersive kind.
 
   template <int axis, int N>
   static WG_INLINE Pack<N> along(const float* profile, Vec3i node) {
@@ -98,6 +100,7 @@ struct InPlace {
   /// Quick tests that a tiled kernel has made ahead. If one is false, its exact test is left out.
   WG_INLINE bool may_be_in_pml() const { return true; }
   WG_INLINE bool may_be_tagged() const { return true; }
+  WG_INLINE bool may_be_uncommon() const { return true; }
 
   template <bool electric>
   WG_INLINE bool may_have_poles() const {
@@ -254,15 +257,25 @@ class HalfStep {
 
   WG_INLINE void advance(const Components<N>& curls, Components<N>& values) const {
     const Fields& fields = solver_.fields;
-    const bool is_vacuum = !electric && (!Memory::is_graded || fields.face_updates == nullptr);
-    WG_EACH
-    for (int axis = 0; axis < 3; ++axis) {
-      if (is_vacuum) {
+    const CommonKind& common = solver_.commonest;
+    if (!electric && (!Memory::is_graded || fields.face_updates == nullptr)) {
+      WG_EACH
+      for (int axis = 0; axis < 3; ++axis) {
         values[axis] = multiply_add(Values::all(fields.courant), curls[axis], values[axis]);
-      } else {
+      }
+    } else if (memory_.may_be_uncommon()) {
+      WG_EACH
+      for (int axis = 0; axis < 3; ++axis) {
         Values update[2];
         look_up<2>((electric ? fields.updates : fields.face_updates) + axis, 3, update);
         values[axis] = multiply_add(update[0], values[axis], update[1] * curls[axis]);
+      }
+    } else {
+      WG_EACH
+      for (int axis = 0; axis < 3; ++axis) {
+        const EdgeUpdate& update = (electric ? common.updates : common.face_updates)[axis];
+        values[axis] =
+            multiply_add(Values::all(update.keep), values[axis], Values::all(update.gain) * curls[axis]);
       }
     }
   }
@@ -273,11 +286,13 @@ class HalfStep {
     const Poles& poles = own_poles();
     if constexpr (electric && N == cells_per_thread) {
       if (poles.resonance_count == 0 && poles.relaxation_count == 3) {
-        relax_all<3>(states, field, curls);
+        are_common_poles() ? relax_all<3, true>(states, field, curls)
+                           : relax_all<3, false>(states, field, curls);
         return;
       }
       if (poles.resonance_count == 0 && poles.relaxation_count == 2) {
-        relax_all<2>(states, field, curls);
+        are_common_poles() ? relax_all<2, true>(states, field, curls)
+                           : relax_all<2, false>(states, field, curls);
         return;
       }
     }
@@ -305,7 +320,17 @@ class HalfStep {
     }
   }
 
-  template <int count>
+  /// A warp decides as one, or it would take both paths.
+  WG_INLINE bool are_common_poles() const {
+#ifdef __CUDA_ARCH__
+    return Memory::knows_common_poles &&
+           __all_sync(__activemask(), materials_.words[0] == solver_.commonest_dispersive.quad) != 0;
+#else
+    return false;
+#endif
+  }
+
+  template <int count, bool is_common>
   WG_INLINE void relax_all(PoleStates states, const Components<N>& field, Components<N>& curls) const {
     const bool is_kept = states.to != nullptr;
     WG_EACH
@@ -318,7 +343,11 @@ class HalfStep {
       Values current = Values::all(0);
       WG_EACH
       for (int i = 0; i < count; ++i, states.to += states.to_stride) {
-        current = current + relaxation(axis, i, count).advance(loaded[i], field[axis]);
+        const Relaxation& common = solver_.commonest_dispersive.relaxations[axis * count + i];
+        const RelaxationOf<Values> pole =
+            is_common ? RelaxationOf<Values>{Values::all(common.by_state), Values::all(common.by_field)}
+                      : relaxation(axis, i, count);
+        current = current + pole.advance(loaded[i], field[axis]);
         if (is_kept) {
           loaded[i].store(states.to);
         }

@@ -28,6 +28,27 @@ std::size_t most_cells_in(int planes, const std::vector<std::size_t>& before_pla
   return most;
 }
 
+/// The kind that most cells have, judged from a sample of them.
+CommonKind commonest_kind(const MaterialGrid& sampled, const Coefficients& coefficients, bool with_poles) {
+  constexpr std::size_t prime_stride = 1009;
+  const PoleTables& poles = coefficients.poles;
+  std::vector<int> counts(sampled.kinds.size());
+  for (std::size_t i = 0; i < sampled.indices.size(); i += prime_stride) {
+    counts[sampled.indices[i]] += !with_poles || poles.dispersive[sampled.indices[i]] != 0 ? 1 : 0;
+  }
+  const std::ptrdiff_t index = std::ranges::max_element(counts) - counts.begin();
+  const std::ptrdiff_t relaxations = std::ptrdiff_t{3} * poles.relaxation_count;
+  CommonKind kind{.quad = static_cast<std::uint64_t>(index) * 0x0001'0001'0001'0001U};
+  std::copy_n(coefficients.updates.begin() + 3 * index, 3, kind.updates.begin());
+  if (!coefficients.face_updates.empty()) {
+    std::copy_n(coefficients.face_updates.begin() + 3 * index, 3, kind.face_updates.begin());
+  }
+  if (poles.relaxation_count <= CommonKind::max_poles) {
+    std::copy_n(poles.relaxations.begin() + relaxations * index, relaxations, kind.relaxations.begin());
+  }
+  return kind;
+}
+
 }  // namespace
 
 Block::Block(const FieldModel& model, Queue& queue, const MaterialGrid& sampled,
@@ -50,6 +71,11 @@ Block::Block(const FieldModel& model, Queue& queue, const MaterialGrid& sampled,
   add_pml(gradings);
   add_spacing(gradings);
   add_state(choose_method(options));
+  solver_.sharers = options.sharers;
+  if (solver_.method == GpuMethod::tiles) {
+    solver_.commonest = commonest_kind(sampled, coefficients, false);
+    solver_.commonest_dispersive = commonest_kind(sampled, coefficients, true);
+  }
 }
 
 Block::PoleLayout Block::lay_out_poles(const MaterialGrid& sampled, const PoleTables& tables, Poles& poles) {
@@ -133,7 +159,8 @@ int Block::choose_method(const StorageOptions& options) {
     limits.shared_bytes =
         min(limits.shared_bytes, options.max_shared_bytes > 0 ? options.max_shared_bytes : 1 << 30);
     const bool wraps = model_.grid.periodic.x && !planes_.is_part();
-    const auto plans = plan_sweeps({grid, wraps, planes_.is_part() ? 2 : 3, solver_.poles.states()}, limits);
+    const auto plans =
+        plan_sweeps({grid, wraps, planes_.is_part() ? 2 : max_tile_steps, solver_.poles.states()}, limits);
     if (!plans || (options.method != GpuMethod::tiles && !tiles_pay(grid, plans->front(), limits))) {
       return 0;
     }

@@ -45,6 +45,8 @@ struct StorageOptions {
       0;  ///< For the tiled kernel, in place of the GPU's own limit if it is lower. 0 for none.
   double other_bytes = 0;  ///< The run's other memory on the back end, counting one copy of the state.
 
+  int sharers = 1;  ///< As in Solver.
+
   /// For solvers of one model that share their voxelization: the first fills it in, and the rest read it.
   std::optional<MaterialGrid>* shared_grid = nullptr;
 };
@@ -87,7 +89,6 @@ class Block {
   std::vector<std::span<float>> state_of(int x) const;
 
   /// Each sweep of tiles moves the state from one of two positions to the other.
-  bool moves() const { return solver_.shift != 0; }
   int position() const { return solver_.shift > 0 ? 1 : 0; }
   void point_at_other_position();
 

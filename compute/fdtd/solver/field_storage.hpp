@@ -48,9 +48,6 @@ class FieldStorage {
 
   Solver& solver() { return slab_->solver(); }
 
-  /// Whether stepping moves the fields in memory.
-  bool moves() const { return slab_->moves(); }
-
   /// The current fields, in the model's axes.
   const Fields& fields() const { return fields_; }
   /// The part of the model that is stepped, which is all of it without symmetry planes or magnetic walls.

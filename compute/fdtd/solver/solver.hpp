@@ -151,10 +151,21 @@ struct TaggedCells {
   WG_HOST_DEVICE int row() const { return field_components * count; }
 };
 
+/// The coefficients of a kind of cell that fills much of the grid. A kernel has them among its constants, so
+/// it need not look them up.
+struct CommonKind {
+  static constexpr int max_poles = 3;
+
+  std::uint64_t quad = ~std::uint64_t{0};  ///< Its material index, four times over.
+  std::array<EdgeUpdate, 3> updates;
+  std::array<EdgeUpdate, 3> face_updates;
+  std::array<Relaxation, 3 * max_poles> relaxations{};
+};
+
 /// The GPU's update kernels. All give bit-identical results.
 enum class GpuMethod : std::uint8_t {
   passes,    ///< One pass for H and one for E, in place.
-  tiles,     ///< Temporal blocking: several time steps a sweep, which moves the state by some planes.
+  tiles,     ///< Temporal blocking: three time steps a sweep, which moves the state by some planes.
   resident,  ///< Many time steps a launch, with the whole grid in registers and shared memory.
 };
 
@@ -169,8 +180,11 @@ struct Solver {
   Injection injection;
 
   GpuMethod method = GpuMethod::passes;
+  int sharers = 1;  ///< How many solvers like this one run on the GPU at once.
   /// For the tiled kernel: its deepest sweep, and the sweep of two time steps.
   std::array<TilePlan, 2> tile_plans;
+  CommonKind commonest;
+  CommonKind commonest_dispersive;
   std::ptrdiff_t shift = 0;  ///< How far the next sweep of tiles moves the fields, in floats.
   float* scratch = nullptr;  ///< For the tiled kernel: the states that wait between a sweep's time steps.
   /// Where blocks signal to each other: the resident kernel's faces, or the tiles that are done.

@@ -1,7 +1,7 @@
 // The Yee update in two passes, H and then E. A thread takes four cells along z with 16-byte accesses, and a
 // block takes a contiguous piece of one x plane, so neighbours come from the caches and each array is read
 // once. A cell moves 36 bytes for H and 38 for E, and 16 more in each for every PML that it is in. It handles
-// any grid, in place, and the odd time steps that the tiled kernel leaves.
+// any grid, in place, and the single time steps that the tiled kernel leaves.
 
 #include "compute/core/device/launch.cuh"
 #include "compute/fdtd/physics/update.hpp"
@@ -108,8 +108,8 @@ void advance_by_passes(Queue& queue, Solver& solver, int steps) {
 /// Returns the time steps taken, which are all but one at the least. They too are one stage.
 int advance_by_tiles(Queue& queue, Solver& solver, int steps) {
   const int deepest = solver.tile_plans[0].steps;
-  const bool leaves_one = deepest % 2 == 1 && steps % deepest == 1;
-  const int deep = steps / deepest - (leaves_one ? 1 : 0);
+  const bool would_leave_one = deepest > 2 && steps % deepest == 1;
+  const int deep = steps / deepest - (would_leave_one ? 1 : 0);
   const int shallow = (steps - deep * deepest) / 2;
   const int taken = deep * deepest + 2 * shallow;
   const auto scope = queue.measure(updating(solver, taken, deep + shallow));

@@ -1,4 +1,4 @@
-// The Yee update with 3.5D blocking (Nguyen and others, 2010): several time steps for one trip through
+// The Yee update with 3.5D blocking (Nguyen and others, 2010): three time steps for one trip through
 // memory, which moves 50 bytes a cell before the tiles' overlap.
 //
 // A block holds a tile of the y-z plane and marches along x, with each time step one plane behind the last.
@@ -6,8 +6,7 @@
 // more cell at the tile's rim, so tiles overlap. The next plane is prefetched by asynchronous copies.
 //
 // The fields are not kept twice. A sweep writes them some planes lower in the same arrays, behind what is
-// still to be read, and the next sweep goes the other way: the compressed grid of Kowarschik and others
-// (2000).
+// still to be read, and the next sweep goes the other way.
 
 #include "compute/core/device/large_blocks.cuh"
 #include "compute/fdtd/solver/tile_march.cuh"
@@ -97,7 +96,7 @@ GpuLimits gpu_limits() {
 }
 
 void sweep_tiles(Queue& queue, const Solver& solver, const TilePlan& plan) {
-  const auto kernel = plan.steps == 2 ? kernel_for<2>(solver) : kernel_for<3>(solver);
+  const auto kernel = plan.steps == 2 ? kernel_for<2>(solver) : kernel_for<max_tile_steps>(solver);
   allow_shared_memory(queue, kernel, plan.shared_bytes());
   kernel<<<plan.blocks(), plan.threads(), plan.shared_bytes(), queue.stream()>>>(solver, plan);
   note_shared_launch(queue, kernel, plan.blocks(), plan.threads(), plan.shared_bytes());

@@ -60,7 +60,7 @@ enum PlaneFlag : std::uint8_t {
   owned = 16,
   has_poles = 32,
   has_face_poles = 64,
-  leads_row = 128,  ///< The thread fetches what its whole row shares.
+  uncommon = 128,  ///< They are not all of the solver's commonest kind.
 };
 
 /// Where a thread keeps the ψ of one PML, or E's poles: an offset into shared memory, or one of these.
@@ -86,6 +86,7 @@ template <int step, int steps, bool graded, bool dispersive>
 struct InSweep {
   static constexpr bool is_graded = graded;
   static constexpr bool is_dispersive = dispersive;
+  static constexpr bool knows_common_poles = true;
 
   const Solver& solver;
   const SweepPlaces& places;
@@ -104,6 +105,7 @@ struct InSweep {
 
   __device__ bool may_be_in_pml() const { return (flags & in_any_pml) != 0; }
   __device__ bool may_be_tagged() const { return (flags & tagged) != 0; }
+  __device__ bool may_be_uncommon() const { return (flags & uncommon) != 0; }
   __device__ bool owns() const { return (flags & owned) != 0; }
 
   template <bool electric>

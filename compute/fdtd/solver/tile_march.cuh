@@ -85,7 +85,8 @@ class March {
         z_(at.z.place * cells_per_thread),
         half_steps_(min(at.y.half_steps, at.z.half_steps)),
         first_(at.first),
-        end_(at.end) {
+        end_(at.end),
+        leads_row_(at.lane == 0 && at.row < plan.y.width) {
     const int thread = static_cast<int>(threadIdx.x);
     const int row = at.row;
     const int lane = at.lane;
@@ -102,15 +103,14 @@ class March {
         quad_bytes * (rows_start + tile_memory::row_quads * plan.y.width - 2 * (first_ - 2 * steps));
     const int warp = (at.block % plan.lag * plan.threads() + thread) / 32;
     places_.scratch = cells_per_thread * (warp * solver.scratch_quads() * steps * 32 + thread % 32);
-    stage_profiles(row == 0, lane == 0 && row < plan.y.width);
+    stage_profiles(row == 0, leads_row_);
 
     const Vec3i node = node_in(first_);
     const Injection& injection = solver.injection;
     const bool is_on_tfsf = !injection.is_quiet(1, node) || !injection.is_quiet(2, node, cells_per_thread);
     const bool is_in_pml = solver.pml_of_h[1].hold(y_) || solver.pml_of_h[2].hold(z_);
-    column_flags_ = (is_on_tfsf ? on_tfsf : 0) | (is_in_pml ? in_any_pml : 0) |
-                    (half_steps_ == 2 * steps ? owned : 0) |
-                    (lane == 0 && row < plan.y.width ? leads_row : 0);
+    column_flags_ =
+        (is_on_tfsf ? on_tfsf : 0) | (is_in_pml ? in_any_pml : 0) | (half_steps_ == 2 * steps ? owned : 0);
   }
 
   /// Gives out records in shared memory while they last. A thread is in the PMLs across y and z for its whole
@@ -178,7 +178,8 @@ class March {
       }
       materials_[0] = arriving_materials();
       const bool is_tagged = materials_[0].bound() >= solver_.tagged_cells.first;
-      flags = (flags << 8 | arriving_flags | (is_tagged ? tagged : 0)) & needed;
+      const bool is_common = materials_[0].words[0] == solver_.commonest.quad;
+      flags = (flags << 8 | arriving_flags | (is_tagged ? tagged : 0) | (is_common ? 0 : uncommon)) & needed;
       arriving_flags = request(plane + 1);
 
       advance_from<0>(plane, flags, e, h);
@@ -249,7 +250,7 @@ class March {
 #pragma unroll
     for (int of_h = 0; of_h < (graded ? 2 : 1); ++of_h) {
       const PoleRow* rows = (of_h == 0 ? solver_.poles : solver_.face_poles).rows;
-      if (dispersive && (column_flags_ & leads_row) != 0 && plane < end_ + steps - 1 && rows != nullptr) {
+      if (dispersive && leads_row_ && plane < end_ + steps - 1 && rows != nullptr) {
         __pipeline_memcpy_async(&places_.pole_row(plane, of_h == 0),
                                 rows + node_in(plane).x * solver_.fields.grid.cells.y + y_, sizeof(PoleRow));
       }
@@ -462,6 +463,7 @@ class March {
   int half_steps_;
   int first_;  ///< The planes that the block owns.
   int end_;
+  bool leads_row_;             ///< Whether it fetches what its whole row shares.
   unsigned column_flags_ = 0;  ///< The flags that it has in all those planes.
 
   // Offsets into shared memory: exchange records, and the arriving plane.

@@ -1,17 +1,9 @@
 #include "compute/fdtd/solver/tile_plan.hpp"
 
-#include <cstdio>
-#include <cstdlib>
-
 #include "compute/fdtd/physics/cpml.hpp"
 
 namespace warpglass::fdtd {
 namespace {
-
-int knob(const char* name, int otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : otherwise;
-}
 
 /// What the kernel takes for variables of its own.
 constexpr int static_shared_bytes = 128;
@@ -32,11 +24,11 @@ int most_in_pml(const TileCover& cover, const PmlLayers& layers, int unit) {
   return most;
 }
 
-/// A plan, and the share of its PMLs' and poles' states that do not fit in shared memory.
+/// A plan, the share of its PMLs' ψ that does not fit in shared memory, and whether the poles' states do.
 struct Candidate {
   TilePlan plan;
   double psi_overflow = 0;
-  double pole_overflow = 0;
+  bool poles_overflow = false;
   int overrun = 0;  ///< How much longer the last march takes than the others, in planes.
 };
 
@@ -55,8 +47,7 @@ std::optional<Candidate> fit_shared_memory(TilePlan plan, const TileJob& job, co
     return std::nullopt;
   }
   plan.shared_quads = plan.records_start() + min(spare, across_y_and_z + across_x + of_poles);
-  const auto overflow = [&](int quads) { return quads > spare ? 1 - 1.0 * spare / quads : 0; };
-  return Candidate{plan, overflow(across_y_and_z), overflow(of_poles)};
+  return Candidate{plan, across_y_and_z > spare ? 1 - 1.0 * spare / across_y_and_z : 0, of_poles > spare};
 }
 
 /// What filling and draining a march's pipeline costs.
@@ -71,8 +62,8 @@ double cost_of(const Candidate& candidate, const GpuLimits& limits) {
   const TilePlan& plan = candidate.plan;
   const double waves = 1.0 * plan.blocks() / limits.multiprocessors;
   const double partial_sectors = 1 + 1.0 / plan.z.width;
-  const double in_scratch = (candidate.pole_overflow > 0 ? 1 + 0.01 * knob("WG_PO", 30) : 1) *
-                            (1 + 0.01 * knob("WG_SO", 40) * candidate.psi_overflow);
+  // These are measured. One warp whose poles are in scratch memory holds up all the others.
+  const double in_scratch = (candidate.poles_overflow ? 1.3 : 1) * (1 + 0.4 * candidate.psi_overflow);
   return ((waves <= 1 ? 1 : max(2.0, waves + 0.7)) * (plan.planes + idle_planes(plan)) + candidate.overrun) *
          partial_sectors * in_scratch * (plan.threads() + overhead_threads);
 }
@@ -81,7 +72,7 @@ double cost_of(const Candidate& candidate, const GpuLimits& limits) {
 /// first has no planes before it to make up for.
 void divide_x(Candidate& candidate, const Grid& grid, int planes) {
   TilePlan& plan = candidate.plan;
-  const double extra = grid.periodic.x ? 0 : 0.01 * knob("WG_X", 60);
+  const double extra = grid.periodic.x ? 0 : 0.6;
   const auto low = static_cast<int>(extra * grid.layers.x) - plan.steps + 1;
   const auto high = static_cast<int>(extra * grid.high_layers().x);
   plan.planes = planes;
@@ -108,15 +99,15 @@ std::optional<TilePlan> plan_tiles(const TileJob& job, int steps, const GpuLimit
   std::optional<TilePlan> best;
   double lowest = 0;
   // An even width keeps the tiles' stores to whole 32-byte sectors.
-  for (int width = knob("WG_W", 8); width <= knob("WG_W", 64); width += 2) {
-    for (int rows = 3 * steps; rows * width <= knob("WG_T", max_tile_threads); ++rows) {
+  for (int width = 8; width <= 64; width += 2) {
+    for (int rows = 3 * steps; rows * width <= max_tile_threads; ++rows) {
       auto candidate = fit_shared_memory({.steps = steps,
                                           .y = {grid.cells.y, rows, steps, grid.periodic.y},
                                           .z = {grid.pitch / cells_per_thread, width, 1, grid.periodic.z},
                                           .planes = longest_march,
                                           .wraps = job.wraps},
                                          job, limits);
-      for (int planes = knob("WG_L", steps); candidate && planes <= knob("WG_L", longest_march); ++planes) {
+      for (int planes = steps; candidate && planes <= longest_march; ++planes) {
         divide_x(*candidate, grid, planes);
         if (const double cost = cost_of(*candidate, limits); !best || cost < lowest) {
           best = candidate->plan;
@@ -138,11 +129,7 @@ std::optional<std::array<TilePlan, 2>> plan_sweeps(const TileJob& job, const Gpu
   if (!shallow) {
     return std::nullopt;
   }
-  const std::optional<TilePlan> deep = plan_tiles(job, knob("WG_S", job.max_steps), limits);
-  if (const TilePlan p = deep.value_or(*shallow); knob("WG_V", 0) != 0) {
-    std::printf("[S%d %dx%d L%d b%d smem%d shift%d] ", p.steps, p.z.width, p.y.width, p.planes, p.blocks(),
-                p.shared_bytes() / 1024, p.shift_planes);
-  }
+  const std::optional<TilePlan> deep = plan_tiles(job, job.max_steps, limits);
   return std::array{deep.value_or(*shallow), *shallow};
 }
 
@@ -150,7 +137,7 @@ std::optional<std::array<TilePlan, 2>> plan_sweeps(const TileJob& job, const Gpu
 /// overlap.
 bool tiles_pay(const Grid& grid, const TilePlan& plan, const GpuLimits& limits) {
   constexpr double min_cells = 1e6;
-  constexpr double bytes_per_cell = 36;
+  constexpr double bytes_per_cell = 48;
   constexpr double min_yield = 0.35;
   const double stepped =
       cells_per_thread * (plan.planes + idle_planes(plan)) * plan.blocks() * plan.threads();

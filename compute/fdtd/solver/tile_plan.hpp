@@ -3,6 +3,7 @@
 // How the GPU's tiled kernel covers a grid, chosen from the grid's shape and the device's limits. All is in
 // the storage's axes.
 
+#include <array>
 #include <optional>
 
 #include "compute/fdtd/grid/grid.hpp"
@@ -62,7 +63,8 @@ WG_HOST_DEVICE constexpr int psi_quads(int steps) {
 
 }  // namespace tile_memory
 
-/// More threads would spill registers.
+/// More of either would spill registers, which costs more than it saves.
+inline constexpr int max_tile_steps = 3;
 inline constexpr int max_tile_threads = 384;
 
 struct TilePlan {
@@ -112,7 +114,7 @@ struct TilePlan {
 struct TileJob {
   Grid grid;
   bool wraps = false;
-  int max_steps = 3;
+  int max_steps = max_tile_steps;
   int pole_states = 0;  ///< Those of one edge.
 };
 

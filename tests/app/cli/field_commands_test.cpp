@@ -24,6 +24,39 @@ constexpr auto buried_pipe = R"(#title: A buried pipe
 #geometry_view: 0 0 0 0.2 0.16 0.002 0.002 0.002 0.002 ground n
 )";
 
+TEST_F(Command, ALargeVolumeIsWrittenOnceUnlessAllAreAskedFor) {
+  folder.write("box.toml", R"(format = 1
+simulation = "fdtd"
+grid = {size = [0.21, 0.21, 0.21], cell = 0.001, boundary = "pec"}
+time.duration = 1e-12
+source = [{position = [0, 0, 0]}]
+monitor = [{kind = "materials", name = "large"}, {kind = "materials", name = "small", stride = 10}])");
+  ASSERT_EQ(run("run box.toml --backend cpu --out once"), 0) << errors;
+  EXPECT_THAT(folder.names("once"), IsSupersetOf({"small.vti"}));
+  EXPECT_FALSE(std::filesystem::exists(folder / "once/large.vti"));
+  EXPECT_LT(std::filesystem::file_size(folder / "once/data.h5"), 2'000'000);
+  ASSERT_EQ(run("run box.toml --backend cpu --out twice --set output.vtk=all"), 0) << errors;
+  EXPECT_THAT(folder.names("twice"), IsSupersetOf({"large.vti"}));
+}
+
+TEST_F(Command, ASweepsRunsGiveTheSameNumbersTogether) {
+  folder.write("pipe.in", buried_pipe);
+  const QString sweep = "sweep pipe.in --vary material.0.permittivity=3:9:7 --out ";
+  ASSERT_EQ(run(sweep + "one --jobs 1"), 0) << errors;
+  ASSERT_EQ(run(sweep + "four --jobs 4"), 0) << errors;
+  ASSERT_EQ(folder.names("one"), folder.names("four"));
+  int runs = 0;
+  for (const std::string& name : folder.names("one")) {
+    if (name.starts_with("run_")) {
+      EXPECT_EQ(read_dataset(folder / ("one/" + name + "/data.h5"), "/rxs/rx1/Ez").values,
+                read_dataset(folder / ("four/" + name + "/data.h5"), "/rxs/rx1/Ez").values);
+      ++runs;
+    }
+  }
+  EXPECT_EQ(runs, 7);
+  EXPECT_EQ(summary("four")["finished"], 7);
+}
+
 TEST_F(Command, AScanThatIsInterruptedResumesToTheSameNumbers) {
   folder.write("pipe.in", buried_pipe);
   const QString scan = "run pipe.in --backend cpu --set scan.traces=40 --out ";

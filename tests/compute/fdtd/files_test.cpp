@@ -241,6 +241,23 @@ TEST(FdtdVolumes, HaveXFastestForVtk) {
                     HasSubstr("_" + packed<std::uint64_t>({24}) + packed<float>({0, 10, 1, 11, 2, 12}))));
 }
 
+TEST(FdtdVolumes, AreCompressedWithoutLoss) {
+  // No side is a whole number of chunks, and the first chunks hold nothing.
+  const std::vector<std::size_t> shape{2, 70, 33, 45};
+  std::vector<float> values(shape[0] * shape[1] * shape[2] * shape[3]);
+  for (std::size_t i = values.size() / 3; i < values.size(); i += i % 7 == 0 ? 400 : 1) {
+    values[i] = std::sin(static_cast<float>(i));
+  }
+  values.back() = -1e-30F;
+  const ScratchFolder folder;
+  AtomicFile file(folder / "a.h5");
+  write_hdf5(file, {.datasets = {{"/f", "1", shape, values, true}}}, "");
+  file.commit();
+  const StoredDataset stored = read_dataset(folder / "a.h5", "/f");
+  EXPECT_TRUE(std::ranges::equal(stored.values, values));
+  EXPECT_LT(std::filesystem::file_size(folder / "a.h5"), sizeof(float) * values.size() / 10);
+}
+
 TEST(FdtdVolumes, OnAGradedGridAreRectilinear) {
   const ScratchFolder folder;
   AtomicFile file(folder / "a.vtr");

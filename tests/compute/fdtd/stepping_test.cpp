@@ -177,6 +177,30 @@ TEST(FdtdOnGpu, EveryMethodGivesTheSameBitsAndTheCpusNumbers) {
   }
 }
 
+TEST(FdtdOnGpu, TilesOfAnySharedMemoryGiveTheBitsOfPasses) {
+  SKIP_WITHOUT_GPU();
+  // The grid is so long that blocks write over what earlier ones have read, and most of it is air or one
+  // tissue.
+  constexpr auto rod = R"(
+grid = {size = [0.4, 0.06, 0.14], cell = 0.001, layers = 6}
+time.duration = 2.5e-10
+material = [{name = "a", permittivity = 4}]
+object = [{shape = "cylinder", from = [-0.15, 0, 0], to = [0.15, 0, 0], radius = 0.025, material = "a"}]
+source = [{kind = "plane_wave", direction = [0, 3, 4], polarization = [5, 4, -3], band = [5e9, 30e9]},
+          {position = [0.1, 0.02, 0.03], amplitude = 1e-7, band = [5e9, 30e9]}]
+monitor = [{name = "p", position = [0.1, 0, 0]}, {kind = "snapshot", name = "s", time = 2.4e-10, stride = 3}])";
+  for (const char* change : {"material.0.conductivity=1", "material.0.debye=[[5, 1e-11], [9, 4e-11]]",
+                             "material.0.debye=[[5, 1e-11], [9, 4e-11], [3, 2e-10]]",
+                             "object.0.material=copper", "grid.boundary_y=periodic"}) {
+    SCOPED_TRACE(change);
+    const Outcome passes = finish(scene_of("fdtd", rod, {change, "solver.method=passes"}), Backend::cuda);
+    for (const int kilobytes : {0, 99, 64, 32}) {
+      const std::string tiles = fmt::format("solver={{method = 'tiles', shared_memory = {}}}", kilobytes);
+      expect_same_results(finish(scene_of("fdtd", rod, {change, tiles}), Backend::cuda), passes, 0);
+    }
+  }
+}
+
 TEST(FdtdCheckpoints, OfTheFirstLayoutGoOnToTheSameResults) {
   const Scene scene = load_scene("tests/data/first-layout.toml");
   warpglass::Run run(scene, Backend::cpu);
