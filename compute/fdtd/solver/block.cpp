@@ -167,7 +167,9 @@ int Block::choose_method(const StorageOptions& options) {
     solver_.tile_plans = *plans;
     const int shift_planes = max(plans->front().shift_planes, plans->back().shift_planes);
     constexpr double reserve_bytes = 5e8;
-    double needed = options.other_bytes + reserve_bytes;
+    const std::size_t scratch_floats =
+        solver_.scratch_quads() * max(plans->front().scratch_floats(), plans->back().scratch_floats());
+    double needed = options.other_bytes + reserve_bytes + static_cast<double>(sizeof(float) * scratch_floats);
     for (const ArrayGroup& group : array_groups(shift_planes)) {
       needed += static_cast<double>(sizeof(float) * group.count * group.room);
     }
@@ -175,8 +177,7 @@ int Block::choose_method(const StorageOptions& options) {
       solver_.method = GpuMethod::tiles;
       mailboxes_ =
           Buffer<char>(queue_, sizeof(unsigned) * (1 + max(plans->front().blocks(), plans->back().blocks())));
-      scratch_ = Buffer<float>(queue_, solver_.scratch_quads() * max(plans->front().scratch_floats(),
-                                                                     plans->back().scratch_floats()));
+      scratch_ = Buffer<float>(queue_, scratch_floats);
       solver_.scratch = scratch_.data();
       return shift_planes;
     }

@@ -36,8 +36,9 @@ __device__ bool meets_poles(const Solver& solver, const TilePlan& plan, const Ti
 template <class March>
 __device__ __forceinline__ void run_march(const Solver& solver, const TilePlan& plan, int block,
                                           int (&records_taken)[2]) {
-  March march(solver, plan, {solver, plan, __shfl_sync(~0U, block, 0)});
-  march.take_records(records_taken);
+  const TilePosition at(solver, plan, __shfl_sync(~0U, block, 0));
+  March march(solver, plan, at);
+  march.take_records(at, records_taken);
   march.run();
 }
 

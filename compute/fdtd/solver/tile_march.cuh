@@ -116,7 +116,7 @@ class March {
   /// Gives out records in shared memory while they last. A thread is in the PMLs across y and z for its whole
   /// march, so those come first. The rest goes to the poles or, without any, to the PML across x. `taken`
   /// counts the records of ψ, and those of poles.
-  __device__ void take_records(int (&taken)[2]) {
+  __device__ void take_records(const TilePosition& at, int (&taken)[2]) {
     const PmlLayers& across_x = solver_.pml_of_h[0];
     const bool meets_x = across_x.volume() > 0 && (plan_.wraps || first_ - steps < across_x.low_end ||
                                                    end_ + steps > across_x.high_start);
@@ -135,7 +135,8 @@ class March {
       __syncthreads();
     }
     places_.pole_record = in_scratch;
-    if (dispersive && half_steps_ > 1) {
+    // The outer rows need their poles for one time step at most, and take them straight from the arrays.
+    if (dispersive && half_steps_ > 1 && at.y.half_steps > 3) {
       const int number = atomicAdd(&taken[1], 1);
       const int quads = 32 * steps * 3 * solver_.poles.states();
       const int start = psi_at(taken[0]) + number / 32 * quads;
@@ -164,9 +165,7 @@ class March {
     }
     __syncthreads();
 
-    // The flags have a byte for each time step's plane. Those of the steps that nothing needs are cleared.
-    const int steps_needed = max(0, half_steps_ + 1) / 2;
-    const auto needed = static_cast<unsigned>((1ULL << 8 * steps_needed) - 1);
+    const unsigned needed = needed_flags();
     unsigned flags = 0;
     for (int plane = start; plane < end_ + steps - 1; ++plane) {
       __pipeline_wait_prior(dispersive ? 1 : 0);
@@ -178,7 +177,9 @@ class March {
       }
       materials_[0] = arriving_materials();
       const bool is_tagged = materials_[0].bound() >= solver_.tagged_cells.first;
-      const bool is_common = materials_[0].words[0] == solver_.commonest.quad;
+      // A warp decides as one, or it would take both paths.
+      const bool is_common =
+          __all_sync(~0U, half_steps_ <= 0 || materials_[0].words[0] == solver_.commonest.quad) != 0;
       flags = (flags << 8 | arriving_flags | (is_tagged ? tagged : 0) | (is_common ? 0 : uncommon)) & needed;
       arriving_flags = request(plane + 1);
 
@@ -211,6 +212,18 @@ class March {
     return std::size_t{static_cast<unsigned>(node_in(plane).x)} *
                static_cast<unsigned>(grid.cells.y * grid.pitch) +
            static_cast<unsigned>(y_ * grid.pitch + z_);
+  }
+
+  /// The flags have a byte for each time step's plane. This keeps those of the half steps that something
+  /// needs.
+  __device__ unsigned needed_flags() const {
+    unsigned needed = 0;
+#pragma unroll
+    for (int step = 0; step < steps; ++step) {
+      const unsigned of_h = half_steps_ > 2 * step ? 0xffU & ~unsigned{has_poles} : 0;
+      needed |= (of_h | (half_steps_ > 2 * step + 1 ? has_poles : 0) | uncommon) << 8 * step;
+    }
+    return needed;
   }
 
   __device__ bool exists(int plane) const {

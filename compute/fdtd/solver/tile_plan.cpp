@@ -41,7 +41,7 @@ std::optional<Candidate> fit_shared_memory(TilePlan plan, const TileJob& job, co
                                     most_in_pml(plan.z, pml_shape(grid, 2), cells_per_thread) * plan.y.width);
   const int across_x = pml_shape(grid, 0).volume() > 0 && job.pole_states == 0 ? psi * plan.threads() : 0;
   const int of_poles =
-      divide_rounding_up((plan.y.width - 2) * plan.z.width, 32) * 32 * plan.steps * 3 * job.pole_states;
+      divide_rounding_up((plan.y.width - 4) * plan.z.width, 32) * 32 * plan.steps * 3 * job.pole_states;
   const int spare = room - plan.records_start();
   if (spare < 0) {
     return std::nullopt;
