@@ -6,6 +6,7 @@
 #include <atomic>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "compute/core/capabilities/backend_hints.hpp"
 #include "compute/core/capabilities/file_support.hpp"

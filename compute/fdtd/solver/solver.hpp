@@ -159,7 +159,7 @@ struct CommonKind {
   std::uint64_t quad = ~std::uint64_t{0};  ///< Its material index, four times over.
   std::array<EdgeUpdate, 3> updates;
   std::array<EdgeUpdate, 3> face_updates;
-  std::array<Relaxation, 3 * max_poles> relaxations{};
+  std::array<Relaxation, std::size_t{3} * max_poles> relaxations{};
 };
 
 /// The GPU's update kernels. All give bit-identical results.

@@ -29,7 +29,7 @@ TEST_F(Command, ALargeVolumeIsWrittenOnceUnlessAllAreAskedFor) {
 simulation = "fdtd"
 grid = {size = [0.21, 0.21, 0.21], cell = 0.001, boundary = "pec"}
 time.duration = 1e-12
-source = [{position = [0, 0, 0]}]
+source = [{position = [0, 0, 0], band = [1e9, 2e9]}]
 monitor = [{kind = "materials", name = "large"}, {kind = "materials", name = "small", stride = 10}])");
   ASSERT_EQ(run("run box.toml --backend cpu --out once"), 0) << errors;
   EXPECT_THAT(folder.names("once"), IsSupersetOf({"small.vti"}));
