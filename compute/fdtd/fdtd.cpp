@@ -211,7 +211,6 @@ class Fdtd final : public Simulation, public Paced, public Spatial {
     const int count = ranks == 1 ? concurrent_passes(scene, model, queue_.backend()) : 1;
     std::optional<MaterialGrid> grid;
     StorageOptions options = storage_options(scene, model, ranks);
-    options.sharers = count;
     options.shared_grid = count > 1 ? &grid : nullptr;
 
     std::optional<FieldModel> prepared;

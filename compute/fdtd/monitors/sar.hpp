@@ -13,10 +13,16 @@ struct Overlay {
 
   WG_HOST_DEVICE float at(Vec3i cell) const {
     const Vec3i from = cell - box.low;
-    if (values == nullptr || max_component(-from) > 0 || max_component(cell - box.high) >= 0) {
+    // Not as a maximum of negated integers: for sm_90, CUDA 13.0's assembler can drop one of the signs.
+    const Vec3i size = box.size();
+    const auto is_within = [](int at, int count) {
+      return static_cast<unsigned>(at) < static_cast<unsigned>(count);
+    };
+    if (values == nullptr || !is_within(from.x, size.x) || !is_within(from.y, size.y) ||
+        !is_within(from.z, size.z)) {
       return 0;
     }
-    return values[(static_cast<std::size_t>(from.x) * box.size().y + from.y) * box.size().z + from.z];
+    return values[(static_cast<std::size_t>(from.x) * size.y + from.y) * size.z + from.z];
   }
 };
 

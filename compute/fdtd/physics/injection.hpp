@@ -36,7 +36,8 @@ struct WaveBoundary {
     return is_inside(0) && is_inside(1);
   }
 
-  template <bool electric, int axis, int N>
+  /// With `looks_ahead`, a GPU also prefetches the terms of the next x plane.
+  template <bool electric, int axis, bool looks_ahead, int N>
   WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&sums)[2]) const {
     constexpr unsigned lanes = axis == 2 ? N : 1;
     const int low_lane = low[axis] - (electric ? 0 : 1) - node[axis];
@@ -58,6 +59,11 @@ struct WaveBoundary {
         // The first terms are zeros. Loading them in place of none lets both loads overlap.
         const bool has_term = first >= 0 && is_on_face<electric, axis>(node, which);
         const float* term = terms + (has_term ? first + offset : 0);
+#ifdef __CUDA_ARCH__
+        if (looks_ahead && axis != 0) {
+          asm volatile("prefetch.global.L2 [%0];" ::"l"(term + pair.strides[0]));
+        }
+#endif
         added[which] =
             axis == 2 ? Pack<N>::only(side == 0 ? low_lane : high_lane, *term) : Pack<N>::load(term);
       }
@@ -89,7 +95,7 @@ struct Injection {
   }
 
   /// Adds to the differences along one axis. `step` is relative to the current time step.
-  template <bool electric, int axis, int N>
+  template <bool electric, int axis, bool looks_ahead, int N>
   WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[2]) const {
     if (is_quiet(axis, node, N)) {
       return;
@@ -97,20 +103,20 @@ struct Injection {
     node = global(node);
     // The first wave is apart, so that its members are constants.
     Pack<N> sums[2]{};
-    waves[0].template add_terms<electric, axis>(node, step, sums);
+    waves[0].template add_terms<electric, axis, looks_ahead>(node, step, sums);
     WG_ROLLED
     for (int i = 1; i < count; ++i) {
-      waves[i].template add_terms<electric, axis>(node, step, sums);
+      waves[i].template add_terms<electric, axis, looks_ahead>(node, step, sums);
     }
     differences[0] = differences[0] + sums[0];
     differences[1] = differences[1] + sums[1];
   }
 
-  template <bool electric, int N>
+  template <bool electric, bool looks_ahead = false, int N>
   WG_INLINE void add_terms(Vec3i node, int step, Pack<N> (&differences)[3][2]) const {
-    add_terms<electric, 2>(node, step, differences[2]);
-    add_terms<electric, 1>(node, step, differences[1]);
-    add_terms<electric, 0>(node, step, differences[0]);
+    add_terms<electric, 2, looks_ahead>(node, step, differences[2]);
+    add_terms<electric, 1, looks_ahead>(node, step, differences[1]);
+    add_terms<electric, 0, looks_ahead>(node, step, differences[0]);
   }
 
   void add(const WaveBoundary& wave) {

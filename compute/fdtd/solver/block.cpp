@@ -71,7 +71,6 @@ Block::Block(const FieldModel& model, Queue& queue, const MaterialGrid& sampled,
   add_pml(gradings);
   add_spacing(gradings);
   add_state(choose_method(options));
-  solver_.sharers = options.sharers;
   if (solver_.method == GpuMethod::tiles) {
     solver_.commonest = commonest_kind(sampled, coefficients, false);
     solver_.commonest_dispersive = commonest_kind(sampled, coefficients, true);
@@ -159,8 +158,9 @@ int Block::choose_method(const StorageOptions& options) {
     limits.shared_bytes =
         min(limits.shared_bytes, options.max_shared_bytes > 0 ? options.max_shared_bytes : 1 << 30);
     const bool wraps = model_.grid.periodic.x && !planes_.is_part();
-    const auto plans =
-        plan_sweeps({grid, wraps, planes_.is_part() ? 2 : max_tile_steps, solver_.poles.states()}, limits);
+    const bool has_waves = std::ranges::count(model_.sources, Source::Kind::plane_wave, &Source::kind) > 0;
+    const auto plans = plan_sweeps(
+        {grid, wraps, planes_.is_part() ? 2 : max_tile_steps, solver_.poles.states(), has_waves}, limits);
     if (!plans || (options.method != GpuMethod::tiles && !tiles_pay(grid, plans->front(), limits))) {
       return 0;
     }

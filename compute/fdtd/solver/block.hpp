@@ -45,8 +45,6 @@ struct StorageOptions {
       0;  ///< For the tiled kernel, in place of the GPU's own limit if it is lower. 0 for none.
   double other_bytes = 0;  ///< The run's other memory on the back end, counting one copy of the state.
 
-  int sharers = 1;  ///< As in Solver.
-
   /// For solvers of one model that share their voxelization: the first fills it in, and the rest read it.
   std::optional<MaterialGrid>* shared_grid = nullptr;
 };

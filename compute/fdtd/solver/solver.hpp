@@ -180,7 +180,7 @@ struct Solver {
   Injection injection;
 
   GpuMethod method = GpuMethod::passes;
-  int sharers = 1;  ///< How many solvers like this one run on the GPU at once.
+
   /// For the tiled kernel: its deepest sweep, and the sweep of two time steps.
   std::array<TilePlan, 2> tile_plans;
   CommonKind commonest;

@@ -39,7 +39,7 @@ struct Bricks {
 };
 
 /// Chooses the bricks with the fewest threads in a block, and then the smallest faces.
-std::optional<Bricks> choose_bricks(const Grid& grid, int max_blocks) {
+std::optional<Bricks> choose_bricks(const Grid& grid) {
   // A smaller brick would spend longer on its exchanges than it saves.
   constexpr int min_threads = 128;
   const int along_z = grid.pitch / cells_per_thread;
@@ -52,7 +52,7 @@ std::optional<Bricks> choose_bricks(const Grid& grid, int max_blocks) {
     for (int y = 1; y <= grid.cells.y && x * y * along_z <= maximum; ++y) {
       const Bricks bricks{{x, y, along_z},
                           {divide_rounding_up(grid.cells.x, x), divide_rounding_up(grid.cells.y, y), 1}};
-      if (bricks.blocks() <= max_blocks && (!best || cost(bricks) < cost(*best))) {
+      if (bricks.blocks() <= multiprocessors() && (!best || cost(bricks) < cost(*best))) {
         best = bricks;
       }
     }
@@ -251,8 +251,7 @@ __global__ void __launch_bounds__(max_brick_threads, 1)
 }  // namespace
 
 bool fits_on_chip(const Grid& grid) {
-  return device_attribute<cudaDevAttrCooperativeLaunch>() != 0 &&
-         choose_bricks(grid, multiprocessors()).has_value();
+  return device_attribute<cudaDevAttrCooperativeLaunch>() != 0 && choose_bricks(grid).has_value();
 }
 
 std::size_t mailbox_bytes() {
@@ -260,10 +259,7 @@ std::size_t mailbox_bytes() {
 }
 
 void advance_on_chip(Queue& queue, const Solver& solver, int steps) {
-  // Solvers that share the GPU keep to multiprocessors of their own if they can, since polling slows the
-  // others.
-  const std::optional<Bricks> apart = choose_bricks(solver.fields.grid, multiprocessors() / solver.sharers);
-  Bricks bricks = apart ? *apart : *choose_bricks(solver.fields.grid, multiprocessors());
+  Bricks bricks = *choose_bricks(solver.fields.grid);
   const std::size_t shared_bytes = shared_bytes_per_thread * bricks.threads();
   constexpr std::array kernels{run_brick<false, false>, run_brick<false, true>, run_brick<true, false>,
                                run_brick<true, true>};

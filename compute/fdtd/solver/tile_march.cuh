@@ -411,7 +411,7 @@ class March {
                                                                         storage);
     if (graded || (storage.flags & (on_tfsf | in_any_pml)) != 0) {
       if ((storage.flags & on_tfsf) != 0) {
-        solver_.injection.add_terms<electric>(node, step, differences);
+        solver_.injection.add_terms<electric, true>(node, step, differences);
       }
       half_step.stretch(differences);
     }

@@ -84,9 +84,11 @@ void divide_x(Candidate& candidate, const Grid& grid, int planes) {
 
 /// Blocks start in the order of their segments, then of their tiles' rows. A block overwrites what it and its
 /// neighbours read some segments earlier: enough that those are done by the time it starts.
-void plan_shift(TilePlan& plan, const Grid& grid, const GpuLimits& limits) {
+void plan_shift(TilePlan& plan, const TileJob& job, const GpuLimits& limits) {
+  const Grid& grid = job.grid;
+  const int min_lag = (job.is_uneven ? 7 : 3) * limits.multiprocessors / 2;
   const int to_last_neighbor = min(plan.tiles(), plan.y.periodic ? plan.tiles() : 2 * plan.z.tiles()) - 1;
-  const int segments = divide_rounding_up(3 * limits.multiprocessors / 2 + to_last_neighbor, plan.tiles());
+  const int segments = divide_rounding_up(min_lag + to_last_neighbor, plan.tiles());
   plan.shift_planes = plan.wraps ? grid.cells.x : min(grid.cells.x, segments * plan.planes + plan.steps);
   plan.lag = segments * plan.tiles() - to_last_neighbor;
 }
@@ -117,7 +119,7 @@ std::optional<TilePlan> plan_tiles(const TileJob& job, int steps, const GpuLimit
     }
   }
   if (best) {
-    plan_shift(*best, grid, limits);
+    plan_shift(*best, job, limits);
   }
   return best;
 }

@@ -115,7 +115,8 @@ struct TileJob {
   Grid grid;
   bool wraps = false;
   int max_steps = max_tile_steps;
-  int pole_states = 0;  ///< Those of one edge.
+  int pole_states = 0;     ///< Those of one edge.
+  bool is_uneven = false;  ///< Whether some blocks take far longer, as on a plane wave's boundary.
 };
 
 /// The fastest covers for the deepest sweep, and for one of two time steps. None if tiles cannot take the

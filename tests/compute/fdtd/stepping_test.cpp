@@ -177,6 +177,14 @@ TEST(FdtdOnGpu, EveryMethodGivesTheSameBitsAndTheCpusNumbers) {
   }
 }
 
+TEST(FdtdOnGpu, TheSliceOfSarIsTheCpus) {
+  SKIP_WITHOUT_GPU();
+  const Scene scene = scene_of("fdtd", field_medley, {"view.component=sar"});
+  EXPECT_LT(relative_rms(finish(scene, Backend::cuda).dataset("/_slice/values"),
+                         finish(scene, Backend::cpu).dataset("/_slice/values")),
+            1e-3);
+}
+
 TEST(FdtdOnGpu, TilesOfAnySharedMemoryGiveTheBitsOfPasses) {
   SKIP_WITHOUT_GPU();
   // The grid is so long that blocks write over what earlier ones have read, and most of it is air or one

@@ -72,7 +72,8 @@ TEST(FdtdTiles, CoverAnyGridWithinTheLimitsAndOverwriteNothingUnread) {
     const fdtd::Grid grid = grid_for_tiles({from(30, 400), from(24, 150), 8 * from(3, 24)}, from(0, 10),
                                            {false, from(0, 2) == 0, from(0, 2) == 0});
     const fdtd::GpuLimits limits{from(4, 40), 1024 * std::array{64, 99, 227}.at(trial % 3)};
-    const auto plans = fdtd::plan_sweeps({.grid = grid, .pole_states = from(0, 4)}, limits);
+    const auto plans =
+        fdtd::plan_sweeps({.grid = grid, .pole_states = from(0, 4), .is_uneven = trial % 4 == 0}, limits);
     ASSERT_TRUE(plans);
     for (const TilePlan& plan : plans.value_or(std::array<TilePlan, 2>{})) {
       expect_cover(plan.y);
