@@ -25,7 +25,8 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "Static libraries, headers and CMake files, to run Warpglass's simulations
 from a program of your own or to add one.")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
-    "libdraco-dev, libdw-dev, libegl-dev, libembree-dev, libfmt-dev, libharminv-dev, libhdf5-dev, libhwy-dev, libmpfr-dev, \
+    "glslang-dev, libmeshoptimizer-dev, libwebp-dev, \
+libdraco-dev, libdw-dev, libegl-dev, libembree-dev, libfmt-dev, libharminv-dev, libhdf5-dev, libhwy-dev, libmpfr-dev, \
 libopenexr-dev, libopengl-dev, libpng-dev, libstb-dev, libtbb-dev, libtomlplusplus-dev, nlohmann-json3-dev, ocl-icd-opencl-dev, pkg-config, zlib1g-dev")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS
     "cmake, g++, libqcustomplot-dev, libqt6opengl6-dev, mpi-default-dev, qt6-base-dev, qt6-svg-dev, warpglass")

@@ -9,6 +9,7 @@
 #include "compute/io/results/output_set.hpp"
 #include "compute/io/scene/scene_file.hpp"
 #include "compute/lab/cases.hpp"
+#include "compute/lab/cases/user_field.hpp"
 #include "compute/lab/measure/scene_trial.hpp"
 #include "compute/lab/report/html.hpp"
 #include "compute/lab/report/json.hpp"
@@ -81,7 +82,11 @@ CaseJob planCase(const std::string& name, const BenchCommandOptions& options) {
   }
   requireKnown(name);
   const Scene scene = SceneOptions{name, options.overrides, options.backend}.load();
-  return [scene, &options](lab::Workbench& bench) { return lab::bench_scene(scene, options.backend, bench); };
+  return [scene, &options](lab::Workbench& bench) {
+    lab::Case result = lab::bench_scene(scene, options.backend, bench);
+    lab::compare_user_field(scene, bench, result);
+    return result;
+  };
 }
 
 std::vector<CaseJob> planCases(const BenchCommandOptions& options) {

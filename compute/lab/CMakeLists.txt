@@ -31,5 +31,7 @@ warpglass_embed_sources(warpglass_lab_light lab_sources.inc
   compute/raytracer/bvh/traversal.hpp
   compute/raytracer/cpu/renderer_cpu.cpp
   compute/raytracer/gpu/megakernel.cu
+  compute/raytracer/gpu/traversal_kernels.cu
   compute/raytracer/gpu/wavefront.cu
-  compute/raytracer/scene/shapes.hpp)
+  compute/raytracer/scene/shapes.hpp
+  compute/raytracer/sdf/march.hpp)

@@ -20,6 +20,8 @@ bool Engine::apply(const Scene& old, const Scene& scene) {
   options_ = read_options(scene);
   const bool reloads = options_.origin != layout().origin ||
                        old.get("render.geometry") != scene.get("render.geometry") ||
+                       old.get("render.time") != scene.get("render.time") ||
+                       old.get("render.video_seconds") != scene.get("render.video_seconds") ||
                        !old.has_same("material", scene) || !old.has_same("object", scene);
   if (reloads) {
     load_objects(scene);
@@ -70,7 +72,9 @@ bool Engine::suits_analytic_tracer() const {
          layout().fields.empty() && (std::ssize(layout().shapes) <= max_shapes || options_.march_steps > 0) &&
          std::all_of(layout().materials.begin(), layout().materials.end(), is_plain) &&
          std::none_of(options_.punctual_lights.begin(), options_.punctual_lights.end(),
-                      [](const PunctualLight& punctual_light) { return punctual_light.is_sun; });
+                      [](const PunctualLight& punctual_light) {
+                        return punctual_light.is_sun || !punctual_light.is_plain();
+                      });
 }
 
 Batch Engine::batch_of(Region region) const {
@@ -115,9 +119,11 @@ Totals Engine::trace_analytic(const Batch& batch) {
       (batch.first_sample > 0 ? 2.0 : 1.0) * sizeof(Pixel) * static_cast<double>(region.pixels());
   const auto grain = static_cast<int>(std::clamp<std::int64_t>(region.pixels() / 256, 1, 256));
   const auto trace = [&](auto integrator) {
-    return reduce(queue_, {.name = "trace", .bytes = bytes}, {region.width, region.height, grain},
-                  TraceSamples<integrator>{world, batch.film, region, batch.first_sample,
-                                           batch.first_sample + batch.samples, batch.jitter, batch.seed});
+    return reduce(
+        queue_, {.name = "trace", .bytes = bytes},
+        {region.width, divide_rounding_up(region.height, TraceSamples<integrator>::rows_a_thread), grain},
+        TraceSamples<integrator>{world, batch.film, region, batch.first_sample,
+                                 batch.first_sample + batch.samples, batch.jitter, batch.seed});
   };
   const Totals totals = batch.integrator == Integrator::whitted
                             ? trace(std::integral_constant<Integrator, Integrator::whitted>{})
@@ -151,7 +157,7 @@ Footprint footprint_of(const Scene& scene, const SceneStats& stats) {
       image_footprint(scene, (denoises ? 3 : 1) * sizeof(Pixel) + sizeof(Aov) + sizeof(float), result_bytes);
   const double lists = stats.spheres * (sizeof(Shape) + sizeof(int) + sizeof(Vec3)) +
                        stats.parts * (sizeof(Instance) + sizeof(BvhInstance)) +
-                       stats.emitters * (sizeof(Emitter) + sizeof(std::uint32_t));
+                       stats.emitters * (sizeof(Emitter) + sizeof(int) + sizeof(LightNode));
   const double objects = stats.model_bytes + stats.primitives * BuiltTree::peak_bytes + lists;
   if (objects > footprint.working_bytes) {
     footprint.blame = stats.largest;

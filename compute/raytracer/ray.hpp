@@ -36,6 +36,32 @@ struct alignas(16) Hit {
   WG_HOST_DEVICE bool found() const { return owner != nothing; }
 };
 
+/// A shadow ray that is aimed at proxy i has i + 1 times this as its limit, until the field has been marched.
+inline constexpr float limit_a_proxy = -1e30F;
+
+/// A sphere around part of an emissive field's surface, at which shadow rays can be aimed.
+struct ProxySphere {
+  Vec3 point;
+  float radius = 0;
+  int material = 0;
+};
+
+/// A field's proxies among those of the scene. Each point of its surface belongs to the first that holds it.
+struct ProxyRange {
+  int first = 0;
+  int count = 0;
+
+  /// The proxy that a point belongs to, or -1.
+  WG_HOST_DEVICE int around(const ProxySphere* proxies, Vec3 point) const {
+    for (int proxy = first; proxy < first + count; ++proxy) {
+      if (length(point - proxies[proxy].point) < proxies[proxy].radius) {
+        return proxy;
+      }
+    }
+    return -1;
+  }
+};
+
 /// A ray towards a light, and the radiance that it adds if it is not occluded.
 struct alignas(16) ShadowRay {
   Ray ray;

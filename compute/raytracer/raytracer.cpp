@@ -37,7 +37,7 @@ SliceSizer sizer_for(const Engine& engine, const Queue& queue) {
   const SceneLayout& layout = engine.layout();
   std::int64_t tests_a_ray = 4 + layout.loose_shapes + (layout.has_tree() ? tests_for_a_tree : 0);
   for (const DistanceField& field : layout.fields) {
-    tests_a_ray += tests_for_a_field_instruction * std::ssize(field.program);
+    tests_a_ray += tests_for_a_field_instruction * std::ssize(field.function.program().instructions);
   }
   const std::int64_t minimum =
       queue.on_gpu() ? std::int64_t{512} * gpu_info().multiprocessors : cpu_threads();
@@ -305,10 +305,12 @@ std::string lacks_for_gpu(const Scene& scene) {
 
 std::vector<Importer> importers() {
   std::vector<Importer> all;
-  all.reserve(model_formats.size());
+  all.reserve(model_formats.size() + 2);
   for (const ModelFormat& format : model_formats) {
     all.push_back({format.label, format.extension, scene_around_model});
   }
+  all.push_back({"GLSL distance fields", ".glsl", scene_around_shader});
+  all.push_back({"Fragment shaders", ".frag", scene_around_shader});
   return all;
 }
 

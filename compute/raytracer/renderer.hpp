@@ -44,6 +44,24 @@ inline double min_flops(double ray_count, const SceneLayout& layout, const Scene
   return ray_count * (scene_data.loose.flops_per_ray() + (layout.has_tree() ? root_flops : 0));
 }
 
+/// Calls `march(field, job)` for each field in turn. Shadow rays that are aimed at fields must find them
+/// first.
+template <class MarchField>
+void for_each_march(const SceneLayout& layout, const SceneData& scene_data, MarchJob job, Vec3 eye,
+                    const MarchField& march) {
+  for (const bool aims : {true, false}) {
+    for (std::size_t i = 0; i < layout.fields.size(); ++i) {
+      job.field = layout.fields[i].frame;
+      job.field.eye = eye;
+      job.proxies = aims ? scene_data.lights.proxies : nullptr;
+      job.own_proxies = layout.fields[i].look.proxies;
+      if (!aims || (job.shadow_rays != nullptr && job.own_proxies.count > 0)) {
+        march(i, job);
+      }
+    }
+  }
+}
+
 std::unique_ptr<Renderer> make_cpu_renderer(Queue& queue, const SceneLayout& layout,
                                             const SceneData& scene_data);
 std::unique_ptr<Renderer> make_cuda_renderer(Queue& queue, const SceneLayout& layout,

@@ -15,7 +15,8 @@
 #include "compute/io/scene/scene_text.hpp"
 #include "compute/lab/kernel/kernel_file.hpp"
 #include "compute/lab/report/json.hpp"
-#include "compute/raytracer/sdf/program.hpp"
+#include "compute/raytracer/glsl/compiler.hpp"
+#include "compute/raytracer/sdf/field_kernel.hpp"
 #include "compute/sweep/plan.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenes.hpp"
@@ -83,8 +84,8 @@ void parse_expression(const std::string& text) {
 
 void parse_field(const std::string& text) {
   try {
-    raytracer::cuda_statements(raytracer::compile_field(text));
-  } catch (const raytracer::ExpressionError& error) {
+    raytracer::cuda_definitions(raytracer::compile_field({text})->program);
+  } catch (const raytracer::FieldError& error) {
     throw InputError({"field"}, "", error.explained(text));
   }
 }

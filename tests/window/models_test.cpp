@@ -1,4 +1,6 @@
+#include <QCheckBox>
 #include <QComboBox>
+#include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QTest>
 
@@ -6,6 +8,7 @@
 #include "tests/support/models.hpp"
 #include "tests/window/user.hpp"
 #include "widgets/forms/field_editor.hpp"
+#include "widgets/forms/named_values_form.hpp"
 #include "widgets/forms/parameter_form.hpp"
 #include "widgets/plots/result_plot.hpp"
 
@@ -61,7 +64,8 @@ TEST_P(RayTracerWindow, AClickedFieldIsEditedAsItIsTypedAndAMistakeIsPointedAt) 
   editor.selectAll();
   QTest::keyClicks(&editor, "box(p, 0.5");
   waitUntil([&] { return !user.window().document().diagnostics().empty(); });
-  EXPECT_THAT(user.errorAt("object.2.distance").toStdString(), HasSubstr("column 11"));
+  EXPECT_THAT(user.errorAt("object.2.distance").toStdString(),
+              HasSubstr("column 4: this bracket is never closed"));
   user.screenshot("field-mistake");
   QTest::keyClicks(&editor, ")");
   waitUntil([&] { return user.window().document().diagnostics().empty(); });
@@ -72,6 +76,40 @@ TEST_P(RayTracerWindow, AClickedFieldIsEditedAsItIsTypedAndAMistakeIsPointedAt) 
   user.window().document().history().undo();
   user.window().document().history().undo();
   EXPECT_TRUE(editor.toPlainText().contains("stem"));
+}
+
+TEST(Fields, AShadersUniformsAreFieldsOfTheForm) {
+  User user(scene_of("raytracer", R"(image = {width = 160, height = 90}
+render.integrator = "normals"
+[[object]]
+shape = "sdf"
+distance = """
+uniform float radius = 0.5;
+uniform bool hollow;
+uniform float unused, time;
+float map(vec3 p) { return length(p) - radius - time + (hollow ? 0.1 : 0.0); }""")"));
+  user.waitUntilIdle();
+  const QImage before = user.shownPicture();
+  user.find<ParameterForm>().reveal("object.0.uniforms");
+  std::map<std::string, FieldEditor*> editors;
+  for (const NamedValuesForm* form : user.window().findChildren<NamedValuesForm*>()) {
+    for (FieldEditor* editor : form->findChildren<FieldEditor*>()) {
+      editors[editor->parameter().key] = editor;
+    }
+  }
+  ASSERT_THAT(editors, ::testing::ElementsAre(::testing::Key("hollow"), ::testing::Key("radius")));
+  auto& radius = *editors["radius"]->findChild<QLineEdit*>();
+  EXPECT_EQ(radius.text(), "0.5");
+  radius.selectAll();
+  QTest::keyClicks(&radius, "1.25\r");
+  editors["hollow"]->findChild<QCheckBox*>()->click();
+  waitUntil([&] { return user.shownPicture() != before; });
+  EXPECT_EQ(user.draft().entry("object").text("uniforms"), "radius = 1.25; hollow = true");
+  user.screenshot("uniforms");
+
+  user.window().document().history().undo();
+  user.window().document().history().undo();
+  EXPECT_EQ(radius.text(), "0.5");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "compute/core/scene/numeric_text.hpp"
 #include "widgets/forms/field_editor.hpp"
+#include "widgets/forms/named_values_form.hpp"
 #include "widgets/plain_text.hpp"
 
 namespace warpglass {
@@ -57,6 +58,13 @@ void SectionForm::addField(const Parameter& parameter, int labelWidth) {
   });
   layout()->addWidget(labelledRow(editor, labelWidth));
   editors_.push_back(editor);
+
+  if (parameter.named_values != nullptr) {
+    auto* form = new NamedValuesForm(labelWidth);
+    connect(form, &NamedValuesForm::edited, this, [report](const std::string& text) { report(text, false); });
+    layout()->addWidget(form);
+    namedValues_.emplace_back(&parameter, form);
+  }
 }
 
 void SectionForm::display(const Scene& scene, std::optional<Entry> entry,
@@ -81,6 +89,11 @@ void SectionForm::display(const Scene& scene, std::optional<Entry> entry,
     editor->setNote(QString::fromStdString(evaluated_text(*entry, key)),
                     atFault ? QString::fromStdString(diagnostic->cause) : QString());
     editor->parentWidget()->show();
+  }
+  for (const auto& [parameter, form] : namedValues_) {
+    const bool applies = entry && entry->applies(*parameter) && !entry->error(parameter->key);
+    form->display(applies ? parameter->named_values(*entry) : std::vector<Parameter>(),
+                  applies ? entry->text(parameter->key) : "");
   }
 }
 

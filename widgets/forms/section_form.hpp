@@ -8,6 +8,7 @@
 namespace warpglass {
 
 class FieldEditor;
+class NamedValuesForm;
 
 /// The fields of one table of a scene, or of one item of a list, so that a thousand objects cost no more
 /// widgets than one.
@@ -32,6 +33,7 @@ class SectionForm : public QWidget {
   const Section& section_;
   std::optional<Entry> entry_;
   std::vector<FieldEditor*> editors_;
+  std::vector<std::pair<const Parameter*, NamedValuesForm*>> namedValues_;
 };
 
 /// A row with a label of a given width before a field.

@@ -10,6 +10,8 @@
 
 namespace warpglass {
 
+class Entry;
+
 using Numbers = std::vector<double>;
 using Value = std::variant<bool, double, std::string, Numbers>;
 
@@ -73,6 +75,9 @@ struct Parameter {
   std::vector<std::string> column_units;  ///< For `rows`: the unit of each column.
   std::optional<double> automatic;  ///< A number that leaves the choice to the simulation, shown as "auto".
   bool is_label = false;            ///< It changes no computed number, as a name does not.
+
+  /// For `text` that holds NamedValues: declares each name, so that a form can give it a field.
+  std::vector<Parameter> (*named_values)(const Entry&) = nullptr;
 };
 
 /// A TOML table, or an array of tables.
@@ -101,7 +106,7 @@ Parameter point_parameter(const char* key, const char* label, Numbers initial, c
 inline constexpr std::size_t longest_number_list = 1000;
 inline constexpr std::size_t longest_name = 64;
 inline constexpr std::size_t longest_text = 4096;
-inline constexpr std::size_t longest_code = 20'000;
+inline constexpr std::size_t longest_code = 200'000;
 inline constexpr std::size_t longest_decimal = 100'000;
 
 std::string_view type_name(Type type);

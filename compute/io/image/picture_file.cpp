@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <stb_image.h>
+#include <webp/decode.h>
 
 #include <algorithm>
 #include <cstring>
@@ -59,6 +60,20 @@ Picture decode(std::string_view bytes, const std::string& name, int channels, co
   return picture;
 }
 
+Image decode_webp(std::string_view bytes, const std::string& name) {
+  const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
+  Image image;
+  if (WebPGetInfo(data, bytes.size(), &image.width, &image.height) != 0) {
+    require_picture_size(name, image.width, image.height);
+    image.pixels.resize(static_cast<std::size_t>(image.width) * image.height);
+    if (WebPDecodeRGBAInto(data, bytes.size(), &image.pixels[0].r, image.pixels.size() * sizeof(Rgba),
+                           image.width * static_cast<int>(sizeof(Rgba))) != nullptr) {
+      return image;
+    }
+  }
+  throw InputError({name}, "", "this picture is damaged or cut short");
+}
+
 bool is_exr(const std::string& path) {
   std::string magic(4, '\0');
   std::ifstream(path, std::ios::binary).read(magic.data(), std::ssize(magic));
@@ -77,7 +92,8 @@ void require_picture_size(const std::string& name, double width, double height) 
 }
 
 Image decode_picture(std::string_view bytes, const std::string& name) {
-  return decode<Image>(bytes, name, 4, stbi_load_from_callbacks);
+  return bytes.starts_with("RIFF") ? decode_webp(bytes, name)
+                                   : decode<Image>(bytes, name, 4, stbi_load_from_callbacks);
 }
 
 LinearPicture read_linear_picture(const std::string& path) {

@@ -22,7 +22,7 @@ inline constexpr std::size_t largest_picture_bytes = 2'000'000'000;
 
 void require_picture_size(const std::string& name, double width, double height);
 
-/// Decodes PNG, JPEG, TGA, BMP or GIF, whatever the name says.
+/// Decodes PNG, JPEG, WebP, TGA, BMP or GIF, whatever the name says.
 Image decode_picture(std::string_view bytes, const std::string& name);
 
 /// Reads OpenEXR or Radiance HDR, or converts an sRGB picture to linear.

@@ -95,4 +95,12 @@ void normalize_components(const GltfDocument& document, const Json& accessor, st
   }
 }
 
+std::vector<double> read_scaled_accessor(const GltfDocument& document, const Json& index, std::size_t width) {
+  std::vector<double> numbers = read_accessor(document, index, width);
+  if (const Json& accessor = document.item("accessors", index); accessor.value("normalized", false)) {
+    normalize_components(document, accessor, numbers);
+  }
+  return numbers;
+}
+
 }  // namespace warpglass

@@ -13,4 +13,8 @@ std::vector<double> read_accessor(const GltfDocument& document, const nlohmann::
 void normalize_components(const GltfDocument& document, const nlohmann::json& accessor,
                           std::vector<double>& numbers);
 
+/// `read_accessor`, and then `normalize_components` if the accessor says so.
+std::vector<double> read_scaled_accessor(const GltfDocument& document, const nlohmann::json& index,
+                                         std::size_t width);
+
 }  // namespace warpglass

@@ -63,12 +63,8 @@ void GltfClip::add_channel(const GltfDocument& document, const Json& sampler, Ch
                                                            : Interpolation::linear;
   const bool is_weights = channel.property == &GltfNode::weights;
   const std::size_t width = is_weights ? 1 : (channel.property == &GltfNode::rotation ? 4 : 3);
-  const Json& output = document.item("accessors", sampler.at("output"));
   channel.times = read_accessor(document, sampler.at("input"), 1);
-  channel.values = read_accessor(document, sampler.at("output"), width);
-  if (output.value("normalized", false)) {
-    normalize_components(document, output, channel.values);
-  }
+  channel.values = read_scaled_accessor(document, sampler.at("output"), width);
 
   const std::size_t items =
       channel.times.size() * (channel.interpolation == Interpolation::cubic_spline ? 3 : 1);

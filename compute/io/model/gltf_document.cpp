@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "compute/core/errors.hpp"
+#include "compute/io/model/gltf_meshopt.hpp"
 #include "compute/io/text_file.hpp"
 
 namespace warpglass {
@@ -57,15 +58,6 @@ GltfDocument::GltfDocument(const std::string& path, Model& model) : path_(path),
 
 void GltfDocument::fail(const std::string& cause) const {
   throw InputError({path_}, "", cause);
-}
-
-void GltfDocument::require_readable_geometry() const {
-  for (const Json& name : member(root_, "extensionsRequired")) {
-    if (name == "EXT_meshopt_compression") {
-      fail(fmt::format("its geometry needs {}, which cannot be read. Export it without that",
-                       name.get<std::string>()));
-    }
-  }
 }
 
 InputError invalid_gltf(const std::string& path, const nlohmann::json::exception& error) {
@@ -131,6 +123,16 @@ std::string GltfDocument::decode_data_uri(std::string_view uri) const {
 
 std::string_view GltfDocument::load_buffer(const Json& buffer) {
   const std::string uri = buffer.value("uri", "");
+  // Every view of a fallback buffer is also stored compressed, so its file may well be missing.
+  if (const Json* meshopt = meshopt_extension(buffer);
+      meshopt != nullptr && meshopt->value("fallback", false)) {
+    return {};
+  }
+  if (uri.empty() && (!binary_chunk_ || !buffers_.empty()) &&
+      std::ranges::any_of(member(root_, "bufferViews"),
+                          [](const Json& view) { return meshopt_extension(view) != nullptr; })) {
+    return {};
+  }
   std::string name = fmt::format("buffer {}", buffers_.size());
   std::string_view bytes = binary_chunk_.value_or("");
   if (uri.starts_with("data:")) {
@@ -156,6 +158,10 @@ const GltfDocument::Json& GltfDocument::member(const Json& object, const char* k
   return found == object.end() ? nothing : *found;
 }
 
+const GltfDocument::Json& GltfDocument::extension(const Json& object, const char* name) {
+  return member(member(object, "extensions"), name);
+}
+
 const GltfDocument::Json& GltfDocument::item(const char* list, const Json& index) const {
   const Json& items = member(root_, list);
   if (!index.is_number_unsigned() || index.get<std::size_t>() >= items.size()) {
@@ -172,14 +178,27 @@ std::size_t GltfDocument::size_in(const Json& object, const char* key, std::size
   return static_cast<std::size_t>(size);
 }
 
+/// The bytes that a `buffer`, a `byteOffset` and a `byteLength` name.
+std::string_view GltfDocument::stored_bytes(const Json& range, const Json& view_index) const {
+  item("buffers", range.at("buffer"));
+  const std::string_view buffer = buffers_[range.at("buffer").get<std::size_t>()];
+  if (size_in(range, "byteOffset") + size_in(range, "byteLength") > buffer.size()) {
+    fail(fmt::format("bufferView {} runs past the end of its buffer", view_index.dump()));
+  }
+  return buffer.substr(size_in(range, "byteOffset"), size_in(range, "byteLength"));
+}
+
 std::string_view GltfDocument::buffer_view(const Json& index) const {
   const Json& view = item("bufferViews", index);
-  item("buffers", view.at("buffer"));
-  const std::string_view buffer = buffers_[view.at("buffer").get<std::size_t>()];
-  if (size_in(view, "byteOffset") + size_in(view, "byteLength") > buffer.size()) {
-    fail(fmt::format("bufferView {} runs past the end of its buffer", index.dump()));
+  const Json* meshopt = meshopt_extension(view);
+  if (meshopt == nullptr) {
+    return stored_bytes(view, index);
   }
-  return buffer.substr(size_in(view, "byteOffset"), size_in(view, "byteLength"));
+  std::string& bytes = decompressed_views_[index.get<std::size_t>()];
+  if (bytes.empty()) {
+    bytes = decode_meshopt(*this, *meshopt, stored_bytes(*meshopt, index), "bufferView " + index.dump());
+  }
+  return bytes;
 }
 
 int GltfDocument::image(const Json& index) {

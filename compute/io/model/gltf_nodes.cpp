@@ -50,6 +50,8 @@ GltfNode read_node(const Json& json, std::size_t index, int parent) {
   return node;
 }
 
+}  // namespace
+
 Affine<double> local_transform(const GltfNode& node) {
   if (node.matrix) {
     return *node.matrix;
@@ -58,8 +60,6 @@ Affine<double> local_transform(const GltfNode& node) {
   return to_affine(rotation * Eigen::Vector3d(node.scale.data()).asDiagonal(),
                    Eigen::Vector3d(node.translation.data()));
 }
-
-}  // namespace
 
 std::vector<GltfNode> read_gltf_nodes(const GltfDocument& document) {
   std::vector<std::pair<Json, int>> waiting;

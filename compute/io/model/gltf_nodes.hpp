@@ -21,6 +21,7 @@ struct GltfNode {
 /// The nodes of the default scene, each after its parent.
 std::vector<GltfNode> read_gltf_nodes(const GltfDocument& document);
 
+Affine<double> local_transform(const GltfNode& node);
 std::vector<Affine<double>> global_transforms(const std::vector<GltfNode>& nodes);
 
 /// Converts a column-major 4×4 matrix.

@@ -34,7 +34,33 @@ class PrimitiveReader {
     return mesh;
   }
 
-  /// Call this after `read`.
+  // Call these after `read`.
+
+  std::vector<VertexExtras> read_extras() const {
+    const Values tangents = attribute("TANGENT", {"VEC4", "VEC3"});
+    const Values uvs = attribute("TEXCOORD_1", {"VEC2"});
+    const Values colors = attribute("COLOR_0", {"VEC3", "VEC4"});
+    // Tangents mean nothing without the normals that they were made for.
+    const bool has_tangents = tangents.width == 4 && primitive_.at("attributes").contains("NORMAL");
+    std::vector<VertexExtras> extras(
+        has_tangents || uvs.width == 2 || colors.width == 4 ? vertex_count_.value_or(0) : 0);
+    for (std::size_t i = 0; i < extras.size(); ++i) {
+      const auto at = [&](const Values& values, std::size_t part) {
+        const auto number = static_cast<float>(values.numbers[i * values.width + part]);
+        return std::isfinite(number) ? number : 0;
+      };
+      if (has_tangents) {
+        extras[i] = {{at(tangents, 0), at(tangents, 1), at(tangents, 2)}, at(tangents, 3) < 0 ? -1.0F : 1.0F};
+      }
+      if (uvs.width == 2) {
+        extras[i].second_u = at(uvs, 0);
+        extras[i].second_v = at(uvs, 1);
+      }
+      extras[i].alpha = colors.width == 4 ? clamped(at(colors, 3), 0.0F, 1.0F) : 1;
+    }
+    return extras;
+  }
+
   std::vector<JointWeight> read_joint_weights() const {
     constexpr std::size_t joints_in_set = 4;
     std::vector<JointWeight> all;
@@ -180,15 +206,11 @@ class PrimitiveReader {
 
 }  // namespace
 
-Mesh read_gltf_primitive(const GltfDocument& document, const nlohmann::json& primitive,
-                         const std::string& name) {
-  return PrimitiveReader(document, primitive, name).read();
-}
-
-SkinnedPrimitive read_skinned_primitive(const GltfDocument& document, const nlohmann::json& primitive,
-                                        const std::string& name) {
+GltfPrimitive read_gltf_primitive(const GltfDocument& document, const nlohmann::json& primitive,
+                                  const std::string& name, bool is_skinned) {
   PrimitiveReader reader(document, primitive, name);
-  return {reader.read(), reader.read_joint_weights()};
+  return {reader.read(), reader.read_extras(),
+          is_skinned ? reader.read_joint_weights() : std::vector<JointWeight>()};
 }
 
 }  // namespace warpglass

@@ -11,10 +11,6 @@ inline bool has_triangles(const nlohmann::json& primitive) {
   return primitive.value("mode", first_triangle_mode) >= first_triangle_mode;
 }
 
-/// The triangles of a glTF primitive, from its accessors or its Draco data. `name` is as in "mesh 3".
-Mesh read_gltf_primitive(const GltfDocument& document, const nlohmann::json& primitive,
-                         const std::string& name);
-
 /// How much one of a skin's joints moves a vertex.
 struct JointWeight {
   int vertex = 0;
@@ -22,12 +18,14 @@ struct JointWeight {
   double weight = 0;
 };
 
-struct SkinnedPrimitive {
+struct GltfPrimitive {
   Mesh mesh;
-  std::vector<JointWeight> weights;
+  std::vector<VertexExtras> extras;  ///< Empty if it has no tangents, second coordinates or vertex alpha.
+  std::vector<JointWeight> weights;  ///< Empty unless they were asked for.
 };
 
-SkinnedPrimitive read_skinned_primitive(const GltfDocument& document, const nlohmann::json& primitive,
-                                        const std::string& name);
+/// The triangles of a glTF primitive, from its accessors or its Draco data. `name` is as in "mesh 3".
+GltfPrimitive read_gltf_primitive(const GltfDocument& document, const nlohmann::json& primitive,
+                                  const std::string& name, bool is_skinned);
 
 }  // namespace warpglass

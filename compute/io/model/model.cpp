@@ -93,7 +93,7 @@ void center_and_measure(Model& model) {
   }
 }
 
-Model read_and_tidy(const std::string& path, Normals normals) {
+Model read_and_tidy(const std::string& path, Normals normals, const ModelPose& pose) {
   const std::string extension = lower_case(std::filesystem::path(path).extension().string());
   if (std::none_of(model_formats.begin(), model_formats.end(),
                    [&](ModelFormat format) { return format.extension == extension; })) {
@@ -103,7 +103,7 @@ Model read_and_tidy(const std::string& path, Normals normals) {
     throw InputError({path}, "", "a model may have at most " + with_prefix(largest_model_bytes, "B"));
   }
   const bool is_gltf = extension.starts_with(".gl");
-  Model model = is_gltf ? read_gltf(path) : read_mesh_as_model(path);
+  Model model = is_gltf ? read_gltf(path, pose) : read_mesh_as_model(path);
   drop_what_cannot_be_drawn(model);
   if (model.parts.empty()) {
     throw InputError({path}, "",
@@ -120,6 +120,7 @@ Model read_and_tidy(const std::string& path, Normals normals) {
     if (normals != Normals::file) {
       std::for_each(mesh.vertices.begin(), mesh.vertices.end(),
                     [](ModelVertex& vertex) { vertex.normal = {}; });
+      std::ranges::for_each(mesh.extras, [](VertexExtras& extras) { extras.handedness = 0; });
     }
     if (mesh.vertices.size() > 2 * mesh.triangles.size() && !mesh.triangles.empty()) {
       merge_equal_vertices(mesh);
@@ -153,18 +154,24 @@ std::size_t Model::bytes() const {
   std::size_t sum = parts.size() * sizeof(ModelPart);
   for (const ModelMesh& mesh : meshes) {
     sum += mesh.vertices.size() * sizeof(ModelVertex) + mesh.colors.size() * sizeof(Vec3) +
-           mesh.triangles.size() * sizeof(Vec3i);
+           mesh.triangles.size() * sizeof(Vec3i) + mesh.extras.size() * sizeof(VertexExtras);
   }
-  for (const Image& image : images) {
-    sum += image.pixels.size() * sizeof(Rgba);
+  for (const auto& image : images) {
+    sum += image->pixels.size() * sizeof(Rgba);
   }
   return sum;
 }
 
-std::shared_ptr<const Model> read_model_file(const std::string& path, Normals normals) {
+std::shared_ptr<const Model> read_model_file(const std::string& path, Normals normals,
+                                             const ModelPose& pose) {
   static FileCache<Model> cache;
-  return cache.get(path, std::to_string(static_cast<int>(normals)),
-                   [&] { return read_and_tidy(path, normals); });
+  const auto in_pose = [&](const ModelPose& wanted) {
+    return cache.get(path, fmt::format("{} {} {}", static_cast<int>(normals), wanted.time, wanted.animation),
+                     [&] { return read_and_tidy(path, normals, wanted); });
+  };
+  const std::shared_ptr<const Model> at_rest = in_pose({});
+  const bool stays = pose.animation == "none" || (pose.animation.empty() && !at_rest->is_animated);
+  return stays ? at_rest : in_pose(pose);
 }
 
 }  // namespace warpglass

@@ -160,10 +160,12 @@ TextureUse MaterialLibrary::mask(const Statements& statements) {
   const TextureUse use = texture(statements, "map_d");
   const auto is_opaque = [](Rgba pixel) { return pixel.a == 255; };
   if (use.image >= 0) {
-    std::vector<Rgba>& pixels = model_.images[use.image].pixels;
+    std::shared_ptr<const Image>& image = model_.images[use.image];
     const bool is_also_color = use.image == texture(statements, "map_kd").image;
-    if (!is_also_color && std::all_of(pixels.begin(), pixels.end(), is_opaque)) {
-      std::for_each(pixels.begin(), pixels.end(), [](Rgba& pixel) { pixel.a = pixel.g; });
+    if (!is_also_color && std::ranges::all_of(image->pixels, is_opaque)) {
+      Image masked = *image;
+      std::ranges::for_each(masked.pixels, [](Rgba& pixel) { pixel.a = pixel.g; });
+      image = std::make_shared<const Image>(std::move(masked));
     }
   }
   return use;

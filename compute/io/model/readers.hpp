@@ -9,7 +9,7 @@
 
 namespace warpglass {
 
-Model read_gltf(const std::string& path);
+Model read_gltf(const std::string& path, const ModelPose& pose);
 
 /// An OBJ, PLY or STL file, with its materials.
 Model read_mesh_as_model(const std::string& path);

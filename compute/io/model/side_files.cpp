@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 #include <span>
 
 #include "compute/core/errors.hpp"
@@ -34,6 +35,18 @@ std::optional<fs::path> follow(fs::path place, std::span<const fs::path> steps) 
     place = next;
   }
   return fs::is_regular_file(place, error) ? std::optional(place) : std::nullopt;
+}
+
+/// Each pose of an animated model is read anew, and takes the pictures that an earlier one still holds.
+std::shared_ptr<const Image> shared_picture(std::string_view bytes, const std::string& name) {
+  static std::mutex mutex;
+  static std::map<std::pair<std::size_t, std::size_t>, std::weak_ptr<const Image>> decoded;
+  const std::lock_guard lock(mutex);
+  std::erase_if(decoded, [](const auto& each) { return each.second.expired(); });
+  std::weak_ptr<const Image>& known = decoded[{bytes.size(), std::hash<std::string_view>{}(bytes)}];
+  std::shared_ptr<const Image> image = known.lock();
+  known = image = image ? image : std::make_shared<const Image>(decode_picture(bytes, name));
+  return image;
 }
 
 }  // namespace
@@ -76,7 +89,7 @@ int SideFiles::image_from_file(const std::string& name) {
 
 int SideFiles::image_from_bytes(std::string_view bytes, const std::string& name) {
   try {
-    model_.images.push_back(decode_picture(bytes.substr(0, largest_picture_bytes), name));
+    model_.images.push_back(shared_picture(bytes.substr(0, largest_picture_bytes), name));
   } catch (const InputError& error) {
     model_.note(fmt::format("ignored the texture {}", error.what()));
     return -1;

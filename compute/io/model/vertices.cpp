@@ -103,20 +103,29 @@ void keep_vertices(ModelMesh& mesh, const std::vector<bool>& kept) {
       if (!mesh.colors.empty()) {
         mesh.colors[count] = mesh.colors[i];
       }
+      if (!mesh.extras.empty()) {
+        mesh.extras[count] = mesh.extras[i];
+      }
       numbers[i] = count++;
     }
   }
   mesh.vertices.resize(count);
   mesh.vertices.shrink_to_fit();
   mesh.colors.resize(mesh.colors.empty() ? 0 : count);
+  mesh.extras.resize(mesh.extras.empty() ? 0 : count);
   renumber(mesh, numbers);
 }
 
 void merge_equal_vertices(ModelMesh& mesh) {
   const auto firsts = first_equals(mesh.vertices.size(), [&](std::size_t i) {
     const ModelVertex& vertex = mesh.vertices[i];
-    return std::array{vertex.position, vertex.normal, Vec3{vertex.u, vertex.v, 0},
-                      mesh.colors.empty() ? Vec3{} : mesh.colors[i]};
+    const VertexExtras extras = mesh.extras.empty() ? VertexExtras{} : mesh.extras[i];
+    return std::array{vertex.position,
+                      vertex.normal,
+                      Vec3{vertex.u, vertex.v, extras.handedness},
+                      mesh.colors.empty() ? Vec3{} : mesh.colors[i],
+                      extras.tangent,
+                      Vec3{extras.second_u, extras.second_v, extras.alpha}};
   });
   renumber(mesh, firsts);
   std::vector<bool> kept(firsts.size());
@@ -148,6 +157,9 @@ void smooth_normals(ModelMesh& mesh) {
         mesh.vertices.push_back(mesh.vertices[vertex]);
         if (!mesh.colors.empty()) {
           mesh.colors.push_back(mesh.colors[vertex]);
+        }
+        if (!mesh.extras.empty()) {
+          mesh.extras.push_back(mesh.extras[vertex]);
         }
       }
       vertex = next[vertex];

@@ -8,8 +8,7 @@
 namespace warpglass::lab {
 namespace {
 
-void attach(GLuint program, GLenum kind, const std::string& file) {
-  const std::string text = excerpt(file);
+void attach(GLuint program, GLenum kind, const std::string& text) {
   const char* start = text.c_str();
   const GLuint shader = glCreateShader(kind);
   glShaderSource(shader, 1, &start, nullptr);
@@ -80,10 +79,14 @@ std::vector<float> GlStorage::download() const {
   return values;
 }
 
-GlProgram::GlProgram(const std::string& file) : name_(glCreateProgram()), computes_(file.ends_with(".comp")) {
-  attach(name_, computes_ ? GL_COMPUTE_SHADER : GL_FRAGMENT_SHADER, file);
+GlSource embedded_shader(const std::string& file) {
+  return {file, excerpt(file), file.ends_with(".comp")};
+}
+
+GlProgram::GlProgram(const GlSource& source) : name_(glCreateProgram()), computes_(source.computes) {
+  attach(name_, computes_ ? GL_COMPUTE_SHADER : GL_FRAGMENT_SHADER, source.text);
   if (!computes_) {
-    attach(name_, GL_VERTEX_SHADER, "cover.vert");
+    attach(name_, GL_VERTEX_SHADER, excerpt("cover.vert"));
   }
   glLinkProgram(name_);
   GLint linked = GL_FALSE;
@@ -93,8 +96,44 @@ GlProgram::GlProgram(const std::string& file) : name_(glCreateProgram()), comput
     GLsizei length = 0;
     glGetProgramInfoLog(name_, static_cast<GLsizei>(log.size()), &length, log.data());
     glDeleteProgram(name_);
-    throw RunError(file + " did not compile: " + log.substr(0, length));
+    throw RunError(source.name + " did not compile: " + log.substr(0, length));
   }
+}
+
+void GlProgram::set_uniform(const std::string& name, const std::vector<double>& values) const {
+  const GLuint index = glGetProgramResourceIndex(name_, GL_UNIFORM, name.c_str());
+  if (index == GL_INVALID_INDEX) {
+    return;
+  }
+  GLint count = 0;
+  GLenum type = 0;
+  glGetActiveUniform(name_, index, 0, nullptr, &count, &type, nullptr);
+  const GLint location = glGetUniformLocation(name_, name.c_str());
+  const auto set = [&]<class T>(void (*send)(GLint, GLsizei, const T*)) {
+    send(location, count, std::vector<T>(values.begin(), values.end()).data());
+  };
+  const auto set_matrix = [&](auto send) {
+    send(location, count, GL_FALSE, std::vector<float>(values.begin(), values.end()).data());
+  };
+  use();
+  switch (type) {
+      // clang-format off: a table
+    case GL_FLOAT: case GL_BOOL: set(glUniform1fv); break;
+    case GL_FLOAT_VEC2: set(glUniform2fv); break;
+    case GL_FLOAT_VEC3: set(glUniform3fv); break;
+    case GL_FLOAT_VEC4: set(glUniform4fv); break;
+    case GL_INT: set(glUniform1iv); break;
+    case GL_INT_VEC2: set(glUniform2iv); break;
+    case GL_INT_VEC3: set(glUniform3iv); break;
+    case GL_INT_VEC4: set(glUniform4iv); break;
+    case GL_UNSIGNED_INT: set(glUniform1uiv); break;
+    case GL_FLOAT_MAT2: set_matrix(glUniformMatrix2fv); break;
+    case GL_FLOAT_MAT3: set_matrix(glUniformMatrix3fv); break;
+    case GL_FLOAT_MAT4: set_matrix(glUniformMatrix4fv); break;
+    default: throw Unavailable("the lab cannot give OpenGL a uniform of the type of " + name);
+      // clang-format on
+  }
+  check_gl("setting a uniform");
 }
 
 void GlProgram::cover(const GlTexture& target) const {

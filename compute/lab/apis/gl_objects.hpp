@@ -67,16 +67,27 @@ class GlStorage {
   std::size_t bytes_;
 };
 
+struct GlSource {
+  std::string name;
+  std::string text;
+  bool computes = false;  ///< Whether it is a compute shader, and not a fragment shader.
+};
+
+/// An embedded shader, whose extension, .comp or .frag, says which kind.
+GlSource embedded_shader(const std::string& file);
+
 /// A compute shader, or a fragment shader that covers a texture.
 class GlProgram {
  public:
-  /// `file` is an embedded one, and its extension, .comp or .frag, says which kind.
-  explicit GlProgram(const std::string& file);
+  explicit GlProgram(const GlSource& source);
   GlProgram(const GlProgram&) = delete;
   GlProgram& operator=(const GlProgram&) = delete;
   ~GlProgram() { glDeleteProgram(name_); }
 
   void use() const { glUseProgram(name_); }
+
+  /// Sets a uniform of scalars, vectors or square matrices, if the program uses it.
+  void set_uniform(const std::string& name, const std::vector<double>& values) const;
 
   /// Runs the shader once for each pixel. A compute shader has groups of 16 by 8, and writes to image 0.
   void cover(const GlTexture& target) const;

@@ -209,7 +209,7 @@ class Shader final : public Trial {
  private:
   const GlContext& gl_;
   Cube cube_;
-  GlProgram program_{"fdtd_update.comp"};
+  GlProgram program_{embedded_shader("fdtd_update.comp")};
   GlStorage e_;
   GlStorage h_;
   GlStorage tissue_;

@@ -171,8 +171,10 @@ class Comparisons {
 
   TrialMaker shader(const char* file, Marcher marcher) const {
     return [=, this] {
-      return std::make_unique<ShaderTrial>(bench_, file, march_stage(marcher, {width_, height_}), width_,
-                                           height_);
+      auto trial = std::make_unique<ShaderTrial>(bench_, embedded_shader(file),
+                                                 march_stage(marcher, {width_, height_}), width_, height_);
+      trial->program().set_uniform("size", {1.0 * width_, 1.0 * height_});
+      return trial;
     };
   }
 

@@ -65,9 +65,10 @@ class AddInKernel final : public PictureTrial {
 class AddInShader final : public ShaderTrial {
  public:
   AddInShader(Workbench& bench, const Addends& addends)
-      : ShaderTrial(bench, "add.frag", addends.stage(), addends.width, addends.height),
+      : ShaderTrial(bench, embedded_shader("add.frag"), addends.stage(), addends.width, addends.height),
         a_(addends.width, addends.height, true),
         b_(addends.width, addends.height, true) {
+    program().set_uniform("size", {1.0 * addends.width, 1.0 * addends.height});
     // Uploading binds each texture to its own unit, where it stays.
     glActiveTexture(GL_TEXTURE1);
     a_.upload(addends.a.data());

@@ -9,16 +9,14 @@ namespace warpglass::lab {
 /// A shader that draws into an 8-bit texture, which is also where the other variants' pictures end up.
 class ShaderTrial : public Trial {
  public:
-  ShaderTrial(Workbench& bench, const std::string& file, const Stage& stage, int width, int height)
+  ShaderTrial(Workbench& bench, const GlSource& source, const Stage& stage, int width, int height)
       : Trial(bench.queue(Backend::cpu)),
         gl_(bench.gl()),
-        program_(file),
+        program_(source),
         target_(width, height, false),
-        stage_(stage) {
-    program_.use();
-    glUniform2i(0, width, height);
-  }
+        stage_(stage) {}
 
+  const GlProgram& program() const { return program_; }
   ExecutionSite site() const override { return gl_.site(); }
   std::vector<float> result() override { return levels_of(target_.download()); }
 

@@ -20,9 +20,18 @@ struct TraceSamples {
   bool jitter;
   std::uint32_t seed;
 
+  /// A pixel of normals costs about as much as a thread's part in the sums, so a thread takes several.
+  static constexpr int rows_a_thread = integrator == Integrator::normals ? 4 : 1;
+
   WG_HOST_DEVICE Totals operator()(int x, int y) const {
-    const int column = region.left + x;
-    const int row = region.top + y;
+    Totals totals;
+    for (int row = rows_a_thread * y; row < min(rows_a_thread * (y + 1), region.height); ++row) {
+      totals.add(trace_pixel(region.left + x, region.top + row));
+    }
+    return totals;
+  }
+
+  WG_HOST_DEVICE Totals trace_pixel(int column, int row) const {
     const std::size_t index = film.index(column, row);
     Pixel pixel = first_sample > 0 ? film.pixels[index] : Pixel{};
     double rays = 0;

@@ -84,13 +84,26 @@ class Traversal {
 
   /// Starts a ray. Returns false if the BVH is empty.
   WG_HOST_DEVICE bool begin(const SceneData& scene_data, const TwoLevelBvh& bvh, const Ray& ray) {
-    hit = scene_data.nearest_loose(ray);
-    ray_ = ray;
-    measure_length();
-    depth_ = 0;
-    floor_ = -1;
-    enter(bvh.top, ray.origin, ray.direction);
+    start(bvh, ray, scene_data.nearest_loose(ray));
     return bvh.top.nodes != nullptr && ray.limit > 0 && !(any && hit.found());
+  }
+
+  /// Follows `begin` in a BVH of triangles alone: visits the root, and tests its own triangles. Returns
+  /// whether any `children` remain.
+  WG_HOST_DEVICE bool visit_root(const SceneData& scene_data, const TwoLevelBvh& bvh, NodeGroup& children) {
+    const Node root = tree_.nodes[0];
+    take_children(root, bvh.bias_bits);
+    while (has_primitives() && !(any && hit.found())) {
+      test_triangle(scene_data, next_primitive());
+    }
+    children = group_;
+    return (group_.bits & node_bits) != 0 && !(any && hit.found());
+  }
+
+  /// Goes on from `visit_root`, looking only for hits within the ray's limit.
+  WG_HOST_DEVICE void resume(const TwoLevelBvh& bvh, const Ray& ray, NodeGroup children) {
+    start(bvh, ray, {.distance = ray.limit});
+    group_ = children;
   }
 
   WG_HOST_DEVICE bool has_primitives() const { return pending_ != 0; }
@@ -104,20 +117,12 @@ class Traversal {
     if ((group_.bits & node_bits) != 0) {
       stack[depth_++] = group_;
     }
-    const std::uint32_t hits = children_crossed(node, bvh.bias_bits) & node.contents;
-    group_ = {node.first_child, (nearest_first(hits) & node_bits) | (node.contents & node_bits) >> 3};
-    first_primitive_ = node.first_primitive;
-    contents_ = node.contents & primitive_bits;
-    pending_ = hits & primitive_bits;
-    ++hit.steps;
+    take_children(node, bvh.bias_bits);
   }
 
   WG_HOST_DEVICE void test_primitive(const SceneData& scene_data, const TwoLevelBvh& bvh,
                                      TraversalStack& stack) {
-    const std::uint32_t lowest_bit = pending_ & (0 - pending_);
-    pending_ ^= lowest_bit;
-    const Primitive primitive = tree_.primitives[first_primitive_ + bits_set(contents_ & (lowest_bit - 1))];
-    ++hit.steps;
+    const Primitive primitive = next_primitive();
     if (!mixed || primitive.kind == Primitive::Kind::triangle) {
       test_triangle(scene_data, primitive);
     } else if (primitive.kind == Primitive::Kind::sphere) {
@@ -170,6 +175,32 @@ class Traversal {
   }
 
  private:
+  WG_HOST_DEVICE void start(const TwoLevelBvh& bvh, const Ray& ray, const Hit& nearest) {
+    hit = nearest;
+    ray_ = ray;
+    measure_length();
+    depth_ = 0;
+    floor_ = -1;
+    enter(bvh.top, ray.origin, ray.direction);
+  }
+
+  /// Makes the children that the ray crosses pending.
+  WG_HOST_DEVICE void take_children(const Node& node, std::uint32_t bias_bits) {
+    const std::uint32_t hits = children_crossed(node, bias_bits) & node.contents;
+    group_ = {node.first_child, (nearest_first(hits) & node_bits) | (node.contents & node_bits) >> 3};
+    first_primitive_ = node.first_primitive;
+    contents_ = node.contents & primitive_bits;
+    pending_ = hits & primitive_bits;
+    ++hit.steps;
+  }
+
+  WG_HOST_DEVICE Primitive next_primitive() {
+    const std::uint32_t lowest_bit = pending_ & (0 - pending_);
+    pending_ ^= lowest_bit;
+    ++hit.steps;
+    return tree_.primitives[first_primitive_ + bits_set(contents_ & (lowest_bit - 1))];
+  }
+
   WG_HOST_DEVICE bool is_between_groups() const { return pending_ == 0 && (group_.bits & node_bits) == 0; }
 
   /// Enters a tree. In an instance the direction is not renormalized, so that distances stay in world units.

@@ -79,11 +79,17 @@ inline Mask operator&&(Mask a, Mask b) {
 inline Mask operator||(Mask a, Mask b) {
   return Mask(hn::Or(a.all, b.all));
 }
+inline Mask operator==(Mask a, Mask b) {
+  return Mask(hn::Not(hn::Xor(a.all, b.all)));
+}
 inline Bits operator<<(Bits a, int places) {
   return Bits(hn::ShiftLeftSame(a.all, places));
 }
 inline Bits operator>>(Bits a, int places) {
   return Bits(hn::ShiftRightSame(a.all, places));
+}
+inline Whole operator>>(Whole a, int places) {
+  return Whole(hn::ShiftRightSame(a.all, places));
 }
 inline Real operator-(Real a) {
   return Real(hn::Neg(a.all));
@@ -111,6 +117,9 @@ inline Real to_real(Bits a) {
 }
 inline Real to_real(Whole a) {
   return Real(hn::ConvertTo(Tag<float>{}, a.all));
+}
+inline Whole to_whole(Real a) {
+  return Whole(hn::ConvertTo(Tag<int>{}, a.all));
 }
 inline Real large_to_real(Bits a) {
   return 65536 * to_real(a >> 16) + to_real(a & 0xffffU);

@@ -30,7 +30,7 @@ class CpuRenderer final : public Renderer {
     }
     fields_.clear();
     for (const DistanceField& field : layout_.fields) {
-      fields_.emplace_back(field.program);
+      fields_.emplace_back(field.function);
     }
   }
 
@@ -68,12 +68,9 @@ class CpuRenderer final : public Renderer {
   }
 
  private:
-  void march(MarchJob job, Vec3 eye) const {
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      job.field = layout_.fields[i].frame;
-      job.field.eye = eye;
-      fields_[i].march(job);
-    }
+  void march(const MarchJob& job, Vec3 eye) const {
+    for_each_march(layout_, scene_data_, job, eye,
+                   [&](std::size_t field, const MarchJob& each) { march_on_cpu(fields_[field], each); });
   }
 
   template <bool any>
@@ -128,9 +125,9 @@ class CpuRenderer final : public Renderer {
       const auto connect = [&](int /*slot*/, const Ray& shadow, Vec3 light) {
         task.shadow_rays.push_back({shadow, light, path.sample});
       };
-      if (Batch::extend<which>(scene_data_, {}, path, ray, task.hits[i],
-                               &waiting[std::ptrdiff_t{path.sample - first} * WaitingBranch::maximum],
-                               results[path.sample].radiance, connect)) {
+      if (Batch::extend<which, false>(scene_data_, {}, path, ray, task.hits[i],
+                                      &waiting[std::ptrdiff_t{path.sample - first} * WaitingBranch::maximum],
+                                      results[path.sample].radiance, connect)) {
         task.paths[task.count] = path;
         task.rays[task.count++] = ray;
       }
@@ -166,7 +163,7 @@ class CpuRenderer final : public Renderer {
   std::optional<EmbreeScene> embree_;
   bool has_cutouts_ = false;
   std::optional<BuiltBvh> counting_bvh_;
-  std::vector<CpuField> fields_;
+  std::vector<FieldInterpreter> fields_;
 };
 
 }  // namespace

@@ -29,7 +29,9 @@ namespace warpglass::raytracer::HWY_NAMESPACE {
 #include "compute/raytracer/scene/intersection.inl"
 #include "compute/raytracer/shading/optics.inl"
 #include "compute/raytracer/shading/sampler.inl"
+#include "compute/raytracer/shading/albedo_tables.inl"
 #include "compute/raytracer/shading/bsdf.inl"
+#include "compute/raytracer/shading/light_tree.inl"
 #include "compute/raytracer/shading/sources.inl"
 #include "compute/raytracer/shading/sky.inl"
 #include "compute/raytracer/shading/interaction.inl"
@@ -92,7 +94,7 @@ struct Start {
       for_lanes(max_component(light) > 0, [&](int lane) { task.shadow_rays.push_back(shadow_rays[lane]); });
     };
     Vec3 radiance;
-    const Mask goes_on = extend_path(scene_data, sampler, path, ray, hit, radiance, connect);
+    const Mask goes_on = extend_path<true>(scene_data, sampler, path, ray, hit, radiance, connect);
 
     const auto found = split<warpglass::Vec3>(radiance);
     for_lanes(active && !(brightness(radiance) == 0),

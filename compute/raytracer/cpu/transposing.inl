@@ -152,6 +152,14 @@ Result read_lanes(Mask active, const Find& find, const Arguments&... arguments) 
   return from_rows<Result>([&](int lane) { return rows[lane]; });
 }
 
+template <class Result, class One>
+Result broadcast(const One& one) {
+  const auto values = __builtin_bit_cast(std::array<float, Records<One>::words>, one);
+  Words<Result> words;
+  std::copy(values.begin(), values.end(), words.begin());
+  return __builtin_bit_cast(Result, words);
+}
+
 /// Loads `count` items into lanes. The remaining lanes repeat the last item.
 template <class Wide, class One>
 Wide joined(const One* items, int count) {

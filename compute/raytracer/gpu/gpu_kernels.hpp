@@ -4,7 +4,7 @@
 // device memory, from which persistent threads take their work.
 
 #include "compute/core/device/queue.hpp"
-#include "compute/raytracer/bvh/node.hpp"
+#include "compute/raytracer/bvh/traversal.hpp"
 #include "compute/raytracer/renderer.hpp"
 
 namespace warpglass::raytracer {
@@ -36,13 +36,29 @@ struct ShadeJob {
   SampleResult* results;
 };
 
+/// A ray that has been tested against the BVH's root, and has some of its children yet to visit.
+struct SuspendedRay {
+  Ray ray;
+  NodeGroup children{};
+  int index = 0;
+};
+
+/// What a traversal needs in device memory. The counters must be zero.
+struct TraversalScratch {
+  int* next;
+  int* suspended_count;
+  SuspendedRay*
+      suspended;  ///< Room for every ray, or null to traverse in one kernel, which counts all steps.
+};
+
 void start_wave(Queue& queue, const Batch& batch, const Wave& wave, SampleResult* results);
 void find_nearest(Queue& queue, const GpuScene& scene, const Ray* rays, Hit* hits, int count,
-                  RayCoherence coherence, int* next);
+                  RayCoherence coherence, const TraversalScratch& scratch);
 void shade_wave(Queue& queue, const SceneData& scene_data, const Batch& batch, const ShadeJob& job);
 
 /// Traces shadow rays, and adds the light of unoccluded ones. No two may belong to the same sample.
 void trace_shadow_rays(Queue& queue, const GpuScene& scene, const ShadowRay* shadow_rays, int count,
-                       SampleResult* results, bool counts_steps, RayCoherence coherence, int* next);
+                       SampleResult* results, bool counts_steps, RayCoherence coherence,
+                       const TraversalScratch& scratch);
 
 }  // namespace warpglass::raytracer

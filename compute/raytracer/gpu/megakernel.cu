@@ -63,7 +63,8 @@ struct PathState {
       latest = {shadow, light};
     };
     const Hit hit = search<contents, false>(scene, ray, busy, stack);
-    const bool goes_on = busy && extend_path(scene.scene_data, sampler, path, ray, hit, radiance, connect);
+    const bool goes_on =
+        busy && extend_path<false>(scene.scene_data, sampler, path, ray, hit, radiance, connect);
     rays += (busy ? 1 : 0) + shadow_rays;
     for (; __any_sync(all_lanes, shadow_rays > 0); --shadow_rays) {
       if (!search<contents, true>(scene, latest.ray, shadow_rays > 0, stack).found() && shadow_rays > 0) {

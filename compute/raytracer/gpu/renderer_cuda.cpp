@@ -21,7 +21,7 @@ struct WavefrontBuffers {
   Buffer<int> counts;
 
   static double bytes_a_path(int slots, bool has_branches) {
-    return 2 * (sizeof(Ray) + sizeof(Path)) + sizeof(Hit) + sizeof(ShadowRay) * slots +
+    return 2 * (sizeof(Ray) + sizeof(Path)) + sizeof(Hit) + sizeof(SuspendedRay) + sizeof(ShadowRay) * slots +
            (has_branches ? sizeof(WaitingBranch) * WaitingBranch::maximum : 0);
   }
 
@@ -60,11 +60,10 @@ class CudaRenderer final : public Renderer {
     auto former = std::exchange(kernels_, {});
     fields_.clear();
     for (const DistanceField& field : layout_.fields) {
-      kernels_.insert(former.extract(field.program));
-      if (!kernels_.contains(field.program)) {
-        kernels_[field.program] = load_field_kernel(field.program);
-      }
-      fields_.push_back(kernels_[field.program]);
+      const FieldProgram& program = field.function.program();
+      kernels_.insert(former.extract(program));
+      const auto kernel = kernels_.try_emplace(program, queue_, field.function, marching_kernel()).first;
+      fields_.emplace_back(kernel->second).bind(field.function);
     }
   }
 
@@ -73,6 +72,7 @@ class CudaRenderer final : public Renderer {
     constexpr int paths_a_multiprocessor = 65536;
     constexpr double max_memory_share = 0.04;
     schedule_ = schedule_for(options);
+    counts_steps_ = options.view == View::cost;
     const std::int64_t filling = std::int64_t{paths_a_multiprocessor} * gpu_info().multiprocessors;
     if (schedule_ != Schedule::wavefront) {
       room_ = {};
@@ -95,7 +95,7 @@ class CudaRenderer final : public Renderer {
       return trace_in_waves(batch, results);
     }
     ray_count_.zero();
-    int* next = fresh_counter();
+    int* next = fresh_counters();
     {
       const auto scope = queue_.measure({"trace", 1.0 * sizeof(SampleResult) * batch.size()});
       trace_megakernel(queue_, scene(), batch, results, schedule_ == Schedule::persistent, next,
@@ -108,11 +108,11 @@ class CudaRenderer final : public Renderer {
   }
 
   void cast(const Ray* rays, Hit* hits, int count, Vec3 eye, RayCoherence coherence) override {
-    int* next = fresh_counter();
+    const TraversalScratch scratch = scratch_for(count, coherence);
     {
       const auto scope = queue_.measure(
           {"trace", 1.0 * (sizeof(Ray) + sizeof(Hit)) * count, min_flops(count, layout_, scene_data_)});
-      find_nearest(queue_, scene(), rays, hits, count, coherence, next);
+      find_nearest(queue_, scene(), rays, hits, count, coherence, scratch);
     }
     march({.rays = rays, .hits = hits, .count = count}, eye);
   }
@@ -125,7 +125,8 @@ class CudaRenderer final : public Renderer {
   GpuScene scene() const { return {scene_data_, bvh_.bvh(scene_data_)}; }
 
   Schedule schedule_for(const Options& options) const {
-    if (options.integrator != Integrator::path || options.view == View::cost || !fields_.empty()) {
+    if (options.integrator != Integrator::path || options.view == View::cost || !fields_.empty() ||
+        scene_data_.has_layers || scene_data_.lights.first_wide_samples > 1) {
       return Schedule::wavefront;
     }
     if (options.schedule != Schedule::automatic) {
@@ -142,22 +143,34 @@ class CudaRenderer final : public Renderer {
     return bvh_.primitives() <= max_coherent_primitives ? RayCoherence::coherent : RayCoherence::scattered;
   }
 
-  int* fresh_counter() {
+  /// Two counters that are zero.
+  int* fresh_counters() {
     if (counters_used_ == counters_at_once) {
       counters_.zero();
       counters_used_ = 0;
     }
-    return counters_.data() + counters_used_++;
+    return counters_.data() + std::exchange(counters_used_, counters_used_ + 2);
   }
 
-  void march(MarchJob job, Vec3 eye) {
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      job.field = layout_.fields[i].frame;
-      job.field.eye = eye;
-      int* next = fresh_counter();
-      const auto scope = queue_.measure({"march", 1.0 * (sizeof(Ray) + sizeof(Hit)) * job.count});
-      fields_[i](queue_, job, next);
+  TraversalScratch scratch_for(int rays, RayCoherence coherence) {
+    const bool suspends = coherence == RayCoherence::scattered && !counts_steps_ && !scene().bvh.is_mixed;
+    if (suspends && rays > suspended_.count()) {
+      suspended_ = {};
+      suspended_ = Buffer<SuspendedRay>(queue_, std::max(rays, room_.size));
     }
+    int* counters = fresh_counters();
+    return {counters, counters + 1, suspends ? suspended_.data() : nullptr};
+  }
+
+  void march(const MarchJob& job, Vec3 eye) {
+    for_each_march(layout_, scene_data_, job, eye, [&](std::size_t field, const MarchJob& each) {
+      int* next = fresh_counters();
+      {
+        const auto scope = queue_.measure({"march", 1.0 * (sizeof(Ray) + sizeof(Hit)) * job.count});
+        march_on_gpu(queue_, fields_[field], each, next);
+      }
+      fields_[field].check_loops(queue_);
+    });
   }
 
   /// Shades a wave. Returns the size of the next wave, and then each slot's number of shadow rays.
@@ -196,11 +209,11 @@ class CudaRenderer final : public Renderer {
         if (const int count = counts[1 + slot]; count > 0) {
           ShadowRay* shadow_rays = room_.shadow_rays.data() + std::ptrdiff_t{slot} * room_.size;
           march({.shadow_rays = shadow_rays, .count = count}, eye);
-          int* next = fresh_counter();
+          const TraversalScratch scratch = scratch_for(count, later_rays());
           const auto scope = queue_.measure(
               {"shadows", 1.0 * sizeof(ShadowRay) * count, min_flops(count, layout_, scene_data_)});
           trace_shadow_rays(queue_, scene(), shadow_rays, count, results, batch.counts_steps, later_rays(),
-                            next);
+                            scratch);
           ray_count += count;
         }
       }
@@ -213,10 +226,12 @@ class CudaRenderer final : public Renderer {
   const SceneLayout& layout_;
   const SceneData& scene_data_;
   BuiltBvh bvh_;
-  std::map<FieldProgram, GpuField> kernels_;
-  std::vector<GpuField> fields_;
+  std::map<FieldProgram, FieldKernel> kernels_;
+  std::vector<FieldKernel> fields_;
   Schedule schedule_ = Schedule::wavefront;
+  bool counts_steps_ = false;
   WavefrontBuffers room_;
+  Buffer<SuspendedRay> suspended_;
   Buffer<int> counters_;
   int counters_used_ = 0;
   Buffer<unsigned long long> ray_count_;

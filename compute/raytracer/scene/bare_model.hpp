@@ -4,7 +4,11 @@
 
 namespace warpglass::raytracer {
 
-/// A scene that frames a model's file, from the front and a little above, under studio lighting.
+/// A scene that shows a model's file with its own camera and lights. Without those, it is seen from the front
+/// and a little above, under studio lighting.
 Scene scene_around_model(const std::string& path);
+
+/// A scene that shows the middle of a shader's distance field, under studio lighting.
+Scene scene_around_shader(const std::string& path);
 
 }  // namespace warpglass::raytracer

@@ -46,7 +46,7 @@ void draw_model(const Entry& object, const std::shared_ptr<const Model>& model, 
   }
 }
 
-void draw_object(const Entry& object, GeometryBuilder& builder) {
+void draw_object(const Scene& scene, const Entry& object, GeometryBuilder& builder) {
   const std::string& shape = object.text("shape");
   const Rgba color = color_of_material(object).value_or(Rgba{215, 215, 215});
   const Rgba faint{color.r, color.g, color.b, 70};
@@ -62,24 +62,23 @@ void draw_object(const Entry& object, GeometryBuilder& builder) {
     return;
   }
 
-  const std::shared_ptr<const Model> model = shape == "mesh" ? model_of(object) : nullptr;
+  const std::shared_ptr<const Model> model = shape == "mesh" ? model_of(scene, object) : nullptr;
   const Vec3i copies = copies_of(object);
   for (int i = 0; i < 1.0 * copies.x * copies.y * copies.z && !builder.is_full(); ++i) {
-    const Vec3d shift = object.vector("spacing") *
-                        Vec3i{i % copies.x, i / copies.x % copies.y, i / copies.x / copies.y}.as<double>();
+    const Vec3d shift = shift_of_copy(copies, object.vector("spacing"), i);
     model ? draw_model(object, model, shift, builder)
           : builder.sphere(object.vector("center") + shift, object.number("radius"), color);
   }
 }
 
-void draw_objects(GeometryBuilder& builder) {
-  builder.for_each("object", [&](const Entry& object) { draw_object(object, builder); });
+void draw_objects(const Scene& scene, GeometryBuilder& builder) {
+  builder.for_each("object", [&](const Entry& object) { draw_object(scene, object, builder); });
 }
 
 SceneGeometry geometry(const Scene& scene, bool is_valid) {
   const Vec3d up = scene.entry("camera").error("up") ? Vec3d{} : absolute(scene.entry("camera").vector("up"));
   GeometryBuilder builder(scene, up.z > up.y ? 2 : 1);
-  draw_objects(builder);
+  draw_objects(scene, builder);
   builder.for_each("light", [&](const Entry& light) {
     light.text("kind") == "sun" ? builder.incoming(-light.vector("toward"), {}, light_color)
                                 : builder.dot(light.vector("position"), light_color);
@@ -97,7 +96,7 @@ SceneGeometry geometry(const Scene& scene, bool is_valid) {
 const Design& design() {
   static const Design pictures{.geometry = geometry,
                                .keys = {.points = {"center", "point", "translate", "position", "look_at"},
-                                        .directions = {"normal", "toward"},
+                                        .directions = {"normal", "toward", "direction"},
                                         .rotation = "rotate",
                                         .sizes = {"scale"},
                                         .radius = "radius"}};
@@ -106,7 +105,7 @@ const Design& design() {
 
 Bounds<double> bounds_of_objects(const Scene& scene) {
   GeometryBuilder builder(scene, 1);
-  draw_objects(builder);
+  draw_objects(scene, builder);
   return std::move(builder).finish().bounds;
 }
 

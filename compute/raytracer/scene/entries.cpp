@@ -23,15 +23,27 @@ Camera read_camera(const Entry& entry) {
 
 Material read_material(const Entry& entry) {
   const auto kind = entry.choice<Material::Kind>("kind");
-  return {kind,
-          vector(entry, "color"),
-          vector(entry, "emission"),
-          square(entry.real("roughness")),
-          entry.real("ior"),
-          kind == Material::Kind::diffuse ? entry.real("checker_size") : 0,
-          vector(entry, "checker_color"),
-          entry.real("metallic"),
-          kind == Material::Kind::pbr ? entry.real("transmission") : 0};
+  Material material{kind,
+                    vector(entry, "color"),
+                    vector(entry, "emission"),
+                    square(entry.real("roughness")),
+                    entry.real("ior"),
+                    kind == Material::Kind::diffuse ? entry.real("checker_size") : 0,
+                    vector(entry, "checker_color"),
+                    entry.real("metallic"),
+                    kind == Material::Kind::pbr ? entry.real("transmission") : 0};
+  if (kind == Material::Kind::pbr) {
+    material.layers = {.specular = entry.real("specular"),
+                       .specular_color = vector(entry, "specular_color"),
+                       .clearcoat = entry.real("clearcoat"),
+                       .clearcoat_roughness = entry.real("clearcoat_roughness"),
+                       .sheen_color = vector(entry, "sheen_color"),
+                       .sheen_roughness = entry.real("sheen_roughness")};
+  }
+  if (kind == Material::Kind::pbr || kind == Material::Kind::glass) {
+    material.layers.absorption = vector(entry, "absorption");
+  }
+  return material;
 }
 
 Environment read_gradient(const Entry& environment) {

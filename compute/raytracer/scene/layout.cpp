@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compute/raytracer/scene/entries.hpp"
+#include "compute/raytracer/scene/fields.hpp"
 #include "compute/raytracer/scene/objects.hpp"
 
 namespace warpglass::raytracer {
@@ -11,18 +12,22 @@ namespace {
 /// Up to this count, testing every sphere costs less than a BVH would.
 constexpr double max_loose_spheres = 16;
 
+constexpr int byte_values = 256;
+
 class LayoutMaker {
  public:
-  LayoutMaker(const SceneStats& stats, Vec3d origin) : stats_(stats) { layout_.origin = origin; }
+  LayoutMaker(const Scene& scene, const SceneStats& stats, Vec3d origin) : scene_(scene), stats_(stats) {
+    layout_.origin = origin;
+  }
 
-  SceneLayout make(const Scene& scene) {
-    for (const Entry& entry : scene.entries("material")) {
+  SceneLayout make() {
+    for (const Entry& entry : scene_.entries("material")) {
       layout_.materials.push_back(read_material(entry));
     }
     default_material_ = static_cast<int>(layout_.materials.size());
     layout_.materials.emplace_back();
 
-    const std::vector<Entry> objects = scene.entries("object");
+    const std::vector<Entry> objects = scene_.entries("object");
     for (const Entry& object : objects) {
       if (object.text("shape") == "plane") {
         add_plane(object);
@@ -35,9 +40,10 @@ class LayoutMaker {
       add_object(object);
     }
     const bool stay_loose =
-        stats_.spheres <= max_loose_spheres || scene.entry("render").text("geometry") == "marched";
+        stats_.spheres <= max_loose_spheres || scene_.entry("render").text("geometry") == "marched";
     layout_.loose_shapes = stay_loose ? static_cast<int>(layout_.shapes.size()) : planes;
     layout_.shape_colors.resize(layout_.shape_colors.empty() ? 0 : layout_.shapes.size(), {1, 1, 1});
+    std::ranges::for_each(layout_.materials, [&](Material& material) { complete(material); });
     return std::move(layout_);
   }
 
@@ -47,13 +53,27 @@ class LayoutMaker {
     return named ? static_cast<int>(named->index()) : otherwise;
   }
 
+  /// Fills in what follows from a material's other values.
+  void complete(Material& material) {
+    material.has_layers = material.layers != MaterialLayers{} || std::ranges::max(material.layer_maps) >= 0;
+    if (material.alpha > narrowest_alpha && !material.is_thin &&
+        (material.kind == Material::Kind::glass || material.transmission > 0)) {
+      std::vector<float>& iors = layout_.glass_iors;
+      const float ior = tabulated_ior(material.ior);
+      const auto known = std::ranges::find(iors, ior);
+      material.glass_table = first_glass_table + static_cast<int>(known - iors.begin());
+      if (known == iors.end()) {
+        iors.push_back(ior);
+      }
+    }
+  }
+
   template <class Add>
   void for_each_copy(const Entry& object, const Add& add) const {
     const Vec3i copies = copies_of(object);
-    const Vec3d spacing = object.given("copies") ? object.vector("spacing") : Vec3d{};
+    const Vec3d spacing = object.vector("spacing");
     for (int i = 0; i < copies.x * copies.y * copies.z; ++i) {
-      add(spacing * Vec3i{i % copies.x, i / copies.x % copies.y, i / copies.x / copies.y}.as<double>() -
-          layout_.origin);
+      add(shift_of_copy(copies, spacing, i) - layout_.origin);
     }
   }
 
@@ -96,49 +116,76 @@ class LayoutMaker {
                             euler_rotation(object.vector("rotate")))
                                .as<float>();
     layout_.fields.push_back(
-        {program_of(object),
+        {field_of(scene_, object),
          {placement, object.real("scale"), object.real("bounds"), object.real("detail"),
           object.real("step_share"), object.integer("steps"), static_cast<int>(layout_.fields.size())},
          {placement.shift, material_of(object, default_material_), static_cast<int>(object.index())}});
+
+    DistanceField& field = layout_.fields.back();
+    if (max_component(layout_.materials[field.look.material].emission) > 0) {
+      std::vector<FieldProxy> proxies = find_proxies(field.function, field.frame);
+      field.look.proxies = {static_cast<int>(layout_.proxies.size()), static_cast<int>(proxies.size())};
+      for (FieldProxy& proxy : proxies) {
+        proxy.sphere.material = field.look.material;
+        layout_.proxies.push_back(proxy);
+      }
+    }
   }
 
   int add_map(const Model& model, const TextureUse& use, bool is_srgb) {
     if (use.image < 0) {
       return -1;
     }
-    layout_.maps.push_back({&model.images[use.image], use, is_srgb});
+    layout_.maps.push_back({model.images[use.image].get(), use, is_srgb});
     return static_cast<int>(layout_.maps.size()) - 1;
   }
 
-  Material convert(const Model& model, const ModelMaterial& from) {
-    return {.kind = from.is_matt ? Material::Kind::diffuse : Material::Kind::pbr,
-            .color = from.color,
-            .emission = from.emission,
-            .alpha = square(from.roughness),
-            .ior = from.ior,
-            .metallic = from.metallic,
-            .transmission = from.transmission,
-            .is_thin = !from.is_solid,
-            .opacity = from.opacity,
-            .opacity_cutoff = from.opacity_cutoff,
-            .normal_scale = from.normal_scale,
-            .color_map = add_map(model, from.color_map, true),
-            .emission_map = add_map(model, from.emission_map, true),
-            .metal_rough_map = add_map(model, from.metal_rough_map, false),
-            .normal_map = add_map(model, from.normal_map, false),
-            .opacity_map = add_map(model, from.opacity_map, false)};
+  Material convert(const Model& model, const ModelMaterial& from, double scale) {
+    Material material{.kind = from.is_matt ? Material::Kind::diffuse : Material::Kind::pbr,
+                      .color = from.color,
+                      .emission = from.emission,
+                      .alpha = square(from.roughness),
+                      .ior = from.ior,
+                      .metallic = from.metallic,
+                      .transmission = from.transmission,
+                      .is_thin = !from.is_solid,
+                      .opacity = from.opacity,
+                      .opacity_cutoff = from.opacity_cutoff,
+                      .normal_scale = from.normal_scale,
+                      .color_map = add_map(model, from.color_map, true),
+                      .emission_map = add_map(model, from.emission_map, true),
+                      .metal_rough_map = add_map(model, from.metal_rough_map, false),
+                      .normal_map = add_map(model, from.normal_map, false),
+                      .opacity_map = add_map(model, from.opacity_map, false),
+                      .layers = from.layers};
+    material.layers.absorption = from.layers.absorption / static_cast<float>(scale);
+    for (int map = 0; map < MaterialLayers::maps; ++map) {
+      const bool is_color =
+          map == MaterialLayers::specular_color_map || map == MaterialLayers::sheen_color_map;
+      material.layer_maps.at(map) = add_map(model, from.layer_maps.at(map), is_color);
+    }
+    return material;
   }
 
   void add_model(const Entry& object) {
-    const std::shared_ptr<const Model> model = model_of(object);
-    const auto [first_material, is_new] = first_materials_.try_emplace(model.get(), layout_.materials.size());
+    const std::shared_ptr<const Model> model = model_of(scene_, object);
+    const Affine<double> placement = placement_of(object);
+    const bool absorbs = std::ranges::any_of(
+        model->materials, [](const ModelMaterial& each) { return each.layers.absorption != Vec3{}; });
+    const double scale = absorbs ? mean_scale(placement) : 1;
+    const auto [first_material, is_new] =
+        first_materials_.try_emplace({model.get(), scale}, layout_.materials.size());
     if (is_new) {
       layout_.models.push_back(model);
       for (const ModelMaterial& material : model->materials) {
-        layout_.materials.push_back(convert(*model, material));
+        layout_.materials.push_back(convert(*model, material, scale));
+      }
+      for (const ModelMesh& mesh : model->meshes) {
+        layout_.materials[first_material->second + mesh.material].has_vertex_alpha |=
+            model->materials[mesh.material].blends &&
+            std::ranges::any_of(mesh.extras, [](const VertexExtras& each) { return each.alpha < 1; });
       }
     }
-    const Affine<double> placement = placement_of(object);
     for (const ModelPart& part : model->parts) {
       const ModelMesh& mesh = model->meshes[part.mesh];
       const int material = material_of(object, first_material->second + mesh.material);
@@ -172,13 +219,30 @@ class LayoutMaker {
     }
   }
 
+  const Scene& scene_;
   const SceneStats& stats_;
   SceneLayout layout_;
   int default_material_ = 0;
-  std::map<const Model*, int> first_materials_;
+  std::map<std::pair<const Model*, double>, int> first_materials_;  ///< By model and scale.
 };
 
 }  // namespace
+
+const std::vector<float>& texture_levels() {
+  static const std::vector<float> table = [] {
+    std::vector<float> levels(std::size_t{2} * byte_values);
+    for (int value = 0; value < byte_values; ++value) {
+      levels[value] = static_cast<float>(value) / (byte_values - 1);
+      levels[byte_values + value] = linear_from_srgb(levels[value]);
+    }
+    return levels;
+  }();
+  return table;
+}
+
+Texture MapUse::texture(const Rgba* pixels, const float* levels) const {
+  return {pixels, image->width, image->height, levels + (is_srgb ? byte_values : 0), use};
+}
 
 bool SceneLayout::has_same_bvh(const SceneLayout& other) const {
   const auto same_sphere = [](const Shape& a, const Shape& b) {
@@ -194,7 +258,7 @@ bool SceneLayout::has_same_bvh(const SceneLayout& other) const {
 }
 
 SceneLayout lay_out(const Scene& scene, const SceneStats& stats, Vec3d origin) {
-  return LayoutMaker(stats, origin).make(scene);
+  return LayoutMaker(scene, stats, origin).make();
 }
 
 }  // namespace warpglass::raytracer

@@ -7,8 +7,7 @@
 
 #include "compute/core/scene/scene.hpp"
 #include "compute/raytracer/scene/scene_data.hpp"
-#include "compute/raytracer/sdf/march.hpp"
-#include "compute/raytracer/sdf/program.hpp"
+#include "compute/raytracer/sdf/proxies.hpp"
 
 namespace warpglass::raytracer {
 
@@ -24,7 +23,7 @@ struct Part {
 };
 
 struct DistanceField {
-  FieldProgram program;
+  BoundField function;
   FieldFrame frame;
   FieldLook look;
 };
@@ -33,7 +32,13 @@ struct MapUse {
   const Image* image;
   TextureUse use;
   bool is_srgb;
+
+  /// `levels` is `texture_levels`, in the same memory as the pixels.
+  Texture texture(const Rgba* pixels, const float* levels) const;
 };
+
+/// The value of each of a texture's bytes: first linear, and then sRGB.
+const std::vector<float>& texture_levels();
 
 struct SceneLayout {
   Vec3d origin;  ///< The scene position that all coordinates here are relative to.
@@ -47,6 +52,8 @@ struct SceneLayout {
   std::vector<Vec3> shape_colors;  ///< May be empty.
   std::vector<Part> parts;
   std::vector<DistanceField> fields;
+  std::vector<FieldProxy> proxies;
+  std::vector<float> glass_iors;  ///< The refractive index of each table of rough glass.
 
   bool has_tree() const { return !parts.empty() || loose_shapes < std::ssize(shapes); }
 

@@ -2,29 +2,9 @@
 
 #include <algorithm>
 
-#include "compute/raytracer/shading/lights.hpp"
-
 namespace warpglass::raytracer {
-namespace {
 
-constexpr int byte_values = 256;
-
-/// A lookup table from a texture byte to a float: first linear, and then sRGB.
-std::vector<float> levels_of_bytes() {
-  std::vector<float> levels(std::size_t{2} * byte_values);
-  for (int value = 0; value < byte_values; ++value) {
-    levels[value] = static_cast<float>(value) / (byte_values - 1);
-    levels[byte_values + value] = linear_from_srgb(levels[value]);
-  }
-  return levels;
-}
-
-}  // namespace
-
-LoadedScene::LoadedScene(Queue& queue)
-    : queue_(queue), levels_(queue, levels_of_bytes()), coats_(queue, coat_albedos()) {
-  scene_data_.coats = coats_.data();
-}
+LoadedScene::LoadedScene(Queue& queue) : queue_(queue), levels_(queue, texture_levels()) {}
 
 template <class T>
 const T* LoadedScene::resident(const std::vector<T>& values) {
@@ -45,6 +25,7 @@ bool LoadedScene::set_layout(SceneLayout layout) {
   const SceneLayout old = std::exchange(layout_, std::move(layout));
   former_residents_ = std::exchange(residents_, {});
 
+  const std::vector<int> first_emitters = lights_.set_layout(layout_);
   std::vector<Instance> instances;
   instances.reserve(layout_.parts.size());
   scene_data_.has_cutouts = false;
@@ -53,15 +34,14 @@ bool LoadedScene::set_layout(SceneLayout layout) {
     const Vec3* colors = part.has_own_look ? resident(part.mesh->colors) : nullptr;
     const bool is_painted = colors != nullptr || material.has_maps() || material.checker_size > 0;
     instances.push_back({part.to_world, material_values_of(material), resident(part.mesh->vertices),
-                         resident(part.mesh->triangles), colors, part.material, part.object,
-                         is_painted ? 1 : 0});
+                         resident(part.mesh->triangles), colors, resident(part.mesh->extras), part.material,
+                         part.object, is_painted ? 1 : 0, first_emitters[instances.size()]});
     scene_data_.has_cutouts = scene_data_.has_cutouts || material.is_cutout();
   }
   std::vector<Texture> textures;
   textures.reserve(layout_.maps.size());
   for (const MapUse& map : layout_.maps) {
-    textures.push_back({resident(map.image->pixels), map.image->width, map.image->height,
-                        levels_.data() + (map.is_srgb ? byte_values : 0), map.use});
+    textures.push_back(map.texture(resident(map.image->pixels), levels_.data()));
   }
   std::vector<FieldLook> looks(layout_.fields.size());
   std::transform(layout_.fields.begin(), layout_.fields.end(), looks.begin(),
@@ -75,65 +55,35 @@ bool LoadedScene::set_layout(SceneLayout layout) {
   scene_data_.textures = (textures_ = Buffer<Texture>(queue_, textures)).data();
   scene_data_.fields = (fields_ = Buffer<FieldLook>(queue_, looks)).data();
   former_residents_.clear();
-  load_emitters();
+  scene_data_.has_layers = std::ranges::any_of(layout_.materials, &Material::has_layers);
+  load_albedos();
   return !layout_.has_same_bvh(old);
 }
 
-void LoadedScene::load_emitters() {
-  std::vector<Emitter> emitters;
-  std::vector<double> powers;
-  for (int index = 0; index < std::ssize(layout_.shapes); ++index) {
-    const Shape& shape = layout_.shapes[index];
-    if (const double emission = brightness(layout_.materials[shape.material].emission);
-        emission > 0 && shape.is_sphere()) {
-      emitters.push_back({Hit::shape, index});
-      powers.push_back(4 * pi * square(double{shape.radius}) * emission);
-    }
+/// A table takes some milliseconds to compute, so those that no material needs stay blank.
+void LoadedScene::load_albedos() {
+  const auto is_rough = [](const Material& material) {
+    return (material.kind != Material::Kind::diffuse && material.alpha > narrowest_alpha) ||
+           material.has_layers;
+  };
+  const auto has_sheen = [](const Material& material) {
+    return max_component(material.layers.sheen_color) > 0;
+  };
+  AlbedoTable tables;
+  const AlbedoTable blank(albedo_table_cells);
+  const auto add = [&](const AlbedoTable& table) { tables.insert(tables.end(), table.begin(), table.end()); };
+  add(std::ranges::any_of(layout_.materials, is_rough) ? ggx_albedos() : blank);
+  add(std::ranges::any_of(layout_.materials, has_sheen) ? sheen_albedos() : blank);
+  for (const float ior : layout_.glass_iors) {
+    add(glass_albedos(ior));
   }
-  for (int owner = 0; owner < std::ssize(layout_.parts); ++owner) {
-    const Part& part = layout_.parts[owner];
-    const double emission = brightness(layout_.materials[part.material].emission);
-    for (int index = 0; index < std::ssize(part.mesh->triangles) && emission > 0; ++index) {
-      emitters.push_back({owner, index});
-      const auto corner = [&](int which) {
-        return part.mesh->vertices[part.mesh->triangles[index][which]].position;
-      };
-      powers.push_back(WorldTriangle(part.to_world, corner(0), corner(1), corner(2)).area * emission);
-    }
-  }
-  std::vector<std::uint32_t> starts;
-  emitted_power_ = static_cast<float>(append_distribution(powers, starts));
-  scene_data_.lights.emitters = (emitters_ = Buffer<Emitter>(queue_, emitters)).data();
-  emitter_starts_ = Buffer<std::uint32_t>(queue_, starts);
-  scene_data_.lights.emitter_distribution = {emitter_starts_.data(),
-                                             emitted_power_ > 0 ? emitters_.count() : 0};
+  albedos_.assign(queue_, tables);
+  scene_data_.microfacets.albedos = albedos_.data();
 }
 
 void LoadedScene::set_options(const Options& options) {
-  Lights& lights = scene_data_.lights;
-  if (options.punctual_lights != host_punctual_lights_) {
-    host_punctual_lights_ = options.punctual_lights;
-    punctual_lights_ = Buffer<PunctualLight>(queue_, host_punctual_lights_);
-  }
-  lights.punctual_lights = punctual_lights_.data();
-  lights.punctual_count = punctual_lights_.count();
-  lights.discs = static_cast<int>(
-      std::count_if(host_punctual_lights_.begin(), host_punctual_lights_.end(),
-                    [](const PunctualLight& punctual_light) { return punctual_light.cap > 0; }));
-
-  if (std::exchange(panorama_, options.panorama) != options.panorama) {
-    const bool copies = panorama_ && queue_.on_gpu();
-    sky_pixels_ = copies ? Buffer<Vec3>(queue_, panorama_->picture.pixels) : Buffer<Vec3>();
-    sky_starts_ = copies ? Buffer<std::uint32_t>(queue_, panorama_->starts) : Buffer<std::uint32_t>();
-  }
-  lights.sky = options.sky;
-  if (panorama_ && queue_.on_gpu()) {
-    lights.sky.pixels = sky_pixels_.data();
-    lights.sky.starts = sky_starts_.data();
-  }
-  lights.per_emitted_power =
-      emitted_power_ > 0 ? (lights.sky.is_sampled() ? 1 - sky_probability(lights) : 1) / emitted_power_ : 0;
-
+  lights_.set_options(options);
+  scene_data_.microfacets.scatter_once = options.scatters_once;
   scene_data_.loose.march_steps = options.march_steps;
   scene_data_.max_bounces = options.max_bounces;
   scene_data_.ambient = options.ambient;

@@ -2,9 +2,7 @@
 
 #include <map>
 
-#include "compute/core/device/buffer.hpp"
-#include "compute/raytracer/scene/layout.hpp"
-#include "compute/raytracer/scene/options.hpp"
+#include "compute/raytracer/scene/loaded_lights.hpp"
 
 namespace warpglass::raytracer {
 
@@ -28,28 +26,20 @@ class LoadedScene {
   template <class T>
   const T* resident(const std::vector<T>& values);
 
-  void load_emitters();
+  void load_albedos();
 
   Queue& queue_;
   SceneLayout layout_;
   SceneData scene_data_;
-  float emitted_power_ = 0;
+  LoadedLights lights_{queue_, scene_data_.lights};
   std::map<const void*, Buffer<std::byte>> residents_;
   std::map<const void*, Buffer<std::byte>> former_residents_;
 
   Buffer<float> levels_;
-  Buffer<CoatAlbedo> coats_;
+  Buffer<AlbedoCell> albedos_;
   Buffer<Instance> instances_;
   Buffer<FieldLook> fields_;
   Buffer<Texture> textures_;
-  Buffer<Emitter> emitters_;
-  Buffer<std::uint32_t> emitter_starts_;
-
-  std::vector<PunctualLight> host_punctual_lights_;
-  Buffer<PunctualLight> punctual_lights_;
-  std::shared_ptr<const Panorama> panorama_;
-  Buffer<Vec3> sky_pixels_;
-  Buffer<std::uint32_t> sky_starts_;
 };
 
 }  // namespace warpglass::raytracer

@@ -1,6 +1,7 @@
 #include "compute/raytracer/scene/navigation.hpp"
 
 #include "compute/raytracer/scene/design.hpp"
+#include "compute/raytracer/scene/model_fixtures.hpp"
 
 namespace warpglass::raytracer {
 namespace {
@@ -22,6 +23,11 @@ void set_point(Scene& scene, const char* path, Vec3d point, double distance) {
 bool navigate(Scene& scene, const Gesture& gesture) {
   constexpr double radians_per_half_height = 1.5;
   constexpr double nearest_to_pole = 0.02;
+  if (gesture.kind != Gesture::Kind::drag && gesture.kind != Gesture::Kind::secondary_drag &&
+      gesture.kind != Gesture::Kind::zoom) {
+    return true;
+  }
+  adopt_model_camera(scene);
   const Entry camera = scene.entry("camera");
   const Vec3d up = camera.direction("up");
   Vec3d target = camera.vector("look_at");
@@ -38,16 +44,15 @@ bool navigate(Scene& scene, const Gesture& gesture) {
     const double reach = length(offset) * std::tan(camera.number("fov_degrees") * pi / 360);
     target -= reach * (gesture.moved.x * right + gesture.moved.y * cross(normalized(offset), right));
     set_point(scene, "camera.look_at", target, length(offset));
-  } else if (gesture.kind == Gesture::Kind::zoom) {
-    offset = clamped(length(offset) / gesture.amount, 1e-6, 1e8) * normalized(offset);
   } else {
-    return true;
+    offset = clamped(length(offset) / gesture.amount, 1e-6, 1e8) * normalized(offset);
   }
   set_point(scene, "camera.position", target + offset, length(offset));
   return true;
 }
 
 void fit_camera(Scene& scene) {
+  adopt_model_camera(scene);
   const Bounds<double> bounds = bounds_of_objects(scene);
   const Entry camera = scene.entry("camera");
   const double distance = 0.5 * length(bounds.size()) / std::sin(camera.number("fov_degrees") * pi / 360);
@@ -58,6 +63,11 @@ void fit_camera(Scene& scene) {
 }
 
 void animate(Scene& scene, double phase) {
+  if (const Entry render = scene.entry("render"); render.number("video_seconds") > 0) {
+    scene.set("render.time", render.number("time") + phase * render.number("video_seconds"));
+    return;
+  }
+  adopt_model_camera(scene);
   const Entry camera = scene.entry("camera");
   const Vec3d offset = camera.vector("position") - camera.vector("look_at");
   set_point(scene, "camera.position",

@@ -1,19 +1,24 @@
 #include "compute/raytracer/scene/objects.hpp"
 
+#include "compute/io/model/animated_mesh.hpp"
+
 namespace warpglass::raytracer {
 
-std::shared_ptr<const Model> model_of(const Entry& object) {
+std::shared_ptr<const Model> model_of(const Scene& scene, const Entry& object) {
+  const Entry render = scene.entry("render");
+  const auto seconds = [&](const char* key) { return render.error(key) ? 0 : render.number(key); };
+  ModelPose pose{object.text("animation"), seconds("time")};
+  if (!is_gltf_object(object) ||
+      (pose.animation.empty() && pose.time == 0 && seconds("video_seconds") == 0)) {
+    pose = {};
+  }
   return reading_file_of(object, [&](const std::string& path) {
-    return read_model_file(path, object.choice<Normals>("normals"));
+    return read_model_file(path, object.choice<Normals>("normals"), pose);
   });
 }
 
-FieldProgram program_of(const Entry& object) {
-  try {
-    return compile_field(object.text("distance"));
-  } catch (const ExpressionError& error) {
-    object.fail("distance", error.explained(object.text("distance")));
-  }
+bool is_gltf_object(const Entry& object) {
+  return object.text("shape") == "mesh" && is_gltf_file(object.text("file"));
 }
 
 Affine<double> placement_of(const Entry& object) {
@@ -26,6 +31,11 @@ Affine<double> placement_of(const Entry& object) {
 
 Vec3i copies_of(const Entry& object) {
   return object.given("copies") ? object.vector("copies").as<int>() : Vec3i{1, 1, 1};
+}
+
+Vec3d shift_of_copy(Vec3i copies, Vec3d spacing, int copy) {
+  return spacing *
+         Vec3i{copy % copies.x, copy / copies.x % copies.y, copy / copies.x / copies.y}.as<double>();
 }
 
 }  // namespace warpglass::raytracer

@@ -4,18 +4,26 @@
 
 #include "compute/core/scene/scene.hpp"
 #include "compute/io/model/model.hpp"
-#include "compute/raytracer/sdf/program.hpp"
 
 namespace warpglass::raytracer {
 
-std::shared_ptr<const Model> model_of(const Entry& object);
-FieldProgram program_of(const Entry& object);
+/// A mesh's model, posed at the scene's time.
+std::shared_ptr<const Model> model_of(const Scene& scene, const Entry& object);
+
+bool is_gltf_object(const Entry& object);
 
 /// The transform of a mesh's first copy.
 Affine<double> placement_of(const Entry& object);
 
 /// The number of copies along x, y and z.
 Vec3i copies_of(const Entry& object);
+
+Vec3d shift_of_copy(Vec3i copies, Vec3d spacing, int copy);
+
+/// The factor by which a transform scales lengths, on average over its axes.
+inline double mean_scale(const Affine<double>& transform) {
+  return std::cbrt(std::abs(transform.determinant()));
+}
 
 /// Runs `read`, and reports a file's error under the key that names the file.
 template <class Read>

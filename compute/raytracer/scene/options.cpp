@@ -1,8 +1,7 @@
 #include "compute/raytracer/scene/options.hpp"
 
-#include <algorithm>
-
 #include "compute/raytracer/scene/entries.hpp"
+#include "compute/raytracer/scene/model_fixtures.hpp"
 #include "compute/raytracer/scene/objects.hpp"
 
 namespace warpglass::raytracer {
@@ -16,17 +15,6 @@ Vec3d origin_for(const Entry& camera) {
   const double cell = std::exp2(
       3 * std::ceil(std::log2(min_cell_over_distance * length(target - camera.vector("position"))) / 3));
   return cell * Vec3d{std::round(target.x / cell), std::round(target.y / cell), std::round(target.z / cell)};
-}
-
-PunctualLight read_punctual_light(const Entry& light, Vec3d origin) {
-  if (light.text("kind") == "point") {
-    return {(light.vector("position") - origin).as<float>(), light.vector("intensity").as<float>()};
-  }
-  // A narrower sun disc is below the resolution of a float direction.
-  constexpr double min_degrees = 0.01;
-  const double degrees = light.number("angle_degrees");
-  return {light.direction("toward").as<float>(), light.vector("irradiance").as<float>(), true,
-          degrees < min_degrees ? 0 : static_cast<float>(1 - std::cos(degrees * pi / 360))};
 }
 
 void read_sky(const Entry& entry, Options& options) {
@@ -51,6 +39,11 @@ void read_sky(const Entry& entry, Options& options) {
 }  // namespace
 
 Options read_options(const Scene& scene) {
+  if (!scene.entry("camera").text("from_model").empty()) {
+    Scene placed = scene;
+    adopt_model_camera(placed);
+    return read_options(placed);
+  }
   const Entry render = scene.entry("render");
   const Entry camera = scene.entry("camera");
   Options options{.width = scene.entry("image").integer("width"),
@@ -63,6 +56,7 @@ Options read_options(const Scene& scene) {
                   .max_bounces = render.integer("max_bounces"),
                   .march_steps = render.text("geometry") == "marched" ? render.integer("march_steps") : 0,
                   .ambient = render.real("ambient"),
+                  .scatters_once = render.text("scattering") == "single",
                   .gain = std::exp2(render.real("exposure")),
                   .tone_map = render.choice<ToneMap>("tone_map"),
                   .view = render.choice<View>("view"),
@@ -74,11 +68,7 @@ Options read_options(const Scene& scene) {
       0.5F * camera.real("aperture"),
       static_cast<float>(focus > 0 ? focus : length(camera.vector("look_at") - camera.vector("position")))};
 
-  for (const Entry& light : scene.entries("light")) {
-    options.punctual_lights.push_back(read_punctual_light(light, options.origin));
-  }
-  std::stable_partition(options.punctual_lights.begin(), options.punctual_lights.end(),
-                        [](const PunctualLight& punctual_light) { return punctual_light.cap > 0; });
+  options.punctual_lights = read_punctual_lights(scene, options.origin);
   read_sky(scene.entry("environment"), options);
   return options;
 }

@@ -12,7 +12,7 @@ enum class Schedule : std::uint8_t { automatic, kernel, persistent, wavefront };
 enum class View : std::uint8_t { picture, normals, albedo, depth, cost };
 enum class Denoise : std::uint8_t { off, preview, always };
 
-/// All of a scene but its objects and materials. It is quick to read.
+/// All of a scene but its objects and materials. It is quick to read, once its models are cached.
 struct Options {
   int width = 0;
   int height = 0;
@@ -27,6 +27,7 @@ struct Options {
   int max_bounces = 0;
   int march_steps = 0;
   float ambient = 0;
+  bool scatters_once = false;
 
   std::vector<PunctualLight> punctual_lights;
   Sky sky;  ///< Its arrays point into the panorama, on the host.

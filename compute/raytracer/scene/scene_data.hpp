@@ -4,8 +4,8 @@
 // relative to a point near what the camera looks at, so that floats are precise there.
 
 #include "compute/raytracer/ray.hpp"
+#include "compute/raytracer/scene/light_data.hpp"
 #include "compute/raytracer/shading/bsdf.hpp"
-#include "compute/raytracer/shading/sky.hpp"
 #include "compute/raytracer/shading/texture.hpp"
 
 namespace warpglass::raytracer {
@@ -17,14 +17,30 @@ struct alignas(16) Instance {
   const ModelVertex* vertices = nullptr;
   const Vec3i* triangles = nullptr;
   const Vec3* colors = nullptr;
+  const VertexExtras* extras = nullptr;
   int material = 0;
   int object = 0;
   int is_painted = 0;
+  int first_emitter = 0;  ///< Its first triangle's place in `Lights::emitter_leaves`.
 
-  WG_HOST_DEVICE Texel texel(const Texture& texture, int triangle, Vec3 weights) const {
-    const Vec3i at = triangles[triangle];
-    return texture.at(dot(weights, {vertices[at.x].u, vertices[at.y].u, vertices[at.z].u}),
-                      dot(weights, {vertices[at.x].v, vertices[at.y].v, vertices[at.z].v}));
+  /// A texture's coordinates at the three corners of a triangle.
+  struct Coordinates {
+    Vec3 us;
+    Vec3 vs;
+  };
+
+  WG_HOST_DEVICE Coordinates coordinates(const Texture& texture, Vec3i at) const {
+    if (texture.use.uses_second_set && extras != nullptr) {
+      return {{extras[at.x].second_u, extras[at.y].second_u, extras[at.z].second_u},
+              {extras[at.x].second_v, extras[at.y].second_v, extras[at.z].second_v}};
+    }
+    return {{vertices[at.x].u, vertices[at.y].u, vertices[at.z].u},
+            {vertices[at.x].v, vertices[at.y].v, vertices[at.z].v}};
+  }
+
+  WG_HOST_DEVICE Texel texel(const Texture& texture, Vec3i corners, Vec3 weights) const {
+    const auto [us, vs] = coordinates(texture, corners);
+    return texture.at(dot(weights, us), dot(weights, vs));
   }
 };
 
@@ -33,33 +49,11 @@ struct FieldLook {
   Vec3 center;
   int material = 0;
   int object = 0;
+  ProxyRange proxies;
 };
 
-/// A light with no surface: a point light, or a distant sun.
-struct PunctualLight {
-  Vec3 place;  ///< A point light's position, or the direction towards a sun.
-  Vec3 power;  ///< The intensity, or a sun's irradiance.
-  bool is_sun = false;
-  float cap = 0;  ///< 1 − cos θ for a sun's angular radius θ.
-
-  bool operator==(const PunctualLight&) const = default;
-};
-
-/// An area light: an emissive triangle or sphere.
-struct Emitter {
-  int owner;
-  int index;
-};
-
-struct Lights {
-  const PunctualLight* punctual_lights = nullptr;  ///< Suns with a disc come first.
-  int punctual_count = 0;
-  int discs = 0;
-  const Emitter* emitters = nullptr;
-  DiscreteDistribution emitter_distribution;  ///< Selects emitters in proportion to area × brightness.
-  float per_emitted_power = 0;  ///< An emitter's selection probability, over its area × brightness.
-  Sky sky;
-};
+/// A path has 15 bits for the material that it is inside, so only this many can absorb.
+inline constexpr int max_media = 32767;
 
 struct SceneData {
   /// The loose shapes, which are tested one by one and not in the BVH: planes, and spheres if they are few.
@@ -71,9 +65,10 @@ struct SceneData {
   const FieldLook* fields = nullptr;
   const Material* materials = nullptr;
   const Texture* textures = nullptr;
-  const CoatAlbedo* coats = nullptr;
+  Microfacets microfacets;
   Lights lights;
   bool has_cutouts = false;
+  bool has_layers = false;  ///< Whether any material does.
   int max_bounces = 0;
   float ambient = 0;
 
@@ -82,6 +77,13 @@ struct SceneData {
       return instances[hit.owner].object;
     }
     return hit.owner == Hit::shape ? shape_objects[hit.index] : (hit.found() ? fields[hit.index].object : -1);
+  }
+
+  WG_HOST_DEVICE int material_at(const Hit& hit) const {
+    if (hit.owner >= 0) {
+      return instances[hit.owner].material;
+    }
+    return hit.owner == Hit::shape ? loose.shapes[hit.index].material : fields[hit.index].material;
   }
 
   /// The closest hit among the loose shapes, with which each traversal starts.
@@ -103,10 +105,14 @@ struct SceneData {
     if (!material.is_cutout()) {
       return true;
     }
+    const Vec3i at = instance.triangles[triangle];
+    const Vec3 weights{1 - second - third, second, third};
     float opacity = material.opacity;
     if (material.opacity_map >= 0) {
-      opacity *=
-          instance.texel(textures[material.opacity_map], triangle, {1 - second - third, second, third}).alpha;
+      opacity *= instance.texel(textures[material.opacity_map], at, weights).alpha;
+    }
+    if (const VertexExtras* extras = instance.extras; material.has_vertex_alpha && extras != nullptr) {
+      opacity *= dot(weights, {extras[at.x].alpha, extras[at.y].alpha, extras[at.z].alpha});
     }
     if (material.opacity_cutoff > 0) {
       return opacity >= material.opacity_cutoff;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compute/raytracer/scene/fields.hpp"
 #include "compute/raytracer/scene/layout.hpp"
 #include "compute/raytracer/scene/objects.hpp"
 
@@ -18,8 +19,10 @@ constexpr double farthest = 1e12;
 
 class SceneStatsCollector {
  public:
-  SceneStats take(const Scene& scene) {
-    for (const Entry& object : scene.entries("object")) {
+  explicit SceneStatsCollector(const Scene& scene) : scene_(scene) {}
+
+  SceneStats take() {
+    for (const Entry& object : scene_.entries("object")) {
       add_object(object);
     }
     choose_shared_meshes();
@@ -50,7 +53,8 @@ class SceneStatsCollector {
         object.fail("shape", fmt::format("a scene may have at most {} distance fields; unite some of them",
                                          max_fields));
       }
-      program_of(object);
+      field_of(scene_, object);
+      std::ranges::copy(field_notes(object), std::back_inserter(stats_.notes));
       return;
     }
     const Vec3d grid = copies_of(object).as<double>();
@@ -75,7 +79,7 @@ class SceneStatsCollector {
   /// Returns the model's count of triangles and points. `is_emissive` is given if the scene replaces its
   /// materials.
   double add_model(const Entry& object, double copies, std::optional<bool> is_emissive) {
-    const std::shared_ptr<const Model> model = model_of(object);
+    const std::shared_ptr<const Model> model = model_of(scene_, object);
     if (!(model->bounds().moved(placement_of(object)).reach() <= farthest)) {
       object.fail("scale", fmt::format("{} reaches beyond {:g} m", object.file("file"), farthest));
     }
@@ -128,6 +132,7 @@ class SceneStatsCollector {
     }
   }
 
+  const Scene& scene_;
   SceneStats stats_;
   std::set<std::shared_ptr<const Model>> models_;
   std::map<const ModelMesh*, double> uses_;
@@ -138,7 +143,7 @@ class SceneStatsCollector {
 }  // namespace
 
 SceneStats collect_stats(const Scene& scene) {
-  return SceneStatsCollector().take(scene);
+  return SceneStatsCollector(scene).take();
 }
 
 }  // namespace warpglass::raytracer

@@ -39,6 +39,9 @@ class March {
     end_ = min(limit / field.scale, infinite_distance);
     beyond_ = infinite_distance;
     steps_ = 0;
+    far_until_ = 0;
+    first_tolerance_ =
+        field.detail * length(origin_ - eye_) + 1e-6F * max_component(absolute(origin_)) + 1e-30F;
     probe_ = marching;
     needs_normal_ = needs_normal;
     if (field.bounds > 0) {
@@ -62,6 +65,13 @@ class March {
   /// Takes the distance at the requested point. Returns whether it needs another.
   WG_HOST_DEVICE bool take(const FieldFrame& field, float distance) {
     ++steps_;
+    if (is_far(field, side_ * distance)) {
+      last_ = side_ * distance;
+      last_travelled_ = travelled_;
+      travelled_ += field.step_share * last_;
+      return travelled_ < end_;
+    }
+    far_until_ = 0;
     if (probe_ == marching) {
       return advance(field, distance);
     }
@@ -75,6 +85,9 @@ class March {
   }
 
   WG_HOST_DEVICE bool has_arrived() const { return probe_ != marching; }
+
+  /// The t at which it came within the tolerance, in object space, if it had no need of a normal.
+  WG_HOST_DEVICE float arrival() const { return last_travelled_; }
 
   WG_HOST_DEVICE void report(const FieldFrame& field, Hit& hit) const {
     hit.steps += steps_;
@@ -97,6 +110,12 @@ class March {
   static constexpr int probes = 6;  ///< The normal is by central differences.
 
   WG_HOST_DEVICE float probe_reach() const { return 10 * tolerance_; }
+
+  /// Whether a plain step will do, as it does for most. This needs only a bound on the tolerance.
+  WG_HOST_DEVICE bool is_far(const FieldFrame& field, float distance) const {
+    return steps_ < far_until_ && distance < infinite_distance &&
+           field.step_share * distance > first_tolerance_ + (field.detail + 2e-6F) * travelled_;
+  }
 
   /// A secant step, from within the tolerance to the surface itself.
   WG_HOST_DEVICE void aim_at_zero(float distance) {
@@ -158,6 +177,7 @@ class March {
       last_ = distance;
       last_travelled_ = travelled_;
       travelled_ += min(max(field.step_share * distance, 0.5F * tolerance_), 0.9F * gap);
+      far_until_ = beyond_ < infinite_distance ? 0 : field.max_steps;
     }
     return travelled_ < end_;
   }
@@ -174,7 +194,9 @@ class March {
   float touch_ = 0;  ///< The t at which it first came within the tolerance.
   float side_ = 1;
   float tolerance_ = 0;
+  float first_tolerance_ = 0;  ///< The tolerance at the ray's origin.
   int steps_ = 0;
+  int far_until_ = 0;  ///< The step from which none is plain.
   int probe_ = marching;
   bool needs_normal_ = false;
 };
@@ -187,19 +209,53 @@ struct MarchJob {
   ShadowRay* shadow_rays = nullptr;
   int count = 0;
 
+  /// If given, the job takes only the shadow rays that are aimed at these proxies, and ends them at the
+  /// field.
+  const ProxySphere* proxies = nullptr;
+  ProxyRange own_proxies;
+
   WG_HOST_DEVICE bool begin(March& march, int ray_index) const {
-    const Ray ray = shadow_rays != nullptr ? shadow_rays[ray_index].ray : rays[ray_index];
-    return march.begin(field, ray, shadow_rays != nullptr ? ray.limit : hits[ray_index].distance,
-                       shadow_rays == nullptr);
+    if (shadow_rays == nullptr) {
+      return march.begin(field, rays[ray_index], hits[ray_index].distance, true);
+    }
+    const Ray ray = shadow_rays[ray_index].ray;
+    if (proxies == nullptr) {
+      return march.begin(field, ray, ray.limit, false);
+    }
+    const int proxy = proxy_of(ray);
+    if (proxy < own_proxies.first || proxy >= own_proxies.first + own_proxies.count) {
+      return false;
+    }
+    const bool starts =
+        march.begin(field, ray, length(proxies[proxy].point - ray.origin) + proxies[proxy].radius, false);
+    if (!starts) {
+      block(ray_index);
+    }
+    return starts;
   }
 
   WG_HOST_DEVICE void finish(const March& march, int ray_index) const {
     if (shadow_rays == nullptr) {
       march.report(field, hits[ray_index]);
-    } else if (march.has_arrived()) {
-      shadow_rays[ray_index].ray.limit = 0;
-      shadow_rays[ray_index].light = {};
+      return;
     }
+    Ray& ray = shadow_rays[ray_index].ray;
+    if (proxies != nullptr && march.has_arrived() &&
+        own_proxies.around(proxies, ray.at(field.scale * march.arrival())) == proxy_of(ray)) {
+      ray.limit = 0.9999F * field.scale * march.arrival();
+    } else if (proxies != nullptr || march.has_arrived()) {
+      block(ray_index);
+    }
+  }
+
+ private:
+  WG_HOST_DEVICE static int proxy_of(const Ray& ray) {
+    return static_cast<int>(max(ray.limit / limit_a_proxy, 0.0F) + 0.5F) - 1;
+  }
+
+  WG_HOST_DEVICE void block(int ray_index) const {
+    shadow_rays[ray_index].ray.limit = 0;
+    shadow_rays[ray_index].light = {};
   }
 };
 

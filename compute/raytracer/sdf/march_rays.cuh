@@ -1,15 +1,14 @@
 #pragma once
 
-// The sphere-tracing kernel, which NVRTC compiles with a field's `distance_at`. Marches differ greatly in
-// length, so threads are persistent, and finished lanes take new rays a few at a time.
+// The sphere-tracing kernel, which NVRTC compiles after a field's `cuda_definitions`. Marches differ greatly
+// in length, so threads are persistent, and finished lanes take new rays a few at a time.
 
 #include "compute/raytracer/sdf/march.hpp"
 
 namespace warpglass::raytracer {
 
-__device__ float distance_at(Vec3 p);
-
-__global__ void __launch_bounds__(128) march_rays(const __grid_constant__ MarchJob job, int* next) {
+__global__ void __launch_bounds__(128) march_rays(const __grid_constant__ FieldArguments arguments,
+                                                  const __grid_constant__ MarchJob job, int* next) {
   constexpr unsigned all_lanes = 0xffffffffU;
   constexpr int idle_lanes_to_refill = 8;
   const unsigned lane = threadIdx.x % 32;
@@ -34,7 +33,12 @@ __global__ void __launch_bounds__(128) march_rays(const __grid_constant__ MarchJ
       }
     }
     if (busy) {
-      busy = march.take(job.field, distance_at(march.point()));
+      bool is_stopped = false;
+      busy = march.take(job.field, distance_at(march.point(), arguments, is_stopped));
+      if (is_stopped) {
+        atomicMax(next, job.count);  // no warp starts another ray
+        busy = false;
+      }
     }
   }
 }

@@ -54,12 +54,12 @@ struct Batch {
   }
 
   /// Extends a path by one vertex, with `extend_path` or its equivalent for another integrator.
-  template <Integrator which, class Connect>
+  template <Integrator which, bool layered, class Connect>
   WG_HOST_DEVICE static bool extend(const SceneData& scene_data, const Sampler& numbers, Path& path, Ray& ray,
                                     const Hit& hit, WaitingBranch* waiting, Vec3& radiance,
                                     const Connect& connect) {
     if constexpr (which == Integrator::path) {
-      return extend_path(scene_data, numbers, path, ray, hit, radiance, connect);
+      return extend_path<layered>(scene_data, numbers, path, ray, hit, radiance, connect);
     } else if constexpr (which == Integrator::whitted) {
       return extend_whitted(scene_data, path, ray, hit, waiting, radiance, connect);
     } else {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <vector>
-
+#include "compute/raytracer/shading/albedo_tables.hpp"
 #include "compute/raytracer/shading/sampler.hpp"
 #include "compute/raytracer/shading/scattering.hpp"
 
@@ -10,30 +9,19 @@ namespace warpglass::raytracer {
 /// Below this α, GGX is too narrow for floats, and a surface is perfectly specular.
 inline constexpr float narrowest_alpha = 1e-3F;
 
-/// The directional albedo of a GGX coat, in split-sum form: F₀ × `by_reflectance` + `by_grazing`.
-struct CoatAlbedo {
-  /// The table is indexed by roughness, and then by the square root of the view's cosine.
-  static constexpr int side = 32;
+/// Below this α, sheen is too narrow for cosine-weighted sampling to find.
+inline constexpr float narrowest_sheen = 0.02F;
 
-  float by_reflectance;
-  float by_grazing;
+struct Microfacets {
+  const AlbedoCell* albedos = nullptr;  ///< The tables, one after another.
+  bool scatter_once = false;            ///< Whether light that meets a second facet is lost.
 };
 
-const std::vector<CoatAlbedo>& coat_albedos();
-
-WG_HOST_DEVICE inline float rough_coat_albedo(const CoatAlbedo* table, float reflectance, float roughness,
-                                              float root_of_cosine) {
-  constexpr int side = CoatAlbedo::side;
-  const float across = clamped(root_of_cosine, 0.0F, 0.9999F) * (side - 1);
-  const float down = clamped(roughness, 0.0F, 0.9999F) * (side - 1);
-  const CoatAlbedo* corner = &table[static_cast<int>(down) * side + static_cast<int>(across)];
-  const auto at = [&](int offset) {
-    return reflectance * corner[offset].by_reflectance + corner[offset].by_grazing;
-  };
-  const auto row = [&](int offset) {
-    return at(offset) + (across - truncated(across)) * (at(offset + 1) - at(offset));
-  };
-  return row(0) + (down - truncated(down)) * (row(side) - row(0));
+/// π times the "Charlie" BRDF of Estevez and Kulla (2017), with the visibility of Neubelt and Pettineo
+/// (2013).
+WG_HOST_DEVICE inline float sheen_factor(Vec3 view, Vec3 light, float alpha) {
+  const float sine_squared = max(1 - square(normalized(view + light).z), 1e-8F);
+  return (2 + 1 / alpha) * std::pow(sine_squared, 0.5F / alpha) / (8 * (light.z + view.z - light.z * view.z));
 }
 
 #include "compute/raytracer/shading/bsdf.inl"
@@ -46,7 +34,7 @@ WG_HOST_DEVICE inline MaterialValues material_values_of(const Material& material
           static_cast<int>(material.kind),
           material.ior,
           material.transmission,
-          material.is_thin ? 1 : 0};
+          material.is_thin ? thin_sheet : material.glass_table};
 }
 
 }  // namespace warpglass::raytracer

@@ -51,6 +51,8 @@ struct WorldTriangle {
 
 /// The geometry and material at a ray's hit. Surfaces are two-sided.
 struct SurfaceInteraction {
+  using One = raytracer::SurfaceInteraction;
+
   MaterialValues material_values;
   Vec3 place;
   Real margin = 0;
@@ -61,8 +63,6 @@ struct SurfaceInteraction {
 
   WG_HOST_DEVICE Vec3 normal() const { return side * outward; }
 
-  /// Spawns a ray. One that the shading normal sends below the geometric surface hits it again, so no light
-  /// leaks.
   WG_HOST_DEVICE Ray leaving(Vec3 direction, Mask passes) const {
     return {place + select(passes, -margin, margin) * face, infinite_distance, direction, shape};
   }
@@ -73,3 +73,19 @@ struct TexturedValues {
   MaterialValues material_values;
   Vec3 outward;
 };
+
+/// The layer of a material that scatters a path at one bounce.
+struct ChosenLayer {
+  MaterialValues material_values;
+  Vec3 outward;
+  Real weight = 1;
+  Finish finish;
+  Whole medium = 0;  ///< One more than the index of its material, if that absorbs light inside, or else 0.
+};
+
+/// Near a silhouette a shading normal can face away. It is then bent towards the viewer, to this cosine.
+inline constexpr float bent_normal_cosine = 0.01F;
+
+WG_HOST_DEVICE inline Real visible_cosine(Real cosine) {
+  return select(cosine < 0, bent_normal_cosine, max(cosine, 1e-6F));
+}

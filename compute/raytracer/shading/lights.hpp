@@ -6,54 +6,74 @@
 
 namespace warpglass::raytracer {
 
-/// Up to this many punctual lights are all sampled at every bounce. More are selected at random.
-inline constexpr int punctual_slots = 4;
-
-/// The probability of sampling the sky rather than an area light.
-WG_HOST_DEVICE inline float sky_probability(const Lights& lights) {
-  return lights.emitter_distribution.outcomes > 0 ? 0.5F : 1;
+WG_HOST_DEVICE inline SelectedLight selected_light(const PunctualLight& light, Vec3 from, float weight,
+                                                   std::uint32_t rest) {
+  return {light.place, light.cap, (weight * light.falloff(from)) * light.power, light.is_sun ? 1 : 0, rest};
 }
 
-WG_HOST_DEVICE inline bool has_wide_lights(const Lights& lights) {
-  return lights.sky.is_sampled() || lights.emitter_distribution.outcomes > 0;
-}
-
-WG_HOST_DEVICE inline SelectedLight select_punctual_light(const Lights& lights, int slot,
+/// Chooses evenly among the lights that share a slot.
+WG_HOST_DEVICE inline SelectedLight select_punctual_light(const Lights& lights, int slot, Vec3 from,
                                                           std::uint32_t number) {
-  const int turns = divide_rounding_up(lights.punctual_count - slot, punctual_slots);
+  const int turns =
+      divide_rounding_up(lights.punctual_count - lights.point_tree.leaves - slot, lights.listed_slots);
   const std::uint64_t turn = std::uint64_t{number} * turns;
-  const PunctualLight& punctual_light =
-      lights.punctual_lights[slot + punctual_slots * static_cast<int>(turn >> 32)];
-  return {punctual_light.place, punctual_light.cap, static_cast<float>(turns) * punctual_light.power,
-          punctual_light.is_sun ? 1 : 0, static_cast<std::uint32_t>(turn)};
+  return selected_light(lights.punctual_lights[slot + lights.listed_slots * static_cast<int>(turn >> 32)],
+                        from, static_cast<float>(turns), static_cast<std::uint32_t>(turn));
 }
 
-/// The emitter data of a triangle or a shape.
-WG_HOST_DEVICE inline EmitterData emitter_data_at(const SceneData& scene_data, int owner, int index) {
-  if (owner >= 0) {
-    return {.emission = scene_data.materials[scene_data.instances[owner].material].emission, .index = index};
+WG_HOST_DEVICE inline SelectedLight point_light_at(const Lights& lights, int leaf, Vec3 from, float weight) {
+  return selected_light(lights.punctual_lights[lights.punctual_count - lights.point_tree.leaves + leaf], from,
+                        weight, 0);
+}
+
+/// The data of a triangle, a shape, or a field's proxy.
+WG_HOST_DEVICE inline EmitterData emitter_at(const SceneData& scene_data, Emitter emitter) {
+  const auto emission = [&](int material) { return scene_data.materials[material].emission; };
+  if (emitter.owner >= 0) {
+    return {{}, 0, emission(scene_data.instances[emitter.owner].material), emitter.index, emitter.owner};
   }
-  const Shape shape = scene_data.loose.shapes[index];
-  return {shape.point, shape.radius, scene_data.materials[shape.material].emission, index};
+  const auto of = [&](const auto& sphere) {
+    return EmitterData{sphere.point, sphere.radius, emission(sphere.material), emitter.index, emitter.owner};
+  };
+  return emitter.owner == Hit::shape ? of(scene_data.loose.shapes[emitter.index])
+                                     : of(scene_data.lights.proxies[emitter.index]);
 }
 
-WG_HOST_DEVICE inline DrawnEmitter emitter_at(const SceneData& scene_data, int number) {
-  const Emitter emitter = scene_data.lights.emitters[number];
-  return {emitter_data_at(scene_data, emitter.owner, emitter.index), emitter.owner};
+/// The emitter that a ray has hit at `place`.
+WG_HOST_DEVICE inline HitEmitter emitter_hit(const SceneData& scene_data, int owner, int index, Vec3 place) {
+  const Lights& lights = scene_data.lights;
+  if (owner >= 0) {
+    const Instance& instance = scene_data.instances[owner];
+    const auto corner = [&](int which) {
+      return instance.vertices[instance.triangles[index][which]].position;
+    };
+    return {emitter_at(scene_data, {owner, index}), lights.leaf_of(instance.first_emitter + index),
+            WorldTriangle(instance.to_world, corner(0), corner(1), corner(2)).area};
+  }
+  if (owner == Hit::shape) {
+    return {emitter_at(scene_data, {owner, index}), lights.leaf_of(lights.first_shape_emitter + index)};
+  }
+  const int proxy = scene_data.fields[index].proxies.around(lights.proxies, place);
+  return proxy < 0 ? HitEmitter{{.owner = owner}, -1}
+                   : HitEmitter{emitter_at(scene_data, {owner, proxy}), lights.leaf_of(proxy)};
+}
+
+WG_HOST_DEVICE inline EmissivePlane emissive_plane(const SceneData& scene_data, std::uint32_t number) {
+  const std::uint64_t turn = std::uint64_t{number} * scene_data.lights.plane_count;
+  const int index = scene_data.lights.planes[turn >> 32];
+  const Shape plane = scene_data.loose.shapes[index];
+  return {plane.point, plane.plane_normal, scene_data.materials[plane.material].emission, index,
+          static_cast<std::uint32_t>(turn)};
 }
 
 /// The radiance that a point of a triangle emits back along a ray.
 WG_HOST_DEVICE inline Vec3 emission_at(const SceneData& scene_data, int owner, int index, Vec3 weights,
                                        Vec3 direction) {
-  const Instance& instance = scene_data.instances[owner];
-  const Material& material = scene_data.materials[instance.material];
-  if (!scene_data.stops(direction, owner, index, weights.y, weights.z)) {
-    return {};
-  }
-  return material.emission_map < 0
-             ? material.emission
-             : material.emission *
-                   instance.texel(scene_data.textures[material.emission_map], index, weights).color;
+  const Material& material = scene_data.materials[scene_data.instances[owner].material];
+  return scene_data.stops(direction, owner, index, weights.y, weights.z)
+             ? material.emission *
+                   MeshPoint(scene_data, owner, index, weights).texel(material.emission_map).color
+             : Vec3{};
 }
 
 #include "compute/raytracer/shading/lights.inl"

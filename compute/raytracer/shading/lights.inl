@@ -2,7 +2,7 @@
 
 struct LightSample {
   Vec3 direction;
-  Real distance = infinite_distance;  ///< The distance to just short of the light.
+  Real distance = infinite_distance;  ///< The distance to just short of the light, or see `limit_a_proxy`.
   Vec3 weight;                        ///< The radiance over `pdf`.
   Real pdf = 0;                       ///< The pdf in solid angle, or 0 for a delta light.
 };
@@ -56,36 +56,34 @@ WG_HOST_DEVICE inline LightSample sample_punctual_light(const SelectedLight& pun
 WG_HOST_DEVICE inline Real cap_of_sphere(const EmitterData& sphere, const Ray& from) {
   const Vec3 offset = sphere.center - from.origin;
   const Real sine_squared = square(sphere.radius) / dot(offset, offset);
-  return select(sine_squared >= 1 || from.from == sphere.index, 0.0F,
+  return select(sine_squared >= 1 || (from.from == sphere.index && sphere.owner == raytracer::Hit::shape), 0.0F,
                 sine_squared / (1 + sqrt(max(1 - sine_squared, 0.0F))));
 }
 
-WG_HOST_DEVICE inline Real sphere_pdf(const Lights& lights, const EmitterData& sphere, Real cap) {
-  const Real power = 4 * pi_f * square(sphere.radius) * brightness(sphere.emission);
-  return select(cap > 0, lights.per_emitted_power * power * cone_pdf(cap), 0);
+// `chance` is the expected number of samples that a bounce takes of an emitter.
+
+WG_HOST_DEVICE inline Real sphere_pdf(Real chance, Real cap) {
+  return select(cap > 0, chance * cone_pdf(cap), 0);
 }
 
-WG_HOST_DEVICE inline Real triangle_pdf(const Lights& lights, const EmitterData& triangle, Real distance,
-                                        Real cosine) {
-  return lights.per_emitted_power * brightness(triangle.emission) * square(distance) / max(cosine, 1e-9F);
+WG_HOST_DEVICE inline Real triangle_pdf(Real chance, Real area, Real distance, Real cosine) {
+  return chance * square(distance) / max(area * cosine, 1e-36F);
 }
 
-WG_HOST_DEVICE inline LightSample sample_sphere(const Lights& lights, const EmitterData& sphere,
-                                                const Ray& from, Real u, Real v) {
+WG_HOST_DEVICE inline LightSample sample_sphere(Real chance, const EmitterData& sphere, const Ray& from, Real u, Real v) {
   const Real cap = cap_of_sphere(sphere, from);
-  const Real pdf = sphere_pdf(lights, sphere, cap);
+  const Real pdf = sphere_pdf(chance, cap);
   const Vec3 offset = sphere.center - from.origin;
   const Vec3 direction = in_cone(normalized(offset), cap, u, v);
   // The shadow ray stops at a slightly larger sphere, which rounding cannot put behind the real one.
   const Real shell = sphere.radius + 0x1p-20F * length(offset);
   const Real distance = select(length(offset) > shell,
                                min(intersect_sphere(offset, shell, direction, false), length(offset)), 0);
-  return select(pdf > 0, LightSample{direction, distance, sphere.emission / pdf, pdf}, {});
+  return select(pdf > 0, LightSample{direction, select(sphere.owner == raytracer::Hit::field, limit_a_proxy * to_real(sphere.index + 1), distance), sphere.emission / pdf, pdf}, {});
 }
 
-WG_HOST_DEVICE inline LightSample sample_triangle(const SceneData& scene_data, const DrawnEmitter& emitter,
-                                                  Vec3 from, Real u, Real v, Mask active) {
-  const Triangle triangle = triangles_at(scene_data, emitter.owner, emitter.emitter_data.index, active);
+WG_HOST_DEVICE inline LightSample sample_triangle(const SceneData& scene_data, Real chance, const EmitterData& emitter, Vec3 from, Real u, Real v, Mask active) {
+  const Triangle triangle = triangles_at(scene_data, emitter.owner, emitter.index, active);
   const WorldTriangle facet(triangle);
   // Heitz's (2019) low-distortion map from the square to the triangle, which preserves stratification.
   const Real second = select(v > u, 0.5F * u, u - 0.5F * v);
@@ -95,7 +93,7 @@ WG_HOST_DEVICE inline LightSample sample_triangle(const SceneData& scene_data, c
   const Real distance = length(offset);
   const Vec3 direction = offset / distance;
   const Real cosine = abs(dot(direction, facet.normal));
-  const Real pdf = triangle_pdf(scene_data.lights, emitter.emitter_data, distance, cosine);
+  const Real pdf = triangle_pdf(chance, facet.area, distance, cosine);
 
   const Mask is_seen = active && pdf > 0 && cosine > 1e-6F;
   const Vec3 emission = lazy_select(
@@ -103,68 +101,109 @@ WG_HOST_DEVICE inline LightSample sample_triangle(const SceneData& scene_data, c
       [&] {
         return each_lane<Vec3>(
             is_seen, [&](auto... which) { return emission_at(scene_data, which...); }, emitter.owner,
-            emitter.emitter_data.index, weights, direction);
+            emitter.index, weights, direction);
       },
-      [&] { return emitter.emitter_data.emission; });
+      [&] { return emitter.emission; });
   return select(is_seen,
                 LightSample{direction, distance - (2 * facet.margin + 0x1p-20F * distance) / cosine,
                             emission / pdf, pdf},
                 {});
 }
 
-WG_HOST_DEVICE inline LightSample sample_emitter(const SceneData& scene_data, const Ray& from,
-                                                 Uniforms numbers, Mask active) {
-  const DiscreteSample draw = sample_discrete(scene_data.lights.emitter_distribution, numbers.first);
-  const auto emitter = each_lane<DrawnEmitter>(
-      active, [&](int number) { return emitter_at(scene_data, number); }, draw.outcome);
+WG_HOST_DEVICE inline LightSample sample_emitter(const SceneData& scene_data, float samples, const Ray& from,
+                                                 Vec3 normal, Uniforms numbers, Mask active) {
+  const Lights& lights = scene_data.lights;
+  const DiscreteSample draw = sample_light_tree(lights.emitter_tree, {from.origin, normal}, unit_float(numbers.first),
+                                                numbers.first ^ numbers.second, active);
+  const EmitterData emitter =
+      lights.emitter_tree.leaves == 1
+          ? broadcast<EmitterData>(emitter_at(scene_data, lights.emitters[0]))
+          : each_lane<EmitterData>(active, [&](int leaf) { return emitter_at(scene_data, lights.emitters[leaf]); }, draw.outcome);
+  const Real chance = samples * draw.probability;
   const Real v = unit_float(numbers.second);
-  const Mask is_sphere = emitter.owner == raytracer::Hit::shape;
+  const Mask is_sphere = emitter.owner < 0;
   return lazy_select(
-      is_sphere, [&] { return sample_sphere(scene_data.lights, emitter.emitter_data, from, draw.rest, v); },
-      [&] { return sample_triangle(scene_data, emitter, from.origin, draw.rest, v, active && !is_sphere); });
+      is_sphere, [&] { return sample_sphere(chance, emitter, from, draw.rest, v); },
+      [&] { return sample_triangle(scene_data, chance, emitter, from.origin, draw.rest, v, active && !is_sphere); });
 }
 
-WG_HOST_DEVICE inline LightSample sample_wide_light(const SceneData& scene_data, const Ray& from,
-                                                    Uniforms numbers, Mask active) {
+/// The pdf of cosine-weighted sampling of the lune in which a surface sees a plane, which lies `toward`.
+WG_HOST_DEVICE inline Real plane_pdf(float chance, Vec3 normal, Vec3 toward, Vec3 direction) {
+  constexpr float min_cosine = 1e-3F;  // the distance to the plane is inaccurate at a smaller one
+  const Real share = 0.5F * (1 + dot(normal, toward));
+  return select(share > 1e-4F && dot(direction, toward) > min_cosine,
+                chance * max(dot(normal, direction), 0.0F) / (pi_f * share), 0);
+}
+
+WG_HOST_DEVICE inline LightSample sample_plane(const SceneData& scene_data, float samples, const Ray& from,
+                                               Vec3 normal, Uniforms numbers, Mask active) {
+  const auto plane = each_lane<EmissivePlane>(active, [&](auto number) { return emissive_plane(scene_data, number); }, numbers.first);
+  const Real height = dot(plane.point - from.origin, plane.normal);
+  const Vec3 toward = copysign(1.0F, height) * plane.normal;
+  const Real cosine = dot(normal, toward);
+  const Vec3 aside = toward - cosine * normal;
+  const Vec3 tangent = select(dot(aside, aside) > 1e-8F, normalized(aside), Tangents<Real>(normal).first);
+
+  // Seen along the normal, the lune is a disc with one half squeezed to an ellipse.
+  const Vec3 disc = on_circle(sqrt(unit_float(plane.rest)), unit_float(numbers.second), 0);
+  const Real rim = sqrt(max(1 - square(disc.y), 0.0F));
+  const Real along = rim + 0.5F * (1 + cosine) * (disc.x - rim);
+  const Vec3 direction = normalized(along * tangent + disc.y * cross(normal, tangent) + sqrt(max(square(rim) - square(along), 0.0F)) * normal);
+  const Real pdf = plane_pdf(samples / static_cast<float>(scene_data.lights.plane_count), normal, toward, direction);
+  return select(active && pdf > 0 && !(from.from == plane.index),
+                LightSample{direction, 0.999F * abs(height) / dot(direction, toward), plane.emission / pdf, pdf}, {});
+}
+
+/// Samples the sky, an emitter or a plane. `samples` is the expected number that a bounce takes of each kind.
+WG_HOST_DEVICE inline LightSample sample_wide_light(const SceneData& scene_data, float samples, const Ray& from,
+                                                    Vec3 normal, Uniforms numbers, Mask active) {
   const Lights& lights = scene_data.lights;
-  Mask takes_sky = lights.sky.is_sampled();
-  if (lights.sky.is_sampled() && lights.emitter_distribution.outcomes > 0) {
-    takes_sky = (numbers.first >> 31) == 0;
-    numbers.first = numbers.first << 1;
-  }
+  const Bits kinds = lights.wide_kinds();
+  const Bits kind = (numbers.first >> 2) * kinds >> 30;
+  numbers.first = (numbers.first >> 2 << 2) * kinds;
+  const Mask takes_sky = kind == 0 && lights.sky.is_sampled();
+  const Mask takes_plane = kind == kinds - 1 && lights.plane_count > 0;
   return lazy_select(
       takes_sky,
       [&] {
         const SkyLight light = sample_sky(lights.sky, numbers, active && takes_sky);
-        const Real pdf = sky_probability(lights) * light.pdf;
+        const Real pdf = samples * light.pdf;
         return select(pdf > 0, LightSample{light.direction, infinite_distance, light.radiance / pdf, pdf},
                       {});
       },
-      [&] { return sample_emitter(scene_data, from, numbers, active && !takes_sky); });
+      [&] {
+        return lazy_select(
+            takes_plane, [&] { return sample_plane(scene_data, samples, from, normal, numbers, active && takes_plane); },
+            [&] {
+              return lights.emitter_tree.leaves == 0 ? LightSample{}
+                  : sample_emitter(scene_data, samples, from, normal, numbers, active && !takes_sky && !takes_plane);
+            });
+      });
 }
 
-/// The pdf with which `sample_wide_light` would choose a point that a ray has hit. Planes and distance fields
-/// are never sampled.
-WG_HOST_DEVICE inline Real emitter_pdf(const SceneData& scene_data, const Ray& ray, const Hit& hit,
-                                       const SurfaceInteraction& interaction, Mask active) {
-  const Mask is_triangle = hit.owner > -1;
-  const auto emitter_data = each_lane<EmitterData>(
-      active && (is_triangle || hit.owner == raytracer::Hit::shape),
-      [&](auto... which) { return emitter_data_at(scene_data, which...); }, hit.owner, hit.index);
-  return lazy_select(
-      is_triangle,
-      [&] {
-        return triangle_pdf(scene_data.lights, emitter_data, hit.distance,
-                            -dot(ray.direction, interaction.face));
-      },
-      [&] { return sphere_pdf(scene_data.lights, emitter_data, cap_of_sphere(emitter_data, ray)); });
+/// The pdf with which `sample_wide_light` would choose a point that a ray has hit.
+WG_HOST_DEVICE inline Real emitter_pdf(const SceneData& scene_data, float samples, const Ray& ray, Vec3 normal,
+                                       const Hit& hit, const SurfaceInteraction& interaction, Mask active) {
+  const Lights& lights = scene_data.lights;
+  const auto emitter = each_lane<HitEmitter>(
+      active, [&](auto... which) { return emitter_hit(scene_data, which...); }, hit.owner, hit.index, interaction.place);
+  const Mask is_in_tree = active && emitter.leaf > -1;
+  const Real chance = select(is_in_tree, samples * light_tree_probability(lights.emitter_tree, {ray.origin, normal}, emitter.leaf, is_in_tree), 0);
+  const Real pdf = lazy_select(
+      hit.owner > -1, [&] { return triangle_pdf(chance, emitter.area, hit.distance, -dot(ray.direction, interaction.face)); },
+      [&] { return sphere_pdf(chance, cap_of_sphere(emitter.emitter_data, ray)); });
+  if (lights.plane_count == 0) {
+    return pdf;
+  }
+  return select(hit.owner == raytracer::Hit::shape && emitter.emitter_data.radius == 0,
+                plane_pdf(samples / static_cast<float>(lights.plane_count), normal, -interaction.face, ray.direction), pdf);
 }
 
 /// The environment's radiance along an escaped ray, times its MIS weight. `pdf` is that of the ray's
 /// direction.
-WG_HOST_DEVICE inline Vec3 environment_light(const Lights& lights, Vec3 direction, Real pdf, Mask active) {
+WG_HOST_DEVICE inline Vec3 environment_light(const Lights& lights, float samples, Vec3 direction, Real pdf, Mask active) {
   const SkyLight sky = sky_along(lights.sky, direction, active);
-  Vec3 sum = power_heuristic(pdf, sky_probability(lights) * sky.pdf) * sky.radiance;
+  Vec3 sum = power_heuristic(pdf, samples * sky.pdf) * sky.radiance;
   for (int i = 0; i < lights.discs; ++i) {
     const PunctualLight& sun = lights.punctual_lights[i];
     const Vec3 aside = direction - sun.place;

@@ -37,6 +37,11 @@ WG_HOST_DEVICE inline Real to_real(Whole value) {
   return static_cast<float>(value);
 }
 
+/// Rounds towards zero.
+WG_HOST_DEVICE inline Whole to_whole(Real value) {
+  return static_cast<int>(value);
+}
+
 WG_HOST_DEVICE inline Real large_to_real(Bits value) {
   return static_cast<float>(value);
 }
@@ -65,6 +70,12 @@ WG_HOST_DEVICE auto lazy_select(Mask mask, const Yes& yes, const No& no) {
 template <class Result, class Body, class... Arguments>
 WG_HOST_DEVICE Result each_lane(Mask active, const Body& body, const Arguments&... arguments) {
   return active ? body(arguments...) : Result{};
+}
+
+/// The same structure in every lane.
+template <class Result>
+WG_HOST_DEVICE Result broadcast(const Result& one) {
+  return one;
 }
 
 /// A gather that is quicker than `each_lane`, where `find` returns the address of whole groups of four words.

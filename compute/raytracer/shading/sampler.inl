@@ -53,6 +53,16 @@ class Sampler {
             reversed_bits(scrambled(times_pascal_matrix(index), key * 0x297a2d39U + 2))};
   }
 
+  /// The sampler for one of several `parts` of this sample, which are stratified among themselves too. Their
+  /// number must be a power of two.
+  WG_HOST_DEVICE Sampler split(int part, int parts) const {
+    Sampler sampler = *this;
+    for (; parts > 1; parts /= 2) {
+      sampler.reversed_sample_ = sampler.reversed_sample_ >> 1 | ((part & parts / 2) != 0 ? 1U << 31 : 0U);
+    }
+    return sampler;
+  }
+
  private:
   /// A Laine–Karras (2011) permutation, in which each bit affects only higher bits. The constants are
   /// Vegdahl's.

@@ -2,6 +2,7 @@
 
 // In these functions `normal` faces the viewer, and `to_viewer` and `to_light` point away from the surface.
 
+#include "compute/io/model/model.hpp"
 #include "compute/raytracer/scene/shapes.hpp"
 
 namespace warpglass::raytracer {
@@ -32,10 +33,16 @@ struct Material {
   int normal_map = -1;
   int opacity_map = -1;
 
+  bool has_vertex_alpha = false;
+  int glass_table = 0;  ///< The table of its albedo as rough glass.
+  bool has_layers = false;
+  MaterialLayers layers;
+  std::array<int, MaterialLayers::maps> layer_maps{-1, -1, -1, -1, -1, -1, -1, -1};
+
   WG_HOST_DEVICE bool has_maps() const {
     return (color_map & emission_map & metal_rough_map & normal_map) >= 0;
   }
-  WG_HOST_DEVICE bool is_cutout() const { return opacity < 1 || opacity_map >= 0; }
+  WG_HOST_DEVICE bool is_cutout() const { return opacity < 1 || opacity_map >= 0 || has_vertex_alpha; }
 
   /// False below an α at which GGX is too narrow for floats, where the metal is a mirror.
   WG_HOST_DEVICE bool is_rough_metal() const { return kind == Kind::metal && alpha > 1e-3F; }

@@ -9,20 +9,30 @@ struct SkyPoint {
 struct SelectedLight {
   Vec3 place;
   Real cap = 0;
-  Vec3 power;  ///< Its power, times the number of lights that share the slot.
+  Vec3 power;  ///< Its power towards the lit point, over the probability of selecting it.
   Whole is_sun = 0;
   Bits rest = 0;  ///< The remapped remainder of the number that chose it, which can be used again.
 };
 
-/// An emitter's material, and its shape if it is a sphere.
+/// An emitter's material, and its shape if it is a sphere or a proxy.
 struct EmitterData {
   Vec3 center;
   Real radius = 0;
   Vec3 emission;
   Whole index = 0;
+  Whole owner = 0;
 };
 
-struct DrawnEmitter {
+struct HitEmitter {
   EmitterData emitter_data;
-  Whole owner = 0;
+  Whole leaf = 0;  ///< Its leaf of the light tree, or -1 if it is in none.
+  Real area = 0;   ///< That of a triangle.
+};
+
+struct EmissivePlane {
+  Vec3 point;
+  Vec3 normal;
+  Vec3 emission;
+  Whole index = 0;
+  Bits rest = 0;  ///< The remapped remainder of the number that chose it.
 };

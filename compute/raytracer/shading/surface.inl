@@ -68,13 +68,14 @@ WG_HOST_DEVICE inline SurfaceInteraction interaction_at(const SceneData& scene_d
       });
 }
 
-/// A SurfaceInteraction's BSDF, with its shading frame in world space.
+/// A SurfaceInteraction's BSDF, with its shading frame in world space. A shading normal can send light to the
+/// wrong side of the geometric surface. That light is mirrored back, so none is lost and none leaks.
 class Shading {
  public:
   /// `layer_number` chooses between the transmissive and the opaque part of a material that has both.
-  WG_HOST_DEVICE Shading(const SceneData& scene_data, const SurfaceInteraction& interaction, Vec3 to_viewer,
-                         Real layer_number)
-      : normal_(visible_normal(interaction.normal(), to_viewer)), across_(normal_) {
+  WG_HOST_DEVICE Shading(const Microfacets& microfacets, const SurfaceInteraction& interaction,
+                         const Finish& finish, Vec3 to_viewer, Real layer_number)
+      : normal_(visible_normal(interaction.normal(), to_viewer)), across_(normal_), face_(interaction.face) {
     MaterialValues material_values = interaction.material_values;
     if (const Real clear_share = material_values.transmission * (1 - material_values.metallic);
         any_lane(clear_share > 0)) {
@@ -85,7 +86,7 @@ class Shading {
     }
     Vec3 view = local(to_viewer);
     view.z = max(view.z, 1e-6F);
-    bsdf_ = Bsdf::of(material_values, view, interaction.side > 0, scene_data.coats);
+    bsdf_ = Bsdf::of(material_values, finish, view, interaction.side > 0, microfacets);
   }
 
   WG_HOST_DEVICE const Bsdf& bsdf() const { return bsdf_; }
@@ -94,19 +95,24 @@ class Shading {
     return {dot(direction, across_.first), dot(direction, across_.second), dot(direction, normal_)};
   }
 
-  WG_HOST_DEVICE Vec3 world(Vec3 direction) const { return to_world(direction, across_, normal_); }
+  WG_HOST_DEVICE Mask passes(Vec3 direction) const { return dot(direction, face_) < 0; }
+  WG_HOST_DEVICE Vec3 mirrored(Vec3 direction) const { return direction - (2 * dot(direction, face_)) * face_; }
+
+  WG_HOST_DEVICE Vec3 world(Vec3 direction) const {
+    const Vec3 unfolded = to_world(direction, across_, normal_);
+    return select(passes(unfolded) == (direction.z < 0), unfolded, mirrored(unfolded));
+  }
 
  private:
-  /// Near a silhouette an interpolated normal can face away. It is then bent towards the viewer.
   WG_HOST_DEVICE static Vec3 visible_normal(Vec3 normal, Vec3 to_viewer) {
-    constexpr float min_cosine = 0.01F;
     const Real cosine = dot(normal, to_viewer);
     return lazy_select(
-        cosine < 0, [&] { return normalized(normal + (min_cosine - cosine) * to_viewer); },
+        cosine < 0, [&] { return normalized(normalized(normal - cosine * to_viewer) + bent_normal_cosine * to_viewer); },
         [&] { return normal; });
   }
 
   Vec3 normal_;
   Tangents<Real> across_;
+  Vec3 face_;
   Bsdf bsdf_;
 };

@@ -22,16 +22,16 @@ WG_HOST_DEVICE bool extend_branch(const SceneData& scene_data, Path& path, Ray& 
                                   WaitingBranch* waiting, Vec3& radiance, const Connect& connect) {
   constexpr float invisible = 2e-4F;
   if (!hit.found()) {
-    radiance += path.weight * environment_light(scene_data.lights, ray.direction, 0, true);
+    radiance += path.weight * environment_light(scene_data.lights, 0, ray.direction, 0, true);
     return false;
   }
   const SurfaceInteraction interaction = interaction_at(scene_data, ray, hit);
-  const Shading shading(scene_data, interaction, -ray.direction, 0.5F);
+  const Shading shading({scene_data.microfacets.albedos, true}, interaction, {}, -ray.direction, 0.5F);
   const Bsdf& bsdf = shading.bsdf();
   radiance += path.weight * interaction.material_values.emission;
   for (int slot = 0; slot < scene_data.lights.punctual_count && bsdf.has_non_specular(); ++slot) {
-    const PunctualLight& punctual_light = scene_data.lights.punctual_lights[slot];
-    const SelectedLight sharp{punctual_light.place, 0, punctual_light.power, punctual_light.is_sun ? 1 : 0};
+    SelectedLight sharp = selected_light(scene_data.lights.punctual_lights[slot], interaction.place, 1, 0);
+    sharp.cap = 0;
     connect_light(interaction, shading,
                   sample_punctual_light(sharp, interaction.leaving({}, false).origin, 0), path.weight, slot,
                   connect, true);
@@ -56,8 +56,8 @@ WG_HOST_DEVICE bool extend_branch(const SceneData& scene_data, Path& path, Ray& 
       (1 - refraction.reflectance) * (path.weight * bsdf.transmittance()), path.bounces};
   const WaitingBranch& fainter = refraction.reflectance < 0.5F ? back : through;
   const WaitingBranch& brighter = refraction.reflectance < 0.5F ? through : back;
-  if (max_component(fainter.weight) > invisible && path.waiting < WaitingBranch::maximum) {
-    waiting[path.waiting++] = fainter;
+  if (max_component(fainter.weight) > invisible && path.state < WaitingBranch::maximum) {
+    waiting[path.state++] = fainter;
   }
   ray = brighter.ray;
   path.weight = brighter.weight;
@@ -71,10 +71,10 @@ WG_HOST_DEVICE bool extend_whitted(const SceneData& scene_data, Path& path, Ray&
   if (extend_branch(scene_data, path, ray, hit, waiting, radiance, connect)) {
     return true;
   }
-  if (path.waiting == 0) {
+  if (path.state == 0) {
     return false;
   }
-  const WaitingBranch& next = waiting[--path.waiting];
+  const WaitingBranch& next = waiting[--path.state];
   ray = next.ray;
   path.weight = next.weight;
   path.bounces = next.bounces;

@@ -205,14 +205,14 @@ TEST_F(ModelFiles, GltfNodesNestAndShareTheirMesh) {
   const auto model = read(
       "glb",
       square_glb(
-          R"("materials": [{}], "extensionsUsed": ["KHR_materials_sheen"], "scenes": [{"nodes": [0]}], "nodes": [
+          R"("materials": [{}], "extensionsUsed": ["KHR_materials_iridescence"], "scenes": [{"nodes": [0]}], "nodes": [
 {"translation": [1e7, 0, 0], "rotation": [0, 0, 0.7071067811865476, 0.7071067811865476], "children": [1, 2]},
 {"mesh": 0, "scale": [3, 1, 1]}, {"mesh": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 5.25, 0, 2, 1]}])"));
   EXPECT_EQ(model->meshes.size(), 1);
   EXPECT_LT(length(model->bounds().low - Vec3d{1e7 - 1, -3, 0}) +
                 length(model->bounds().high - Vec3d{1e7 + 1, 6.25, 2}),
             1e-6);
-  EXPECT_THAT(model->notes, ElementsAre("ignored the extension KHR_materials_sheen"));
+  EXPECT_THAT(model->notes, ElementsAre("ignored the extension KHR_materials_iridescence"));
 }
 
 TEST_F(ModelFiles, APanoramaInRadiancesFormatHasItsValuesAndACutOneIsRefused) {

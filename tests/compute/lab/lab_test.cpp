@@ -6,6 +6,7 @@
 #include "compute/core/device/device_cache.hpp"
 #include "compute/core/files/atomic_file.hpp"
 #include "compute/lab/cases.hpp"
+#include "compute/lab/cases/user_field.hpp"
 #include "compute/lab/limits/measure_limits.hpp"
 #include "compute/lab/measure/comparison.hpp"
 #include "compute/lab/measure/scene_trial.hpp"
@@ -189,6 +190,23 @@ TEST_P(Counting, EveryStageOfEverySimulationHasAPlaceOnTheRoofline) {
       EXPECT_EQ(stage.kernel.registers > 0, GetParam() == Backend::cuda && !stage.crosses_bus)
           << name << ", " << stage.name;
     }
+  }
+}
+
+TEST(UserFields, LookTheSameAsShadersAndInTheRayTracer) {
+  lab::Workbench bench({.quick = true});
+  lab::Case result;
+  lab::compare_user_field(scene_of("raytracer", R"(image = {width = 96, height = 56}
+render.time = 2
+object = [{}, {shape = "sdf", translate = [0.5, 0, 0], rotate = [20, 0, 40], scale = 1.5, uniforms = "size = 1, 0.5, 0.7", distance = """
+uniform vec3 size;
+vec2 map(vec3 p) { p.xz *= mat2(cos(iTime), sin(iTime), -sin(iTime), cos(iTime)); return vec2(round_box(p, size, 0.3), 1); }
+void main() { gl_FragColor = vec4(map(gl_FragCoord.xyz).x); }"""}])"),
+                          bench, result);
+  ASSERT_EQ(result.variants.size(), 5);
+  for (const lab::VariantResult& variant : result.variants) {
+    EXPECT_FALSE(variant.failed) << variant.name() << ": " << variant.skipped;
+    EXPECT_EQ(variant.skipped.empty(), variant.backend != "cuda" || gpu_info().usable) << variant.name();
   }
 }
 

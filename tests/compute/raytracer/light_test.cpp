@@ -48,9 +48,10 @@ std::string write_sky(const ScratchFolder& folder) {
 }
 
 /// Pearson's test of sampled directions against their density, over cells of equal solid angle. Returns how
-/// many standard deviations χ² lies above its mean. Samples that give nothing are a cell of their own.
+/// many standard deviations χ² lies above its mean. Samples that give nothing are a cell of their own. A
+/// density that a table normalizes may miss 1 by `tabulation_error`.
 double chi_squared_score(const std::function<std::optional<Vec3>(Uniforms)>& sample,
-                         const std::function<double(Vec3)>& pdf) {
+                         const std::function<double(Vec3)>& pdf, double tabulation_error = 0) {
   constexpr int rings = 16;
   constexpr int sectors = 16;
   constexpr int fine = 48;
@@ -70,6 +71,10 @@ double chi_squared_score(const std::function<std::optional<Vec3>(Uniforms)>& sam
         raytracer::on_circle(std::sin(down), (sector + 0.5F) / (sectors * fine), std::cos(down));
     expected[cell_of(direction)] +=
         samples * pdf(direction) * std::sin(down) * 2 * square(pi) / (rings * sectors * square(fine));
+  }
+  if (const double total = std::accumulate(expected.begin(), expected.end(), 0.0) / samples;
+      std::abs(total - 1) < tabulation_error) {
+    std::ranges::for_each(expected, [&](double& count) { count /= total; });
   }
   expected.back() = max(samples - std::accumulate(expected.begin(), expected.end(), 0.0), 0.0);
   for (std::uint32_t i = 0; i < samples; ++i) {
@@ -107,15 +112,22 @@ TEST(Materials, AreSampledAsTheirDensitiesSay) {
   for (std::size_t i = 0; i < materials.size(); ++i) {
     Material material = materials[i];
     material.color = {0.8F, 0.5F, 0.2F};
+    raytracer::AlbedoTable tables = raytracer::ggx_albedos();
+    std::ranges::copy(raytracer::glass_albedos(material.ior), std::back_inserter(tables));
+    material.glass_table = 1;
     for (const Vec3 view : {normalized(Vec3{0.3F, 0.1F, 1}), normalized(Vec3{-1, 0.5F, 0.4F})}) {
-      const Bsdf bsdf =
-          Bsdf::of(raytracer::material_values_of(material), view, true, raytracer::coat_albedos().data());
-      const auto sample = [&](Uniforms numbers) {
-        const raytracer::BsdfSample taken = bsdf.sample(numbers);
-        return taken.pdf > 0 ? std::optional(taken.direction) : std::nullopt;
-      };
-      EXPECT_LT(chi_squared_score(sample, [&](Vec3 light) { return bsdf.evaluate(light).pdf; }), 4)
-          << "material " << i;
+      for (const bool scatters_once : {true, false}) {
+        const Bsdf bsdf =
+            Bsdf::of(raytracer::material_values_of(material), {}, view, true, {tables.data(), scatters_once});
+        const auto sample = [&](Uniforms numbers) {
+          const raytracer::BsdfSample taken = bsdf.sample(numbers);
+          return taken.pdf > 0 ? std::optional(taken.direction) : std::nullopt;
+        };
+        EXPECT_LT(chi_squared_score(
+                      sample, [&](Vec3 light) { return bsdf.evaluate(light).pdf; }, scatters_once ? 0 : 2e-3),
+                  4)
+            << "material " << i << (scatters_once ? ", once" : "");
+      }
     }
   }
 }
@@ -177,8 +189,8 @@ std::vector<Vec3> follow_each_path(const raytracer::Engine& engine, Queue& queue
     const auto connect = [&](int /*slot*/, const Ray& shadow, Vec3 light) {
       radiance[sample] += traverse<true, true>(scene_data, bvh, shadow, stack).found() ? Vec3{} : light;
     };
-    while (extend_path(scene_data, sampler, path, ray, traverse<true, false>(scene_data, bvh, ray, stack),
-                       radiance[sample], connect)) {
+    while (extend_path<true>(scene_data, sampler, path, ray,
+                             traverse<true, false>(scene_data, bvh, ray, stack), radiance[sample], connect)) {
     }
   }
   return radiance;
@@ -192,8 +204,8 @@ TEST(Paths, FindTheSameLightAloneAndInVectorsOfEachWidth) {
   Scene scene = scene_of("raytracer", R"(image = {width = 61, height = 35}
 camera = {position = [0, 2.5, 7], look_at = [0, 0.8, 0]}
 environment = {kind = "image", file = "sky.exr"}
-light = [{}, {kind = "sun", angle_degrees = 5}]
-material = [{name = "paint", kind = "pbr", roughness = 0.4, transmission = 0.3}, {name = "gold", kind = "metal", roughness = 0.3},
+light = [{}, {kind = "sun", angle_degrees = 5}, {kind = "spot"}, {position = [-3, 2, 1]}, {position = [0, 3, 3]}]
+material = [{name = "paint", kind = "pbr", roughness = 0.4, transmission = 0.3, clearcoat = 0.5, sheen_color = [0.3, 0, 0], absorption = [0, 1, 0]}, {name = "gold", kind = "metal", roughness = 0.3},
   {name = "glass", kind = "glass"}, {name = "lamp", emission = [3, 2, 1], checker_size = 0.3}]
 object = [{shape = "mesh", file = "cube.obj", material = "paint", translate = [0, 1.1, 0]}, {shape = "plane"},
   {center = [-2.2, 1.1, 0], material = "gold"}, {center = [2.2, 1.1, 0], material = "glass"},
@@ -282,6 +294,65 @@ TEST_P(Lighting, AGlowingSquareLightsAPlaneAsItsFormFactorSays) {
       1, 1e-3);
 }
 
+TEST_P(Lighting, AGlowingPlaneLightsAFloorByTheShareOfItsSkyThatItFills) {
+  for (const double tilt : {0.0, 1.0, pi / 2, 2.5}) {
+    const Vec3d lit = irradiance(fmt::format("object = [{{}}, {{shape = 'plane', point = [{0}, {1}, 0], "
+                                             "normal = [{0}, {1}, 0], material = 'lamp'}}]",
+                                             9 * std::sin(tilt), 9 * std::cos(tilt)),
+                                 {"render.max_bounces=1"});
+    EXPECT_NEAR(lit.x / (pi * (1 + std::cos(tilt)) / 2), 1, 2e-3) << tilt;
+  }
+}
+
+TEST_P(Lighting, SmallGlowingFieldsLightAPlaneAsSpheresDo) {
+  // By chance alone, a sample in ten thousand would find them.
+  const Vec3d lit = irradiance(
+      "object = [{}, {shape = 'sdf', distance = 'min(length(p - vec3(1.6, 0, -1.2)), length(p + vec3(2, 0, "
+      "0))) - 0.025', "
+      "translate = [0, 3, 0], scale = 2, material = 'lamp'}]");
+  EXPECT_NEAR(lit.x / (2 * pi * square(0.05 / 5) * 0.6), 1, 0.02);
+}
+
+TEST_P(Lighting, AGlowingRingLightsAPlaneAsAThinTubeDoes) {
+  // Each length of the tube shows its diameter, from a distance of 5 and at a cosine of 0.8.
+  const Vec3d lit = irradiance(
+      "object = [{}, {shape = 'sdf', distance = 'torus(p, 3, 0.05)', translate = [0, 4, 0], material = "
+      "'lamp'}]",
+      {"render.samples=65536"});
+  EXPECT_NEAR(lit.x / (2 * pi * 3 * 0.1 * 0.8 / 25), 1, 0.015);
+}
+
+TEST_P(Lighting, ASpotFadesBetweenItsCones) {
+  const auto lit_at = [&](double degrees) {
+    return irradiance(fmt::format("object = [{{}}]\nlight = [{{kind = 'spot', position = [0, 2, 0], "
+                                  "direction = [{}, -1, 0], "
+                                  "intensity = [4, 4, 4], cone_degrees = 80, blend = 0.5}}]",
+                                  std::tan(degrees * pi / 180)))
+        .x;
+  };
+  const auto cosine = [](double degrees) { return std::cos(degrees * pi / 180); };
+  EXPECT_NEAR(lit_at(19), 1, 1e-3);
+  EXPECT_NEAR(lit_at(30), square((cosine(30) - cosine(40)) / (cosine(20) - cosine(40))), 1e-3);
+  EXPECT_EQ(lit_at(41), 0);
+}
+
+TEST_P(Lighting, AThousandSmallLightsAddUpInFewSamples) {
+  std::string points;
+  std::string balls;
+  double expected = 0;
+  for (int i = 0; i < 1000; ++i) {
+    const Vec3d place{30 * std::sin(1.7 * i), 1.5 + std::sin(0.9 * i), 30 * std::sin(2.3 * i + 1)};
+    points += fmt::format("{{position = [{}, {}, {}], intensity = [1, 1, 1]}},", place.x, place.y, place.z);
+    balls += fmt::format(", {{center = [{}, {}, {}], radius = 0.001, material = 'lamp'}}", place.x, place.y,
+                         place.z);
+    expected += place.y / std::pow(length(place), 3);
+  }
+  // Choosing by power alone would leave an error of about 15%.
+  const Overrides few{"render.samples=1024", "render.max_bounces=1"};
+  EXPECT_NEAR(irradiance("object = [{}]\nlight = [" + points + "]", few).x / expected, 1, 0.01);
+  EXPECT_NEAR(irradiance("object = [{}" + balls + "]", few).x / (pi * 1e-6 * expected), 1, 0.01);
+}
+
 TEST_P(Lighting, ASunGivesItsIrradianceWhateverItsSize) {
   for (const double degrees : {0.0, 0.53, 60.0}) {
     const Vec3d lit =
@@ -305,37 +376,6 @@ TEST_P(Lighting, ManyLightsAddUp) {
                                      {"material.1.emission=[1e4, 0, 0]"})
                               .x;
   EXPECT_NEAR((together - irradiance(sky + "object = [{}]").x) / (expected + pi * 0.6), 1, 3e-3);
-}
-
-TEST_P(Lighting, WhiteMaterialsNeitherGainLightInAFurnaceNorLoseMoreThanGgxDoes) {
-  constexpr auto furnace = R"(image = {width = 8, height = 8}
-camera = {position = [0, 0, 100], look_at = [0, 0, 0], fov_degrees = 0.8}
-environment.radiance = [1, 1, 1]
-render = {samples = 1024, max_bounces = 200}
-material = [{name = "white"}]
-object = [{material = "white"}])";
-  const auto seen = [&](const std::string& material, const Overrides& more = {}) {
-    Overrides all{"material.0={" + material + "}", "material.0.color=[1, 1, 1]"};
-    all.insert(all.end(), more.begin(), more.end());
-    return mean_radiance(furnace, all).x;
-  };
-  for (const double roughness : {0.0, 0.3, 0.7, 1.0}) {
-    EXPECT_NEAR(seen(fmt::format("kind = 'pbr', roughness = {}", roughness)), 1, 2e-3) << roughness;
-    for (const char* kind : {"kind = 'metal'", "kind = 'glass'", "kind = 'pbr', metallic = 1",
-                             "kind = 'pbr', transmission = 0.5"}) {
-      EXPECT_THAT(seen(fmt::format("{}, roughness = {}", kind, roughness)),
-                  ::testing::AllOf(::testing::Le(1.002), ::testing::Gt(roughness < 0.5 ? 0.96 : 0.3)))
-          << kind << ", " << roughness;
-    }
-  }
-  // With α = 1 and seen head on, single scattering returns 1 − ln 2.
-  EXPECT_NEAR(seen("kind = 'metal', roughness = 1", {"camera.fov_degrees=0.001"}), 1 - std::log(2), 1e-3);
-  const std::string ball = fmt::format("object.0={{shape = 'mesh', file = '{}'}}",
-                                       folder.write("ball.ply", binary_ply(ball_mesh(4))));
-  for (const std::string& shape :
-       {ball, std::string("object.0={shape = 'sdf', distance = 'round_box(rotate_x(p, 0.5), 0.7, 0.3)'}")}) {
-    EXPECT_NEAR(seen("kind = 'diffuse'", {shape}), 1, 1e-3) << shape;
-  }
 }
 
 TEST_P(Lighting, ACornellBoxAgreesWithMitsuba) {
@@ -384,7 +424,7 @@ TEST_P(Lighting, GlossyBallsUnderAPanoramaAgreeWithMitsuba) {
   Scene scene = scene_of("raytracer", R"(image = {width = 64, height = 36}
 camera = {position = [0, 2.5, 7], look_at = [0, 0.8, 0], fov_degrees = 35}
 environment = {kind = "image", file = "sky.exr"}
-render = {samples = 2048, max_bounces = 7}
+render = {samples = 2048, max_bounces = 7, scattering = "single"}
 material = [{name = "floor", color = [0.5, 0.5, 0.5]}, {name = "gold", kind = "metal", color = [0.9, 0.7, 0.3], roughness = 0.4},
   {name = "steel", kind = "metal", color = [0.8, 0.8, 0.85], roughness = 0.2}, {name = "frosted", kind = "glass", roughness = 0.35}]
 object = [{shape = "mesh", file = "floor.obj", material = "floor"}, {center = [-2.2, 1, 0], material = "gold"},

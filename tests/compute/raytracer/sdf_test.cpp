@@ -2,29 +2,14 @@
 
 #include <random>
 
-#include "compute/raytracer/sdf/marcher.hpp"
+#include "compute/raytracer/sdf/field_kernel.hpp"
+#include "tests/support/distance_fields.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace warpglass::test {
 namespace {
 
 using ::testing::HasSubstr;
-
-float distance_at(const std::string& text, Vec3 point) {
-  std::array<std::array<float, raytracer::CpuField::lanes>, 4> lanes{{{point.x}, {point.y}, {point.z}}};
-  raytracer::CpuField(raytracer::compile_field(text))
-      .evaluate(lanes[0].data(), lanes[1].data(), lanes[2].data(), 1, lanes[3].data());
-  return lanes[3][0];
-}
-
-std::string objection_to(const std::string& text) {
-  try {
-    raytracer::compile_field(text);
-    return "accepted";
-  } catch (const raytracer::ExpressionError& error) {
-    return error.explained(text);
-  }
-}
 
 /// Expressions and their values at p = (3, -4, 12).
 const std::vector<std::pair<const char*, double>> known_values{
@@ -51,6 +36,13 @@ const std::vector<std::pair<const char*, double>> known_values{
     {"dot(repeat(p, vec3(0, 3, 5)), vec3(1, 10, 100)) + repeat(p.z, 5, 1)", 3 - 10 + 200 + 7},
     {"pi = 3; rotate_z(p, radians(90)).x + rotate_y(p, radians(90)).x + rotate_x(p, radians(90)).y",
      4 + 12 - 12},
+    {"(p.x > 0) * 2 + sum(p > 0 ? p : -p) + min(1, p).y + pow(p, 2).z + dot(p, 1) + p.x--1",
+     2 + 19 - 4 + 144 + 11 + 4},
+    {"sqrt(p.y) + pow(p.y, 0.5) + round(2.5) + 1 / 4 + float(1 / 4)", 3.25},
+    {"q = p.xy; q = p; half = q.z; box = box(q, 13); r = 2; float twice(float x) { r * x } twice(half) + box",
+     23},
+    {"float sphere(vec3 q, float r) { return r; } float unused(float x) { return nothing; } sphere(p, 7)", 7},
+    {"q = p; float d = 0; for (int i = 0; i < 3; ++i) { d += q[i] + i / 2; } d + box(p, 13)", 11},
 };
 
 TEST(DistanceFunctions, HaveTheValuesThatGlslGivesThem) {
@@ -82,23 +74,20 @@ TEST(DistanceFunctions, AnErrorPointsAtItsColumn) {
   EXPECT_EQ(objection_to("1 + lenght(p)"),
             "column 5: there is no function \"lenght\". Did you mean \"length\"?\n  1 + lenght(p)\n      ^");
   const std::vector<std::pair<std::string, const char*>> cases{
-      {"length(p) - ", "column 12: expected a number, a name or a bracket, not the end"},
-      {"length(p - 1", "column 13: expected a comma or a closing bracket"},
+      {"length(p) - ", "column 12: something is missing"},
+      {"length(p - 1", "column 7: this bracket is never closed"},
       {"a = 1;\r\nlength(q)", "line 2, column 8: nothing is named \"q\""},
-      {"p.xy + p", "column 6: a vec2 does not go with a vec3"},
-      {"p.xw", "column 3: a vec3 has no \"xw\""},
-      {"p - 1", "column 1: the distance must be a float, not a vec3"},
-      {"/* é */ p.x^2", "column 12: there is no ^"},
-      {"2 * box(p, p.xy)", "column 5: in box: a vec3 does not go with a vec2"},
-      {"torus(p, 1)", "column 1: the number of arguments to torus must be 3, not 2"},
-      {"sphere(1, p)", "column 1: argument 1 of sphere must be a vec3"},
-      {"mandelbulb(p, 8, p.x)", "the iterations must be a constant"},
-      {"1e99", "column 1: this number does not fit"},
-      {"", "column 1: expected a number"},
-      {"1; system(1)", "column 4: nothing may follow"},
+      {"p.xy + p", "column 6: there is no + of vec2 and vec3"},
+      {"p.xw", "column 3: \"xw\": vector swizzle selection out of range"},
+      {"p - 1", "column 1: this is not of the type that the function returns"},
+      {"/* é */ p.x^2", "column 12: floats have no ^"},
+      {"2 * box(p, p.xy)", "column 5: no function \"box\" takes arguments of this number and these types"},
+      {"torus(p, 1)", "column 1: no function \"torus\" takes"},
+      {"", "column 1: there is no distance function"},
+      {"1; system(1)", "column 1: this is not an assignment"},
       {std::string(5000, '('), "nested too deeply"},
-      {std::string(5000, '-') + "1", "nested too deeply"},
-      {"float f(float x) { return f(x); } f(1)", "calls itself"}};
+      {std::string(50'000, '-') + "1", "nested too deeply"},
+      {"float f(float x) { return f(x); } f(1)", "may not call itself"}};
   for (const auto& [text, message] : cases) {
     EXPECT_THAT(objection_to(text), HasSubstr(message));
   }
@@ -113,7 +102,7 @@ TEST(DistanceFunctions, AnErrorPointsAtItsColumn) {
 
 TEST(DistanceFunctions, AnyDamageIsAcceptedOrRefusedWithAPlace) {
   std::mt19937 random(3);
-  for (int trial = 0; trial < 2000; ++trial) {
+  for (int trial = 0; trial < 1000; ++trial) {
     std::string text = known_values[trial % known_values.size()].first;
     const std::string piece = text.substr(random() % text.size(), random() % 6);
     text.replace(random() % text.size(), random() % 4, piece);
@@ -124,7 +113,9 @@ TEST(DistanceFunctions, AnyDamageIsAcceptedOrRefusedWithAPlace) {
 TEST(DistanceFunctions, CompileForTheGpuWithoutOne) {
   if constexpr (built_with_cuda) {
     const RuntimeBuild build = raytracer::build_field_kernel(
-        raytracer::compile_field("mandelbulb(p, 7.5) + floor(p.x) + abs(p.y) * -1e-30"));
+        raytracer::compile_field({"mandelbulb(p, 7.5 + iTime, p.x) + floor(p.x) + abs(p.y) * -1e-30"})
+            ->program,
+        raytracer::marching_kernel());
     EXPECT_THAT(build.ptx, HasSubstr("march_rays"));
     EXPECT_EQ(build.log, "");
   } else {

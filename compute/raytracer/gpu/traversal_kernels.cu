@@ -1,0 +1,192 @@
+// The wavefront's traversal kernels. Most scattered rays are settled at the BVH's root, by a wall or a floor
+// or by missing all the rest. One kernel does that much with full warps, and leaves the other rays to
+// persistent threads.
+
+#include "compute/raytracer/bvh/traversal.hpp"
+#include "compute/raytracer/gpu/gpu_kernels.hpp"
+#include "compute/raytracer/gpu/streaming.cuh"
+
+namespace warpglass::raytracer {
+namespace {
+
+/// The highest occupancy that leaves a kernel the registers that it needs.
+constexpr int resident_traversal_blocks(bool mixed) {
+  return mixed ? 5 : 8;
+}
+
+struct Tune {
+  int refill, tris, min_lanes;
+};
+int knob(const char* name, int otherwise) {
+  return getenv(name) ? atoi(getenv(name)) : otherwise;
+}
+
+struct NearestRays {
+  static constexpr bool any = false;
+
+  const Ray* rays;
+  Hit* hits;
+
+  __device__ Ray ray(int ray_index) const { return read_once(rays + ray_index); }
+  __device__ void finish(int ray_index, const Hit& hit) const { hits[ray_index] = hit; }
+
+  // A ray that goes on below the root keeps its hit there, unless it finds a nearer one.
+  __device__ void suspend(int ray_index, const Hit& hit) const { finish(ray_index, hit); }
+  __device__ void finish_resumed(int ray_index, const Hit& hit) const {
+    if (hit.found()) {
+      finish(ray_index, hit);
+    }
+  }
+};
+
+struct ShadowRays {
+  static constexpr bool any = true;
+
+  const ShadowRay* shadow_rays;
+  SampleResult* results;
+  bool counts_steps;
+
+  __device__ Ray ray(int ray_index) const { return shadow_rays[ray_index].ray; }
+
+  __device__ void finish(int ray_index, const Hit& hit) const {
+    if (!hit.found() || counts_steps) {
+      const ShadowRay& shadow_ray = shadow_rays[ray_index];
+      add_to(results[shadow_ray.sample], hit.found() ? Vec3{} : shadow_ray.light, hit.steps);
+    }
+  }
+
+  __device__ void suspend(int /*ray_index*/, const Hit& /*hit*/) const {}
+  __device__ void finish_resumed(int ray_index, const Hit& hit) const { finish(ray_index, hit); }
+};
+
+template <bool mixed, class Source>
+__global__ void __launch_bounds__(block_threads, resident_traversal_blocks(mixed))
+    traverse_one_ray(const __grid_constant__ GpuScene scene, Source source, int count) {
+  TraversalStack stack;
+  if (const int ray_index = thread_number(); ray_index < count) {
+    source.finish(ray_index,
+                  traverse<mixed, Source::any>(scene.scene_data, scene.bvh, source.ray(ray_index), stack));
+  }
+}
+
+/// The next place in a list for each thread that `adds`, with one atomic addition for the block. Every thread
+/// must call this.
+__device__ int place_in_list(int* count, bool adds) {
+  __shared__ int in_block;
+  __shared__ int first;
+  if (threadIdx.x == 0) {
+    in_block = 0;
+  }
+  __syncthreads();
+  const int rank = adds ? atomicAdd(&in_block, 1) : 0;
+  __syncthreads();
+  if (threadIdx.x == 0 && in_block > 0) {
+    first = atomicAdd(count, in_block);
+  }
+  __syncthreads();
+  return adds ? first + rank : 0;
+}
+
+template <class Source>
+__global__ void __launch_bounds__(block_threads, 10)
+    traverse_root(const __grid_constant__ GpuScene scene, Source source, int count,
+                  TraversalScratch scratch) {
+  const int ray_index = thread_number();
+  SuspendedRay suspended{.index = ray_index};
+  bool goes_on = false;
+  if (ray_index < count) {
+    Traversal<false, Source::any> traversal;
+    suspended.ray = source.ray(ray_index);
+    goes_on = traversal.begin(scene.scene_data, scene.bvh, suspended.ray) &&
+              traversal.visit_root(scene.scene_data, scene.bvh, suspended.children);
+    suspended.ray.limit = traversal.hit.distance;
+    goes_on ? source.suspend(ray_index, traversal.hit) : source.finish(ray_index, traversal.hit);
+  }
+  if (const int place = place_in_list(scratch.suspended_count, goes_on); goes_on) {
+    scratch.suspended[place] = suspended;
+  }
+}
+
+/// Persistent threads: lanes whose rays have ended fetch new ones (Aila and Laine, 2009).
+template <bool mixed, bool resumes, class Source>
+__global__ void __launch_bounds__(block_threads, resident_traversal_blocks(mixed))
+    traverse_persistently(const __grid_constant__ GpuScene scene, Source source, int all_rays,
+                          TraversalScratch scratch, Tune tune) {
+  const int count = resumes ? *scratch.suspended_count : all_rays;
+  TraversalStack stack;
+  Traversal<mixed, Source::any> traversal;
+  int ray_index = -1;
+  bool busy = false;
+  for (WorkQueue work_queue(scratch.next, count);;) {
+    const unsigned idle = __ballot_sync(all_lanes, !busy);
+    if (__popc(idle) >= (work_queue.has_more() ? tune.refill : warp_lanes)) {
+      if (!busy && ray_index >= 0) {
+        resumes ? source.finish_resumed(ray_index, traversal.hit) : source.finish(ray_index, traversal.hit);
+        ray_index = -1;
+      }
+      if (!work_queue.has_more()) {
+        return;
+      }
+      if (const int taken = work_queue.take(idle); !busy && taken < count) {
+        if constexpr (resumes) {
+          const SuspendedRay suspended = read_once(scratch.suspended + taken);
+          traversal.resume(scene.bvh, suspended.ray, suspended.children);
+          ray_index = suspended.index;
+          busy = true;
+        } else {
+          ray_index = taken;
+          busy = traversal.begin(scene.scene_data, scene.bvh, source.ray(taken));
+        }
+      }
+    }
+    if (busy && !traversal.has_primitives()) {
+      traversal.visit_node(scene.bvh, stack);
+    }
+    const int busy_lanes = __popc(__ballot_sync(all_lanes, busy));
+    for (int tested = 0; tested < tune.tris; ++tested) {
+      const bool tests = busy && traversal.has_primitives();
+      if (32 * __popc(__ballot_sync(all_lanes, tests)) < tune.min_lanes * busy_lanes + 1) {
+        break;
+      }
+      if (tests) {
+        traversal.test_primitive(scene.scene_data, scene.bvh, stack);
+      }
+    }
+    busy = busy && traversal.go_on(scene.bvh, stack);
+  }
+}
+
+template <class Source>
+void traverse_rays(Queue& queue, const GpuScene& scene, Source source, int count, RayCoherence coherence,
+                   const TraversalScratch& scratch) {
+  const bool is_mixed = scene.bvh.is_mixed;
+  const Tune tune{knob("REFILL", 8), knob("TRIS", 2), knob("MINL", 0)};
+  if (coherence != RayCoherence::scattered) {
+    launch_for(queue, is_mixed ? traverse_one_ray<true, Source> : traverse_one_ray<false, Source>, count,
+               false, scene, source, count);
+  } else if (is_mixed || scratch.suspended == nullptr || knob("ROOT", 1) == 0) {
+    launch_for(
+        queue,
+        is_mixed ? traverse_persistently<true, false, Source> : traverse_persistently<false, false, Source>,
+        count, true, scene, source, count, scratch, tune);
+  } else {
+    launch_for(queue, traverse_root<Source>, count, false, scene, source, count, scratch);
+    launch_for(queue, traverse_persistently<false, true, Source>, count, true, scene, source, count, scratch,
+               tune);
+  }
+}
+
+}  // namespace
+
+void find_nearest(Queue& queue, const GpuScene& scene, const Ray* rays, Hit* hits, int count,
+                  RayCoherence coherence, const TraversalScratch& scratch) {
+  traverse_rays(queue, scene, NearestRays{rays, hits}, count, coherence, scratch);
+}
+
+void trace_shadow_rays(Queue& queue, const GpuScene& scene, const ShadowRay* shadow_rays, int count,
+                       SampleResult* results, bool counts_steps, RayCoherence coherence,
+                       const TraversalScratch& scratch) {
+  traverse_rays(queue, scene, ShadowRays{shadow_rays, results, counts_steps}, count, coherence, scratch);
+}
+
+}  // namespace warpglass::raytracer
