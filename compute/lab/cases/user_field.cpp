@@ -176,7 +176,7 @@ class FieldComparison {
 
 void compare_user_field(const Scene& scene, Workbench& bench, Case& into) {
   for (const Entry& object :
-       scene.type().name == "raytracer" ? scene.entries("object") : std::vector<Entry>()) {
+       std::string_view(scene.type().name) == "raytracer" ? scene.entries("object") : std::vector<Entry>()) {
     if (object.text("shape") == "sdf") {
       FieldComparison(bench, field_alone(scene, object.index())).run(into);
       return;

@@ -33,7 +33,7 @@ RTCRay embree_ray(const Ray& ray, float limit) {
 
 }  // namespace
 
-/// The intersection context that Embree passes to each callback. Rays are cast one at a time.
+/// The intersection context that Embree passes to each callback. Callbacks take one ray at a time.
 struct EmbreeScene::Query {
   RTCIntersectContext context;
   const EmbreeScene* scene;
@@ -60,6 +60,7 @@ EmbreeScene::EmbreeScene(const SceneLayout& layout, const SceneData& scene_data)
   if (are_loose && layout.loose_shapes == std::ssize(layout.shapes)) {
     return;
   }
+  has_callbacks_ = scene_data.has_cutouts || layout.loose_shapes < std::ssize(layout.shapes);
   device_.reset(rtcNewDevice(nullptr));
   check_embree(device_.get());
   top_ = new_scene();
@@ -215,17 +216,30 @@ void EmbreeScene::skip_cutouts(const RTCFilterFunctionNArguments* arguments) {
   }
 }
 
-void EmbreeScene::find_nearest(std::span<const Ray> rays, Hit* hits) const {
+void EmbreeScene::find_nearest(std::span<const Ray> rays, Hit* hits, bool are_coherent) const {
   find_nearest_loose(scene_data_, loose_, rays, hits);
   if (!top_) {
     return;
   }
-  for (const Ray& ray : rays) {
+  thread_local std::vector<RTCRayHit> all;
+  all.resize(rays.size());
+  for (std::size_t i = 0; i < rays.size(); ++i) {
+    all[i] = {embree_ray(rays[i], hits[i].distance),
+              {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
+  }
+  if (has_callbacks_) {
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+      Query query(*this, rays[i]);
+      rtcIntersect1(top_.get(), &query.context, &all[i]);
+    }
+  } else if (!rays.empty()) {
+    Query query(*this, rays[0]);
+    query.context.flags =
+        are_coherent ? RTC_INTERSECT_CONTEXT_FLAG_COHERENT : RTC_INTERSECT_CONTEXT_FLAG_INCOHERENT;
+    rtcIntersect1M(top_.get(), &query.context, all.data(), all.size(), sizeof(RTCRayHit));
+  }
+  for (const RTCRayHit& found : all) {
     Hit& hit = *hits++;
-    Query query(*this, ray);
-    RTCRayHit found{embree_ray(ray, hit.distance),
-                    {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
-    rtcIntersect1(top_.get(), &query.context, &found);
     if (found.hit.geomID == spheres_id) {
       hit = {{}, found.ray.tfar, Hit::shape, scene_data_.loose.count + static_cast<int>(found.hit.primID)};
     } else if (found.hit.geomID != RTC_INVALID_GEOMETRY_ID) {
@@ -242,7 +256,7 @@ void EmbreeScene::close_pinholes(std::span<const Ray> rays, Hit* hits) const {
     aside.direction += 0x1.7p-20F * across.first + 0x1p-20F * across.second;
     aside.limit = 0.999F * hits[i].distance;
     Hit hit;
-    find_nearest({&aside, 1}, &hit);
+    find_nearest({&aside, 1}, &hit, false);
     hits[i] = hit.owner >= 0 ? hit : hits[i];
   }
 }

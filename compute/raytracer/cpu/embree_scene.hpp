@@ -17,7 +17,8 @@ class EmbreeScene {
   /// `scene_data` is the same layout, and must not move.
   EmbreeScene(const SceneLayout& layout, const SceneData& scene_data);
 
-  void find_nearest(std::span<const Ray> rays, Hit* hits) const;
+  /// Rays that `are_coherent` go through the BVH in packets.
+  void find_nearest(std::span<const Ray> rays, Hit* hits, bool are_coherent) const;
 
   /// Embree is watertight along edges, but a ray within rounding of a vertex can leak through. This casts a
   /// second, slightly offset ray, and takes its hit if that is clearly nearer.
@@ -54,6 +55,7 @@ class EmbreeScene {
   const SceneData& scene_data_;
   Owner<RTCDeviceTy, rtcReleaseDevice> device_;
   SceneOwner top_;  ///< The top-level scene, or null if it is empty.
+  bool has_callbacks_ = false;
   LooseTriangles loose_;
   std::vector<Run> runs_;
   std::vector<int> owner_of_placement_;

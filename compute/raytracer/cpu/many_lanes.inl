@@ -118,6 +118,9 @@ inline Real to_real(Bits a) {
 inline Real to_real(Whole a) {
   return Real(hn::ConvertTo(Tag<float>{}, a.all));
 }
+inline Whole as_whole(Bits a) {
+  return Whole(hn::BitCast(Tag<int>{}, a.all));
+}
 inline Whole to_whole(Real a) {
   return Whole(hn::ConvertTo(Tag<int>{}, a.all));
 }

@@ -59,7 +59,7 @@ class CpuRenderer final : public Renderer {
     const auto scope = queue_.measure(
         {"trace", 1.0 * (sizeof(Ray) + sizeof(Hit)) * count, min_flops(count, layout_, scene_data_)});
     parallel_for(count, task_rays, [&](std::int64_t begin, std::int64_t end) {
-      embree_->find_nearest({rays + begin, rays + end}, hits + begin);
+      embree_->find_nearest({rays + begin, rays + end}, hits + begin, coherence == RayCoherence::coherent);
       if (coherence == RayCoherence::aimed) {
         embree_->close_pinholes({rays + begin, rays + end}, hits + begin);
       }
@@ -85,7 +85,8 @@ class CpuRenderer final : public Renderer {
       std::transform(task.rays.begin(), task.rays.begin() + count, task.hits.begin(),
                      [&](const Ray& ray) { return traverse_and_count<false>(ray); });
     } else {
-      embree_->find_nearest(std::span(task.rays).first(count), task.hits.data());
+      embree_->find_nearest(std::span(task.rays).first(count), task.hits.data(),
+                            batch.jitter && task.paths[0].bounces == 0);
       if (!batch.jitter) {
         embree_->close_pinholes(std::span(task.rays).first(count), task.hits.data());
       }

@@ -56,6 +56,20 @@ struct Start {
   Bits number;
 };
 
+inline Sampler samplers_at(const Task& task, int first) {
+  const auto word = [&](int which) { return hn::LoadU(Tag<std::uint32_t>{}, &task.samplers[which][first]); };
+  return __builtin_bit_cast(Sampler, (std::array{word(0), word(1)}));
+}
+
+inline void put_samplers(const Sampler& sampler, Mask active, Task& task, int first) {
+  const Tag<std::uint32_t> tag;
+  const auto words = __builtin_bit_cast(std::array<Bits, 2>, sampler);
+  for (int which = 0; which < 2; ++which) {
+    hn::StoreU(hn::Compress(words[which].all, hn::MaskFromVec(hn::BitCast(tag, active.all))), tag,
+               &task.samplers[which][first]);
+  }
+}
+
 [[gnu::flatten]] void start_paths(const Batch& batch, int first, int count, Task& task) {
   task.count = count;
   for (int i = 0; i < count; i += lanes) {
@@ -73,7 +87,7 @@ struct Start {
     put(camera_ray(batch.film, batch.lens, batch.jitter, to_real(start.column), to_real(start.row), sampler),
         active, &task.rays[i]);
     put(first_path(sample, sampler), active, &task.paths[i]);
-    put(sampler, active, &task.samplers[i]);
+    put_samplers(sampler, active, task, i);
   }
 }
 
@@ -86,8 +100,7 @@ struct Start {
     auto ray = joined<Ray>(&task.rays[i], left);
     auto hit = joined<Hit>(&task.hits[i], left);
     hit.owner = select(active, hit.owner, raytracer::Hit::nothing);
-    const auto sampler = each_lane<Sampler>(
-        active, [&](int one) { return task.samplers[one]; }, Whole(hn::Iota(Tag<int>{}, i)));
+    const Sampler sampler = samplers_at(task, i);
 
     const auto connect = [&](int /*slot*/, const Ray& shadow, Vec3 light) {
       const auto shadow_rays = split<raytracer::ShadowRay>(ShadowRay{shadow, light, path.sample});
@@ -100,8 +113,8 @@ struct Start {
     for_lanes(active && !(brightness(radiance) == 0),
               [&](int lane) { results[task.paths[i + lane].sample].radiance += found[lane]; });
     put(path, goes_on, &task.paths[survivors]);
-    put(ray, goes_on, &task.rays[survivors]);
-    survivors += put(sampler, goes_on, &task.samplers[survivors]);
+    put_samplers(sampler, goes_on, task, survivors);
+    survivors += put(ray, goes_on, &task.rays[survivors]);
   }
   task.count = survivors;
 }
@@ -122,7 +135,7 @@ struct Start {
     const int left = static_cast<int>(shadow_rays.size()) - i;
     const Mask active = first_lanes(left);
     const Ray ray = joined<ShadowRay>(&shadow_rays[i], left).ray;
-    for_lanes(active && !nearest_loose(scene_data, triangles, ray, active).found(),
+    for_lanes(active && !is_blocked_by_loose(scene_data, triangles, ray, active),
               [&](int lane) { shadow_rays[kept++] = shadow_rays[i + lane]; });
   }
   shadow_rays.resize(kept);

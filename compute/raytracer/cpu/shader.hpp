@@ -19,7 +19,8 @@ struct Task {
   std::array<Ray, max_paths> rays;
   std::array<Hit, max_paths> hits;
   std::array<Path, max_paths> paths;
-  std::array<Sampler, max_paths> samplers;
+  /// Each path's Sampler, a word in each array. They have room for a whole vector after the last.
+  std::array<std::array<std::uint32_t, max_paths + 16>, 2> samplers;
   std::vector<ShadowRay> shadow_rays;
 };
 

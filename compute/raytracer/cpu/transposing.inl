@@ -142,22 +142,32 @@ template <class Result, class Find, class... Arguments>
 Result read_lanes(Mask active, const Find& find, const Arguments&... arguments) {
   using One = std::remove_pointer_t<std::invoke_result_t<Find, typename Arguments::One...>>;
   static_assert(sizeof(Result) == lanes * sizeof(One) && sizeof(One) % 16 == 0);
-  static constexpr std::array<float, Records<One>::words> zeros{};
-  std::array<const void*, lanes> rows;
-  rows.fill(zeros.data());
-  const auto call = [&](const auto&... columns) {
-    for_lanes(active, [&](int lane) { rows[lane] = find(columns[lane]...); });
+  const unsigned bits = bits_of(active);
+  if (bits == 0) {
+    return {};
+  }
+  const auto first = [&](Whole values) { return split<int>(values)[__builtin_ctz(bits)]; };
+  if (!any_lane(active && (!(arguments == first(arguments)) || ...))) {
+    const auto* values = reinterpret_cast<const std::byte*>(find(first(arguments)...));
+    Words<Result> words;
+#pragma GCC unroll 32
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      float value = 0;
+      std::memcpy(&value, values + i * sizeof(float), sizeof(float));
+      words[i] = value;
+    }
+    return __builtin_bit_cast(Result, words);
+  }
+  // Inactive lanes repeat an active one, since a loop of fixed length costs less than the branches.
+  const auto filled = [&](Whole values) { return split<int>(select(active, values, first(values))); };
+  const auto read = [&](const auto&... columns) {
+    std::array<const void*, lanes> rows;
+    for (int lane = 0; lane < lanes; ++lane) {
+      rows[lane] = find(columns[lane]...);
+    }
+    return from_rows<Result>([&](int lane) { return rows[lane]; });
   };
-  call(split<typename Arguments::One>(arguments)...);
-  return from_rows<Result>([&](int lane) { return rows[lane]; });
-}
-
-template <class Result, class One>
-Result broadcast(const One& one) {
-  const auto values = __builtin_bit_cast(std::array<float, Records<One>::words>, one);
-  Words<Result> words;
-  std::copy(values.begin(), values.end(), words.begin());
-  return __builtin_bit_cast(Result, words);
+  return read(filled(arguments)...);
 }
 
 /// Loads `count` items into lanes. The remaining lanes repeat the last item.

@@ -64,7 +64,7 @@ std::optional<Term> transcendental(glslang::TOperator op, Term a, Term b) {
     case EOpTan: return a.with(Op::sin) / a.with(Op::cos);
     case EOpAsin: return arc_sine(a);
     case EOpAcos: return -arc_sine(a) + half_turn / 2;
-    case EOpAtan: return b.builder != nullptr ? angle_of(a, b) : a.with(Op::atan);
+    case EOpAtan: return angle_of(a, b.builder != nullptr ? b : a.number(1));
     case EOpSinh: return (exponential(a) - exponential(-a)) * 0.5F;
     case EOpCosh: return (exponential(a) + exponential(-a)) * 0.5F;
     case EOpTanh: return a.number(-2) / (exponential(a.with(Op::min, a.number(20)) * 2) + 1) + 1;

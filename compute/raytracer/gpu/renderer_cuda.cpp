@@ -108,13 +108,7 @@ class CudaRenderer final : public Renderer {
   }
 
   void cast(const Ray* rays, Hit* hits, int count, Vec3 eye, RayCoherence coherence) override {
-    const TraversalScratch scratch = scratch_for(count, coherence);
-    {
-      const auto scope = queue_.measure(
-          {"trace", 1.0 * (sizeof(Ray) + sizeof(Hit)) * count, min_flops(count, layout_, scene_data_)});
-      find_nearest(queue_, scene(), rays, hits, count, coherence, scratch);
-    }
-    march({.rays = rays, .hits = hits, .count = count}, eye);
+    cast(rays, hits, count, eye, coherence, scratch_for(count, false));
   }
 
  private:
@@ -122,11 +116,23 @@ class CudaRenderer final : public Renderer {
   static constexpr double flops_to_aim = 30;
   static constexpr double flops_for_a_miss = 16;  // a lower bound on the flops of shading
 
+  void cast(const Ray* rays, Hit* hits, int count, Vec3 eye, RayCoherence coherence,
+            const TraversalScratch& scratch) {
+    {
+      const auto scope = queue_.measure(
+          {"trace", 1.0 * (sizeof(Ray) + sizeof(Hit)) * count, min_flops(count, layout_, scene_data_)});
+      find_nearest(queue_, scene(), rays, hits, count,
+                   coherence == RayCoherence::scattered ? later_rays() : coherence, scratch);
+    }
+    march({.rays = rays, .hits = hits, .count = count, .is_coherent = coherence != RayCoherence::scattered},
+          eye);
+  }
+
   GpuScene scene() const { return {scene_data_, bvh_.bvh(scene_data_)}; }
 
   Schedule schedule_for(const Options& options) const {
     if (options.integrator != Integrator::path || options.view == View::cost || !fields_.empty() ||
-        scene_data_.has_layers || scene_data_.lights.first_wide_samples > 1) {
+        scene_data_.has_layers) {
       return Schedule::wavefront;
     }
     if (options.schedule != Schedule::automatic) {
@@ -152,8 +158,10 @@ class CudaRenderer final : public Renderer {
     return counters_.data() + std::exchange(counters_used_, counters_used_ + 2);
   }
 
-  TraversalScratch scratch_for(int rays, RayCoherence coherence) {
-    const bool suspends = coherence == RayCoherence::scattered && !counts_steps_ && !scene().bvh.is_mixed;
+  /// The camera looks at the detail, so rays from what it sees are seldom settled at the BVH's root.
+  TraversalScratch scratch_for(int rays, bool has_scattered_twice) {
+    const bool suspends = has_scattered_twice && later_rays() == RayCoherence::scattered && !counts_steps_ &&
+                          !scene().bvh.is_mixed;
     if (suspends && rays > suspended_.count()) {
       suspended_ = {};
       suspended_ = Buffer<SuspendedRay>(queue_, std::max(rays, room_.size));
@@ -201,7 +209,8 @@ class CudaRenderer final : public Renderer {
     double ray_count = 0;
     for (int bounces = 0; wave.count > 0; ++bounces) {
       cast(wave.rays, room_.hits.data(), wave.count, eye,
-           bounces == 0 ? RayCoherence::coherent : later_rays());
+           bounces == 0 ? RayCoherence::coherent : RayCoherence::scattered,
+           scratch_for(wave.count, bounces >= 2));
       const std::vector<int> counts = shade(batch, wave, room_.wave(bounces + 1, 0), results);
       ray_count += wave.count;
       // Go slot by slot, so that a sample's light is always added in the same order.
@@ -209,7 +218,7 @@ class CudaRenderer final : public Renderer {
         if (const int count = counts[1 + slot]; count > 0) {
           ShadowRay* shadow_rays = room_.shadow_rays.data() + std::ptrdiff_t{slot} * room_.size;
           march({.shadow_rays = shadow_rays, .count = count}, eye);
-          const TraversalScratch scratch = scratch_for(count, later_rays());
+          const TraversalScratch scratch = scratch_for(count, bounces >= 1);
           const auto scope = queue_.measure(
               {"shadows", 1.0 * sizeof(ShadowRay) * count, min_flops(count, layout_, scene_data_)});
           trace_shadow_rays(queue_, scene(), shadow_rays, count, results, batch.counts_steps, later_rays(),

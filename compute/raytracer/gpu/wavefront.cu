@@ -8,8 +8,8 @@
 namespace warpglass::raytracer {
 namespace {
 
-/// The highest occupancy that leaves shading the registers that it needs.
-constexpr int resident_shading_blocks = 4;
+/// Five blocks leave a thread 96 registers. The few spills cost less than the extra warps gain.
+constexpr int resident_shading_blocks = 5;
 
 __global__ void start_paths(const __grid_constant__ Batch batch, Wave wave, SampleResult* results) {
   if (const int sample = thread_number(); sample < wave.count) {
@@ -20,17 +20,17 @@ __global__ void start_paths(const __grid_constant__ Batch batch, Wave wave, Samp
   }
 }
 
-/// A warp-aggregated atomic increment. The active lanes must all name the same counter.
-__device__ int next_place(int* counter) {
-  const unsigned together = __activemask();
+/// A warp-aggregated atomic increment of one of some counters.
+__device__ int next_place(int* counters, int which) {
+  const unsigned together = __match_any_sync(__activemask(), which);
   const unsigned below = together & ((1U << threadIdx.x % warp_lanes) - 1);
-  return __shfl_sync(together, below == 0 ? atomicAdd(counter, __popc(together)) : 0,
+  return __shfl_sync(together, below == 0 ? atomicAdd(counters + which, __popc(together)) : 0,
                      __ffs(static_cast<int>(together)) - 1) +
          __popc(below);
 }
 
-template <Integrator which, bool layered, int blocks = resident_shading_blocks>
-__global__ void __launch_bounds__(block_threads, blocks)
+template <Integrator which, bool layered>
+__global__ void __launch_bounds__(block_threads, resident_shading_blocks)
     shade_paths(const __grid_constant__ SceneData scene_data, const __grid_constant__ Batch batch,
                 const __grid_constant__ ShadeJob job) {
   const int place = thread_number();
@@ -41,14 +41,14 @@ __global__ void __launch_bounds__(block_threads, blocks)
   Ray ray = read_once(job.wave.rays + place);
   const Hit hit = read_once(job.hits + place);
   const auto connect = [&](int slot, const Ray& shadow, Vec3 light) {
-    job.shadow_rays[std::ptrdiff_t{slot} * job.slot_room + atomicAdd(job.counts + 1 + slot, 1)] = {
-        shadow, light, path.sample};
+    job.shadow_rays[std::ptrdiff_t{slot} * job.slot_room + next_place(job.counts, 1 + slot)] = {shadow, light,
+                                                                                                path.sample};
   };
   Vec3 radiance;
   if (Batch::extend<which, layered>(scene_data, batch.sampler(path.sample), path, ray, hit,
                                     job.waiting + std::ptrdiff_t{path.sample} * WaitingBranch::maximum,
                                     radiance, connect)) {
-    const int next = next_place(job.counts);
+    const int next = next_place(job.counts, 0);
     job.next_wave.paths[next] = path;
     job.next_wave.rays[next] = ray;
   }
@@ -64,9 +64,7 @@ void start_wave(Queue& queue, const Batch& batch, const Wave& wave, SampleResult
 }
 
 void shade_wave(Queue& queue, const SceneData& scene_data, const Batch& batch, const ShadeJob& job) {
-  const auto kernel = getenv("SB5")   ? shade_paths<Integrator::path, false, 5>
-                      : getenv("SB6") ? shade_paths<Integrator::path, false, 6>
-                      : batch.integrator == Integrator::path && scene_data.has_layers
+  const auto kernel = batch.integrator == Integrator::path && scene_data.has_layers
                           ? shade_paths<Integrator::path, true>
                           : with_integrator(batch.integrator, [](auto which) {
                               return shade_paths<decltype(which)::value, false>;

@@ -36,12 +36,6 @@ struct PunctualLight {
   bool operator==(const PunctualLight&) const = default;
 };
 
-/// An emissive triangle, sphere or proxy of a field, named as a Hit would name it.
-struct Emitter {
-  int owner;
-  int index;
-};
-
 struct Lights {
   /// Suns with a disc, then the other lights that are sampled from this list, then the leaves of
   /// `point_tree`.
@@ -64,26 +58,12 @@ struct Lights {
   int plane_count = 0;
   Sky sky;
 
-  /// The samples that a path's first bounce takes of the lights that have an area. Later ones take one.
-  int first_wide_samples = 1;
-
-  WG_HOST_DEVICE int leaf_of(int emitter) const {
-    return emitter_tree.leaves > 0 ? emitter_leaves[emitter] : -1;
-  }
-
   /// The number of the sky, the emitters and the planes that there are to sample. Each is equally likely.
   WG_HOST_DEVICE int wide_kinds() const {
     return (sky.is_sampled() ? 1 : 0) + (emitter_tree.leaves > 0 ? 1 : 0) + (plane_count > 0 ? 1 : 0);
   }
 
-  WG_HOST_DEVICE int wide_samples(int bounces) const {
-    return wide_kinds() == 0 ? 0 : (bounces == 0 ? first_wide_samples : 1);
-  }
-
-  /// The expected number of samples that a bounce takes of each kind.
-  WG_HOST_DEVICE float samples_of_kind(int bounces) const {
-    return static_cast<float>(wide_samples(bounces)) / static_cast<float>(max(wide_kinds(), 1));
-  }
+  WG_HOST_DEVICE float kind_probability() const { return 1 / static_cast<float>(max(wide_kinds(), 1)); }
 
   WG_HOST_DEVICE bool need_normals() const {
     return emitter_tree.leaves > 1 || plane_count > 0 || tree_slots > 0;

@@ -32,57 +32,63 @@ float share_emitted(const SceneLayout& layout, const Part& part, int triangle) {
 struct EmitterList {
   std::vector<Emitter> emitters;
   std::vector<LightBounds> bounds;
-  int objects = 0;  ///< The number of spheres, proxies and parts that give light.
 
-  void add(Emitter emitter, const Bounds<float>& box, Vec3 normal, double power) {
-    if (power > 0) {
-      bounds.push_back({box, normal, power, static_cast<int>(emitters.size())});
+  void add(const Emitter& emitter, const Bounds<float>& box, double area) {
+    if (const double power = area * brightness(emitter.emission); power > 0) {
+      bounds.push_back({box, emitter.normal, power, static_cast<int>(emitters.size())});
     }
     emitters.push_back(emitter);
   }
 
-  void add_sphere(Emitter emitter, const auto& sphere, double power) {
-    add(emitter, Bounds<float>{sphere.point, sphere.point}.grown(sphere.radius), {}, power);
-    objects += power > 0 ? 1 : 0;
+  void add_sphere(const Emitter& sphere, double area) {
+    add(sphere, Bounds<float>{sphere.point, sphere.point}.grown(sphere.radius), area);
+  }
+
+  void add_triangles(const SceneLayout& layout, int owner) {
+    const Part& part = layout.parts[owner];
+    const Material& material = layout.materials[part.material];
+    for (int index = 0; brightness(material.emission) > 0 && index < std::ssize(part.mesh->triangles);
+         ++index) {
+      const auto corner = [&](int which) {
+        return part.mesh->vertices[part.mesh->triangles[index][which]].position;
+      };
+      const WorldTriangle facet(part.to_world, corner(0), corner(1), corner(2));
+      // It shines from both sides, where a sphere shines from one.
+      add({facet.a, 0, material.emission, owner, facet.b - facet.a, index, facet.c - facet.a, facet.area,
+           facet.normal, facet.margin, material.emission_map >= 0 || material.is_cutout() ? 1 : 0},
+          Bounds<float>{facet.a, facet.a}.with(facet.b).with(facet.c),
+          2.0 * facet.area * share_emitted(layout, part, index));
+    }
   }
 };
 
 }  // namespace
 
 std::vector<int> LoadedLights::set_layout(const SceneLayout& layout) {
-  const auto emission = [&](int material) { return double{brightness(layout.materials[material].emission)}; };
+  const auto emission = [&](const auto& object) { return layout.materials[object.material].emission; };
+  const auto emits = [&](const Shape& shape) { return brightness(emission(shape)) > 0; };
   EmitterList list;
   std::vector<ProxySphere> proxies;
-  for (const FieldProxy& proxy : layout.proxies) {
-    list.add_sphere({Hit::field, static_cast<int>(proxies.size())}, proxy.sphere,
-                    proxy.area * emission(proxy.sphere.material));
-    proxies.push_back(proxy.sphere);
+  for (const auto& [sphere, area] : layout.proxies) {
+    list.add_sphere(
+        {sphere.point, sphere.radius, emission(sphere), Hit::field, {}, static_cast<int>(proxies.size())},
+        area);
+    proxies.push_back(sphere);
   }
   std::vector<int> planes;
-  const bool shapes_emit =
-      std::ranges::any_of(layout.shapes, [&](const Shape& shape) { return emission(shape.material) > 0; });
+  const bool shapes_emit = std::ranges::any_of(layout.shapes, emits);
   for (int index = 0; shapes_emit && index < std::ssize(layout.shapes); ++index) {
     const Shape& shape = layout.shapes[index];
-    list.add_sphere({Hit::shape, index}, shape,
-                    4 * pi * square(double{shape.radius}) * emission(shape.material));
-    if (!shape.is_sphere() && emission(shape.material) > 0) {
+    list.add_sphere({shape.point, shape.radius, emission(shape), Hit::shape, {}, index},
+                    4 * pi * square(double{shape.radius}));
+    if (!shape.is_sphere() && emits(shape)) {
       planes.push_back(index);
     }
   }
   std::vector<int> firsts;
-  for (const Part& part : layout.parts) {
-    const auto owner = static_cast<int>(firsts.size());
+  for (int owner = 0; owner < std::ssize(layout.parts); ++owner) {
     firsts.push_back(static_cast<int>(list.emitters.size()));
-    for (int index = 0; emission(part.material) > 0 && index < std::ssize(part.mesh->triangles); ++index) {
-      const auto corner = [&](int which) {
-        return part.mesh->vertices[part.mesh->triangles[index][which]].position;
-      };
-      const WorldTriangle facet(part.to_world, corner(0), corner(1), corner(2));
-      // It shines from both sides, where a sphere shines from one.
-      list.add({owner, index}, Bounds<float>{facet.a, facet.a}.with(facet.b).with(facet.c), facet.normal,
-               2.0 * facet.area * emission(part.material) * share_emitted(layout, part, index));
-    }
-    list.objects += emission(part.material) > 0 ? 1 : 0;
+    list.add_triangles(layout, owner);
   }
 
   const BuiltLightTree tree = build_light_tree(list.bounds);
@@ -100,7 +106,6 @@ std::vector<int> LoadedLights::set_layout(const SceneLayout& layout) {
   lights_.first_shape_emitter = proxies_.count();
   lights_.planes = (planes_ = Buffer<int>(queue_, planes)).data();
   lights_.plane_count = planes_.count();
-  lights_.first_wide_samples = getenv("WS") ? atoi(getenv("WS")) : 1;
   return firsts;
 }
 

@@ -38,6 +38,7 @@ bool LoadedScene::set_layout(SceneLayout layout) {
                          part.object, is_painted ? 1 : 0, first_emitters[instances.size()]});
     scene_data_.has_cutouts = scene_data_.has_cutouts || material.is_cutout();
   }
+  scene_data_.has_paint = std::ranges::any_of(instances, &Instance::is_painted);
   std::vector<Texture> textures;
   textures.reserve(layout_.maps.size());
   for (const MapUse& map : layout_.maps) {

@@ -20,7 +20,7 @@ struct alignas(16) Instance {
   const VertexExtras* extras = nullptr;
   int material = 0;
   int object = 0;
-  int is_painted = 0;
+  int is_painted = 0;     ///< Whether its material varies over the surface.
   int first_emitter = 0;  ///< Its first triangle's place in `Lights::emitter_leaves`.
 
   /// A texture's coordinates at the three corners of a triangle.
@@ -68,6 +68,7 @@ struct SceneData {
   Microfacets microfacets;
   Lights lights;
   bool has_cutouts = false;
+  bool has_paint = false;   ///< Whether any instance does.
   bool has_layers = false;  ///< Whether any material does.
   int max_bounces = 0;
   float ambient = 0;

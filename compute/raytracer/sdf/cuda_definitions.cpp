@@ -19,7 +19,7 @@ constexpr std::array expressions{
     "w(rsqrtf(f({0})))",
     "w(__sinf(f({0})))",
     "w(__cosf(f({0})))",
-    "w(atanf(f({0})))",
+    "w(small_atan(f({0})))",
     "w(exp2f(f({0})))",
     "w(__log2f(f({0})))",
     "w(__int2float_rn({0}))",
@@ -64,6 +64,12 @@ __device__ inline float f(int word) {{ return __int_as_float(word); }}
 __device__ inline int w(float value) {{ return __float_as_int(value); }}
 __device__ inline unsigned u(int word) {{ return word; }}
 template <class T> __device__ T quotient(T a, T b) {{ return b == 0 ? 0 : a / b; }}
+// Hastings' polynomial, which is accurate to 2e-8.
+__device__ inline float small_atan(float x) {{
+  const float s = x * x;
+  const float high = 0.1065626393F + s * (-0.0752896400F + s * (0.0429096138F + s * (-0.0161657367F + s * 0.0028662257F)));
+  return x * (1 + s * (-0.3333314528F + s * (0.1999355085F + s * (-0.1420889944F + s * high))));
+}}
 __device__ __forceinline__ float distance_at(Vec3 p, const FieldArguments& arguments, bool& is_stopped) {{
 [[maybe_unused]] int work = 0;
 {}{}return f({});

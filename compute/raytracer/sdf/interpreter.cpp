@@ -71,7 +71,7 @@ HWY_INLINE Vector result_of(Vector a, Vector b) {
   } else if constexpr (op == Op::cos) {
     return hn::Cos(tag, within_a_turn(a));
   } else if constexpr (op == Op::atan) {
-    return limited(hn::Not(hn::IsNaN(a)), hn::Atan(tag, hn::Clamp(a, all(-1e30F), all(1e30F))), a);
+    return hn::Atan(tag, a);
   } else if constexpr (op == Op::exp2) {
     return limited(hn::Abs(a) < all(126), hn::Exp(tag, hn::Clamp(a, all(-126), all(126)) * all(ln_2)),
                    hn::IfThenZeroElse(a < all(0), a * all(infinity)));

@@ -208,6 +208,7 @@ struct MarchJob {
   Hit* hits = nullptr;
   ShadowRay* shadow_rays = nullptr;
   int count = 0;
+  bool is_coherent = false;  ///< Whether neighbouring rays take much the same steps.
 
   /// If given, the job takes only the shadow rays that are aimed at these proxies, and ends them at the
   /// field.

@@ -10,7 +10,7 @@ namespace warpglass::raytracer {
 __global__ void __launch_bounds__(128) march_rays(const __grid_constant__ FieldArguments arguments,
                                                   const __grid_constant__ MarchJob job, int* next) {
   constexpr unsigned all_lanes = 0xffffffffU;
-  constexpr int idle_lanes_to_refill = 8;
+  const int idle_lanes_to_refill = job.is_coherent ? 32 : 8;
   const unsigned lane = threadIdx.x % 32;
   March march;
   int ray = -1;

@@ -30,7 +30,7 @@ enum class Op : std::uint8_t {
   inverse_sqrt,
   sin,
   cos,
-  atan,
+  atan,  ///< Of a number within ±1.
   exp2,
   log2,
   from_int,

@@ -30,6 +30,6 @@ WG_HOST_DEVICE inline Albedos albedos_at(const raytracer::AlbedoCell* tables, Wh
     return Albedos{a.first + share * (b.first - a.first), a.second + share * (b.second - a.second)};
   };
   const Real right = across - truncated(across);
-  return between(between(cell.low_left, cell.low_right, right), between(cell.high_left, cell.high_right, right),
-                 down - truncated(down));
+  return between(between(cell.low_left, cell.low_right, right),
+                 between(cell.high_left, cell.high_right, right), down - truncated(down));
 }

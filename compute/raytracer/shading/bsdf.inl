@@ -39,10 +39,13 @@ WG_HOST_DEVICE inline Real normal_reflectance(Real ior) {
   return square((ior - 1) / (ior + 1));
 }
 
-WG_HOST_DEVICE inline Albedos ggx_albedos_at(const Microfacets& microfacets, Real alpha, Real cosine, Mask active) {
+WG_HOST_DEVICE inline Albedos ggx_albedos_at(const Microfacets& microfacets, Real alpha, Real cosine,
+                                             Mask active) {
   return lazy_select(
       alpha <= narrowest_alpha, [&] { return Albedos{1 - schlick_weight(cosine), schlick_weight(cosine)}; },
-      [&] { return albedos_at(microfacets.albedos, ggx_table, alpha, cosine, active && alpha > narrowest_alpha); });
+      [&] {
+        return albedos_at(microfacets.albedos, ggx_table, alpha, cosine, active && alpha > narrowest_alpha);
+      });
 }
 
 /// The BSDF times the light's cosine, and the pdf of sampling that direction, in solid angle.
@@ -65,7 +68,7 @@ struct Bsdf {
   Vec3 view;
   Vec3 color;        ///< The Lambertian albedo, or the tint of transmitted light.
   Vec3 reflectance;  ///< The GGX lobe's reflectance at normal incidence, F₀.
-  Vec3 grazing;  ///< Its reflectance at grazing incidence, F₉₀, by Schlick's approximation.
+  Vec3 grazing;      ///< Its reflectance at grazing incidence, F₉₀, by Schlick's approximation.
   Real glossy_probability = 0;
   Real alpha = 0;
   Real ratio = 1;  ///< The relative refractive index η: the viewer's side over the other side.
@@ -79,7 +82,8 @@ struct Bsdf {
                                 Mask from_outside, const Microfacets& microfacets) {
     Bsdf bsdf{.view = view, .color = material_values.color};
     const Mask is_glass = material_values.is(Material::Kind::glass);
-    if (const Mask is_glossy = !is_glass && !material_values.is(Material::Kind::diffuse); any_lane(is_glossy)) {
+    if (const Mask is_glossy = !is_glass && !material_values.is(Material::Kind::diffuse);
+        any_lane(is_glossy)) {
       bsdf = select(is_glossy, of_glossy(material_values, finish, view, microfacets, is_glossy), bsdf);
     }
     if (any_lane(is_glass)) {
@@ -102,7 +106,8 @@ struct Bsdf {
   }
 
   WG_HOST_DEVICE BsdfSample sample(Uniforms numbers) const {
-    return lazy_select(is_transmissive, [&] { return sample_glass(numbers); }, [&] { return sample_opaque(numbers); });
+    return lazy_select(
+        is_transmissive, [&] { return sample_glass(numbers); }, [&] { return sample_opaque(numbers); });
   }
 
   /// Radiance scales by η² on refraction.
@@ -118,9 +123,13 @@ struct Bsdf {
     Real resampling = 0;
     const Mask loses = active && alpha > narrowest_alpha && !microfacets.scatter_once;
     if (any_lane(loses)) {
-      const Albedos albedos = albedos_at(microfacets.albedos, select(is_thin, Whole{ggx_table}, material_values.glass_table),
-                                         alpha, view.z, loses);
-      resampling = select(loses, 1 / select(is_thin, albedos.first + albedos.second, select(enters, albedos.first, albedos.second)), 0);
+      const Albedos albedos =
+          albedos_at(microfacets.albedos, select(is_thin, Whole{ggx_table}, material_values.glass_table),
+                     alpha, view.z, loses);
+      resampling = select(
+          loses,
+          1 / select(is_thin, albedos.first + albedos.second, select(enters, albedos.first, albedos.second)),
+          0);
     }
     return {.is_transmissive = true,
             .refracts = !is_thin,
@@ -128,11 +137,11 @@ struct Bsdf {
             .color = select(enters, material_values.color, {1, 1, 1}),
             .alpha = alpha,
             .ratio = select(enters, 1 / material_values.ior, material_values.ior),
- .resampling = resampling};
+            .resampling = resampling};
   }
 
-  /// A metal, mixed with a diffuse base under a dielectric coat. The base gets what the coat does not reflect.
-  /// A plain metal's reflectance is the same at all angles.
+  /// A metal, mixed with a diffuse base under a dielectric coat. The base gets what the coat does not
+  /// reflect. A plain metal's reflectance is the same at all angles.
   WG_HOST_DEVICE static Bsdf of_glossy(const MaterialValues& material_values, const Finish& finish, Vec3 view,
                                        const Microfacets& microfacets, Mask active) {
     const Vec3 white{1, 1, 1};
@@ -143,30 +152,33 @@ struct Bsdf {
 
     // Each further bounce between a metal's facets tints the light again.
     const Real lost = microfacets.scatter_once ? 0 : 1 - albedos.first - albedos.second;
-    const Vec3 metal{metallic / (1 - lost * color.x), metallic / (1 - lost * color.y), metallic / (1 - lost * color.z)};
-    const Vec3 coat = finish.specular * component_min(normal_reflectance(material_values.ior) * finish.specular_color, white);
+    const Vec3 metal{metallic / (1 - lost * color.x), metallic / (1 - lost * color.y),
+                     metallic / (1 - lost * color.z)};
+    const Vec3 coat = finish.specular *
+                      component_min(normal_reflectance(material_values.ior) * finish.specular_color, white);
     const Real reflected = max_component(coat) * albedos.first + finish.specular * albedos.second;
     const Vec3 base = ((1 - metallic) * (1 - reflected)) * color;
     const Real glossy = (1 - metallic) * reflected + metallic * max(max_component(color), 0.1F);
     constexpr float min_probability = 0.15F;  // the specular lobe is brighter than its share of the albedo
-    return {.view = view,
-            .color = base,
-            .reflectance = (1 - metallic) * coat + metal * color,
-            .grazing = ((1 - metallic) * finish.specular) * white + metal * select(is_plain_metal, color, white),
-            .glossy_probability =
-                select(max_component(base) > 0,
-                       select(glossy > 0, clamped(glossy / (glossy + max_component(base)), min_probability, 1 - 0x1p-10F), 0), 1),
-            .alpha = material_values.alpha,
- .resampling = select(metallic > 0 && lost > 1e-4F, 1 / (1 - lost), 0)};
+    return {
+        .view = view,
+        .color = base,
+        .reflectance = (1 - metallic) * coat + metal * color,
+        .grazing = ((1 - metallic) * finish.specular) * white + metal * select(is_plain_metal, color, white),
+        .glossy_probability =
+            select(max_component(base) > 0,
+                   select(glossy > 0,
+                          clamped(glossy / (glossy + max_component(base)), min_probability, 1 - 0x1p-10F), 0),
+                   1),
+        .alpha = material_values.alpha,
+        .resampling = select(metallic > 0 && lost > 1e-4F, 1 / (1 - lost), 0)};
   }
 
   WG_HOST_DEVICE static BsdfSample weighed(Vec3 light, const BsdfValue& value) {
     return select(value.pdf > 0, BsdfSample{light, value.share / value.pdf, value.pdf}, {light});
   }
 
-  WG_HOST_DEVICE Vec3 fresnel(Real cosine) const {
-    return mix(reflectance, grazing, schlick_weight(cosine));
-  }
+  WG_HOST_DEVICE Vec3 fresnel(Real cosine) const { return mix(reflectance, grazing, schlick_weight(cosine)); }
 
   WG_HOST_DEVICE Real reflection_pdf(Vec3 facet) const {
     return ggx_distribution(facet, alpha) * smith_g1(view.z, alpha) / (4 * view.z);
@@ -179,7 +191,8 @@ struct Bsdf {
 
   /// Rejection sampling of `scatter`, if `resampling` asks for it. `u` stands for the first of `numbers`.
   template <class Scatter>
-  WG_HOST_DEVICE Scattered unmasked_direction(Real u, Uniforms numbers, Mask draws, const Scatter& scatter) const {
+  WG_HOST_DEVICE Scattered unmasked_direction(Real u, Uniforms numbers, Mask draws,
+                                              const Scatter& scatter) const {
     constexpr int max_draws = 32;
     Scattered scattered;
     for (int draw = 0; draw < max_draws; ++draw) {
@@ -188,7 +201,8 @@ struct Bsdf {
         break;
       }
       const Bits trial = mixed_bits(numbers.first + 0x9e3779b9U * (numbers.second | 1));
-      if (draws = draws && unit_float(trial) >= smith_g1(max(scattered.cosine, 0.0F), alpha); !any_lane(draws)) {
+      if (draws = draws && unit_float(trial) >= smith_g1(max(scattered.cosine, 0.0F), alpha);
+          !any_lane(draws)) {
         break;
       }
       numbers = {mixed_bits(trial + 1), mixed_bits(trial + 2)};
@@ -201,7 +215,8 @@ struct Bsdf {
     const Real cosine_pdf = light.z * (1 / pi_f);
     BsdfValue value{cosine_pdf * color, (1 - glossy_probability) * cosine_pdf};
     if (const Mask is_sheen = sheen_alpha > 0 && light.z > 0; any_lane(is_sheen)) {
-      const auto factor = each_lane<Real>(is_sheen, [](auto... values) { return sheen_factor(values...); }, view, light, sheen_alpha);
+      const auto factor = each_lane<Real>(
+          is_sheen, [](auto... values) { return sheen_factor(values...); }, view, light, sheen_alpha);
       value.share = select(is_sheen, factor, 1) * value.share;
     }
     if (any_lane(!is_smooth() && light.z > 0)) {
@@ -226,13 +241,18 @@ struct Bsdf {
           return on_circle(sqrt(area), v, sqrt(1 - area));
         },
         [&] {
-          return unmasked_direction(u / glossy_probability, numbers, !diffuses, [&](Real first, Uniforms all) {
-                   const Vec3 reflected = reflect(view, sample_visible_normal(view, alpha, first, unit_float(all.second)));
-                   return Scattered{reflected, reflected.z};
-                 }).direction;
+          return unmasked_direction(
+                     u / glossy_probability, numbers, !diffuses,
+                     [&](Real first, Uniforms all) {
+                       const Vec3 reflected =
+                           reflect(view, sample_visible_normal(view, alpha, first, unit_float(all.second)));
+                       return Scattered{reflected, reflected.z};
+                     })
+              .direction;
         });
     return lazy_select(
-        glossy_probability == 0 && sheen_alpha == 0, [&] { return BsdfSample{light, color, light.z * (1 / pi_f)}; },
+        glossy_probability == 0 && sheen_alpha == 0,
+        [&] { return BsdfSample{light, color, light.z * (1 / pi_f)}; },
         [&] {
           return select(!diffuses && is_smooth(),
                         BsdfSample{{-view.x, -view.y, view.z}, fresnel(view.z) / glossy_probability},
@@ -254,24 +274,29 @@ struct Bsdf {
     const Real pdf =
         select(passes, 1 - reflected, reflected) * reflection_pdf(facet) * select(is_bent, spreading, 1);
     const Real share = pdf * smith_g1(abs(light.z), alpha) * select(resampling > 0, resampling, 1);
-    return select(is_smooth() || view_cosine <= 0 || light.z == 0 || (is_bent && light_cosine >= 0), BsdfValue{},
+    return select(is_smooth() || view_cosine <= 0 || light.z == 0 || (is_bent && light_cosine >= 0),
+                  BsdfValue{},
                   {share * select(passes, transmittance(), {1, 1, 1}), select(resampling > 0, share, pdf)});
   }
 
   /// Reflects or refracts at a visible facet.
   WG_HOST_DEVICE Scattered scatter_at_glass(Real u, Uniforms numbers) const {
     const Vec3 facet = lazy_select(
-        is_smooth(), [] { return Vec3{0, 0, 1}; }, [&] { return sample_visible_normal(view, alpha, u, unit_float(numbers.second)); });
+        is_smooth(), [] { return Vec3{0, 0, 1}; },
+        [&] { return sample_visible_normal(view, alpha, u, unit_float(numbers.second)); });
     const Refraction refraction = refract(view, facet, ratio);
-    const Mask passes = select(is_smooth(), u, unit_float(mixed_bits(numbers.first ^ numbers.second))) >= refraction.reflectance;
+    const Mask passes = select(is_smooth(), u, unit_float(mixed_bits(numbers.first ^ numbers.second))) >=
+                        refraction.reflectance;
     const Vec3 back = reflect(view, facet);
-    const Vec3 light = select(passes, select(refracts, refraction.direction, {back.x, back.y, -back.z}), back);
+    const Vec3 light =
+        select(passes, select(refracts, refraction.direction, {back.x, back.y, -back.z}), back);
     return {light, select(passes, -light.z, light.z)};
   }
 
   WG_HOST_DEVICE BsdfSample sample_glass(Uniforms numbers) const {
-    const Scattered scattered = unmasked_direction(unit_float(numbers.first), numbers, is_transmissive,
-                                                   [&](Real u, Uniforms all) { return scatter_at_glass(u, all); });
+    const Scattered scattered =
+        unmasked_direction(unit_float(numbers.first), numbers, is_transmissive,
+                           [&](Real u, Uniforms all) { return scatter_at_glass(u, all); });
     const Vec3 light = scattered.direction;
     return lazy_select(
         is_smooth(), [&] { return BsdfSample{light, select(light.z < 0, transmittance(), {1, 1, 1})}; },

@@ -1,19 +1,11 @@
 // Triangles and surface interactions, as shading uses them.
 
-struct Corners {
-  Whole a = 0;
-  Whole b = 0;
-  Whole c = 0;
-  Whole is_painted = 0;
-};
-
 /// A mesh's triangle as it is stored.
 struct Triangle {
   Affine<Real> to_world;
   ModelVertex a;
   ModelVertex b;
   ModelVertex c;
-  Whole is_painted = 0;  ///< Whether its material varies over the surface.
 };
 
 /// A triangle in world space.

@@ -63,25 +63,27 @@ WG_HOST_DEVICE DiscreteSample sample_light_tree(const Tree& tree, const Receiver
                                                 Mask active) {
   constexpr float smallest_interval = 0x1p-12F;
   Real interval = 1;
-  DiscreteSample sample = walk_light_tree(tree, receiver, active, [&](Whole /*node*/, Real left, Mask descends) {
-    const Mask is_left = u < left;
-    const Real share = select(descends, select(is_left, left, 1 - left), 1);
-    u = min(select(descends && !is_left, u - left, u) / share, 1 - 0x1p-24F);
-    interval = interval * share;
-    if (const Mask is_spent = interval < smallest_interval; any_lane(is_spent)) {
-      bits = select(is_spent, mixed_bits(bits + 1), bits);
-      u = select(is_spent, unit_float(bits), u);
-      interval = select(is_spent, 1.0F, interval);
-    }
-    return is_left;
-  });
+  DiscreteSample sample =
+      walk_light_tree(tree, receiver, active, [&](Whole /*node*/, Real left, Mask descends) {
+        const Mask is_left = u < left;
+        const Real share = select(descends, select(is_left, left, 1 - left), 1);
+        u = min(select(descends && !is_left, u - left, u) / share, 1 - 0x1p-24F);
+        interval = interval * share;
+        if (const Mask is_spent = interval < smallest_interval; any_lane(is_spent)) {
+          bits = select(is_spent, mixed_bits(bits + 1), bits);
+          u = select(is_spent, unit_float(bits), u);
+          interval = select(is_spent, 1.0F, interval);
+        }
+        return is_left;
+      });
   sample.rest = u;
   return sample;
 }
 
 template <class Tree>
-WG_HOST_DEVICE Real light_tree_probability(const Tree& tree, const Receiver& receiver, Whole leaf, Mask active) {
-  return walk_light_tree(tree, receiver, active, [&](Whole node, Real /*left*/, Mask /*descends*/) {
-           return !(leaf > node);
-         }).probability;
+WG_HOST_DEVICE Real light_tree_probability(const Tree& tree, const Receiver& receiver, Whole leaf,
+                                           Mask active) {
+  return walk_light_tree(tree, receiver, active,
+                         [&](Whole node, Real /*left*/, Mask /*descends*/) { return !(leaf > node); })
+      .probability;
 }

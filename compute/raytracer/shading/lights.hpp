@@ -26,36 +26,16 @@ WG_HOST_DEVICE inline SelectedLight point_light_at(const Lights& lights, int lea
                         weight, 0);
 }
 
-/// The data of a triangle, a shape, or a field's proxy.
-WG_HOST_DEVICE inline EmitterData emitter_at(const SceneData& scene_data, Emitter emitter) {
-  const auto emission = [&](int material) { return scene_data.materials[material].emission; };
-  if (emitter.owner >= 0) {
-    return {{}, 0, emission(scene_data.instances[emitter.owner].material), emitter.index, emitter.owner};
-  }
-  const auto of = [&](const auto& sphere) {
-    return EmitterData{sphere.point, sphere.radius, emission(sphere.material), emitter.index, emitter.owner};
-  };
-  return emitter.owner == Hit::shape ? of(scene_data.loose.shapes[emitter.index])
-                                     : of(scene_data.lights.proxies[emitter.index]);
-}
-
-/// The emitter that a ray has hit at `place`.
-WG_HOST_DEVICE inline HitEmitter emitter_hit(const SceneData& scene_data, int owner, int index, Vec3 place) {
+/// The leaf of the light tree that a ray has hit at `place`, or -1.
+WG_HOST_DEVICE inline int leaf_hit(const SceneData& scene_data, int owner, int index, Vec3 place) {
   const Lights& lights = scene_data.lights;
-  if (owner >= 0) {
-    const Instance& instance = scene_data.instances[owner];
-    const auto corner = [&](int which) {
-      return instance.vertices[instance.triangles[index][which]].position;
-    };
-    return {emitter_at(scene_data, {owner, index}), lights.leaf_of(instance.first_emitter + index),
-            WorldTriangle(instance.to_world, corner(0), corner(1), corner(2)).area};
+  if (owner == Hit::field) {
+    const int proxy = scene_data.fields[index].proxies.around(lights.proxies, place);
+    return proxy < 0 ? -1 : lights.emitter_leaves[proxy];
   }
-  if (owner == Hit::shape) {
-    return {emitter_at(scene_data, {owner, index}), lights.leaf_of(lights.first_shape_emitter + index)};
-  }
-  const int proxy = scene_data.fields[index].proxies.around(lights.proxies, place);
-  return proxy < 0 ? HitEmitter{{.owner = owner}, -1}
-                   : HitEmitter{emitter_at(scene_data, {owner, proxy}), lights.leaf_of(proxy)};
+  return lights
+      .emitter_leaves[(owner >= 0 ? scene_data.instances[owner].first_emitter : lights.first_shape_emitter) +
+                      index];
 }
 
 WG_HOST_DEVICE inline EmissivePlane emissive_plane(const SceneData& scene_data, std::uint32_t number) {

@@ -53,14 +53,14 @@ WG_HOST_DEVICE inline LightSample sample_punctual_light(const SelectedLight& pun
 
 /// 1 − cos θ of the cone that a sphere subtends. It is 0 from on or inside the sphere, which is then left to
 /// BSDF sampling.
-WG_HOST_DEVICE inline Real cap_of_sphere(const EmitterData& sphere, const Ray& from) {
-  const Vec3 offset = sphere.center - from.origin;
+WG_HOST_DEVICE inline Real cap_of_sphere(const Emitter& sphere, const Ray& from) {
+  const Vec3 offset = sphere.point - from.origin;
   const Real sine_squared = square(sphere.radius) / dot(offset, offset);
-  return select(sine_squared >= 1 || (from.from == sphere.index && sphere.owner == raytracer::Hit::shape), 0.0F,
-                sine_squared / (1 + sqrt(max(1 - sine_squared, 0.0F))));
+  return select(sine_squared >= 1 || (from.from == sphere.index && sphere.owner == raytracer::Hit::shape),
+                0.0F, sine_squared / (1 + sqrt(max(1 - sine_squared, 0.0F))));
 }
 
-// `chance` is the expected number of samples that a bounce takes of an emitter.
+// `chance` is the probability of choosing an emitter.
 
 WG_HOST_DEVICE inline Real sphere_pdf(Real chance, Real cap) {
   return select(cap > 0, chance * cone_pdf(cap), 0);
@@ -70,74 +70,83 @@ WG_HOST_DEVICE inline Real triangle_pdf(Real chance, Real area, Real distance, R
   return chance * square(distance) / max(area * cosine, 1e-36F);
 }
 
-WG_HOST_DEVICE inline LightSample sample_sphere(Real chance, const EmitterData& sphere, const Ray& from, Real u, Real v) {
+WG_HOST_DEVICE inline LightSample sample_sphere(Real chance, const Emitter& sphere, const Ray& from, Real u,
+                                                Real v) {
   const Real cap = cap_of_sphere(sphere, from);
   const Real pdf = sphere_pdf(chance, cap);
-  const Vec3 offset = sphere.center - from.origin;
+  const Vec3 offset = sphere.point - from.origin;
   const Vec3 direction = in_cone(normalized(offset), cap, u, v);
   // The shadow ray stops at a slightly larger sphere, which rounding cannot put behind the real one.
   const Real shell = sphere.radius + 0x1p-20F * length(offset);
   const Real distance = select(length(offset) > shell,
                                min(intersect_sphere(offset, shell, direction, false), length(offset)), 0);
-  return select(pdf > 0, LightSample{direction, select(sphere.owner == raytracer::Hit::field, limit_a_proxy * to_real(sphere.index + 1), distance), sphere.emission / pdf, pdf}, {});
-}
-
-WG_HOST_DEVICE inline LightSample sample_triangle(const SceneData& scene_data, Real chance, const EmitterData& emitter, Vec3 from, Real u, Real v, Mask active) {
-  const Triangle triangle = triangles_at(scene_data, emitter.owner, emitter.index, active);
-  const WorldTriangle facet(triangle);
-  // Heitz's (2019) low-distortion map from the square to the triangle, which preserves stratification.
-  const Real second = select(v > u, 0.5F * u, u - 0.5F * v);
-  const Real third = select(v > u, v - 0.5F * u, 0.5F * v);
-  const Vec3 weights{1 - second - third, second, third};
-  const Vec3 offset = facet.point(weights) - from;
-  const Real distance = length(offset);
-  const Vec3 direction = offset / distance;
-  const Real cosine = abs(dot(direction, facet.normal));
-  const Real pdf = triangle_pdf(chance, facet.area, distance, cosine);
-
-  const Mask is_seen = active && pdf > 0 && cosine > 1e-6F;
-  const Vec3 emission = lazy_select(
-      triangle.is_painted == 1 || scene_data.has_cutouts,
-      [&] {
-        return each_lane<Vec3>(
-            is_seen, [&](auto... which) { return emission_at(scene_data, which...); }, emitter.owner,
-            emitter.index, weights, direction);
-      },
-      [&] { return emitter.emission; });
-  return select(is_seen,
-                LightSample{direction, distance - (2 * facet.margin + 0x1p-20F * distance) / cosine,
-                            emission / pdf, pdf},
+  return select(pdf > 0,
+                LightSample{direction,
+                            select(sphere.owner == raytracer::Hit::field,
+                                   limit_a_proxy * to_real(sphere.index + 1), distance),
+                            sphere.emission / pdf, pdf},
                 {});
 }
 
-WG_HOST_DEVICE inline LightSample sample_emitter(const SceneData& scene_data, float samples, const Ray& from,
-                                                 Vec3 normal, Uniforms numbers, Mask active) {
+WG_HOST_DEVICE inline LightSample sample_triangle(const SceneData& scene_data, Real chance,
+                                                  const Emitter& triangle, Vec3 from, Real u, Real v,
+                                                  Mask active) {
+  // Heitz's (2019) low-distortion map from the square to the triangle, which preserves stratification.
+  const Real second = select(v > u, 0.5F * u, u - 0.5F * v);
+  const Real third = select(v > u, v - 0.5F * u, 0.5F * v);
+  const Vec3 offset = (triangle.point + second * triangle.to_second + third * triangle.to_third) - from;
+  const Real distance = length(offset);
+  const Vec3 direction = offset / distance;
+  const Real cosine = abs(dot(direction, triangle.normal));
+  const Real pdf = triangle_pdf(chance, triangle.area, distance, cosine);
+
+  const Mask is_seen = active && pdf > 0 && cosine > 1e-6F;
+  Vec3 emission = triangle.emission;
+  if (const Mask varies = is_seen && triangle.is_textured == 1; any_lane(varies)) {
+    emission = select(varies,
+                      each_lane<Vec3>(
+                          varies, [&](auto... which) { return emission_at(scene_data, which...); },
+                          triangle.owner, triangle.index, Vec3{1 - second - third, second, third}, direction),
+                      emission);
+  }
+  return {direction, distance - (2 * triangle.margin + 0x1p-20F * distance) / cosine,
+          select(is_seen, 1 / pdf, 0) * emission, pdf};
+}
+
+WG_HOST_DEVICE inline Emitter emitter_at(const Lights& lights, Whole leaf, Mask active) {
+  return read_lanes<Emitter>(active, [&](int one) { return lights.emitters + one; }, leaf);
+}
+
+WG_HOST_DEVICE inline LightSample sample_emitter(const SceneData& scene_data, const Ray& from, Vec3 normal,
+                                                 Uniforms numbers, Mask active) {
   const Lights& lights = scene_data.lights;
-  const DiscreteSample draw = sample_light_tree(lights.emitter_tree, {from.origin, normal}, unit_float(numbers.first),
-                                                numbers.first ^ numbers.second, active);
-  const EmitterData emitter =
-      lights.emitter_tree.leaves == 1
-          ? broadcast<EmitterData>(emitter_at(scene_data, lights.emitters[0]))
-          : each_lane<EmitterData>(active, [&](int leaf) { return emitter_at(scene_data, lights.emitters[leaf]); }, draw.outcome);
-  const Real chance = samples * draw.probability;
+  const DiscreteSample draw =
+      sample_light_tree(lights.emitter_tree, {from.origin, normal}, unit_float(numbers.first),
+                        numbers.first ^ numbers.second, active);
+  const Emitter emitter = emitter_at(lights, draw.outcome, active);
+  const Real chance = lights.kind_probability() * draw.probability;
   const Real v = unit_float(numbers.second);
   const Mask is_sphere = emitter.owner < 0;
   return lazy_select(
       is_sphere, [&] { return sample_sphere(chance, emitter, from, draw.rest, v); },
-      [&] { return sample_triangle(scene_data, chance, emitter, from.origin, draw.rest, v, active && !is_sphere); });
+      [&] {
+        return sample_triangle(scene_data, chance, emitter, from.origin, draw.rest, v, active && !is_sphere);
+      });
 }
 
 /// The pdf of cosine-weighted sampling of the lune in which a surface sees a plane, which lies `toward`.
-WG_HOST_DEVICE inline Real plane_pdf(float chance, Vec3 normal, Vec3 toward, Vec3 direction) {
+WG_HOST_DEVICE inline Real plane_pdf(const Lights& lights, Vec3 normal, Vec3 toward, Vec3 direction) {
   constexpr float min_cosine = 1e-3F;  // the distance to the plane is inaccurate at a smaller one
+  const float chance = lights.kind_probability() / static_cast<float>(lights.plane_count);
   const Real share = 0.5F * (1 + dot(normal, toward));
   return select(share > 1e-4F && dot(direction, toward) > min_cosine,
                 chance * max(dot(normal, direction), 0.0F) / (pi_f * share), 0);
 }
 
-WG_HOST_DEVICE inline LightSample sample_plane(const SceneData& scene_data, float samples, const Ray& from,
-                                               Vec3 normal, Uniforms numbers, Mask active) {
-  const auto plane = each_lane<EmissivePlane>(active, [&](auto number) { return emissive_plane(scene_data, number); }, numbers.first);
+WG_HOST_DEVICE inline LightSample sample_plane(const SceneData& scene_data, const Ray& from, Vec3 normal,
+                                               Uniforms numbers, Mask active) {
+  const auto plane = each_lane<EmissivePlane>(
+      active, [&](auto number) { return emissive_plane(scene_data, number); }, numbers.first);
   const Real height = dot(plane.point - from.origin, plane.normal);
   const Vec3 toward = copysign(1.0F, height) * plane.normal;
   const Real cosine = dot(normal, toward);
@@ -148,15 +157,17 @@ WG_HOST_DEVICE inline LightSample sample_plane(const SceneData& scene_data, floa
   const Vec3 disc = on_circle(sqrt(unit_float(plane.rest)), unit_float(numbers.second), 0);
   const Real rim = sqrt(max(1 - square(disc.y), 0.0F));
   const Real along = rim + 0.5F * (1 + cosine) * (disc.x - rim);
-  const Vec3 direction = normalized(along * tangent + disc.y * cross(normal, tangent) + sqrt(max(square(rim) - square(along), 0.0F)) * normal);
-  const Real pdf = plane_pdf(samples / static_cast<float>(scene_data.lights.plane_count), normal, toward, direction);
-  return select(active && pdf > 0 && !(from.from == plane.index),
-                LightSample{direction, 0.999F * abs(height) / dot(direction, toward), plane.emission / pdf, pdf}, {});
+  const Vec3 direction = normalized(along * tangent + disc.y * cross(normal, tangent) +
+                                    sqrt(max(square(rim) - square(along), 0.0F)) * normal);
+  const Real pdf = plane_pdf(scene_data.lights, normal, toward, direction);
+  return select(
+      active && pdf > 0 && !(from.from == plane.index),
+      LightSample{direction, 0.999F * abs(height) / dot(direction, toward), plane.emission / pdf, pdf}, {});
 }
 
-/// Samples the sky, an emitter or a plane. `samples` is the expected number that a bounce takes of each kind.
-WG_HOST_DEVICE inline LightSample sample_wide_light(const SceneData& scene_data, float samples, const Ray& from,
-                                                    Vec3 normal, Uniforms numbers, Mask active) {
+/// Samples the sky, an emitter or a plane.
+WG_HOST_DEVICE inline LightSample sample_wide_light(const SceneData& scene_data, const Ray& from, Vec3 normal,
+                                                    Uniforms numbers, Mask active) {
   const Lights& lights = scene_data.lights;
   const Bits kinds = lights.wide_kinds();
   const Bits kind = (numbers.first >> 2) * kinds >> 30;
@@ -167,43 +178,56 @@ WG_HOST_DEVICE inline LightSample sample_wide_light(const SceneData& scene_data,
       takes_sky,
       [&] {
         const SkyLight light = sample_sky(lights.sky, numbers, active && takes_sky);
-        const Real pdf = samples * light.pdf;
+        const Real pdf = lights.kind_probability() * light.pdf;
         return select(pdf > 0, LightSample{light.direction, infinite_distance, light.radiance / pdf, pdf},
                       {});
       },
       [&] {
         return lazy_select(
-            takes_plane, [&] { return sample_plane(scene_data, samples, from, normal, numbers, active && takes_plane); },
+            takes_plane,
+            [&] { return sample_plane(scene_data, from, normal, numbers, active && takes_plane); },
             [&] {
               return lights.emitter_tree.leaves == 0 ? LightSample{}
-                  : sample_emitter(scene_data, samples, from, normal, numbers, active && !takes_sky && !takes_plane);
+                                                     : sample_emitter(scene_data, from, normal, numbers,
+                                                                      active && !takes_sky && !takes_plane);
             });
       });
 }
 
 /// The pdf with which `sample_wide_light` would choose a point that a ray has hit.
-WG_HOST_DEVICE inline Real emitter_pdf(const SceneData& scene_data, float samples, const Ray& ray, Vec3 normal,
+WG_HOST_DEVICE inline Real emitter_pdf(const SceneData& scene_data, const Ray& ray, Vec3 normal,
                                        const Hit& hit, const SurfaceInteraction& interaction, Mask active) {
   const Lights& lights = scene_data.lights;
-  const auto emitter = each_lane<HitEmitter>(
-      active, [&](auto... which) { return emitter_hit(scene_data, which...); }, hit.owner, hit.index, interaction.place);
-  const Mask is_in_tree = active && emitter.leaf > -1;
-  const Real chance = select(is_in_tree, samples * light_tree_probability(lights.emitter_tree, {ray.origin, normal}, emitter.leaf, is_in_tree), 0);
-  const Real pdf = lazy_select(
-      hit.owner > -1, [&] { return triangle_pdf(chance, emitter.area, hit.distance, -dot(ray.direction, interaction.face)); },
-      [&] { return sphere_pdf(chance, cap_of_sphere(emitter.emitter_data, ray)); });
-  if (lights.plane_count == 0) {
-    return pdf;
+  const auto leaf = each_lane<Whole>(
+      active, [&](auto... which) { return leaf_hit(scene_data, which...); }, hit.owner, hit.index,
+      interaction.place);
+  Real pdf = 0;
+  if (lights.plane_count > 0) {
+    pdf = select(hit.owner == raytracer::Hit::shape,
+                 plane_pdf(lights, normal, -interaction.face, ray.direction), 0);
   }
-  return select(hit.owner == raytracer::Hit::shape && emitter.emitter_data.radius == 0,
-                plane_pdf(samples / static_cast<float>(lights.plane_count), normal, -interaction.face, ray.direction), pdf);
+  if (const Mask is_in_tree = active && leaf > -1; any_lane(is_in_tree)) {
+    const Emitter emitter = emitter_at(lights, leaf, is_in_tree);
+    const Real chance = lights.kind_probability() *
+                        light_tree_probability(lights.emitter_tree, {ray.origin, normal}, leaf, is_in_tree);
+    pdf = select(is_in_tree,
+                 lazy_select(
+                     emitter.owner > -1,
+                     [&] {
+                       return triangle_pdf(chance, emitter.area, hit.distance,
+                                           -dot(ray.direction, interaction.face));
+                     },
+                     [&] { return sphere_pdf(chance, cap_of_sphere(emitter, ray)); }),
+                 pdf);
+  }
+  return pdf;
 }
 
 /// The environment's radiance along an escaped ray, times its MIS weight. `pdf` is that of the ray's
 /// direction.
-WG_HOST_DEVICE inline Vec3 environment_light(const Lights& lights, float samples, Vec3 direction, Real pdf, Mask active) {
+WG_HOST_DEVICE inline Vec3 environment_light(const Lights& lights, Vec3 direction, Real pdf, Mask active) {
   const SkyLight sky = sky_along(lights.sky, direction, active);
-  Vec3 sum = power_heuristic(pdf, samples * sky.pdf) * sky.radiance;
+  Vec3 sum = power_heuristic(pdf, lights.kind_probability() * sky.pdf) * sky.radiance;
   for (int i = 0; i < lights.discs; ++i) {
     const PunctualLight& sun = lights.punctual_lights[i];
     const Vec3 aside = direction - sun.place;

@@ -37,6 +37,10 @@ WG_HOST_DEVICE inline Real to_real(Whole value) {
   return static_cast<float>(value);
 }
 
+WG_HOST_DEVICE inline Whole as_whole(Bits value) {
+  return static_cast<int>(value);
+}
+
 /// Rounds towards zero.
 WG_HOST_DEVICE inline Whole to_whole(Real value) {
   return static_cast<int>(value);
@@ -72,13 +76,8 @@ WG_HOST_DEVICE Result each_lane(Mask active, const Body& body, const Arguments&.
   return active ? body(arguments...) : Result{};
 }
 
-/// The same structure in every lane.
-template <class Result>
-WG_HOST_DEVICE Result broadcast(const Result& one) {
-  return one;
-}
-
 /// A gather that is quicker than `each_lane`, where `find` returns the address of whole groups of four words.
+/// What the inactive lanes get is unspecified.
 template <class Result, class Find, class... Arguments>
 WG_HOST_DEVICE Result read_lanes(Mask active, const Find& find, const Arguments&... arguments) {
   return active ? *find(arguments...) : Result{};

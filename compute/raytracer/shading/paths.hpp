@@ -15,7 +15,7 @@ WG_HOST_DEVICE inline int shadow_ray_slots(const Lights& lights, Integrator inte
   if (integrator != Integrator::path) {
     return integrator == Integrator::whitted ? lights.punctual_count : 0;
   }
-  return lights.listed_slots + lights.tree_slots + lights.wide_samples(0);
+  return lights.listed_slots + lights.tree_slots + min(lights.wide_kinds(), 1);
 }
 
 #include "compute/raytracer/shading/paths.inl"

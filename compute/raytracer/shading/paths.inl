@@ -9,8 +9,8 @@ struct Path {
   Real roulette = 0;
   Whole bounces = 0;  ///< The bounce count, which is the same in every lane.
   Whole sample = 0;   ///< Its sample's index in the batch.
-  /// For Whitted's method, the number of branches that are still to be followed. Otherwise the `normal_code` of
-  /// its last vertex, plus 2¹⁶ times the medium that it is in.
+  /// For Whitted's method, the number of branches that are still to be followed. Otherwise the `normal_code`
+  /// of its last vertex, plus 2¹⁶ times the medium that it is in.
   Whole state = 0;
 };
 
@@ -87,19 +87,22 @@ WG_HOST_DEVICE void connect_light(const SurfaceInteraction& interaction, const S
   }
 }
 
-WG_HOST_DEVICE inline LightSample sample_punctual_slot(const Lights& lights, int slot, const Receiver& receiver,
-                                                       Uniforms numbers, Mask active) {
+WG_HOST_DEVICE inline LightSample sample_punctual_slot(const Lights& lights, int slot,
+                                                       const Receiver& receiver, Uniforms numbers,
+                                                       Mask active) {
   SelectedLight light;
   if (slot < lights.listed_slots) {
     light = each_lane<SelectedLight>(
-        active, [&](auto... values) { return select_punctual_light(lights, slot, values...); }, receiver.place, numbers.first);
+        active, [&](auto... values) { return select_punctual_light(lights, slot, values...); },
+        receiver.place, numbers.first);
   } else {
     const auto strata = static_cast<float>(lights.tree_slots);
     const Real u = (unit_float(numbers.first) + static_cast<float>(slot - lights.listed_slots)) / strata;
-    const DiscreteSample draw = sample_light_tree(lights.point_tree, receiver, min(u, 1 - 0x1p-24F), numbers.second + slot, active);
+    const DiscreteSample draw =
+        sample_light_tree(lights.point_tree, receiver, min(u, 1 - 0x1p-24F), numbers.second + slot, active);
     light = each_lane<SelectedLight>(
-        active, [&](auto... values) { return point_light_at(lights, values...); }, draw.outcome, receiver.place,
-        1 / (strata * draw.probability));
+        active, [&](auto... values) { return point_light_at(lights, values...); }, draw.outcome,
+        receiver.place, 1 / (strata * draw.probability));
   }
   return sample_punctual_light(light, receiver.place, numbers.second);
 }
@@ -115,12 +118,11 @@ WG_HOST_DEVICE void connect_lights(const SceneData& scene_data, const Sampler& s
   const int punctual = lights.listed_slots + lights.tree_slots;
   const bool needs_numbers = lights.discs > 0 || lights.punctual_count > lights.listed_slots;
   const Uniforms numbers = needs_numbers ? sampler.take(Sampler::punctual_light, bounces) : Uniforms{};
-  const int wide = lights.wide_samples(bounces);
-  for (int slot = 0; slot < punctual + wide; ++slot) {
+  for (int slot = 0; slot < punctual + warpglass::min(lights.wide_kinds(), 1); ++slot) {
     const LightSample light =
-        slot < punctual ? sample_punctual_slot(lights, slot, {from.origin, normal}, numbers, active)
-                        : sample_wide_light(scene_data, lights.samples_of_kind(bounces), from, normal,
-                                            sampler.split(slot - punctual, wide).take(Sampler::light, bounces), active);
+        slot < punctual
+            ? sample_punctual_slot(lights, slot, {from.origin, normal}, numbers, active)
+            : sample_wide_light(scene_data, from, normal, sampler.take(Sampler::light, bounces), active);
     connect_light(interaction, shading, light, path.weight, slot, connect, active);
   }
 }
@@ -139,31 +141,36 @@ WG_HOST_DEVICE inline Mask survives_roulette(Path& path, Real worth) {
 template <bool layered, class Connect>
 WG_HOST_DEVICE Mask extend_path(const SceneData& scene_data, const Sampler& sampler, Path& path, Ray& ray,
                                 const Hit& hit, Vec3& radiance, const Connect& connect) {
-  // Inside glass, the η² scaling lowers a path's throughput only until it comes out.
-  constexpr float worth_following = 0.25F;
+  // The first gives the least error for the time taken. Inside glass, the η² scaling lowers a path's
+  // throughput only until it comes out.
+  constexpr float worth_following = 0.4F;
   constexpr float worth_following_in_glass = 0.02F;
   const Lights& lights = scene_data.lights;
   const bool has_layers = layered && scene_data.has_layers;
   const int bounces = uniform(path.bounces);
-  const float last_samples = lights.samples_of_kind(bounces - 1);
   const Mask found = hit.found();
   if (any_lane(!found)) {
-    radiance += select(!found, path.weight * environment_light(lights, last_samples, ray.direction, path.pdf, !found), {});
+    radiance += select(!found, path.weight * environment_light(lights, ray.direction, path.pdf, !found), {});
   }
   if (!any_lane(found)) {
     return false;
   }
   Whole medium = has_layers ? path.state >> normal_code_bits : 0;
   if (const Mask is_absorbed = found && medium > 0; any_lane(is_absorbed)) {
-    const auto left = each_lane<Vec3>(is_absorbed, [&](auto... which) { return transmittance_of(scene_data, which...); }, medium, hit.distance);
+    const auto left = each_lane<Vec3>(
+        is_absorbed, [&](auto... which) { return transmittance_of(scene_data, which...); }, medium,
+        hit.distance);
     path.weight = select(is_absorbed, path.weight * left, path.weight);
   }
 
   SurfaceInteraction interaction = interaction_at(scene_data, ray, hit);
   if (const Mask is_emissive = found && max_component(interaction.material_values.emission) > 0;
       any_lane(is_emissive)) {
-    const Real pdf = emitter_pdf(scene_data, last_samples, ray, normal_of_code(path.state), hit, interaction, is_emissive && path.pdf > 0);
-    radiance += select(is_emissive, power_heuristic(path.pdf, pdf) * (path.weight * interaction.material_values.emission), {});
+    const Real pdf = emitter_pdf(scene_data, ray, normal_of_code(path.state), hit, interaction,
+                                 is_emissive && path.pdf > 0);
+    radiance +=
+        select(is_emissive,
+               power_heuristic(path.pdf, pdf) * (path.weight * interaction.material_values.emission), {});
   }
   if (bounces == scene_data.max_bounces) {
     return false;
@@ -173,14 +180,18 @@ WG_HOST_DEVICE Mask extend_path(const SceneData& scene_data, const Sampler& samp
   const Uniforms layer_numbers = needs_layer ? sampler.take(Sampler::layer, bounces) : Uniforms{};
   ChosenLayer layer;
   if (has_layers) {
-    layer = each_lane<ChosenLayer>(found, [&](const auto&... values) { return choose_layer(scene_data, values...); },
-                                   hit, -ray.direction, interaction, unit_float(layer_numbers.second));
+    layer = each_lane<ChosenLayer>(
+        found, [&](const auto&... values) { return choose_layer(scene_data, values...); }, hit,
+        -ray.direction, interaction, unit_float(layer_numbers.second));
     interaction.material_values = layer.material_values;
     interaction.outward = layer.outward;
     path.weight = layer.weight * path.weight;
   }
-  const Shading shading(scene_data.microfacets, interaction, layer.finish, -ray.direction, unit_float(layer_numbers.first));
-  path.state = lights.need_normals() ? select(shading.bsdf().is_transmissive, Whole{0}, normal_code(interaction.face)) : 0;
+  const Shading shading(scene_data.microfacets, interaction, layer.finish, -ray.direction,
+                        unit_float(layer_numbers.first));
+  path.state = lights.need_normals()
+                   ? select(shading.bsdf().is_transmissive, Whole{0}, normal_code(interaction.face))
+                   : 0;
   if (const Mask has_non_specular = found && shading.bsdf().has_non_specular(); any_lane(has_non_specular)) {
     connect_lights(scene_data, sampler, path, interaction, shading, connect, has_non_specular);
   }

@@ -53,16 +53,6 @@ class Sampler {
             reversed_bits(scrambled(times_pascal_matrix(index), key * 0x297a2d39U + 2))};
   }
 
-  /// The sampler for one of several `parts` of this sample, which are stratified among themselves too. Their
-  /// number must be a power of two.
-  WG_HOST_DEVICE Sampler split(int part, int parts) const {
-    Sampler sampler = *this;
-    for (; parts > 1; parts /= 2) {
-      sampler.reversed_sample_ = sampler.reversed_sample_ >> 1 | ((part & parts / 2) != 0 ? 1U << 31 : 0U);
-    }
-    return sampler;
-  }
-
  private:
   /// A Laine–Karras (2011) permutation, in which each bit affects only higher bits. The constants are
   /// Vegdahl's.
@@ -98,9 +88,15 @@ struct DiscreteSample {
 WG_HOST_DEVICE inline DiscreteSample sample_discrete(DiscreteDistribution distribution, Bits number,
                                                      Whole skipped = 0) {
   number = min(number, Bits{0xfffffffeU});
-  Whole low = skipped;
-  for (int left = distribution.outcomes; left > 1; left -= left / 2) {
-    low = select(number < look_up(distribution.starts, low + left / 2), low, low + left / 2);
+  const Bits guide =
+      look_up(distribution.starts, skipped + distribution.outcomes + 1 +
+                                       as_whole(number >> (32 - DiscreteDistribution::guide_bits)));
+  Whole low = skipped + as_whole(guide & 0xffffU);
+  for (Whole high = skipped + as_whole(guide >> 16); any_lane(low < high);) {
+    const Whole middle = (low + high + 1) >> 1;
+    const Mask is_below = number < look_up(distribution.starts, middle);
+    low = select(is_below, low, middle);
+    high = select(is_below, middle - 1, high);
   }
   const Bits start = look_up(distribution.starts, low);
   const Real share = large_to_real(look_up(distribution.starts, low + 1) - start);

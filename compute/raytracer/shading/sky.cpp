@@ -1,11 +1,35 @@
 #include "compute/raytracer/shading/sky.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "compute/io/file_cache.hpp"
 
 namespace warpglass::raytracer {
 namespace {
+
+/// Appends the words of a DiscreteDistribution. Returns the sum of the weights.
+double append_distribution(const std::vector<double>& weights, std::vector<std::uint32_t>& words) {
+  constexpr std::uint32_t whole = 0xffffffffU;
+  constexpr int part_bits = 32 - DiscreteDistribution::guide_bits;
+  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::vector<std::uint32_t> starts;
+  double before = 0;
+  for (const double weight : weights) {
+    starts.push_back(sum > 0 ? static_cast<std::uint32_t>(before / sum * whole) : 0);
+    before += weight;
+  }
+  words.insert(words.end(), starts.begin(), starts.end());
+  words.push_back(whole);
+  const auto outcome_of = [&](std::uint32_t number) {
+    return static_cast<std::uint32_t>(std::ranges::upper_bound(starts, number) - starts.begin() - 1);
+  };
+  for (std::uint32_t part = 0; part < 1U << DiscreteDistribution::guide_bits; ++part) {
+    words.push_back(outcome_of(part << part_bits) | outcome_of(min(((part + 1) << part_bits) - 1, whole - 1))
+                                                        << 16);
+  }
+  return sum;
+}
 
 /// The mean brightness of each cell, as the bilinear filter spreads it.
 std::vector<double> cell_brightness(const LinearPicture& picture, int columns, int rows) {
@@ -83,18 +107,6 @@ Panorama load_panorama(const std::string& path) {
 }
 
 }  // namespace
-
-double append_distribution(const std::vector<double>& weights, std::vector<std::uint32_t>& starts) {
-  constexpr std::uint32_t whole = 0xffffffffU;
-  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-  double before = 0;
-  for (const double weight : weights) {
-    starts.push_back(sum > 0 ? static_cast<std::uint32_t>(before / sum * whole) : 0);
-    before += weight;
-  }
-  starts.push_back(whole);
-  return sum;
-}
 
 std::shared_ptr<const Panorama> read_panorama(const std::string& path) {
   static FileCache<Panorama> cache;

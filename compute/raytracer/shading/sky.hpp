@@ -16,7 +16,7 @@ struct Panorama {
   LinearPicture picture;
   int columns = 0;  ///< The columns of cells, or 0 if the map is too uniform to be worth sampling.
   int rows = 0;
-  /// The marginal CDF of the rows, and then the conditional CDF of the columns for each row.
+  /// The DiscreteDistribution of the rows, and then that of each row's columns.
   std::vector<std::uint32_t> starts;
   bool had_bad_pixels = false;
 
@@ -27,9 +27,6 @@ struct Panorama {
 
 /// Throws InputError.
 std::shared_ptr<const Panorama> read_panorama(const std::string& path);
-
-/// Appends the CDF of a DiscreteDistribution. Returns the sum of the weights.
-double append_distribution(const std::vector<double>& weights, std::vector<std::uint32_t>& starts);
 
 #include "compute/raytracer/shading/sources.inl"
 
@@ -55,12 +52,15 @@ struct Sky {
         static_cast<int>(clamped(v * static_cast<float>(rows), 0.0F, static_cast<float>(rows - 1)));
     const auto column =
         static_cast<int>(clamped(u * static_cast<float>(columns), 0.0F, static_cast<float>(columns - 1)));
-    return {radiance_at(u, v), row_distribution().probability(row) *
-                                   column_distributions().probability(row * (columns + 1) + column)};
+    return {radiance_at(u, v),
+            row_distribution().probability(row) *
+                column_distributions().probability(row * column_distributions().words() + column)};
   }
 
   WG_HOST_DEVICE DiscreteDistribution row_distribution() const { return {starts, rows}; }
-  WG_HOST_DEVICE DiscreteDistribution column_distributions() const { return {starts + rows + 1, columns}; }
+  WG_HOST_DEVICE DiscreteDistribution column_distributions() const {
+    return {starts + row_distribution().words(), columns};
+  }
 
   WG_HOST_DEVICE Vec3 radiance_at(float u, float v) const {
     const float x = clamped(u, 0.0F, 1.0F) * static_cast<float>(width) + 0.5F;

@@ -41,8 +41,8 @@ WG_HOST_DEVICE inline SkyLight sky_along(const Sky& sky, Vec3 direction, Mask ac
 
 WG_HOST_DEVICE inline SkyLight sample_sky(const Sky& sky, Uniforms numbers, Mask active = true) {
   const DiscreteSample row = sample_discrete(sky.row_distribution(), numbers.first);
-  const DiscreteSample column =
-      sample_discrete(sky.column_distributions(), numbers.second, row.outcome * (sky.columns + 1));
+  const DiscreteSample column = sample_discrete(sky.column_distributions(), numbers.second,
+                                                row.outcome * sky.column_distributions().words());
   const Real u = (to_real(column.outcome) + column.rest) / static_cast<float>(sky.columns);
   const Real v = (to_real(row.outcome) + row.rest) / static_cast<float>(sky.rows);
   const auto radiance =

@@ -14,19 +14,20 @@ struct SelectedLight {
   Bits rest = 0;  ///< The remapped remainder of the number that chose it, which can be used again.
 };
 
-/// An emitter's material, and its shape if it is a sphere or a proxy.
-struct EmitterData {
-  Vec3 center;
+/// An emissive triangle, sphere or proxy of a field, in world space.
+struct Emitter {
+  alignas(16) Vec3 point;  ///< A centre, or a triangle's first corner.
   Real radius = 0;
   Vec3 emission;
+  Whole owner = 0;  ///< As in a Hit.
+  Vec3 to_second;
   Whole index = 0;
-  Whole owner = 0;
-};
-
-struct HitEmitter {
-  EmitterData emitter_data;
-  Whole leaf = 0;  ///< Its leaf of the light tree, or -1 if it is in none.
-  Real area = 0;   ///< That of a triangle.
+  Vec3 to_third;
+  Real area = 0;
+  Vec3 normal;
+  Real margin = 0;
+  Whole is_textured = 0;  ///< Whether its emission or its opacity varies.
+  Vec3 padding;
 };
 
 struct EmissivePlane {

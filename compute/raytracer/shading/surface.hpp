@@ -41,11 +41,6 @@ WG_HOST_DEVICE inline SurfaceInteraction interaction_on_field(const SceneData& s
   return interaction;
 }
 
-WG_HOST_DEVICE inline Corners corners_at(const Instance& instance, int index) {
-  const Vec3i corners = instance.triangles[index];
-  return {corners.x, corners.y, corners.z, instance.is_painted};
-}
-
 #include "compute/raytracer/shading/surface.inl"
 
 }  // namespace warpglass::raytracer

@@ -3,15 +3,17 @@
 WG_HOST_DEVICE inline Triangle triangles_at(const SceneData& scene_data, Whole owner, Whole index,
                                             Mask active) {
   const Instance* instances = scene_data.instances;
-  const auto corners = each_lane<Corners>(
-      active, [&](int one, int triangle) { return corners_at(instances[one], triangle); }, owner, index);
-  const auto vertex = [&](Whole corner) {
+  const auto vertex = [&](int Vec3i::* corner) {
     return read_lanes<ModelVertex>(
-        active, [&](int one, int number) { return instances[one].vertices + number; }, owner, corner);
+        active,
+        [&](int one, int triangle) {
+          return instances[one].vertices + instances[one].triangles[triangle].*corner;
+        },
+        owner, index);
   };
   return {read_lanes<Affine<Real>>(
               active, [&](int one) { return &instances[one].to_world; }, owner),
-          vertex(corners.a), vertex(corners.b), vertex(corners.c), corners.is_painted};
+          vertex(&Vec3i::x), vertex(&Vec3i::y), vertex(&Vec3i::z)};
 }
 
 WG_HOST_DEVICE inline SurfaceInteraction interaction_on_triangle(const SceneData& scene_data, Vec3 direction,
@@ -40,7 +42,12 @@ WG_HOST_DEVICE inline SurfaceInteraction interaction_on_triangle(const SceneData
       mirrored * select(size > 0, normalized(smooth / size), facet.normal)};
   const Real side = select(dot(paint.outward, face) > 0, 1.0F, -1);
 
-  if (const Mask is_painted = triangle.is_painted == 1; any_lane(is_painted)) {
+  const Mask is_painted =
+      !scene_data.has_paint
+          ? false
+          : each_lane<Whole>(
+                active, [&](int owner) { return scene_data.instances[owner].is_painted; }, hit.owner) == 1;
+  if (any_lane(is_painted)) {
     const Vec3 under = place - (16 * facet.margin) * facet.normal;
     paint = select(is_painted,
                    each_lane<TexturedValues>(
@@ -96,7 +103,9 @@ class Shading {
   }
 
   WG_HOST_DEVICE Mask passes(Vec3 direction) const { return dot(direction, face_) < 0; }
-  WG_HOST_DEVICE Vec3 mirrored(Vec3 direction) const { return direction - (2 * dot(direction, face_)) * face_; }
+  WG_HOST_DEVICE Vec3 mirrored(Vec3 direction) const {
+    return direction - (2 * dot(direction, face_)) * face_;
+  }
 
   WG_HOST_DEVICE Vec3 world(Vec3 direction) const {
     const Vec3 unfolded = to_world(direction, across_, normal_);
@@ -107,7 +116,8 @@ class Shading {
   WG_HOST_DEVICE static Vec3 visible_normal(Vec3 normal, Vec3 to_viewer) {
     const Real cosine = dot(normal, to_viewer);
     return lazy_select(
-        cosine < 0, [&] { return normalized(normalized(normal - cosine * to_viewer) + bent_normal_cosine * to_viewer); },
+        cosine < 0,
+        [&] { return normalized(normalized(normal - cosine * to_viewer) + bent_normal_cosine * to_viewer); },
         [&] { return normal; });
   }
 

@@ -22,7 +22,7 @@ WG_HOST_DEVICE bool extend_branch(const SceneData& scene_data, Path& path, Ray& 
                                   WaitingBranch* waiting, Vec3& radiance, const Connect& connect) {
   constexpr float invisible = 2e-4F;
   if (!hit.found()) {
-    radiance += path.weight * environment_light(scene_data.lights, 0, ray.direction, 0, true);
+    radiance += path.weight * environment_light(scene_data.lights, ray.direction, 0, true);
     return false;
   }
   const SurfaceInteraction interaction = interaction_at(scene_data, ray, hit);

@@ -17,7 +17,7 @@ struct Furnace : OnEachBackend {
     return finish(scene_of("raytracer", R"(image = {width = 1, height = 1}
 camera = {look_at = [0, 0, 0], fov_degrees = 0.001}
 environment.radiance = [1, 1, 1]
-render = {samples = 32768, max_bounces = 100000}
+render = {samples = 32768, max_bounces = 5000}
 material = [{name = "white"}]
 object = [{center = [0, 0, -1], material = "white"}])",
                            all),

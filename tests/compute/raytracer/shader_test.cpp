@@ -33,14 +33,14 @@ float f(vec3 p) { return TWICE(p.x) * HALF + float(1 / 4) + float(7 % 4) + float
   mat4 large = mat4(m + mat3(9.));
   return (p * m).y + (transpose(wide) * m * p).x + .1 * determinant(m) + inverse(large)[2][0] + matrixCompMult(m, m)[0].y;
 })",
-    R"(struct Hit { int id; vec2 at[2]; };
-void nearer(inout Hit best, out float gap, vec2 at) { gap = length(at - best.at[0]); if (gap > 1.) { best.id++; best.at[1] = at; return; } best.id = -3; }
+    R"(struct Hit { int id; vec2 at; };
+void nearer(inout Hit best, out float gap, vec2 at) { gap = length(at - best.at); if (gap > 1.) { best.id++; best.at = at; return; } best.id = -3; }
 float f(vec3 p) {
-  Hit hit = Hit(1, vec2[](p.xy, p.yz));
-  float gaps[3];
-  nearer(hit, gaps[int(p.z > 0.)], p.zx);
-  gaps[int(p.z <= 0.)] = 7.;
-  return gaps[0] + 2. * gaps[1] + float(hit.id) + hit.at[1][int(p.x > 0.)] + float(hit == Hit(-3, vec2[](p.xy, p.yz)));
+  Hit hit = Hit(1, p.xy);
+  float gap, gaps[3] = float[](1., 2., 3.);
+  nearer(hit, gap, p.zx);
+  gaps[int(p.z <= 0.)] = 7. * gap;
+  return gaps[0] + 2. * gaps[1] + float(hit.id) + hit.at[int(p.x > 0.)] + float(hit == Hit(-3, p.xy));
 })",
     R"(float calls = 0.;
 bool counted(bool value) { calls += 1.; return value; }
@@ -140,6 +140,20 @@ TEST(Shaders, HaveTheDistancesThatOpenGlGivesThem) {
                                                                    distances_by_opengl(text, points)))
         << text;
   }
+}
+
+// NVIDIA's OpenGL and Mesa disagree on such code, so its value is worked out here.
+TEST(Shaders, AnArrayInAStructureIsCopiedInAndOut) {
+  EXPECT_EQ(distance_at(R"(struct Pair { int id; vec2 at[2]; };
+void move(inout Pair pair, out float gap) { gap = length(pair.at[0]); pair.at[1] += float(++pair.id); }
+float map(vec3 p) {
+  Pair pair = Pair(1, vec2[](p.xy, p.yz));
+  float gaps[2];
+  move(pair, gaps[int(p.z > 0.)]);
+  return gaps[1] + 10. * pair.at[1][int(p.x > 0.)];
+})",
+                        {3, -4, 12}),
+            5 + 10 * 14);
 }
 
 TEST(Shaders, TheirDistanceFunctionIsFound) {
