@@ -16,6 +16,7 @@
 #include "compute/raytracer/film/convergence.hpp"
 #include "compute/raytracer/film/post_processor.hpp"
 #include "compute/raytracer/scene/bare_model.hpp"
+#include "compute/raytracer/scene/bare_shader.hpp"
 #include "compute/raytracer/scene/checks.hpp"
 #include "compute/raytracer/scene/design.hpp"
 #include "compute/raytracer/scene/navigation.hpp"

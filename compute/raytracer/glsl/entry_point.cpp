@@ -144,7 +144,7 @@ std::string call_text(const TIntermAggregate& function, std::vector<std::string>
   const auto parameters = parameters_of(function);
   for (std::size_t i = 1; i < parameters.size(); ++i) {
     const glslang::TType& type = parameters[i]->getType();
-    const std::string name = parameters[i]->getName().c_str();
+    const std::string name(parameters[i]->getName());
     const bool is_input = !type.getQualifier().isParamOutput();
     const bool is_time =
         is_input && type_text(type) == "float" && (name == "t" || lower_case(name).ends_with("time"));

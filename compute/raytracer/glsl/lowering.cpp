@@ -71,7 +71,7 @@ class Lowering {
 
   void run() {
     for (const TIntermAggregate* function : shader_.functions()) {
-      functions_[function->getName().c_str()] = function;
+      functions_[std::string(function->getName())] = function;
     }
     for (const TIntermSymbol* global : shader_.globals()) {
       if (global->getQualifier().storage == glslang::EvqGlobal) {
@@ -257,7 +257,7 @@ class Lowering {
 
   /// A uniform, or another of a shader's inputs, which is treated as one.
   Components input(const TIntermSymbol& symbol) {
-    const std::string name = symbol.getName().c_str();
+    const std::string name(symbol.getName());
     Components parts(size_of(symbol));
     auto uniform = std::ranges::find(field_.uniforms, name, &FieldUniform::name);
     if (uniform == field_.uniforms.end()) {
@@ -283,7 +283,7 @@ class Lowering {
       return input(symbol);
     }
     if (const auto global = globals_.find(symbol.getId()); global != globals_.end()) {
-      read_[symbol.getId()] = symbol.getName().c_str();
+      read_[symbol.getId()] = std::string(symbol.getName());
       return values_in(global->second);
     }
     return load(place_of(symbol));
@@ -409,7 +409,7 @@ class Lowering {
   }
 
   Components call(const TIntermAggregate& node) {
-    const auto function = functions_.find(node.getName().c_str());
+    const auto function = functions_.find(std::string(node.getName()));
     if (function == functions_.end()) {
       fail(node, fmt::format("{} is declared, but has no body", in_quotes(name_of(node))));
     }
@@ -540,11 +540,11 @@ class Lowering {
       return label != nullptr && (label->getFlowOp() == EOpCase || label->getFlowOp() == EOpDefault);
     };
     std::vector<std::pair<const TIntermTyped*, int>> cases;
-    for (auto each = body.rbegin(); each != body.rend(); ++each) {
-      if (is_case(*each)) {
-        cases.emplace_back((*each)->getAsBranchNode()->getExpression(), flow_.open_label());
+    std::for_each(body.rbegin(), body.rend(), [&](const TIntermNode* each) {
+      if (is_case(each)) {
+        cases.emplace_back(each->getAsBranchNode()->getExpression(), flow_.open_label());
       }
-    }
+    });
     int otherwise = frame_->break_label;
     for (const auto& [value, label] : cases) {
       if (value == nullptr) {

@@ -21,7 +21,18 @@ bool starts_declaration(TokenSpan tokens) {
   return tokens[1].is_name() || is_array || tokens[0] == "layout" || tokens[0] == "struct";
 }
 
-/// The length of the first item. Brackets count only in the first branch of an #if, which the others repeat.
+/// Each branch of an #if starts at the same depth of brackets.
+void follow_conditional(const Token& directive, int& depth, std::vector<int>& depths_at_if) {
+  if (directive.text.starts_with("if")) {
+    depths_at_if.push_back(depth);
+  } else if (directive.text.starts_with("el")) {
+    depth = depths_at_if.empty() ? 0 : depths_at_if.back();
+  } else if (directive == "endif" && !depths_at_if.empty()) {
+    depths_at_if.pop_back();
+  }
+}
+
+/// The length of the first item.
 std::size_t item_length(TokenSpan tokens) {
   if (tokens[0].directive != 0) {
     return std::ranges::find_if(tokens,
@@ -43,13 +54,7 @@ std::size_t item_length(TokenSpan tokens) {
         return i + 1;
       }
     } else if (tokens[i - 1] == "#") {
-      if (token.text.starts_with("if")) {
-        depths_at_if.push_back(depth);
-      } else if (token.text.starts_with("el")) {
-        depth = depths_at_if.empty() ? 0 : depths_at_if.back();
-      } else if (token == "endif" && !depths_at_if.empty()) {
-        depths_at_if.pop_back();
-      }
+      follow_conditional(token, depth, depths_at_if);
     }
   }
   return tokens.size();

@@ -137,7 +137,7 @@ std::size_t ParsedShader::offset_of(const TIntermNode& node) const {
 }
 
 std::string name_of(const glslang::TIntermAggregate& function) {
-  const std::string_view mangled = function.getName().c_str();
+  const std::string_view mangled = function.getName();
   return std::string(mangled.substr(0, mangled.find('(')));
 }
 

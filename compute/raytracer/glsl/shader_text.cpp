@@ -32,11 +32,33 @@ void detach_from_stage(Item& item) {
   }
 }
 
+/// Functions, by their names and numbers of parameters.
+using Signatures = std::set<std::pair<std::string, std::size_t>>;
+
+void rename(Item& item, const Names& macros_and_types, const Signatures& functions) {
+  for (std::size_t i = 0; i < item.tokens.size(); ++i) {
+    Token& token = item.tokens[i];
+    const TokenSpan rest = TokenSpan(item.tokens).subspan(i + 1);
+    if (!token.is_name() || macros_and_types.contains(token.text)) {
+      continue;
+    }
+    const bool is_call = !rest.empty() && rest[0] == "(" &&
+                         (i == 0 || !item.tokens[i - 1].is_name() || item.tokens[i - 1] == "return" ||
+                          item.tokens[i - 1] == "else" || token.directive != 0);
+    if (is_call && is_in_prelude(std::string(prelude_prefix) + token.text) &&
+        !functions.contains({token.text, split_at(inside_brackets(rest, 0), ",").size()})) {
+      token.text.insert(0, prelude_prefix);
+    } else if (is_newly_reserved(token) && (rest.empty() || !rest[0].is_name())) {
+      token.text += "_";
+    }
+  }
+}
+
 }  // namespace
 
 void adapt_shader(Outline& outline) {
   Names macros_and_types;
-  std::set<std::pair<std::string, std::size_t>> functions;
+  Signatures functions;
   for (Item& item : outline) {
     const std::string word =
         item.kind == Item::Kind::directive && item.tokens.size() > 1 ? item.tokens[1].text : "";
@@ -55,22 +77,7 @@ void adapt_shader(Outline& outline) {
   }
 
   for (Item& item : outline) {
-    for (std::size_t i = 0; i < item.tokens.size(); ++i) {
-      Token& token = item.tokens[i];
-      const TokenSpan rest = TokenSpan(item.tokens).subspan(i + 1);
-      if (!token.is_name() || macros_and_types.contains(token.text)) {
-        continue;
-      }
-      const bool is_call = !rest.empty() && rest[0] == "(" &&
-                           (i == 0 || !item.tokens[i - 1].is_name() || item.tokens[i - 1] == "return" ||
-                            item.tokens[i - 1] == "else" || token.directive != 0);
-      if (is_call && is_in_prelude(std::string(prelude_prefix) + token.text) &&
-          !functions.contains({token.text, split_at(inside_brackets(rest, 0), ",").size()})) {
-        token.text.insert(0, prelude_prefix);
-      } else if (is_newly_reserved(token) && (rest.empty() || !rest[0].is_name())) {
-        token.text += "_";
-      }
-    }
+    rename(item, macros_and_types, functions);
   }
 }
 

@@ -24,7 +24,7 @@ struct NearestRays {
   const Ray* items;
   Hit* hits;
 
-  __device__ static const Ray& ray_of(const Ray& ray) { return ray; }
+  __device__ static const Ray* ray_of(const Ray* ray) { return ray; }
   __device__ void suspend(int index, const Hit& hit) const { hits[index] = hit; }
 
   __device__ void finish(int index, const Ray& /*ray*/, const Hit& hit, bool was_resumed) const {
@@ -41,7 +41,7 @@ struct ShadowRays {
   SampleResult* results;
   bool counts_steps;
 
-  __device__ static const Ray& ray_of(const ShadowRay& shadow_ray) { return shadow_ray.ray; }
+  __device__ static const Ray* ray_of(const ShadowRay* shadow_ray) { return &shadow_ray->ray; }
   __device__ void suspend(int /*index*/, const Hit& /*hit*/) const {}
 
   __device__ void finish(int /*index*/, const ShadowRay& shadow_ray, const Hit& hit,
@@ -54,7 +54,7 @@ struct ShadowRays {
 
 template <class Source>
 __device__ Ray ray_at(const Source& source, int index) {
-  return read_once(&Source::ray_of(source.items[index]));
+  return read_once(Source::ray_of(source.items + index));
 }
 
 template <bool mixed, class Source>
@@ -96,7 +96,7 @@ __global__ void __launch_bounds__(block_threads, resident_root_blocks)
   if (ray_index < count) {
     Traversal<false, Source::any> traversal;
     const auto item = read_once(source.items + ray_index);
-    suspended.ray = Source::ray_of(item);
+    suspended.ray = *Source::ray_of(&item);
     goes_on = traversal.begin(scene.scene_data, scene.bvh, suspended.ray) &&
               traversal.visit_root(scene.scene_data, scene.bvh, suspended.children);
     suspended.ray.limit = traversal.hit.distance;

@@ -8,8 +8,11 @@
 namespace warpglass::raytracer {
 namespace {
 
-/// Five blocks leave a thread 96 registers. The few spills cost less than the extra warps gain.
-constexpr int resident_shading_blocks = 5;
+/// Five blocks leave a thread 96 registers. Without layers, the few spills cost less than the extra warps
+/// gain.
+constexpr int resident_shading_blocks(bool layered) {
+  return layered ? 4 : 5;
+}
 
 __global__ void start_paths(const __grid_constant__ Batch batch, Wave wave, SampleResult* results) {
   if (const int sample = thread_number(); sample < wave.count) {
@@ -30,7 +33,7 @@ __device__ int next_place(int* counters, int which) {
 }
 
 template <Integrator which, bool layered>
-__global__ void __launch_bounds__(block_threads, resident_shading_blocks)
+__global__ void __launch_bounds__(block_threads, resident_shading_blocks(layered))
     shade_paths(const __grid_constant__ SceneData scene_data, const __grid_constant__ Batch batch,
                 const __grid_constant__ ShadeJob job) {
   const int place = thread_number();

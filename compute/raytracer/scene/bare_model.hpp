@@ -8,7 +8,4 @@ namespace warpglass::raytracer {
 /// and a little above, under studio lighting.
 Scene scene_around_model(const std::string& path);
 
-/// A scene that shows the middle of a shader's distance field, under studio lighting.
-Scene scene_around_shader(const std::string& path);
-
 }  // namespace warpglass::raytracer

@@ -55,7 +55,10 @@ class LayoutMaker {
 
   /// Fills in what follows from a material's other values.
   void complete(Material& material) {
-    material.has_layers = material.layers != MaterialLayers{} || std::ranges::max(material.layer_maps) >= 0;
+    const MaterialLayers& layers = material.layers;
+    material.has_layers = layers.specular != 1 || layers.specular_color != Vec3{1, 1, 1} ||
+                          layers.clearcoat > 0 || layers.sheen_color != Vec3{} ||
+                          layers.absorption != Vec3{} || std::ranges::max(material.layer_maps) >= 0;
     if (material.alpha > narrowest_alpha && !material.is_thin &&
         (material.kind == Material::Kind::glass || material.transmission > 0)) {
       std::vector<float>& iors = layout_.glass_iors;

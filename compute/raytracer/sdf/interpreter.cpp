@@ -167,7 +167,8 @@ const FieldInterpreter::Step* run_steps(const FieldInterpreter::Code& code, cons
     } else if (step.op == Op::label) {
       active |= std::exchange(waiting[at - 1], 0);
     } else if (step.op == Op::repeat) {
-      if ((work += at - step.target) > max_loop_work) {
+      work += at - step.target;
+      if (work > max_loop_work) {
         return &step;
       }
       at = step.target;

@@ -251,7 +251,7 @@ struct MarchJob {
 
  private:
   WG_HOST_DEVICE static int proxy_of(const Ray& ray) {
-    return static_cast<int>(max(ray.limit / limit_a_proxy, 0.0F) + 0.5F) - 1;
+    return static_cast<int>(rintf(max(ray.limit / limit_a_proxy, 0.0F))) - 1;
   }
 
   WG_HOST_DEVICE void block(int ray_index) const {

@@ -143,6 +143,18 @@ TEST(Materials, TheChiSquaredTestCatchesADensityThatIsATenthTooRough) {
   EXPECT_GT(chi_squared_score(sample, [&](Vec3 light) { return rougher.evaluate(light).pdf; }), 20);
 }
 
+TEST(Materials, HaveLayersOnlyIfTheyShow) {
+  const auto queue = Queue::create(Backend::cpu);
+  for (const auto& [keys, shows] : {std::pair{"metallic = 0.5", false},
+                                    {"clearcoat_roughness = 1, sheen_roughness = 1", false},
+                                    {"clearcoat = 0.1", true},
+                                    {"sheen_color = [0, 0, 0.1]", true}}) {
+    const raytracer::Engine engine(
+        scene_of("raytracer", fmt::format("material = [{{name = 'a', kind = 'pbr', {}}}]", keys)), *queue);
+    EXPECT_EQ(engine.scene_data().has_layers, shows) << keys;
+  }
+}
+
 TEST(Panoramas, AreSampledAsTheirDensitiesSay) {
   const ScratchFolder folder;
   const auto panorama = raytracer::read_panorama(write_sky(folder));

@@ -39,8 +39,8 @@ float f(vec3 p) {
   Hit hit = Hit(1, p.xy);
   float gap, gaps[3] = float[](1., 2., 3.);
   nearer(hit, gap, p.zx);
-  gaps[int(p.z <= 0.)] = 7. * gap;
-  return gaps[0] + 2. * gaps[1] + float(hit.id) + hit.at[int(p.x > 0.)] + float(hit == Hit(-3, p.xy));
+  gaps[1] = 7. * gap;
+  return gaps[p.z > 0. ? 1 : 2] + float(hit.id) + hit.at[p.x > 0. ? 1 : 0] + float(hit == Hit(-3, p.xy));
 })",
     R"(float calls = 0.;
 bool counted(bool value) { calls += 1.; return value; }
@@ -142,7 +142,7 @@ TEST(Shaders, HaveTheDistancesThatOpenGlGivesThem) {
   }
 }
 
-// NVIDIA's OpenGL and Mesa disagree on such code, so its value is worked out here.
+// NVIDIA's OpenGL and Mesa disagree on a store at a varying index, so this value is worked out here.
 TEST(Shaders, AnArrayInAStructureIsCopiedInAndOut) {
   EXPECT_EQ(distance_at(R"(struct Pair { int id; vec2 at[2]; };
 void move(inout Pair pair, out float gap) { gap = length(pair.at[0]); pair.at[1] += float(++pair.id); }
@@ -274,6 +274,15 @@ TEST_P(ShaderFields, ComeFromAFile) {
       refusal("raytracer", fmt::format("object = [{{shape = 'sdf', file = '{}'}}]",
                                        folder.write("wrong.frag", "float map(vec3 p) {\n  return q;\n}"))),
       HasSubstr("wrong.frag: line 2, column 10"));
+}
+
+TEST_P(ShaderFields, OneThatHidesTheSkyIsStillLitWhenItIsOpenedAlone) {
+  const ScratchFolder folder;
+  Scene scene =
+      load_scene(folder.write("tunnel.frag", "float map(vec3 p) { return 0.8 - length(p.xy - 1.); }"));
+  scene.type().still_image->resize(scene, 16, 9);
+  EXPECT_LT(length(scene.entry("camera").vector("position") * Vec3d{1, 1, 0} - Vec3d{1, 1, 0}), 0.8);
+  EXPECT_THAT(finish(scene, GetParam()).dataset("/radiance"), ::testing::Each(::testing::Gt(0.05)));
 }
 
 TEST_P(ShaderFields, AnEndlessLoopIsStoppedWithItsPlace) {
