@@ -77,7 +77,7 @@ class Transformer {
   }
 
  private:
-  void set(const std::string& key, Vec3d vector) { set(key, Numbers{vector.x, vector.y, vector.z}); }
+  void set(const std::string& key, Vec3d vector) { set(key, numbers_of(vector)); }
 
   void set(const std::string& key, const Numbers& numbers) {
     const Parameter& parameter = item_.parameter(key);

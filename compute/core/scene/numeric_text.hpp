@@ -10,6 +10,10 @@ namespace warpglass {
 /// A value's number or numbers. Empty for a flag or text.
 Numbers numbers_of(const Value& value);
 
+inline Numbers numbers_of(Vec3d vector) {
+  return {vector.x, vector.y, vector.z};
+}
+
 /// Whether a value is text that stands for a parameter's numbers.
 bool is_expression(const Parameter& parameter, const Value& value);
 

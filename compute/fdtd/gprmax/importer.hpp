@@ -4,14 +4,12 @@
 #include <optional>
 #include <set>
 
+#include "compute/core/scene/numeric_text.hpp"
 #include "compute/core/scene/scene.hpp"
 #include "compute/fdtd/gprmax/domain.hpp"
 
 namespace warpglass::fdtd::gprmax {
 
-inline Numbers numbers_of(Vec3d vector) {
-  return {vector.x, vector.y, vector.z};
-}
 inline bool is_count(const std::string& word) {
   return word.find_first_not_of("0123456789") == std::string::npos;
 }

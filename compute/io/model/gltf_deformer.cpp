@@ -97,7 +97,11 @@ std::vector<Affine<double>> GltfDeformer::vertex_transforms(
 
 std::vector<Vec3d> GltfDeformer::positions(const std::vector<GltfNode>& nodes,
                                            const std::vector<Affine<double>>& transforms) const {
-  const std::vector<Affine<double>> blends = vertex_transforms(transforms);
+  return deformed_vertices(nodes, vertex_transforms(transforms));
+}
+
+std::vector<Vec3d> GltfDeformer::deformed_vertices(const std::vector<GltfNode>& nodes,
+                                                   const std::vector<Affine<double>>& blends) const {
   std::vector<Vec3d> places = given_.mesh.vertices;
   for (std::size_t i = 0; i < places.size(); ++i) {
     places[i] = blends[i].point(places[i] + morph_shift(position_targets_, nodes, i));
@@ -108,8 +112,8 @@ std::vector<Vec3d> GltfDeformer::positions(const std::vector<GltfNode>& nodes,
 GltfPrimitive GltfDeformer::posed(const std::vector<GltfNode>& nodes,
                                   const std::vector<Affine<double>>& transforms) const {
   GltfPrimitive result = given_;
-  result.mesh.vertices = positions(nodes, transforms);
   const std::vector<Affine<double>> blends = vertex_transforms(transforms);
+  result.mesh.vertices = deformed_vertices(nodes, blends);
   const auto mirroring = [&](std::size_t vertex) { return blends[vertex].determinant() < 0 ? -1.0F : 1.0F; };
   for (std::size_t i = 0; i < result.mesh.normals.size(); ++i) {
     Vec3& normal = result.mesh.normals[i];

@@ -31,6 +31,8 @@ class GltfDeformer {
                  const nlohmann::json& skin);
   Vec3d morph_shift(const Targets& targets, const std::vector<GltfNode>& nodes, std::size_t vertex) const;
   std::vector<Affine<double>> vertex_transforms(const std::vector<Affine<double>>& transforms) const;
+  std::vector<Vec3d> deformed_vertices(const std::vector<GltfNode>& nodes,
+                                       const std::vector<Affine<double>>& blends) const;
 
   std::size_t node_;
   std::string name_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compute/core/scene/numeric_text.hpp"
 #include "compute/lab/cases/shader_trial.hpp"
 #include "compute/lab/measure/pictures.hpp"
 #include "compute/lab/measure/scene_trial.hpp"
@@ -28,7 +29,7 @@ Scene field_alone(Scene scene, std::size_t object) {
   const Affine<double> back = inverse(euler_rotation(scene.entry("object").vector("rotate")));
   for (const std::string key : {"position", "look_at", "up"}) {
     const Vec3d value = back.vector(scene.entry("camera").vector(key) - (key == "up" ? Vec3d{} : origin));
-    scene.set("camera." + key, Numbers{value.x, value.y, value.z});
+    scene.set("camera." + key, numbers_of(value));
   }
   for (const char* path : {"object.0.translate", "object.0.rotate"}) {
     scene.set(path, Numbers{0, 0, 0});
@@ -175,8 +176,10 @@ class FieldComparison {
 }  // namespace
 
 void compare_user_field(const Scene& scene, Workbench& bench, Case& into) {
-  for (const Entry& object :
-       std::string_view(scene.type().name) == "raytracer" ? scene.entries("object") : std::vector<Entry>()) {
+  if (std::string_view(scene.type().name) != "raytracer") {
+    return;
+  }
+  for (const Entry& object : scene.entries("object")) {
     if (object.text("shape") == "sdf") {
       FieldComparison(bench, field_alone(scene, object.index())).run(into);
       return;

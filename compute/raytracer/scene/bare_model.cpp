@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "compute/core/scene/numeric_text.hpp"
 #include "compute/core/text.hpp"
 #include "compute/io/model/model.hpp"
 #include "compute/raytracer/scene/model_fixtures.hpp"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compute/core/scene/numeric_text.hpp"
 #include "compute/core/text.hpp"
 #include "compute/raytracer/scene/objects.hpp"
 
@@ -79,9 +80,7 @@ void set_camera(Scene& scene, const ModelCamera& camera, const Affine<double>& t
   const Vec3d target =
       placement.shift + std::max(dot(bounds.center() - placement.shift, forward), 0.1 * size) * forward;
   const double far = camera.half_height * mean_scale(to_world) / std::tan(orthographic_degrees * pi / 360);
-  const auto set = [&](const char* path, Vec3d vector) {
-    scene.set(path, Numbers{vector.x, vector.y, vector.z});
-  };
+  const auto set = [&](const char* path, Vec3d vector) { scene.set(path, numbers_of(vector)); };
   set("camera.look_at", target);
   set("camera.position", camera.fov_degrees > 0 ? placement.shift : target - std::max(far, size) * forward);
   set("camera.up", normalized(placement.y));

@@ -53,7 +53,7 @@ class SceneStatsCollector {
         object.fail("shape", fmt::format("a scene may have at most {} distance fields; unite some of them",
                                          max_fields));
       }
-      field_of(scene_, object);
+      field_of(scene_, object);  // checks its uniforms' values
       std::ranges::copy(field_notes(object), std::back_inserter(stats_.notes));
       return;
     }

@@ -1,5 +1,6 @@
 #include "compute/raytracer/scene/studio.hpp"
 
+#include "compute/core/scene/numeric_text.hpp"
 #include "compute/raytracer/raytracer.hpp"
 
 namespace warpglass::raytracer {

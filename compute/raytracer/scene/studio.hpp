@@ -19,8 +19,4 @@ void add_studio_sky(Scene& scene, bool z_is_up, double strength);
 /// The sky, a key light and a rim light.
 void add_studio_lights(Scene& scene, bool z_is_up);
 
-inline Numbers numbers_of(Vec3d vector) {
-  return {vector.x, vector.y, vector.z};
-}
-
 }  // namespace warpglass::raytracer

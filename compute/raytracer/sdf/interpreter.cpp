@@ -42,16 +42,12 @@ HWY_INLINE Vector within_a_turn(Vector angle) {
   return hn::IfThenElse(hn::Abs(angle) < all(3e4F), angle, reduced);
 }
 
-/// Highway's functions have limited domains. This gives `beyond` where its argument is not `inside`.
-HWY_INLINE Vector limited(hn::Mask<Tag> inside, Vector value, Vector beyond) {
-  return hn::IfThenElse(inside, value, beyond);
-}
-
 /// The operations that the compiler would not vectorize from `computed`.
 constexpr bool has_vector_form(Op op) {
   return (op >= Op::floor && op <= Op::log2) || op == Op::min || op == Op::max;
 }
 
+/// Highway's exponential and logarithm have limited domains, so what lies beyond them is selected apart.
 template <Op op>
 HWY_INLINE Vector result_of(Vector a, Vector b) {
   constexpr float ln_2 = std::numbers::ln2_v<float>;
@@ -73,11 +69,11 @@ HWY_INLINE Vector result_of(Vector a, Vector b) {
   } else if constexpr (op == Op::atan) {
     return hn::Atan(tag, a);
   } else if constexpr (op == Op::exp2) {
-    return limited(hn::Abs(a) < all(126), hn::Exp(tag, hn::Clamp(a, all(-126), all(126)) * all(ln_2)),
-                   hn::IfThenZeroElse(a < all(0), a * all(infinity)));
+    return hn::IfThenElse(hn::Abs(a) < all(126), hn::Exp(tag, hn::Clamp(a, all(-126), all(126)) * all(ln_2)),
+                          hn::IfThenZeroElse(a < all(0), a * all(infinity)));
   } else {
-    return limited(hn::And(a > all(0), a < all(infinity)), hn::Log(tag, a) * all(1 / ln_2),
-                   hn::IfThenElse(a == all(0), all(-infinity), hn::Sqrt(a)));
+    return hn::IfThenElse(hn::And(a > all(0), a < all(infinity)), hn::Log(tag, a) * all(1 / ln_2),
+                          hn::IfThenElse(a == all(0), all(-infinity), hn::Sqrt(a)));
   }
 }
 
